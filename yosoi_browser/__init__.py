@@ -1,0 +1,1 @@
+"""Crawl JavaScript-heavy sites into verified records."""

@@ -1,0 +1,1 @@
+"""What a page is made of: its DOM, roles, URL and secrets. No I/O."""

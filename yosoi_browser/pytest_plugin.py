@@ -1,0 +1,1 @@
+"""A recorded folder as pytest tests."""

@@ -1,1 +1,59 @@
-"""Crawl JavaScript-heavy sites into verified records."""
+"""Crawl JavaScript-heavy sites into verified records, compare templates, and record fixtures.
+
+Everything public is a name of this module. Each is imported on first use, so that the command
+line and the pytest plugin start quickly.
+"""
+
+import importlib
+import sys
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
+
+_HOMES = {
+    "blocking": "capture_sync scrape_sync",
+    "browser": "Browser BrowserOptions",
+    "capture": "PageCapture",
+    "contract.base": "Contract",
+    "contract.fields": "Author BodyText Datetime Field Price Rating Title Url register_type",
+    "contract.ready_made": "JobPosting NewsArticle Product Video",
+    "contract.spec": "ContractSpec",
+    "crawl": "CrawlOptions CrawledPage crawl",
+    "errors": "BrowserCrashedError BrowserUnavailableError CaptureError CrawlError"
+    " ExampleNotFoundError InputError InvalidSelectorError InvalidUrlError ModelError"
+    " StoredFileError YosoiError",
+    "extraction.results": "Extraction FieldResult Heal",
+    "fingerprint": "PageFingerprint PageSimilarity Template group_templates page_shape_fp"
+    " weighted_jaccard",
+    "page.ax": "AxSnapshot",
+    "pipeline.config": "Config",
+    "pipeline.pipeline": "Pipeline",
+    "selectors.atoms": "FieldAtom",
+    "selectors.entry": "FieldSelectors SelectorEntry SelectorLevel css discover jsonld regex xpath",
+    "selectors.snapshot": "CacheVerdict SelectorSnapshot SnapshotMap",
+    "store.atom_store": "AtomStore",
+}
+_HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
+__all__ = sorted(_HOME_OF)
+__version__ = "0.1.0"
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOME_OF:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        value = getattr(importlib.import_module(f"{__name__}.{_HOME_OF[name]}"), name)
+        globals()[name] = value
+        return value
+
+    def __dir__() -> list[str]:
+        return __all__
+
+
+class _Namespace(ModuleType):
+    def __setattr__(self, name: str, value: object) -> None:
+        # Importing the subpackage `crawl` would otherwise hide the function of that name.
+        if not (name in _HOME_OF and isinstance(value, ModuleType)):
+            super().__setattr__(name, value)
+
+
+sys.modules[__name__].__class__ = _Namespace

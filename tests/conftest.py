@@ -1,0 +1,41 @@
+import contextlib
+import os
+import shlex
+
+import pytest
+
+from tests.servers import Server
+
+CLOSED_NETWORK = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
+
+# Through the environment, so that it also reaches the commands and workers that tests start.
+os.environ["YOSOI_BROWSER_ARGS"] = shlex.quote(CLOSED_NETWORK)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """pytest-playwright leaves an event loop running, after which no anyio test can start."""
+    items.sort(key=lambda item: "playwright" in getattr(item, "fixturenames", ()))
+
+
+@pytest.fixture(scope="module")
+def anyio_backend():
+    return "asyncio"
+
+
+@pytest.fixture(scope="session")
+def browser_type_launch_args(browser_type_launch_args):
+    from yosoi_browser.browser.locate import find_browser
+
+    return {
+        **browser_type_launch_args,
+        "executable_path": str(find_browser().path),
+        "args": [CLOSED_NETWORK],
+    }
+
+
+@pytest.fixture
+def serve():
+    """`serve(routes)` starts a `Server` that stops with the test."""
+    with contextlib.ExitStack() as stack:
+        yield lambda routes: stack.enter_context(Server(routes))

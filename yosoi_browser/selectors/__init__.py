@@ -1,0 +1,1 @@
+"""Selectors at four levels, their slots, and what is remembered about them. No I/O."""

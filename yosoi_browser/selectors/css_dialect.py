@@ -18,8 +18,7 @@ def _one(selector: Selector) -> str:
     if ending is None:
         return path
     if ending == "text":
-        # `p ::text` is all the text below the paragraph, its own included.
-        return path.removesuffix("/*") + "/text()"
+        return f"{path}/text()"
     if isinstance(ending, FunctionalPseudoElement) and ending.name == "attr":
         names = [token.value for token in ending.arguments if token.value]
         if names:

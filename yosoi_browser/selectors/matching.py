@@ -79,10 +79,7 @@ def _css(value: str) -> Runner:
 
 
 def _xpath(value: str) -> Runner:
-    extensions = {"re": "http://exslt.org/regular-expressions"}
-    if re.search(r"\bre:\w+\(", value):
-        raise ValueError("EXSLT patterns have no time limit, so use a regex: selector")
-    whole = etree.XPath(value, namespaces=extensions)
+    whole = etree.XPath(value)
     whole(etree.Element("html"))  # unknown functions show only when run
     # Inside a row, `//b` means the row's own `b`, as it does in CSS.
     inside = etree.XPath(

@@ -1,0 +1,85 @@
+"""Text from a page, as a value of a field's type. A ValueError says why it is not one."""
+
+import re
+from datetime import date, datetime, time
+from decimal import Decimal
+from typing import Any
+from urllib.parse import urlsplit
+
+from yosoi_browser.contract import words
+from yosoi_browser.contract.dates import parse_date
+from yosoi_browser.contract.fields import REGISTERED_TYPES
+from yosoi_browser.contract.numbers import machine_number, parse_price, parse_quantity, parse_rating
+from yosoi_browser.contract.spec import FieldSpec
+from yosoi_browser.page.dom import Document, Element
+
+NUMBER_KINDS = ("int", "float", "decimal")
+BYLINE_PREFIX = re.compile(r"^(?:written |posted )?by:? +(?=\S)", re.IGNORECASE)
+# What a template prints when its data has not come.
+PLACEHOLDER = re.compile(r"undefined|NaN|\[object Object\]|\{\{.*\}\}|(?i:loading ?(?:\.\.\.|…))")
+
+
+def coerce(
+    field: FieldSpec,
+    text: str,
+    document: Document | None = None,
+    element: Element | None = None,
+    *,
+    is_data: bool = False,
+) -> Any:
+    """One value, or one item of a list. `is_data` marks text that was written for programs."""
+    text = text.strip()
+    if not text:
+        raise ValueError("empty")
+    if PLACEHOLDER.fullmatch(text):
+        raise ValueError("a placeholder for a value that has not loaded")
+    language = document.language if document else ""
+    if field.yosoi_type in REGISTERED_TYPES:
+        return REGISTERED_TYPES[field.yosoi_type](text)
+    if field.yosoi_type == "url":
+        return _url(text, document, element)
+    if field.yosoi_type == "datetime" or field.kind in ("datetime", "date"):
+        return _as_moment(field, parse_date(text, language))
+    if field.yosoi_type in ("price", "rating") or field.kind in NUMBER_KINDS:
+        number = machine_number(text) if is_data else None
+        return _as_number(field, text, _number(field, text, language) if number is None else number)
+    if field.kind == "bool":
+        return _truth(text)
+    return BYLINE_PREFIX.sub("", text) if field.yosoi_type == "author" else text
+
+
+def _number(field: FieldSpec, text: str, language: str) -> Decimal:
+    if field.yosoi_type == "price":
+        return parse_price(text, language)
+    return parse_rating(text) if field.yosoi_type == "rating" else parse_quantity(text, language)
+
+
+def _as_number(field: FieldSpec, text: str, number: Decimal) -> Any:
+    if field.kind == "int":
+        if number != number.to_integral_value():
+            raise ValueError("not a whole number")
+        return int(number)
+    return {"str": text, "decimal": number}.get(field.kind, float(number))
+
+
+def _as_moment(field: FieldSpec, moment: date) -> Any:
+    if field.kind == "date":
+        return moment.date() if isinstance(moment, datetime) else moment
+    if field.kind == "datetime":
+        return moment if isinstance(moment, datetime) else datetime.combine(moment, time())
+    return moment.isoformat()
+
+
+def _url(text: str, document: Document | None, element: Element | None) -> str:
+    url = document.absolute(text, element) if document else text
+    worded = " " in text and "/" not in text and not re.search(r"\.\w{2,5}$", text)
+    if text == "#" or worded or urlsplit(url).scheme in ("javascript", "data", "about", "blob"):
+        raise ValueError("not a link")
+    return url
+
+
+def _truth(text: str) -> bool:
+    word = text.casefold().rpartition("schema.org/")[2].strip(" .!")
+    if word not in words.YES | words.NO:
+        raise ValueError("neither yes nor no")
+    return word in words.YES

@@ -1,0 +1,98 @@
+"""A contract as plain data, and its identity."""
+
+import hashlib
+import json
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from yosoi_browser.selectors.entry import FieldSelectors
+
+if TYPE_CHECKING:
+    from yosoi_browser.contract.base import Contract
+
+Kind: TypeAlias = Literal["str", "int", "float", "decimal", "bool", "datetime", "date"]
+ROOT = "root"
+SCHEMA_VERSION = 1
+
+
+def digest(material: object) -> str:
+    """A short, stable name for JSON-able material."""
+    return hashlib.sha256(json.dumps(material, sort_keys=True).encode()).hexdigest()[:16]
+
+
+class FieldSpec(BaseModel):
+    """One thing to select: a field, or a root, which selects the rows that fields are read in."""
+
+    model_config = ConfigDict(frozen=True)
+
+    name: str
+    """Dotted below a nested contract: `seller.name`, `reviews.root`."""
+    yosoi_type: str | None = None
+    description: str | None = None
+    selector: FieldSelectors | None = None
+    delimiter: str | None = None
+    frozen: bool = False
+    python_type: str = "str"
+    action_type: None = None
+    kind: Kind = "str"
+    """The Python type of the value, or of each item of a list."""
+    is_list: bool = False
+    required: bool = False
+    within: str | None = None
+    """The name of the root in whose rows this is read."""
+    check: Callable[[Any], object] | None = Field(default=None, exclude=True, repr=False)
+    """Raises ValueError for a value that the annotation's constraints refuse."""
+
+    @property
+    def is_root(self) -> bool:
+        return self.yosoi_type == ROOT
+
+    @property
+    def leaf_name(self) -> str:
+        return self.name.rpartition(".")[2]
+
+    def identity(self) -> dict[str, Any]:
+        """The part of a field that makes it a different ask. Its description does not."""
+        return self.model_dump(
+            mode="json",
+            include={"yosoi_type", "selector", "delimiter", "frozen", "python_type", "action_type"},
+        )
+
+
+class ContractSpec(BaseModel):
+    """Everything about a contract but its code."""
+
+    model_config = ConfigDict(frozen=True)
+
+    name: str
+    doc: str | None = None
+    schema_version: int = SCHEMA_VERSION
+    fields: dict[str, FieldSpec] = {}
+    root: FieldSelectors | Literal["discover"] | None = None
+    nested: dict[str, "ContractSpec"] = {}
+    validators: tuple[str, ...] = ()
+
+    @property
+    def fingerprint(self) -> str:
+        """Equal for two contracts exactly when they are the same ask."""
+        root = self.root
+        return digest(
+            {
+                "name": self.name,
+                "doc": self.doc,
+                "schema_version": self.schema_version,
+                "fields": {name: field.identity() for name, field in self.fields.items()},
+                "root": root.model_dump() if isinstance(root, FieldSelectors) else root,
+                "nested": {name: spec.fingerprint for name, spec in self.nested.items()},
+                "validators": sorted(self.validators),
+            }
+        )
+
+    def to_contract(self) -> "type[Contract]":
+        """A contract that selects the same values. Code is not data, so it has no validators,
+        constraints or defaults, and registered types are read as text."""
+        from yosoi_browser.contract.rebuild import contract_from_spec
+
+        return contract_from_spec(self)

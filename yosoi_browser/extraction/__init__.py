@@ -1,0 +1,1 @@
+"""A contract and selectors against a page: values, verification and verdicts. No I/O."""

@@ -1,0 +1,113 @@
+"""One selector, one field, one scope: a typed value, or the reason that there is none."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pydantic
+
+from yosoi_browser.contract.coercion import coerce
+from yosoi_browser.contract.spec import FieldSpec
+from yosoi_browser.errors import InvalidSelectorError
+from yosoi_browser.extraction.element_text import spellings
+from yosoi_browser.page.dom import Document, Element
+from yosoi_browser.selectors.entry import SelectorEntry
+from yosoi_browser.selectors.matching import Match, select
+
+NO_MATCH = "matches nothing"
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    value: Any = None
+    """For a root, the list of its rows."""
+    matches: tuple[Match, ...] = ()
+    """The matches that the value came from."""
+    failure: str | None = None
+    count: int = 0
+    """How many things the selector matched, used or not."""
+
+
+def read_entry(
+    document: Document, field: FieldSpec, entry: SelectorEntry, scope: Element | None = None
+) -> Reading:
+    try:
+        matches = select(document, entry, scope)
+    except InvalidSelectorError as error:
+        return Reading(failure=str(error))
+    if not matches:
+        return Reading(failure=NO_MATCH)
+    try:
+        value, used = _value(document, field, matches)
+        if field.check:
+            field.check(value)
+    except pydantic.ValidationError as error:
+        return Reading(failure=f"its value is refused: {error.errors()[0]['msg']}")
+    except ValueError as error:
+        return Reading(failure=f"its value is refused: {error}")
+    return Reading(value, tuple(used), count=len(matches))
+
+
+def value_of(document: Document, field: FieldSpec, match: Match) -> Any:
+    """One match as one value, or None if it is blank. ValueError if it is not of the type."""
+    refusal = None
+    for text, is_data in spellings(field, match):
+        if text:
+            try:
+                return coerce(field, text, document, match.element, is_data=is_data)
+            except ValueError as error:
+                refusal = refusal or error
+    if refusal:
+        raise refusal
+    return None
+
+
+def _value(document: Document, field: FieldSpec, matches: list[Match]) -> tuple[Any, list[Match]]:
+    if field.is_root:
+        rows = [match for match in matches if match.is_element]
+        if not rows:
+            raise ValueError("a root must match elements")
+        rows = rows if field.is_list else rows[:1]
+        return [row.element for row in rows], rows
+    if field.is_list:
+        return _items(document, field, matches)
+    if field.yosoi_type == "body_text":
+        paragraphs, used = _items(document, field, _outermost(matches))
+        return "\n\n".join(paragraphs), used
+    # A later match is more likely a neighbour's value than this one, so a first match that is not
+    # of the type ends the search. Only the other text nodes of the same element get a turn.
+    refused: tuple[Match, ValueError] | None = None
+    for match in matches:
+        if refused and (match.element is None or match.element is not refused[0].element):
+            break
+        try:
+            if (value := value_of(document, field, match)) is not None:
+                return value, [match]
+        except ValueError as error:
+            refused = refused or (match, error)
+    raise refused[1] if refused else ValueError("empty")
+
+
+def _items(document: Document, field: FieldSpec, matches: list[Match]) -> tuple[Any, list[Match]]:
+    """Every match must be of the type: a list with rows silently left out is a wrong list."""
+    values, used = [], []
+    for match in matches:
+        parts = [match]
+        if field.is_list and field.delimiter:
+            texts = match.text.split(field.delimiter)
+            parts = [Match(text.strip(), match.element, is_data=match.is_data) for text in texts]
+        found = [v for part in parts if (v := value_of(document, field, part)) is not None]
+        values += found
+        used += [match] * bool(found)
+    if not values:
+        raise ValueError("empty")
+    return values, used
+
+
+def _outermost(matches: list[Match]) -> list[Match]:
+    """So that text is not read twice, once for each of two nested matches."""
+    elements = {match.element for match in matches if match.is_element}
+    return [
+        match
+        for match in matches
+        if match.element is None or elements.isdisjoint(match.element.iterancestors())
+    ]

@@ -1,0 +1,79 @@
+"""What extraction says about a page: its records, and how each field was had or why not."""
+
+from typing import Any, Literal, TypeAlias
+
+from pydantic import BaseModel, ConfigDict
+
+from yosoi_browser.selectors.entry import SelectorEntry, SelectorLevel, Slot
+from yosoi_browser.selectors.snapshot import CacheVerdict
+
+Origin: TypeAlias = Literal["cache", "pinned", "override", "discovered", "healed", "atom", "model"]
+
+
+class _Value(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class Attempt(_Value):
+    """One selector that was tried on the page."""
+
+    selector: SelectorEntry
+    failure: str | None = None
+    """Why it was not used; None if it verified."""
+
+    def __str__(self) -> str:
+        return f"{self.selector.level.name} {self.selector.value}: {self.failure or 'verified'}"
+
+
+class Suggestion(_Value):
+    """A candidate that discovery weighed."""
+
+    selector: SelectorEntry
+    text: str
+    score: float
+
+
+class FieldResult(_Value):
+    verdict: CacheVerdict
+    level: SelectorLevel | None = None
+    slot: Slot | None = None
+    selector: str | None = None
+    """The selector that gave the value. `level` says which kind it is."""
+    confidence: float = 0.0
+    reason: str = ""
+    origin: Origin | None = None
+    quarantined: bool = False
+    """Served on the strength of a similar page only, under `trust="yellow"`."""
+    attempts: tuple[Attempt, ...] = ()
+    candidates: tuple[Suggestion, ...] = ()
+
+
+class Heal(_Value):
+    """A field that was found again after its selectors had stopped working."""
+
+    field: str
+    old: str
+    new: str
+    reason: str
+
+    def __str__(self) -> str:
+        return f"healed {self.field}: {self.old} -> {self.new} ({self.reason})"
+
+
+class Extraction(_Value):
+    """`records` holds only what passed the contract. Whatever did not is in `errors`."""
+
+    records: list[dict[str, Any]] = []
+    fields: dict[str, FieldResult] = {}
+    heals: tuple[Heal, ...] = ()
+    errors: tuple[str, ...] = ()
+    """One line for each record that was dropped."""
+    rejected: tuple[dict[str, Any], ...] = ()
+    """The values of those records."""
+    warnings: tuple[str, ...] = ()
+    reason: str | None = None
+    """Why there is no record, when there is none."""
+    fits: bool = True
+    """False for a page of a template that the contract does not describe."""
+    selector_set: str | None = None
+    """The id of the selector set that served."""

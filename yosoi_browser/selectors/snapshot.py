@@ -1,0 +1,48 @@
+"""What a cache file holds about one field, and about one domain."""
+
+from datetime import datetime
+from enum import StrEnum
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from yosoi_browser.selectors.entry import FieldSelectors
+
+
+class CacheVerdict(StrEnum):
+    """How a field's selectors fared on a page."""
+
+    FRESH = "FRESH"
+    """The primary selector gave a value like those it was learnt on."""
+    STALE = "STALE"
+    """No selector gave a value that can be served."""
+    DEGRADED = "DEGRADED"
+    """A value is served, but from a later slot or unlike the earlier ones."""
+
+    @classmethod
+    def _missing_(cls, value: object) -> "CacheVerdict | None":
+        return cls.__members__.get(str(value).upper())
+
+
+class SelectorSnapshot(FieldSelectors):
+    """A field's slots and their audit trail. Keys that a person adds are kept."""
+
+    model_config = ConfigDict(frozen=True, extra="allow")
+
+    discovered_at: datetime | None = None
+    last_verified_at: datetime | None = None
+    last_failed_at: datetime | None = None
+    failure_count: int = 0
+    source: Literal["discovered", "pinned", "override"] = "discovered"
+
+    @property
+    def selectors(self) -> FieldSelectors:
+        return FieldSelectors(primary=self.primary, fallback=self.fallback, tertiary=self.tertiary)
+
+
+class SnapshotMap(BaseModel):
+    """The selectors of one domain, by field name. A contract's root is under `root`."""
+
+    url: str = ""
+    domain: str = ""
+    snapshots: dict[str, SelectorSnapshot] = {}

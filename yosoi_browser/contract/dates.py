@@ -8,9 +8,7 @@ from typing import Any
 
 ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?:Z|[+-]\d\d:?\d\d)?)?")
 NUMERIC = re.compile(r"(?<![\d:./-])(\d{1,2})([./-]) ?(\d{1,2})\2 ?(?:\d{4}|\d\d)(?![\d:])")
-YEAR_FIRST = re.compile(
-    r"(?<!\d)(\d{4}) ?[./年년-] ?(\d{1,2}) ?[./月월-] ?(\d{1,2})(?!\d) ?[日일.]?"
-)
+YEAR_FIRST = re.compile(r"(?<!\d)(\d{4}) ?[./年년-] ?(\d\d?) ?[./月월-] ?(\d\d?)(?!\d) ?[日일.]?")
 YEAR = re.compile(r"(?<!\d)[12]\d{3}(?!\d)")
 TIME = re.compile(r"\d[:h時时]\d\d|\d ?[ap]\.?m\b|\d\.\d\d Uhr", re.IGNORECASE)
 LONGEST_DATE_TEXT = 100

@@ -16,7 +16,8 @@ CURRENCY_NAMES = _set(
 )
 THOUSANDTHS_CURRENCIES = _set("KWD BHD OMR JOD TND")
 DECIMAL_COMMA_LANGUAGES = _set(
-    "af bg ca cs da de el es et fi fr hr hu id is it lt lv nb nl nn no pl pt ro ru sk sl sr sv tr uk vi"
+    """af bg ca cs da de el es et fi fr hr hu id is it lt lv nb nl nn no pl pt ro ru sk sl sr sv tr
+    uk vi"""
 )
 MULTIPLES = {
     "k": 10**3,

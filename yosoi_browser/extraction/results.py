@@ -71,6 +71,8 @@ class Extraction(_Value):
     rejected: tuple[dict[str, Any], ...] = ()
     """The values of those records."""
     warnings: tuple[str, ...] = ()
+    missing_examples: tuple[str, ...] = ()
+    """The fields whose example is not on the page. Each one's `reason` says what is."""
     reason: str | None = None
     """Why there is no record, when there is none."""
     fits: bool = True

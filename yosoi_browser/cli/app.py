@@ -1,0 +1,102 @@
+"""The entry point: the list of commands, and how an error reaches the terminal."""
+
+import importlib
+import logging
+import os
+import sys
+from importlib.util import find_spec
+from typing import Annotated
+
+import typer
+
+from yosoi_browser import __version__
+from yosoi_browser.cli.groups import expand_groups
+from yosoi_browser.cli.terminal import MessageHandler, say
+from yosoi_browser.errors import YosoiError
+
+COMMANDS = (
+    "crawl",
+    "scrape",
+    "capture",
+    "compare",
+    "record",
+    "check",
+    "selectors",
+    "login",
+    "doctor",
+    "demo",
+)
+INTERRUPTED = 130
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+for name in COMMANDS:
+    if find_spec(f"yosoi_browser.cli.{name}"):
+        app.command(name)(
+            expand_groups(importlib.import_module(f"yosoi_browser.cli.{name}").command)
+        )
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"yosoi-browser {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _program(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Crawl JavaScript-heavy sites into verified records, compare their templates, and record
+    them as offline tests.
+
+    Data goes to stdout and messages to stderr. Exit code 0: done. 1: ran, but something failed or
+    differs. 2: bad input or set-up.
+    """
+
+
+def main() -> None:
+    debug = "--debug" in sys.argv
+    logger = logging.getLogger("yosoi_browser")
+    logger.addHandler(MessageHandler())
+    logger.setLevel(logging.DEBUG if debug else logging.WARNING)
+    try:
+        app(prog_name="yosoi-browser")
+    except BaseException as raised:
+        if isinstance(raised, SystemExit):
+            raise
+        sys.exit(_report(raised, debug=debug))
+
+
+def _report(error: BaseException, *, debug: bool) -> int:
+    """Say what went wrong, and give the exit code."""
+    if debug:
+        import traceback
+
+        say("".join(traceback.format_exception(error)))
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    if isinstance(error, typer.Exit):
+        return error.exit_code
+    if isinstance(error, KeyboardInterrupt):
+        return INTERRUPTED
+    if isinstance(error, BrokenPipeError):
+        # Python would complain again when it flushes stdout on the way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    if isinstance(error, YosoiError):
+        say(f"error: {error}")
+        return error.exit_code
+    if isinstance(error, OSError) and error.filename:
+        say(f"error: {error.filename}: {error.strerror}; check the path and its permissions")
+        return 2
+    cause = str(error).partition("\n")[0]
+    say(f"error: {type(error).__name__}: {cause}; run again with --debug for the traceback")
+    return 1

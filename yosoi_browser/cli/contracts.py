@@ -1,0 +1,170 @@
+"""A contract from `--field`, `--root`, `--example` and `--contract`."""
+
+import re
+import sys
+import traceback
+from pathlib import Path
+from typing import Any
+
+import pydantic
+
+from yosoi_browser.contract import ready_made
+from yosoi_browser.contract.base import Contract
+from yosoi_browser.contract.fields import field_factory, pinned
+from yosoi_browser.errors import InputError
+from yosoi_browser.selectors.entry import discover
+
+FIELD = re.compile(r"([^\W_][\w-]*)(\?)?(?::([\w\[\]]+)(\?)?)?(?:=(.*))?", re.DOTALL)
+# A type's name on the command line: its field type and its Python type.
+TYPES: dict[str, tuple[str | None, type]] = {
+    "text": (None, str),
+    "int": (None, int),
+    "float": (None, float),
+    "bool": (None, bool),
+    "title": ("title", str),
+    "author": ("author", str),
+    "body": ("body_text", str),
+    "price": ("price", float),
+    "rating": ("rating", float),
+    "date": ("datetime", str),
+    "url": ("url", str),
+}
+TYPE_ALIASES = {
+    "str": "text",
+    "string": "text",
+    "number": "float",
+    "datetime": "date",
+    "body_text": "body",
+    "bodytext": "body",
+    "list": "list[text]",
+}
+TYPE_BY_FIELD_NAME = {
+    "title": r"title|headline",
+    "author": r"author|byline",
+    "body": r"body|body_text",
+    "price": r"(\w+_)?price",
+    "rating": r"rating",
+    "date": r"(\w+_)?date|datetime|published|\w+ed_at",
+    "url": r"(\w+_)?(url|link)|href",
+}
+READY_MADE = ("Product", "NewsArticle", "JobPosting", "Video")
+
+
+def contract_and_examples(
+    fields: list[str], examples: list[str], root: str | None, source: str | None
+) -> tuple[type[Contract] | None, dict[str, Any] | None]:
+    pairs = [_example(text) for text in examples]
+    if source and fields:
+        raise InputError("--contract and --field both describe the record; give only one of them")
+    if source:
+        contract = _load(source)
+    elif fields or pairs:
+        contract = _from_fields(fields or list(dict.fromkeys(name for name, _ in pairs)))
+    elif root:
+        raise InputError("--root selects rows but no field is read in them; add --field NAME")
+    else:
+        return None, None
+    if root:
+        contract = pydantic.create_model(
+            contract.__name__, __base__=contract, __doc__=contract.__doc__
+        )
+        contract.root = discover() if root == "auto" else pinned(root)
+    return contract, _by_field(contract, pairs) or None
+
+
+def _from_fields(texts: list[str]) -> type[Contract]:
+    declared: dict[str, Any] = {}
+    for text in texts:
+        found = FIELD.fullmatch(text.strip())
+        if not found:
+            raise InputError(
+                f"--field {text!r} is not NAME[?][:TYPE][=SELECTOR]; write it like price?:price=.cost"
+            )
+        name, selector, optional = found[1], found[5], bool(found[2] or found[4])
+        if name in declared:
+            raise InputError(f"--field {name} is given twice; give each field its own name")
+        yosoi_type, annotation = _type(name, found[3])
+        declared[name] = (
+            annotation | None if optional else annotation,
+            field_factory(yosoi_type)(None if optional else ..., selector=selector),
+        )
+    if taken := [name for name in declared if hasattr(Contract, name)]:
+        raise InputError(f"{taken[0]!r} is reserved by contracts; give the field another name")
+    return pydantic.create_model("Record", __base__=Contract, **declared)
+
+
+def _type(field_name: str, written: str | None) -> tuple[str | None, Any]:
+    implied = (
+        t for t, names in TYPE_BY_FIELD_NAME.items() if re.fullmatch(names, field_name.lower())
+    )
+    name = (written or next(implied, "text")).lower()
+    name = TYPE_ALIASES.get(name, name)
+    if listed := re.fullmatch(r"list\[(\w+)\]|(\w+)\[\]", name):
+        yosoi_type, item = _type(field_name, listed[1] or listed[2])
+        return yosoi_type, list[item]  # type: ignore[valid-type]
+    if name not in TYPES:
+        raise InputError(
+            f"--field {field_name}: {written!r} is not a type; use {', '.join(TYPES)} or list[TYPE],"
+            " and put = before a selector"
+        )
+    return TYPES[name]
+
+
+def _example(text: str) -> tuple[str, str]:
+    name, _, value = text.partition("=")
+    if not name.strip() or not value.strip():
+        raise InputError(f"--example {text!r} is not NAME=VALUE; write it like title='Blue kettle'")
+    return name.strip(), value.strip()
+
+
+def _by_field(contract: type[Contract], pairs: list[tuple[str, str]]) -> dict[str, Any]:
+    specs = {field.name: field for field in contract.field_specs() if not field.is_root}
+    examples: dict[str, Any] = {}
+    for name, value in pairs:
+        if name not in specs:
+            raise InputError(f"--example {name} names no field; the fields are {', '.join(specs)}")
+        if specs[name].is_list:
+            examples.setdefault(name, []).append(value)
+        elif examples.setdefault(name, value) != value:
+            raise InputError(f"--example {name} is given twice; only a list field takes several")
+    return examples
+
+
+def _load(source: str) -> type[Contract]:
+    if source in READY_MADE:
+        ready: type[Contract] = getattr(ready_made, source)
+        return ready
+    file, _, name = source.rpartition(":") if ".py:" in source else (source, "", "")
+    path = Path(file)
+    if not path.is_file():
+        raise InputError(
+            f"--contract {source}: no such file; give FILE.py:Class or one of {', '.join(READY_MADE)}"
+        )
+    contracts = {
+        key: value
+        for key, value in _run(path).items()
+        if isinstance(value, type) and issubclass(value, Contract) and value is not Contract
+    }
+    if not name and len(contracts) == 1:
+        [name] = contracts
+    if name not in contracts:
+        found = f"it has {', '.join(contracts)}" if contracts else "it has no subclass of Contract"
+        raise InputError(f"--contract {source}: name a contract as FILE.py:Class; {found}")
+    return contracts[name]
+
+
+def _run(path: Path) -> dict[str, Any]:
+    """Run the file outside `sys.modules`, so that a cluster gets its classes by value."""
+    sys.path.insert(0, str(path.resolve().parent))
+    namespace: dict[str, Any] = {"__name__": "yosoi_contract", "__file__": str(path)}
+    try:
+        exec(compile(path.read_bytes(), str(path), "exec"), namespace)
+        for value in list(namespace.values()):
+            if isinstance(value, type) and issubclass(value, Contract):
+                value.model_rebuild(_types_namespace=namespace)
+    except Exception as error:  # the user's own code, so it may raise anything
+        frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == str(path)]
+        where = f"{path}, line {frames[-1].lineno}" if frames else path
+        cause = str(error).partition("\n")[0]
+        raise InputError(f"{where}: {type(error).__name__}: {cause}") from error
+    return namespace

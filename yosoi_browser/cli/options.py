@@ -1,0 +1,172 @@
+"""The options that several commands share. A command takes a whole group as one parameter."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from typer import Option
+
+from yosoi_browser.errors import InputError
+
+if TYPE_CHECKING:
+    from yosoi_browser.browser.options import BrowserOptions
+    from yosoi_browser.contract.base import Contract
+    from yosoi_browser.pipeline.config import Config
+
+StateDir = Annotated[
+    Path | None,
+    Option(
+        metavar="DIR", help="Where selectors and logs are kept.  [default: the project's .yosoi]"
+    ),
+]
+Debug = Annotated[
+    bool, Option("--debug", help="Show tracebacks and every selector tried; keep the pages' HTML.")
+]
+UrlFile = Annotated[
+    Path | None,
+    Option("--urls", metavar="FILE", help="More URLs: one a line, or a CSV with a URL column."),
+]
+Replay = Annotated[
+    Path | None,
+    Option(metavar="DIR", help="Serve pages from a recording or a .har, with the network closed."),
+]
+
+
+@dataclass(frozen=True)
+class ContractFlags:
+    """What to extract."""
+
+    field: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME[?][:TYPE][=SELECTOR]",
+            help="A field to extract; repeat it. NAME? is optional. TYPE is text, int, float, bool,"
+            " title, author, body, price, rating, date or url, or list[TYPE]. SELECTOR is CSS"
+            " unless it starts with xpath:, regex: or jsonld:; without one it is discovered.",
+        ),
+    ] = None
+    example: Annotated[
+        list[str] | None,
+        Option(metavar="NAME=VALUE", help="A field's value on the first page, to learn from."),
+    ] = None
+    root: Annotated[
+        str | None,
+        Option(metavar="SELECTOR|auto", help="The rows of a listing: one record for each."),
+    ] = None
+    contract: Annotated[
+        str | None,
+        Option(
+            metavar="FILE.py:Class",
+            help="A contract in Python, or one of Product, NewsArticle, JobPosting and Video.",
+        ),
+    ] = None
+    force: Annotated[
+        bool, Option("--force", help="Discard discovered selectors and discover them again.")
+    ] = False
+    model: Annotated[
+        str | None,
+        Option(
+            metavar="PROVIDER:NAME|URL",
+            help="Also ask this language model when discovering. A URL is an OpenAI-compatible"
+            " server, with #NAME to choose its model.",
+        ),
+    ] = None
+    trust: Annotated[
+        Literal["strict", "yellow"],
+        Option(help="With yellow, selectors from merely similar pages are served, and marked."),
+    ] = "strict"
+
+    def build(self) -> "tuple[type[Contract] | None, dict[str, Any] | None]":
+        """The contract and its examples, each None if there is none."""
+        from yosoi_browser.cli.contracts import contract_and_examples
+
+        return contract_and_examples(self.field or [], self.example or [], self.root, self.contract)
+
+
+@dataclass(frozen=True)
+class BrowserFlags:
+    """How pages are loaded."""
+
+    timeout: Annotated[
+        float, Option(metavar="SECONDS", min=0.1, help="The deadline for one page.")
+    ] = 30
+    scroll: Annotated[
+        bool, Option("--scroll", help='Follow infinite lists and "load more" buttons.')
+    ] = False
+    wait_for: Annotated[
+        str | None, Option(metavar="SELECTOR", help="Also wait for this element. Rarely needed.")
+    ] = None
+    storage_state: Annotated[
+        Path | None, Option(metavar="FILE", help="Cookies and storage saved by `login`.")
+    ] = None
+    header: Annotated[
+        list[str] | None,
+        Option(metavar="'NAME: VALUE'", help="A request header for the start URLs' origins only."),
+    ] = None
+    proxy: Annotated[str | None, Option(metavar="URL", help="A proxy for all requests.")] = None
+    user_agent: Annotated[str | None, Option(metavar="TEXT", help="The User-Agent header.")] = None
+    viewport: Annotated[str | None, Option(metavar="WxH", help="The window's size.")] = None
+    locale: Annotated[str | None, Option(metavar="TAG", help="A language, such as de-DE.")] = None
+    headed: Annotated[bool, Option("--headed", help="Show the browser's window.")] = False
+    cdp: Annotated[
+        str | None, Option(metavar="URL", help="Attach to a running browser's debugging port.")
+    ] = None
+    browser_arg: Annotated[
+        list[str] | None, Option(metavar="ARG", help="A flag for the browser; repeat it.")
+    ] = None
+    debug: Debug = False
+
+    def options(self, **more: Any) -> "BrowserOptions":
+        from yosoi_browser.browser.options import BrowserOptions
+
+        given = {
+            "timeout": self.timeout,
+            "scroll": self.scroll,
+            "wait_for": self.wait_for,
+            "storage_state": self.storage_state,
+            "headers": self.header and dict(map(_header, self.header)),
+            "proxy": self.proxy,
+            "user_agent": self.user_agent,
+            "viewport": self.viewport and _viewport(self.viewport),
+            "locale": self.locale,
+            "headed": self.headed,
+            "cdp_url": self.cdp,
+            "args": self.browser_arg and tuple(self.browser_arg),
+            **more,
+        }
+        return BrowserOptions(**{name: value for name, value in given.items() if value})
+
+
+def config_from(
+    browser: BrowserFlags,
+    wanted: ContractFlags | None = None,
+    *,
+    state_dir: Path | None = None,
+    replay: Path | None = None,
+    **browser_options: Any,
+) -> "Config":
+    from yosoi_browser.pipeline.config import Config
+
+    wanted = wanted or ContractFlags()
+    return Config(
+        state_dir=state_dir,
+        browser=browser.options(**browser_options),
+        replay=replay,
+        model=wanted.model,
+        trust=wanted.trust,
+        debug=browser.debug,
+    )
+
+
+def _header(text: str) -> tuple[str, str]:
+    name, colon, value = text.partition(":")
+    if not colon or not name.strip() or " " in name.strip():
+        raise InputError("a --header has no name and colon; write it like 'X-Api-Key: abc'")
+    return name.strip(), value.strip()
+
+
+def _viewport(text: str) -> tuple[int, int]:
+    width, _, height = text.lower().partition("x")
+    if not (width.isdecimal() and height.isdecimal() and int(width) and int(height)):
+        raise InputError(f"--viewport {text} is not a size; write it like 1280x800")
+    return int(width), int(height)

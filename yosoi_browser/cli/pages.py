@@ -1,0 +1,86 @@
+"""PAGE arguments: a URL, a saved HTML file or a saved capture."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+import anyio
+
+from yosoi_browser.capture import PageCapture
+from yosoi_browser.errors import InputError, StoredFileError, YosoiError
+from yosoi_browser.page.encoding import decode_html
+from yosoi_browser.page.urls import parse_url
+from yosoi_browser.pipeline.pipeline import Pipeline
+
+FILE_NAME = re.compile(r"[./~\\].*|[^/]*\.(?:x?html?|json)|[^./:]+/.*\.(?:x?html?|json)", re.I)
+SAVED_FROM = re.compile(r"<!-- saved from url=\(\d+\)(https?://\S+) -->")
+
+
+def page_sources(arguments: Sequence[str], url_file: Path | None = None) -> list[str | Path]:
+    """Each argument as a URL or a path, all checked before any page is loaded."""
+    sources = [_source(argument) for argument in arguments]
+    if url_file:
+        from yosoi_browser.cli.url_lists import read_url_list
+
+        sources += read_url_list(url_file)
+    if not sources:
+        raise InputError("no page was given; give a URL, a saved file or --urls FILE")
+    return sources
+
+
+async def load_pages(
+    sources: Sequence[str | Path], pipeline: Pipeline, **how: bool
+) -> list[PageCapture]:
+    """All the pages in order, or the error of the first that cannot be had."""
+    loaded: dict[int, PageCapture | YosoiError] = {}
+
+    async def load(index: int, source: str | Path) -> None:
+        try:
+            saved = isinstance(source, Path)
+            loaded[index] = (
+                read_page(Path(source)) if saved else await pipeline.capture(str(source), **how)
+            )
+        except YosoiError as error:
+            loaded[index] = error
+
+    async with anyio.create_task_group() as tasks:
+        for index, source in enumerate(sources):
+            tasks.start_soon(load, index, source)
+    pages = []
+    for _, page in sorted(loaded.items()):
+        if isinstance(page, YosoiError):
+            raise page
+        pages.append(page)
+    return pages
+
+
+def read_page(path: Path) -> PageCapture:
+    data = path.read_bytes()
+    text = decode_html(data)
+    if path.suffix.lower() == ".json" or text.lstrip().startswith("{"):
+        try:
+            return PageCapture.from_json(text)
+        except InputError as error:
+            raise StoredFileError(f"{path}: {error}") from None
+    if "\0" in text[:4096] or "<" not in text:
+        raise InputError(f"{path} is not HTML; give a URL, a saved .html file or a saved capture")
+    origin = SAVED_FROM.search(text, 0, 2048)
+    return PageCapture(
+        url=str(path), final_url=origin[1] if origin else path.resolve().as_uri(), html=text
+    )
+
+
+def _source(argument: str) -> str | Path:
+    if argument.startswith("file:"):
+        argument = url2pathname(urlsplit(argument).path)
+    if "://" not in argument:
+        path = Path(argument)
+        if path.is_file():
+            return path
+        if path.is_dir() or FILE_NAME.fullmatch(argument):
+            raise InputError(
+                f"{argument} is not a file; check the path, or give a URL with https://"
+            )
+    return parse_url(argument)

@@ -1,0 +1,1 @@
+"""The `.yosoi/` folder: selector cache, atoms, statistics and logs."""

@@ -1,0 +1,87 @@
+"""Reading and writing the files that users keep."""
+
+import json
+import os
+import secrets
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from yosoi_browser.errors import StoredFileError
+
+
+def write_atomic(path: Path, data: str | bytes, *, mode: int = 0o666) -> None:
+    """A reader, and a process killed halfway, leave either the old file or the new one."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp")
+    try:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            file.write(data.encode() if isinstance(data, str) else data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def lock_for(path: Path, folder: Path | None = None) -> FileLock:
+    """The lock to hold from reading `path` until writing it. A killed holder frees it."""
+    return FileLock((folder or path.parent) / f".{path.name}.lock")
+
+
+def read_json_object(path: Path) -> dict[str, Any]:
+    """A JSON file in whichever encoding an editor saved it."""
+
+    def without_doubles(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        found = dict(pairs)
+        if len(found) < len(pairs):
+            keys = [key for key, _ in pairs]
+            double = next(key for key in keys if keys.count(key) > 1)
+            raise broken(path, f"{double!r} stands twice in one object", line_of(path, double))
+        return found
+
+    try:
+        data = json.loads(_text(path), object_pairs_hook=without_doubles)
+    except json.JSONDecodeError as error:
+        raise broken(path, error.msg, error.lineno) from None
+    if not isinstance(data, dict):
+        raise broken(path, "expected an object in braces", 1)
+    return data
+
+
+def json_text(data: object) -> str:
+    return json.dumps(data, indent=2, ensure_ascii=False) + "\n"
+
+
+def check_version(found: object, supported: int, path: Path | str) -> None:
+    """Refuse a file from a newer release. One that names no version is version 1."""
+    if found is None:
+        return
+    if not isinstance(found, int) or isinstance(found, bool) or found < 1:
+        raise StoredFileError(f"{path}: its version, {found!r}, is not a whole number from 1 up")
+    if found > supported:
+        raise StoredFileError(
+            f"{path} has format version {found}, newer than this release reads ({supported});"
+            " upgrade yosoi-browser"
+        )
+
+
+def broken(path: Path, cause: str, line: int) -> StoredFileError:
+    return StoredFileError(f"{path}, line {line}: {cause}; correct the file or delete it")
+
+
+def line_of(path: Path, *keys: object) -> int:
+    """The line of the last of `keys`, each looked for after the one before."""
+    text, position = _text(path), 0
+    for key in keys:
+        position = max(position, text.find(json.dumps(key, ensure_ascii=False), position))
+    return text.count("\n", 0, position) + 1
+
+
+def _text(path: Path) -> str:
+    data = path.read_bytes()
+    try:
+        return data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        raise broken(path, "it is not UTF-8", data.count(b"\n", 0, error.start) + 1) from None

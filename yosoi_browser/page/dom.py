@@ -2,13 +2,17 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, TypeAlias, TypeVar, cast
+from typing import Any, TypeVar, cast
 from urllib.parse import urljoin
 
-from lxml import etree
+from yosoi_browser.page.markup import Element, parse_markup
 
-Element: TypeAlias = etree._Element
+__all__ = ["Document", "Element"]
+
 T = TypeVar("T")
+
+# A frame's content is inside its element, under a wrapper whose `base` resolves its links.
+FRAME_TAG = "frame-document"
 
 
 class Document:
@@ -17,11 +21,7 @@ class Document:
     def __init__(self, html: str, url: str = "") -> None:
         self.html = html
         self.url = url
-        parser = etree.HTMLParser(
-            encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True
-        )
-        root = etree.fromstring(html.encode("utf-8", "replace") or b"<html>", parser)
-        self.root: Element = etree.Element("html") if root is None else root
+        self.root: Element = parse_markup(html)
         self._derived: dict[object, Any] = {}
 
     def derived(self, build: Callable[["Document"], T]) -> T:
@@ -36,6 +36,20 @@ class Document:
         return (self.root.get("lang") or "").strip().replace("_", "-")
 
     def absolute(self, link: str, element: Element | None = None) -> str:
-        """`link` resolved against the base in force at `element`."""
-        base = self.root.find("head/base[@href]")
-        return urljoin(urljoin(self.url, "" if base is None else base.get("href", "")), link.strip())
+        """`link` resolved against the base in force at `element`. A malformed one stays as is."""
+        frame = None if element is None else next(element.iterancestors(FRAME_TAG), None)
+        return _join(self._base if frame is None else frame.get("base") or self._base, link)
+
+    @cached_property
+    def _base(self) -> str:
+        for base in self.root.iter("base"):
+            if base.get("href") and next(base.iterancestors(FRAME_TAG), None) is None:
+                return _join(self.url, base.get("href", ""))
+        return self.url
+
+
+def _join(base: str, link: str) -> str:
+    try:
+        return urljoin(base, link.strip())
+    except ValueError:
+        return link.strip()

@@ -79,3 +79,11 @@ class Extraction(_Value):
     """False for a page of a template that the contract does not describe."""
     selector_set: str | None = None
     """The id of the selector set that served."""
+
+    def doubts(self) -> list[str]:
+        """A line for each value that is served but should not be taken on trust."""
+        return [
+            f"{name} is {'quarantined' if result.quarantined else 'DEGRADED'}: {result.reason}"
+            for name, result in self.fields.items()
+            if result.quarantined or result.verdict is CacheVerdict.DEGRADED
+        ]

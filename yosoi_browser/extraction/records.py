@@ -1,0 +1,67 @@
+"""Verified values, put together as the contract's records."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import pydantic
+
+from yosoi_browser.contract.base import ALREADY_COERCED, Contract
+from yosoi_browser.contract.spec import ROOT
+from yosoi_browser.extraction.results import FieldResult
+from yosoi_browser.extraction.verification import Scope, Verification
+from yosoi_browser.selectors.snapshot import CacheVerdict
+
+
+def rows_of(contract: type[Contract], verification: Verification) -> list[dict[str, Any]]:
+    """The values of each record, before validation. A record with none is left out."""
+    return list(_rows(contract, verification, "", None))
+
+
+def validate(contract: type[Contract], values: dict[str, Any]) -> dict[str, Any]:
+    """JSON-ready values, or pydantic's `ValidationError`."""
+    record = contract.model_validate(values, context=ALREADY_COERCED)
+    return record.model_dump(mode="json")
+
+
+def describe(error: pydantic.ValidationError, fields: Mapping[str, FieldResult]) -> str:
+    """Why a record was dropped, in one line."""
+    faults = []
+    for fault in error.errors():
+        name = ".".join(part for part in fault["loc"] if isinstance(part, str))
+        result = fields.get(name)
+        if fault["input"] is not None and fault["type"] != "missing":
+            faults.append(f"{name or 'the record'}: {fault['msg']}")
+        elif result and result.verdict is CacheVerdict.STALE:
+            faults.append(f"required field {name} has no value: {result.reason}")
+        else:
+            faults.append(f"required field {name} has no value in this row")
+    return "; ".join(faults)
+
+
+def _rows(
+    contract: type[Contract], verification: Verification, prefix: str, scope: Scope
+) -> Iterator[dict[str, Any]]:
+    scopes = [scope]
+    if prefix + ROOT in verification.checks:
+        scopes = _value(verification, prefix + ROOT, scope) or []
+    nested = contract.nested_contracts()
+    for row in scopes:
+        values = {}
+        for name in contract.model_fields:
+            if name not in nested:
+                values[name] = _value(verification, prefix + name, row)
+                continue
+            inner = list(_rows(nested[name], verification, f"{prefix}{name}.", row))
+            root = verification.checks.get(f"{prefix}{name}.{ROOT}")
+            values[name] = (inner if root and root.field.is_list else inner[0]) if inner else None
+        if any(value is not None for value in values.values()):
+            yield {
+                name: value
+                for name, value in values.items()
+                if value is not None or contract.model_fields[name].is_required()
+            }
+
+
+def _value(verification: Verification, name: str, scope: Scope) -> Any:
+    reading = verification.checks[name].readings.get(scope)
+    return reading and reading.value

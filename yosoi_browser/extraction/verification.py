@@ -1,0 +1,138 @@
+"""A selector set against one page: a value and a verdict for each field."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from yosoi_browser.contract.spec import FieldSpec
+from yosoi_browser.extraction.profile import count_doubt, profile_of, value_doubt
+from yosoi_browser.extraction.reading import Reading, read_entry
+from yosoi_browser.extraction.results import Attempt, FieldResult
+from yosoi_browser.page.dom import Document, Element
+from yosoi_browser.selectors.entry import SelectorEntry, Slot
+from yosoi_browser.selectors.selector_set import Evidence, SelectorSet
+from yosoi_browser.selectors.snapshot import CacheVerdict, SelectorSnapshot
+
+Scope: TypeAlias = Element | None
+Drift: TypeAlias = Callable[[Document, FieldSpec, dict[str, Any], Reading, Scope], str | None]
+"""Says why a match no longer means what the field's memory describes."""
+
+
+@dataclass(frozen=True)
+class Check:
+    """One field on one page."""
+
+    field: FieldSpec
+    result: FieldResult
+    readings: dict[Scope, Reading]
+    """By row, or under None for the whole page. Empty when nothing is served."""
+    drifted: bool = False
+    only_count_differs: bool = False
+
+    @property
+    def served(self) -> bool:
+        return self.result.verdict is not CacheVerdict.STALE
+
+    @property
+    def values(self) -> list[Any]:
+        return [reading.value for reading in self.readings.values() if reading.failure is None]
+
+
+@dataclass(frozen=True)
+class Verification:
+    selector_set: SelectorSet
+    checks: dict[str, Check]
+
+    def rows(self, root: str) -> list[Element]:
+        return [row for rows in self.checks[root].values for row in rows]
+
+
+def verify(
+    document: Document,
+    fields: Sequence[FieldSpec],
+    selector_set: SelectorSet,
+    drift: Drift | None = None,
+) -> Verification:
+    verification = Verification(selector_set, {})
+    for field in fields:
+        scopes: Sequence[Scope] = verification.rows(field.within) if field.within else [None]
+        snapshot = selector_set.snapshots.get(field.name)
+        if snapshot is None or not snapshot.entries:
+            check = unserved(field, "no selector is known")
+        elif not scopes:
+            check = unserved(field, "there is no row to read it in")
+        else:
+            evidence = selector_set.evidence_for(field.name)
+            check = _check(document, field, snapshot, evidence, scopes, drift)
+        verification.checks[field.name] = check
+    return verification
+
+
+def unserved(field: FieldSpec, reason: str, **more: Any) -> Check:
+    return Check(field, FieldResult(verdict=CacheVerdict.STALE, reason=reason, **more), {})
+
+
+def _check(
+    document: Document,
+    field: FieldSpec,
+    snapshot: SelectorSnapshot,
+    evidence: Evidence,
+    scopes: Sequence[Scope],
+    drift: Drift | None,
+) -> Check:
+    """The first slot that gives a value serves the whole page.
+
+    Rows that it leaves empty stay empty: a looser selector would fill them with something else.
+    Only slots that a person wrote are trusted to take turns row by row.
+    """
+    by_hand = snapshot.source != "discovered"
+    attempts: list[Attempt] = []
+    drifted = False
+    slots = list(snapshot.slots())
+    for index, (slot, entry) in enumerate(slots):
+        readings = {scope: read_entry(document, field, entry, scope) for scope in scopes}
+        first = next(((s, r) for s, r in readings.items() if r.failure is None), None)
+        failure = None if first else readings[scopes[0]].failure
+        if first and drift and evidence.memory and not by_hand:
+            failure = drift(document, field, evidence.memory, first[1], first[0])
+            drifted = drifted or failure is not None
+        attempts.append(Attempt(selector=entry, failure=failure))
+        if failure is None:
+            for _, spare in slots[index + 1 :] if by_hand else ():
+                empty = [scope for scope, reading in readings.items() if reading.failure]
+                readings |= {scope: read_entry(document, field, spare, scope) for scope in empty}
+            return _served(field, snapshot, evidence, slot, entry, readings, attempts)
+    reason = "; ".join(f"{attempt.selector} {attempt.failure}" for attempt in attempts)
+    result = FieldResult(verdict=CacheVerdict.STALE, reason=reason, attempts=tuple(attempts))
+    return Check(field, result, {}, drifted=drifted)
+
+
+def _served(
+    field: FieldSpec,
+    snapshot: SelectorSnapshot,
+    evidence: Evidence,
+    slot: Slot,
+    entry: SelectorEntry,
+    readings: dict[Scope, Reading],
+    attempts: list[Attempt],
+) -> Check:
+    doubt = counts = None
+    if len(attempts) > 1:
+        doubt = f"only the {slot} slot matched: {attempts[0].selector} {attempts[0].failure}"
+    elif evidence.profile and snapshot.source == "discovered":
+        now = profile_of(field, list(readings.values()))
+        doubt = value_doubt(evidence.profile, now)
+        counts = count_doubt(field, evidence.profile, now)
+    result = FieldResult(
+        verdict=CacheVerdict.DEGRADED if doubt or counts else CacheVerdict.FRESH,
+        level=entry.level,
+        slot=slot,
+        selector=entry.value,
+        confidence=round(evidence.confidence * (0.7 if doubt or counts else 1), 3),
+        reason=doubt or counts or "verified on this page",
+        origin="cache" if snapshot.source == "discovered" else snapshot.source,
+        quarantined=evidence.quarantined,
+        attempts=tuple(attempts),
+    )
+    varies = field.is_list or field.yosoi_type == "body_text"
+    return Check(field, result, readings, only_count_differs=bool(counts and varies and not doubt))

@@ -1,0 +1,1 @@
+"""Capture, verify, discover, and give records; and check them against a recording."""

@@ -1,0 +1,67 @@
+"""The audit trail of a set that has served a page. It changes at most once a run."""
+
+from datetime import UTC, datetime, timedelta
+
+from yosoi_browser.capture import PageCapture
+from yosoi_browser.extraction.verification import Verification
+from yosoi_browser.pipeline.resolve import Choice, is_absent, is_sound
+from yosoi_browser.pipeline.routes import is_familiar, route_of, with_route
+from yosoi_browser.pipeline.run_memory import RunMemory
+from yosoi_browser.selectors.selector_set import SelectorSet
+from yosoi_browser.selectors.snapshot import CacheVerdict
+
+# Committed files would otherwise show a change after every run.
+VERIFIED_AT_LASTS = timedelta(days=1)
+
+
+def now() -> datetime:
+    return datetime.now(UTC).replace(microsecond=0)
+
+
+def route_on(page: PageCapture, verification: Verification) -> str:
+    checks = verification.checks.values()
+    own = (
+        c for c in checks if not c.field.within and c.field.yosoi_type not in ("url", "body_text")
+    )
+    return route_of(page.final_url, (v for c in own if not c.field.is_list for v in c.values))
+
+
+def failures(choice: Choice) -> list[str]:
+    """The fields whose selectors did less than well on a page of their own template."""
+    verification = choice.verification
+    return [
+        name
+        for name, check in verification.checks.items()
+        if check.result.attempts
+        and check.result.verdict is not CacheVerdict.FRESH
+        and not is_absent(choice, check)
+    ]
+
+
+def audited(page: PageCapture, choice: Choice, run: RunMemory) -> SelectorSet:
+    """The chosen set, brought up to date with what happened on this page."""
+    verification, moment = choice.verification, now()
+    found = verification.selector_set
+    failed = failures(choice)
+    for name, check in verification.checks.items():
+        snapshot = found.snapshots.get(name)
+        if snapshot is None or (found.id, name) in run.flagged:
+            continue
+        seen = snapshot.last_verified_at
+        if name in failed:
+            update = {"last_failed_at": moment, "failure_count": snapshot.failure_count + 1}
+            if check.served and snapshot.source == "discovered":
+                flag = {"degraded": True, "primary": str(snapshot.primary)}
+                found = found.with_field(
+                    name, snapshot, found.evidence_for(name).model_copy(update=flag)
+                )
+        elif check.served and (not seen or moment - seen.astimezone(UTC) > VERIFIED_AT_LASTS):
+            update = {"last_verified_at": moment, "failure_count": 0}
+        else:
+            continue
+        found = found.changed(
+            snapshots=found.snapshots | {name: snapshot.model_copy(update=update)}
+        )
+    if not is_familiar(found, page.final_url) and all(map(is_sound, verification.checks.values())):
+        found = found.changed(routes=with_route(found.routes, route_on(page, verification)))
+    return found

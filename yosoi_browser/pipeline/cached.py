@@ -1,0 +1,97 @@
+"""Extraction from what is already known. It does no I/O, so it can be sent to a worker."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from yosoi_browser.capture import PageCapture
+from yosoi_browser.contract.base import Contract
+from yosoi_browser.extraction.results import Extraction
+from yosoi_browser.extraction.verification import Check
+from yosoi_browser.page.dom import Document
+from yosoi_browser.pipeline.audit import audited
+from yosoi_browser.pipeline.outcome import extraction_of, unusable
+from yosoi_browser.pipeline.ownership import Owner
+from yosoi_browser.pipeline.resolve import Choice, choose, is_sound
+from yosoi_browser.pipeline.run_memory import RunMemory
+from yosoi_browser.selectors.selector_set import SelectorSet
+from yosoi_browser.selectors.snapshot import CacheVerdict
+
+
+class CachedSelectors:
+    """One contract's view of one domain's selector sets, at one moment."""
+
+    def __init__(
+        self, contract: type[Contract], sets: Sequence[SelectorSet], run: RunMemory | None = None
+    ) -> None:
+        self.contract = contract
+        self.owner = Owner.of(contract)
+        self.sets = list(sets)
+        self.run = run or RunMemory()
+
+    def choice(self, page: PageCapture) -> Choice:
+        """Made once for a page, although waiting and extracting both ask for it."""
+        return page.document.derived(self._choose)
+
+    def _choose(self, document: Document) -> Choice:
+        sets = self.owner.usable(self.sets, document.url) or [self.owner.blank()]
+        return choose(document, self.owner.fields, sets)
+
+    def ready(self, page: PageCapture) -> bool:
+        """False while a required field that has a selector has yet to appear."""
+        if not page.ok:
+            return True
+        choice = self.choice(page)
+        checks = choice.verification.checks.values()
+        awaited = any(c.field.required and c.result.attempts and not c.served for c in checks)
+        return not awaited or self.has_given_up(page, choice)
+
+    def verify(self, page: PageCapture) -> Extraction:
+        """What the known selectors give, and nothing more."""
+        choice = self.choice(page)
+        notes: dict[str, dict[str, Any]] = {
+            name: {"reason": f"not found on pages like this one: {self.run.reasons[name]}"}
+            for name, check in choice.verification.checks.items()
+            if name in self.run.reasons and not check.result.attempts
+        }
+        return unusable(page, self.contract) or extraction_of(page, self.contract, choice, notes)
+
+    def extract(self, page: PageCapture) -> Extraction | None:
+        """None when there is something to learn or to write down, which `Pipeline.extract` does."""
+        if page.ok:
+            choice = self.choice(page)
+            if self.wants_a_look(page, choice) or self.unsaved(page, choice):
+                return None
+        return self.verify(page)
+
+    def unsaved(self, page: PageCapture, choice: Choice) -> SelectorSet | None:
+        """The chosen set with its audit trail, if the cache does not have it like that."""
+        if not choice.fits:
+            return None
+        found = audited(page, choice, self.run)
+        saved = next((known for known in self.sets if known.id == found.id), None)
+        if saved is None:
+            complete = all(check.served for check in choice.verification.checks.values())
+            return found if complete else None
+        changed = found != choice.verification.selector_set
+        return found if changed or set(found.fingerprints) != set(saved.fingerprints) else None
+
+    def needs_discovery(self, choice: Choice, check: Check) -> bool:
+        found, name = choice.verification.selector_set, check.field.name
+        if self.owner.is_locked(check.field, found):
+            return False
+        if not choice.fits:
+            return not is_sound(check)
+        if check.result.verdict is CacheVerdict.DEGRADED:
+            return found.evidence_for(name).degraded and (found.id, name) not in self.run.flagged
+        return not check.served
+
+    def sought(self, choice: Choice) -> str:
+        """The names of the fields to discover, as one key."""
+        checks = choice.verification.checks.items()
+        return " ".join(name for name, check in checks if self.needs_discovery(choice, check))
+
+    def wants_a_look(self, page: PageCapture, choice: Choice) -> bool:
+        return bool(self.sought(choice)) and not self.has_given_up(page, choice)
+
+    def has_given_up(self, page: PageCapture, choice: Choice) -> bool:
+        return self.run.has_given_up(page, self.sought(choice), fits=choice.fits)

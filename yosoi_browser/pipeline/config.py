@@ -1,0 +1,26 @@
+"""How a pipeline runs."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from yosoi_browser.browser.options import BrowserOptions
+from yosoi_browser.errors import InputError
+from yosoi_browser.selectors.atoms import Trust
+
+
+@dataclass(frozen=True, kw_only=True)
+class Config:
+    state_dir: Path | str | None = None
+    """The folder for selectors, logs and statistics. By default the project's `.yosoi`."""
+    browser: BrowserOptions = field(default_factory=BrowserOptions)
+    replay: Path | str | None = None
+    """A recording to serve pages from, with the network closed."""
+    model: str | None = field(default=None, repr=False)
+    """`provider:name`, or an OpenAI-compatible base URL. With none, nothing is sent anywhere."""
+    trust: Trust = "strict"
+    debug: bool = False
+    """Keep each page's HTML in `debug_html/`."""
+
+    def __post_init__(self) -> None:
+        if self.trust not in ("strict", "yellow"):
+            raise InputError(f"trust is {self.trust!r}; it must be 'strict' or 'yellow'")

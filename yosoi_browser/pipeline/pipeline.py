@@ -1,0 +1,164 @@
+"""The public front of the whole flow, from a URL or a captured page to records."""
+
+import logging
+from collections import Counter
+from collections.abc import AsyncIterator, Mapping
+from contextlib import AsyncExitStack
+from typing import TYPE_CHECKING, Any, Self
+
+import anyio.to_thread
+
+from yosoi_browser.capture import PageCapture
+from yosoi_browser.contract.base import Contract
+from yosoi_browser.errors import CaptureError, ExampleNotFoundError, InputError
+from yosoi_browser.extraction.examples import checked_examples
+from yosoi_browser.extraction.records import validate
+from yosoi_browser.extraction.results import Extraction
+from yosoi_browser.page.secrets import Scrubber
+from yosoi_browser.page.urls import parse_url
+from yosoi_browser.pipeline.cached import CachedSelectors
+from yosoi_browser.pipeline.config import Config
+from yosoi_browser.pipeline.learner import Learner
+from yosoi_browser.pipeline.outcome import unusable
+from yosoi_browser.pipeline.routes import page_digest
+from yosoi_browser.store.folder import StateFolder
+
+if TYPE_CHECKING:
+    from yosoi_browser.browser import Browser
+
+logger = logging.getLogger(__name__)
+
+
+class Pipeline:
+    """Use it with `async with`. The browser starts when the first URL is loaded.
+
+    With `force`, the selectors discovered earlier for this contract are discarded on each domain
+    that it meets.
+    """
+
+    def __init__(
+        self,
+        config: Config | None = None,
+        contract: type[Contract] | None = None,
+        force: bool = False,
+    ) -> None:
+        self.config = config or Config()
+        self.contract = contract
+        self.state = StateFolder(self.config.state_dir)
+        self.counts: Counter[str] = Counter()
+        """This run's share of `stats.json`."""
+        self._browser: Browser | None = None
+        self._exits = AsyncExitStack()
+        self._learner = None if contract is None else self._learner_for(contract, force)
+
+    def _learner_for(self, contract: type[Contract], force: bool) -> Learner:
+        if not (isinstance(contract, type) and issubclass(contract, Contract)):
+            raise InputError(f"the contract must be a subclass of Contract, not {contract!r}")
+        if not contract.model_fields:
+            raise InputError(f"contract {contract.__name__} has no field; annotate at least one")
+        adviser = None
+        if self.config.model:
+            from yosoi_browser.discovery.llm import ModelAdviser
+
+            adviser = ModelAdviser(self.config.model, self.counts)
+        trust = self.config.trust
+        return Learner(contract, self.state, self.counts, trust=trust, force=force, adviser=adviser)
+
+    async def __aenter__(self) -> Self:
+        self.state.create()
+        self.state.read_stats()  # a broken file should stop the run now, not when it is over
+        return self
+
+    async def __aexit__(self, *error: Any) -> None:
+        try:
+            self._browser = None
+            await self._exits.aclose()
+        finally:
+            self.state.add_stats(self.counts)
+
+    @property
+    def browser(self) -> "Browser":
+        if self._browser is None:
+            from yosoi_browser.browser import Browser
+
+            tap = None
+            if self.config.replay:
+                from yosoi_browser.replay import open_replay
+
+                tap = open_replay(self.config.replay)
+            self._browser = Browser(self.config.browser, tap=tap)
+            self._exits.push_async_exit(self._browser)
+        return self._browser
+
+    def cached(self, url: str) -> CachedSelectors:
+        """What is known about `url`'s domain right now, as a value that does no I/O."""
+        if self._learner is None:
+            raise InputError("this pipeline has no contract; pass contract=")
+        return self._learner.cached(url)
+
+    def ready(self, page: PageCapture) -> bool:
+        """Whether the page has the required fields that selectors are known for."""
+        return self._learner is None or self.cached(page.final_url).ready(page)
+
+    async def capture(self, url: str, **how: Any) -> PageCapture:
+        """`Browser.capture`, which also waits briefly for the contract's required fields."""
+        if self._learner:
+            self.cached(parse_url(url))  # a broken cache file is reported before any page loads
+            how.setdefault("ready", self.ready)
+        return await self.browser.capture(url, **how)
+
+    async def extract(
+        self, page: PageCapture, examples: Mapping[str, Any] | None = None
+    ) -> Extraction:
+        """The page's records, with selectors discovered or healed as needed. No browser starts.
+
+        `examples` gives values that fields have on this page.
+        """
+        if not self.state.selectors.is_dir():
+            self.state.create()
+        if self.config.debug:
+            url = Scrubber().url(page.final_url)
+            self.state.keep_html(url, page_digest(page.final_url), Scrubber().html(page.html))
+        refusal = unusable(page, self.contract)
+        if refusal or self._learner is None or self.contract is None:
+            return refusal or Extraction()
+        given = checked_examples(self.contract.field_specs(), examples)
+        extraction = await anyio.to_thread.run_sync(self._learner.extract, page, given)
+        self.count(extraction)
+        return extraction
+
+    def count(self, extraction: Extraction) -> None:
+        """Add a page's cache hits to the statistics. `extract` does it for its own pages."""
+        origins = [result.origin for result in extraction.fields.values()]
+        self.counts["cache_hits"] += origins.count("cache") + origins.count("override")
+
+    async def scrape(
+        self, url: str, examples: Mapping[str, Any] | None = None
+    ) -> AsyncIterator[dict[str, Any]]:
+        """Load `url` and yield its records.
+
+        After the valid ones, a record that lacks a required field raises `ValidationError`.
+        """
+        self.cached(parse_url(url))
+        page = await self.capture(url)
+        extraction = await self.extract(page, examples)
+        where = Scrubber().url(url)
+        if not page.ok:
+            raise CaptureError(f"{where}: {extraction.reason}", page.outcome)
+        raise_for_missing_example(extraction)
+        for line in (*extraction.heals, *extraction.doubts(), *extraction.warnings):
+            logger.warning("%s: %s", where, line)
+        for record in extraction.records:
+            yield record
+        if self.contract and extraction.rejected:
+            validate(self.contract, extraction.rejected[0])
+        if self.contract and not extraction.records:
+            logger.warning("%s: no record: %s", where, extraction.reason)
+            fields = self.contract.field_specs()
+            if any(field.required for field in fields if not field.is_root):
+                validate(self.contract, {f.name: None for f in fields if not f.required})
+
+
+def raise_for_missing_example(extraction: Extraction) -> None:
+    for name in extraction.missing_examples:
+        raise ExampleNotFoundError(f"example {name}: {extraction.fields[name].reason}")

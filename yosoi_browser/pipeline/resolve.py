@@ -1,0 +1,98 @@
+"""The policy: which selector set serves a page, and how sure discovery must be to change that.
+
+A set serves because it verifies. If none does, a familiar URL means a redesign, and the fields are
+healed. An unfamiliar one means another template, which gets its own set only on strong evidence.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from yosoi_browser.contract.spec import FieldSpec
+from yosoi_browser.discovery import drift
+from yosoi_browser.extraction.verification import Check, Verification, verify
+from yosoi_browser.page.dom import Document
+from yosoi_browser.pipeline.routes import is_familiar
+from yosoi_browser.selectors.selector_set import SelectorSet
+from yosoi_browser.selectors.snapshot import CacheVerdict
+
+STRONG_CONFIDENCE = 0.75
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The set that did best on a page."""
+
+    verification: Verification
+    fits: bool
+    """Whether the page is of this set's template, by its URL or by what verified."""
+
+    @property
+    def intact(self) -> bool:
+        """Whether enough verified that an optional field with no match is simply not there."""
+        return self.fits and _mostly_verified(self.verification, tie=True)
+
+
+def choose(document: Document, fields: Sequence[FieldSpec], sets: list[SelectorSet]) -> Choice:
+    """`sets` is in order of likelihood, and has at least one member."""
+    choices = []
+    for selector_set in sets:
+        verification = verify(document, fields, selector_set, drift)
+        by_hand = all(_is_by_hand(selector_set, field) for field in fields)
+        familiar = by_hand or is_familiar(selector_set, document.url)
+        choices.append(Choice(verification, familiar or _mostly_verified(verification)))
+        if all(map(is_sound, verification.checks.values())):
+            break
+    return max(choices, key=lambda choice: (choice.fits, _health(choice.verification)))
+
+
+def is_sound(check: Check) -> bool:
+    """Lists are as long as their content makes them, so a count alone says little."""
+    return check.result.verdict is CacheVerdict.FRESH or check.only_count_differs
+
+
+def is_absent(choice: Choice, check: Check) -> bool:
+    """Whether an optional field is just missing from this page, which is not being stale."""
+    known = check.field.name in choice.verification.selector_set.snapshots
+    optional = not check.field.required
+    return known and optional and not check.served and not check.drifted and choice.intact
+
+
+def least_confidence(choice: Choice, check: Check) -> float:
+    """Discovery refuses when it is unsure. Where finding nothing is likely, that is not enough."""
+    return STRONG_CONFIDENCE if not choice.fits or is_absent(choice, check) else 0.0
+
+
+def is_worth_keeping(before: Choice, after: Verification) -> bool:
+    """Whether what was learnt makes the page one that the contract describes."""
+    checks = after.checks.values()
+    if not before.fits:
+        return _mostly_verified(after, among_all=True)
+    rows_only = not any(check.served for check in checks if not check.field.is_root)
+    return not rows_only and all(check.served for check in checks if check.field.required)
+
+
+def _mostly_verified(
+    verification: Verification, *, tie: bool = False, among_all: bool = False
+) -> bool:
+    snapshots = verification.selector_set.snapshots
+    checks = verification.checks.values()
+    counted = [
+        c for c in checks if not c.field.is_root and (among_all or c.field.name in snapshots)
+    ]
+    sound = sum(map(is_sound, counted))
+    enough = sound > 0 and 2 * sound + tie > len(counted)
+    required = [check for check in checks if check.field.required]
+    if tie and any(not check.field.is_root for check in required):
+        enough = True
+    return enough and all(map(is_sound, required))
+
+
+def _health(verification: Verification) -> tuple[bool, int]:
+    checks = verification.checks.values()
+    complete = all(check.served for check in checks if check.field.required)
+    return complete, sum(check.served + is_sound(check) for check in checks)
+
+
+def _is_by_hand(selector_set: SelectorSet, field: FieldSpec) -> bool:
+    snapshot = selector_set.snapshots.get(field.name)
+    return snapshot is not None and snapshot.source != "discovered"

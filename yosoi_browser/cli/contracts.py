@@ -78,7 +78,7 @@ def _from_fields(texts: list[str]) -> type[Contract]:
         found = FIELD.fullmatch(text.strip())
         if not found:
             raise InputError(
-                f"--field {text!r} is not NAME[?][:TYPE][=SELECTOR]; write it like price?:price=.cost"
+                f"--field {text!r} is not NAME[?][:TYPE][=SELECTOR]; write it like price=.cost"
             )
         name, selector, optional = found[1], found[5], bool(found[2] or found[4])
         if name in declared:
@@ -104,8 +104,8 @@ def _type(field_name: str, written: str | None) -> tuple[str | None, Any]:
         return yosoi_type, list[item]  # type: ignore[valid-type]
     if name not in TYPES:
         raise InputError(
-            f"--field {field_name}: {written!r} is not a type; use {', '.join(TYPES)} or list[TYPE],"
-            " and put = before a selector"
+            f"--field {field_name}: {written!r} is not a type; use {', '.join(TYPES)} or"
+            " list[TYPE], and put = before a selector"
         )
     return TYPES[name]
 
@@ -138,7 +138,7 @@ def _load(source: str) -> type[Contract]:
     path = Path(file)
     if not path.is_file():
         raise InputError(
-            f"--contract {source}: no such file; give FILE.py:Class or one of {', '.join(READY_MADE)}"
+            f"--contract {source}: no such file; give FILE.py:Class or {', '.join(READY_MADE)}"
         )
     contracts = {
         key: value

@@ -13,6 +13,7 @@ from yosoi_browser.errors import InputError, StoredFileError, YosoiError
 from yosoi_browser.page.encoding import decode_html
 from yosoi_browser.page.urls import parse_url
 from yosoi_browser.pipeline.pipeline import Pipeline
+from yosoi_browser.store.files import read_json_object
 
 FILE_NAME = re.compile(r"[./~\\].*|[^/]*\.(?:x?html?|json)|[^./:]+/.*\.(?:x?html?|json)", re.I)
 SAVED_FROM = re.compile(r"<!-- saved from url=\(\d+\)(https?://\S+) -->")
@@ -34,34 +35,42 @@ async def load_pages(
     sources: Sequence[str | Path], pipeline: Pipeline, **how: bool
 ) -> list[PageCapture]:
     """All the pages in order, or the error of the first that cannot be had."""
-    loaded: dict[int, PageCapture | YosoiError] = {}
-
-    async def load(index: int, source: str | Path) -> None:
-        try:
-            saved = isinstance(source, Path)
-            loaded[index] = (
-                read_page(Path(source)) if saved else await pipeline.capture(str(source), **how)
-            )
-        except YosoiError as error:
-            loaded[index] = error
-
-    async with anyio.create_task_group() as tasks:
-        for index, source in enumerate(sources):
-            tasks.start_soon(load, index, source)
     pages = []
-    for _, page in sorted(loaded.items()):
+    for page in await try_pages(sources, pipeline, **how):
         if isinstance(page, YosoiError):
             raise page
         pages.append(page)
     return pages
 
 
+async def try_pages(
+    sources: Sequence[str | Path], pipeline: Pipeline, **how: bool
+) -> list[PageCapture | YosoiError]:
+    """Each page in order, or the error that stands in its place."""
+    loaded: dict[int, PageCapture | YosoiError] = {}
+
+    async def load(index: int, source: str | Path) -> None:
+        try:
+            if isinstance(source, Path):
+                loaded[index] = read_page(source)
+            else:
+                loaded[index] = await pipeline.capture(source, **how)
+        except YosoiError as error:
+            loaded[index] = error
+
+    async with anyio.create_task_group() as tasks:
+        for index, source in enumerate(sources):
+            tasks.start_soon(load, index, source)
+    return [loaded[index] for index in range(len(sources))]
+
+
 def read_page(path: Path) -> PageCapture:
     data = path.read_bytes()
     text = decode_html(data)
     if path.suffix.lower() == ".json" or text.lstrip().startswith("{"):
+        stored = read_json_object(path)
         try:
-            return PageCapture.from_json(text)
+            return PageCapture.from_json(stored)
         except InputError as error:
             raise StoredFileError(f"{path}: {error}") from None
     if "\0" in text[:4096] or "<" not in text:

@@ -90,7 +90,7 @@ def _flatten(
         yield FieldSpec(
             name=prefix + ROOT,
             yosoi_type=ROOT,
-            description=holder and holder.description,
+            description=holder.description if holder else None,
             selector=pin,
             is_list=holder.is_list if holder else True,
             required=required,

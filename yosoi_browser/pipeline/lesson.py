@@ -128,7 +128,7 @@ class Lesson:
             "attempts": (*old.result.attempts, *finding.attempts),
             "candidates": finding.candidates,
         }
-        trial = finding.selectors and self._trial(field, finding.selectors, finding)
+        trial = self._trial(field, finding.selectors, finding) if finding.selectors else None
         if trial is None or finding.confidence < least_confidence(self.before, old):
             why = finding.reason if trial is None else f"weak evidence: {finding.reason}"
             if wanted.example is not None:

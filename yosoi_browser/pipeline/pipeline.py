@@ -60,7 +60,7 @@ class Pipeline:
         if self.config.model:
             from yosoi_browser.discovery.llm import ModelAdviser
 
-            adviser = ModelAdviser(self.config.model, self.counts)
+            adviser = ModelAdviser(self.config.model, 2 * self.config.browser.timeout, self.counts)
         trust = self.config.trust
         return Learner(contract, self.state, self.counts, trust=trust, force=force, adviser=adviser)
 

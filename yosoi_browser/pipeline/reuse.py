@@ -97,4 +97,4 @@ class AtomShelf:
 
     def _region(self, field: FieldSpec, selector_set: SelectorSet) -> str:
         root = selector_set.snapshots.get(field.within or "")
-        return region_role(root and root.primary, self._owner.name)
+        return region_role(root.primary if root else None, self._owner.name)

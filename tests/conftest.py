@@ -39,3 +39,10 @@ def serve():
     """`serve(routes)` starts a `Server` that stops with the test."""
     with contextlib.ExitStack() as stack:
         yield lambda routes: stack.enter_context(Server(routes))
+
+
+@pytest.fixture
+def state(tmp_path):
+    from tests.pipeline.pages import State
+
+    return State(tmp_path / ".yosoi")

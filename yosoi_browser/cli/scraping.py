@@ -4,6 +4,7 @@ import json
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +31,7 @@ class Scraping:
         async with self._pipeline as pipeline:
             # The first page goes alone, so that the others can wait for the fields it has shown.
             starts = [0, *range(1, len(sources), PAGES_AT_A_TIME), len(sources)]
-            for start, end in zip(starts, starts[1:], strict=False):
+            for start, end in pairwise(starts):
                 for page in await try_pages(sources[start:end], pipeline):
                     if isinstance(page, PageCapture):
                         self._report(page, await pipeline.extract(page, examples))

@@ -1,6 +1,5 @@
 """The one place that talks to a model provider, and translates its errors."""
 
-import os
 import re
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -18,7 +17,6 @@ from pydantic_ai.providers import infer_provider_class
 from pydantic_ai.usage import RunUsage
 
 from yosoi_browser.errors import InputError, ModelError
-from yosoi_browser.page.secrets import Scrubber
 
 Ask = Callable[[str, type[pydantic.BaseModel]], Awaitable[pydantic.BaseModel]]
 MOST_REPLY_TOKENS = 4000
@@ -43,9 +41,6 @@ class ModelClient:
                 f"the client for {provider} is not installed; run: pip install"
                 f" 'pydantic-ai-slim[{provider}]'"
             ) from None
-        for variable, value in os.environ.items():
-            if variable.endswith("_API_KEY"):
-                Scrubber().learn(value)  # providers quote a bad key back in their errors
 
     @asynccontextmanager
     async def conversation(self, instructions: str) -> AsyncIterator[Ask]:

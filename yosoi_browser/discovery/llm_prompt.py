@@ -89,7 +89,7 @@ def _outline(root: Element, length: int, alike: int, chrome: bool) -> Iterator[s
             if node is not dropped and node.tag not in ("meta", "img", "br"):
                 yield f"</{node.tag!s}>"
             if node is not root:
-                yield _inert(squash(node.tail or "")[:length])
+                yield _inert(_start_of(node.tail, length))
             continue
         kind = node.getparent(), node.tag, node.get("class"), node.get("id"), node.get("property")
         seen[kind] = seen.get(kind, 0) + 1
@@ -100,11 +100,16 @@ def _outline(root: Element, length: int, alike: int, chrome: bool) -> Iterator[s
             walk.skip_subtree()
             continue
         attributes = "".join(
-            f' {name!s}="{html.escape(Scrubber().text(str(value))[: length + 20])}"'
+            f' {name!s}="{html.escape(_start_of(str(value), length + 20))}"'
             for name, value in node.items()
             if KEPT_ATTRIBUTE.fullmatch(str(name))
         )
-        yield f"<{node.tag!s}{attributes}>{_inert(Scrubber().text(squash(node.text or ''))[:length])}"
+        yield f"<{node.tag!s}{attributes}>{_inert(_start_of(node.text, length))}"
+
+
+def _start_of(text: str | None, length: int) -> str:
+    """Scrubbed first, since half a secret would no longer be recognised."""
+    return Scrubber().text(squash(text))[:length] if text and not text.isspace() else ""
 
 
 def _inert(text: str) -> str:

@@ -53,14 +53,13 @@ def items_in(values: Any) -> Iterator[dict[str, Any]]:
         yield from items_in(values.get("@graph"))
 
 
+def json_ld_scripts(element: Element) -> list[Element]:
+    return [s for s in element.iter("script") if "ld+json" in s.get("type", "").lower()]
+
+
 def json_ld_under(element: Element) -> list[dict[str, Any]]:
     """The JSON-LD items of the scripts inside `element`."""
-    return [
-        item
-        for script in element.iter("script")
-        if "ld+json" in script.get("type", "").lower()
-        for item in items_in(json_in(script))
-    ]
+    return [item for script in json_ld_scripts(element) for item in items_in(json_in(script))]
 
 
 def _json_ld(document: Document) -> list[dict[str, Any]]:

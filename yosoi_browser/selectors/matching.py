@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -16,14 +16,15 @@ from yosoi_browser.errors import InvalidSelectorError
 from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.page.text import BLOCKS, squash, text_of
 from yosoi_browser.selectors.css_dialect import css_to_xpath
-from yosoi_browser.selectors.embedded import json_in, json_ld, json_ld_under
+from yosoi_browser.selectors.embedded import json_in
 from yosoi_browser.selectors.entry import SelectorEntry
+from yosoi_browser.selectors.json_paths import JsonPath
 
 REGEX_SECONDS = 1.0
 TAG = re.compile(r"</?([a-zA-Z][\w-]*)[^<>]*>")
 # A string literal, or a slash that starts a path from the top of the document.
 ABSOLUTE_PATH = re.compile(r"""("[^"]*"|'[^']*')|((?:^|[(|,])\s*)(//?)""")
-SCRIPT_AND_PATH = re.compile(r"(?:(.+?)\s+)??(\$.*)", re.DOTALL)
+SCRIPT_AND_PATH = re.compile(r"(.+?)\s+(\$.*)", re.DOTALL)
 COMPILE_ERRORS = (cssselect.SelectorError, etree.XPathError, regex.error, jsonpath.JSONPathError)
 
 
@@ -137,55 +138,19 @@ def _plain(markup: str) -> str:
 
 
 def _jsonld(value: str) -> Runner:
-    parts = SCRIPT_AND_PATH.fullmatch(value.strip()) if value.lstrip()[0] != "$" else None
-    scripts = _css(parts[1]) if parts and parts[1] else None
-    path = jsonpath.compile(parts[2] if parts else value)
-    filters_items = bool(re.match(r"\$\.?\[", value.strip()))
+    parts = None if value.lstrip()[0] == "$" else SCRIPT_AND_PATH.fullmatch(value.strip())
+    scripts = _css(parts[1]) if parts else None
+    path = JsonPath(parts[2] if parts else value.strip())
 
     def run(document: Document, scope: Element | None) -> list[Match]:
-        sources: list[Any]
-        if scripts is not None:
-            elements = [match.element for match in scripts(document, scope)]
-            sources = [data for e in elements if e is not None for data in json_in(e)]
+        if scripts is None:
+            texts = path.in_page(document, scope)
         else:
-            sources = json_ld(document) if scope is None else json_ld_under(scope)
-            # `$[?@['@type'] == 'Product'].name` chooses among the items; `$.name` looks in each.
-            sources = [sources] if filters_items else _subject_first(sources)
-        for source in sources:
-            if texts := [text for found in path.findall(source) for text in _scalars(found)]:
-                return [Match(text, is_data=True) for text in texts]
-        return []
+            elements = [match.element for match in scripts(document, scope)]
+            texts = path.in_first(data for e in elements if e is not None for data in json_in(e))
+        return [Match(_plain(html.unescape(text)), is_data=True) for text in texts]
 
     return run
-
-
-SITE_FURNITURE = frozenset(
-    {"WebSite", "WebPage", "Organization", "BreadcrumbList", "SiteNavigationElement", "ImageObject"}
-)
-
-
-def _subject_first(items: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """What the page is about, so that `$.name` is not the name of the site."""
-    subjects = [item for item in items if not _types(item) & SITE_FURNITURE]
-    return sorted(subjects or items, key=lambda item: "Person" in _types(item))
-
-
-def _types(item: dict[str, Any]) -> set[str]:
-    return set(_scalars(item.get("@type")))
-
-
-def _scalars(value: Any) -> Iterator[str]:
-    """The text of a JSON value. A thing such as an author stands for its name."""
-    if isinstance(value, list):
-        for member in value:
-            yield from _scalars(member)
-    elif isinstance(value, dict):
-        key = next((key for key in ("@value", "name", "text", "url") if key in value), None)
-        yield from _scalars(value.get(key))
-    elif isinstance(value, str):
-        yield _plain(html.unescape(value))
-    elif value is not None:
-        yield str(value).lower()
 
 
 COMPILERS: dict[str, Callable[[str], Runner]] = {

@@ -1,0 +1,7 @@
+"""Exit with 0 if the product would find a browser, without letting it download one."""
+
+import sys
+
+from yosoi_browser.browser.locate import installed_browser
+
+sys.exit(installed_browser() is None)

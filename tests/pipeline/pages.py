@@ -29,7 +29,7 @@ def page(path, main, *, site=SHOP, head="", **more):
         html=f"""<!doctype html><html lang="en"><head><title>Shop</title>{head}</head><body>
         <header class="top"><a class="logo" href="/">Shop</a><nav><ul>
         <li><a href="/all">All goods</a></li><li><a href="/about">About</a></li></ul></nav></header>
-        <main>{main}</main><footer class="bottom"><p>Made for testing.</p></footer></body></html>""",
+        <main>{main}</main><footer class="bottom"><p>For tests.</p></footer></body></html>""",
         **more,
     )
 

@@ -1,8 +1,7 @@
 """CSS as XPath, with the `::text` and `::attr(name)` endings that Scrapy made familiar."""
 
 import cssselect
-from cssselect.parser import FunctionalPseudoElement, Selector
-from cssselect.xpath import XPathExpr
+from cssselect.parser import CombinedSelector, FunctionalPseudoElement, Selector
 
 TRANSLATOR = cssselect.HTMLTranslator()
 
@@ -13,8 +12,12 @@ def css_to_xpath(css: str) -> str:
 
 
 def _one(selector: Selector) -> str:
-    expression: XPathExpr = TRANSLATOR.xpath(selector.parsed_tree)
-    path, ending = f"descendant-or-self::{expression}", selector.pseudo_element
+    tree, ending = selector.parsed_tree, selector.pseudo_element
+    bare = isinstance(tree, CombinedSelector) and tree.subselector.canonical() == "*"
+    if ending == "text" and isinstance(tree, CombinedSelector) and bare and tree.combinator == " ":
+        # `p ::text` is all the text below the paragraph, its own included.
+        return f"descendant-or-self::{TRANSLATOR.xpath(tree.selector)}//text()"
+    path = f"descendant-or-self::{TRANSLATOR.xpath(tree)}"
     if ending is None:
         return path
     if ending == "text":

@@ -1,0 +1,84 @@
+"""One field, to be found in one page or one row of it."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from yosoi_browser.contract.spec import FieldSpec
+from yosoi_browser.discovery.candidates import Candidate
+from yosoi_browser.discovery.concepts import Concept
+from yosoi_browser.discovery.findings import Memory
+from yosoi_browser.discovery.regions import Regions
+from yosoi_browser.discovery.survey import Survey, survey_of
+from yosoi_browser.discovery.values import fold
+from yosoi_browser.page.dom import Document, Element
+
+Scope = tuple[Document, Element | None]
+
+
+@dataclass(eq=False)
+class Ask:
+    document: Document
+    field: FieldSpec
+    concept: Concept
+    scope: Element | None = None
+    others: tuple[Scope, ...] = ()
+    """Other rows of the page, or other pages of its template."""
+    memory: Memory = field(default_factory=dict)
+    headline: Element | None = None
+    """The element that names the page's subject."""
+    example: Any = None
+    """The identity of the example's value."""
+    twins: Counter[int] = field(default_factory=Counter)
+    """How many different candidate texts there are in elements of each kind."""
+    most_prose: float = 1.0
+    """The most running text that any one candidate holds."""
+
+    @cached_property
+    def survey(self) -> Survey:
+        return survey_of(self.document)
+
+    @cached_property
+    def regions(self) -> Regions:
+        return self.document.derived(Regions)
+
+    @cached_property
+    def texts_elsewhere(self) -> list[frozenset[str]]:
+        return [
+            document.derived(_page_texts) if scope is None else _texts(scope)
+            for document, scope in self.others
+        ]
+
+    @property
+    def takes_a_run(self) -> bool:
+        """Whether the value is made of several elements."""
+        listed = self.field.is_list and not self.field.delimiter
+        return listed or self.field.yosoi_type == "body_text"
+
+    @property
+    def takes_a_moment(self) -> bool:
+        return self.field.yosoi_type == "datetime" or self.field.kind in ("date", "datetime")
+
+    @property
+    def takes_a_number(self) -> bool:
+        return self.field.kind in ("int", "float", "decimal")
+
+    def has(self, trait: str) -> bool:
+        return trait in self.concept.traits
+
+    def regions_of(self, candidate: Candidate) -> frozenset[str]:
+        """In a row, only the regions that open inside it."""
+        element = candidate.members[0] if candidate.members else candidate.element
+        if element is None:
+            return frozenset()
+        regions = self.regions.of(element)
+        return regions if self.scope is None else regions - self.regions.of(self.scope)
+
+
+def _page_texts(document: Document) -> frozenset[str]:
+    return _texts(document.root)
+
+
+def _texts(scope: Element) -> frozenset[str]:
+    return frozenset(fold(text) for text in map(str, scope.itertext()) if len(text) < 400)

@@ -1,0 +1,127 @@
+"""Notice a selector that still matches, and now means something else."""
+
+from collections.abc import Sequence
+
+from yosoi_browser.contract.spec import FieldSpec
+from yosoi_browser.discovery.candidates import Candidate
+from yosoi_browser.discovery.concepts import Concept, concept_for
+from yosoi_browser.discovery.fields import ask_for
+from yosoi_browser.discovery.findings import Memory, Wanted
+from yosoi_browser.discovery.labels import label_before, labels_of
+from yosoi_browser.discovery.memory import CLEAR_LABEL, memory_of, usable
+from yosoi_browser.discovery.regions import regions_of
+from yosoi_browser.discovery.values import agree, identity
+from yosoi_browser.extraction.reading import Reading, read_entry
+from yosoi_browser.page.dom import Document, Element
+from yosoi_browser.selectors.entry import FieldSelectors, SelectorEntry
+from yosoi_browser.selectors.matching import Match
+
+MOVED_INTO = {
+    "struck": "it is now struck out",
+    "related": "it is now among related items",
+    "comments": "it is now among the comments",
+    "breadcrumb": "it is now in the breadcrumbs",
+    "chrome": "it is now in the site's navigation",
+}
+
+
+def remember(
+    document: Document,
+    field: FieldSpec,
+    selectors: FieldSelectors,
+    rows: Sequence[Element] | None = None,
+) -> Memory:
+    """A memory for selectors that discovery did not write. Empty if they give nothing here."""
+    if field.is_root:
+        return {}
+    for scope in [None] if rows is None else rows:
+        for entry in selectors.entries:
+            reading = read_entry(document, field, entry, scope)
+            if reading.failure is None:
+                ask = ask_for(document, Wanted(field), scope)
+                known = [m for m in reading.matches if m.element in ask.survey.extents]
+                return memory_of(ask, _candidate(known or [Match(reading.matches[0].text)]))
+    return {}
+
+
+def drift(
+    document: Document,
+    field: FieldSpec,
+    memory: Memory | None,
+    reading: Reading,
+    scope: Element | None = None,
+) -> str | None:
+    """Why `reading` is no longer the field that `memory` describes, or None if it still is."""
+    if not memory or not reading.matches or field.is_root:
+        return None
+    memory = usable(memory, None)
+    match = reading.matches[0]
+    if match.element is None or "tag" not in memory:
+        return None
+    concept = concept_for(field, memory.get("concept"))
+    return (
+        _moved(document, memory, match.element, scope)
+        or _relabelled(concept, memory, match)
+        or _contradicted(document, field, memory, reading)
+    )
+
+
+def _candidate(matches: list[Match]) -> Candidate:
+    first = matches[0]
+    if first.element is None:
+        return Candidate("data", first.text)
+    if len(matches) > 1:
+        members = tuple(m.element for m in matches if m.element is not None)
+        return Candidate(
+            "group",
+            first.text,
+            first.element.getparent(),
+            items=tuple(m.text for m in matches),
+            members=members,
+        )
+    attribute = next(
+        (name for name, value in first.element.items() if value.strip() == first.text), ""
+    )
+    if not first.is_element and attribute:
+        return Candidate("attribute", first.text, first.element, attribute=attribute)
+    return Candidate("element", first.text, first.element)
+
+
+def _moved(
+    document: Document, memory: Memory, element: Element, scope: Element | None
+) -> str | None:
+    regions = regions_of(document, element).difference(memory.get("regions", ()))
+    if scope is not None:
+        regions -= regions_of(document, scope)
+    return next((reason for region, reason in MOVED_INTO.items() if region in regions), None)
+
+
+def _relabelled(concept: Concept, memory: Memory, match: Match) -> str | None:
+    element = match.element
+    assert element is not None
+    labels = labels_of(element)
+    if not match.is_element:
+        previous = next(
+            (c for c in element if match.text in " ".join((c.tail or "").split())), None
+        )
+        labels = [label] if (label := label_before(element, previous, None)) else []
+    clear = [label for label in labels if label.certainty >= CLEAR_LABEL]
+    old = memory.get("label")
+    if not clear or any(
+        label.key in concept.labels or (old and agree(label.key, old)) for label in clear
+    ):
+        return None
+    if old or concept.against.search(clear[0].key):
+        return f"it is now labelled '{clear[0].key}'"
+    return None
+
+
+def _contradicted(
+    document: Document, field: FieldSpec, memory: Memory, reading: Reading
+) -> str | None:
+    if "witness" not in memory:
+        return None
+    witness = read_entry(document, field, SelectorEntry.parse(memory["witness"]))
+    if witness.failure or agree(identity(witness.value), identity(reading.value)):
+        return None
+    return "the page's structured data, which agreed with it, now says otherwise"

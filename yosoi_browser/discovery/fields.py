@@ -1,0 +1,178 @@
+"""Find selectors for fields: from their names, from an example, or from a memory of them."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from yosoi_browser.contract.spec import FieldSpec
+from yosoi_browser.discovery import weights
+from yosoi_browser.discovery.ask import Ask, Scope
+from yosoi_browser.discovery.concepts import concept_for, known_concept
+from yosoi_browser.discovery.examples import example_identity, nearest_texts, places_of
+from yosoi_browser.discovery.explaining import grounds, quoted, suggestions
+from yosoi_browser.discovery.findings import Finding, Memory, Wanted
+from yosoi_browser.discovery.memory import memory_of, usable
+from yosoi_browser.discovery.pool import candidates_for
+from yosoi_browser.discovery.ranking import Scored, answers_among, rival_of, score_all
+from yosoi_browser.discovery.slots import Slots, fill_slots
+from yosoi_browser.discovery.survey import survey_of
+from yosoi_browser.page.dom import Document, Element
+
+MOST_OTHERS = 6
+MOST_ROWS_TRIED = 4
+# What an example may show a field to be when its name says nothing, and the score that shows it.
+RECOGNISED = ("title", "author", "brand", "sku", "description", "date", "price")
+RECOGNISED_LISTS = ("body", "ingredients", "instructions", "tags")
+RECOGNISED_AT = 2.0
+
+
+def discover_fields(
+    document: Document,
+    wanted: Iterable[Wanted],
+    *,
+    rows: Sequence[Element] | None = None,
+    siblings: Sequence[Document] = (),
+) -> dict[str, Finding]:
+    """A finding for each field, by name. `rows` are the elements that the fields are read in, and
+    `siblings` are other pages of the same template."""
+    return {one.field.name: _in_best_scope(document, one, rows, siblings) for one in wanted}
+
+
+def ask_for(
+    document: Document, wanted: Wanted, scope: Element | None, others: Sequence[Scope] = ()
+) -> Ask:
+    memory = usable(wanted.memory, wanted.old) if wanted.example is None else {}
+    concept = concept_for(wanted.field, memory.get("concept"))
+    headline = document.derived(_headline) if scope is None else None
+    return Ask(document, wanted.field, concept, scope, tuple(others), memory, headline)
+
+
+def _in_best_scope(
+    document: Document, wanted: Wanted, rows: Sequence[Element] | None, siblings: Sequence[Document]
+) -> Finding:
+    if rows is None:
+        pages = [
+            (sibling, None) for sibling in siblings[:MOST_OTHERS] if sibling.html != document.html
+        ]
+        return _find(ask_for(document, wanted, None, pages), wanted)
+    rows = [row for row in rows if row in survey_of(document).extents]
+    refusal = None
+    for row in rows if wanted.example is not None else _typical(document, rows):
+        others = [(document, other) for other in rows[:: 1 + len(rows) // 20] if other is not row]
+        finding = _find(ask_for(document, wanted, row, others[: 2 * MOST_OTHERS]), wanted)
+        if finding.selectors:
+            return finding
+        refusal = refusal or finding
+    return refusal or Finding(reason="the root matches no rows")
+
+
+def _typical(document: Document, rows: list[Element]) -> list[Element]:
+    """A row of each size, the usual size first: an optional field is only in some."""
+    extents = survey_of(document).extents
+    first = {extents[row].text_nodes: row for row in reversed(rows)}
+    sizes = Counter(extents[row].text_nodes for row in rows)
+    return [first[size] for size, _ in sizes.most_common(MOST_ROWS_TRIED)]
+
+
+def _headline(document: Document) -> Element | None:
+    ask = Ask(document, FieldSpec(name="title"), known_concept("title"))
+    shown = [c for c in candidates_for(ask) if c.is_visible and not c.is_part]
+    scored = score_all(ask, shown)
+    return scored[0].candidate.element if scored and scored[0].score >= 2 else None
+
+
+def _find(ask: Ask, wanted: Wanted) -> Finding:
+    return _by_evidence(ask) if wanted.example is None else _by_example(ask, wanted.example)
+
+
+def _by_evidence(ask: Ask) -> Finding:
+    answers = answers_among(ask, candidates_for(ask))
+    offered = suggestions(ask, [(answer.best, answer.score) for answer in answers])
+    if not answers or answers[0].score < weights.ENOUGH:
+        nearest = f"; the nearest is {quoted(answers[0].best.text)}" if answers else ""
+        return Finding(
+            reason=f"nothing on the page is clearly its {ask.field.leaf_name}{nearest}",
+            candidates=offered,
+        )
+    best, rival = answers[0], rival_of(answers)
+    lead = best.score - (rival.score if rival else 0)
+    if rival and lead < weights.CLEAR_LEAD:
+        reason = f"{quoted(best.best.text)} and {quoted(rival.best.text)} are about equally likely; give an example"
+        return Finding(reason=reason, candidates=offered)
+    confidence = _sigmoid(best.score - weights.ENOUGH + 0.5) * _sigmoid(1.5 * lead + 0.5)
+    finding = _written(
+        ask, best.places, fill_slots(ask, best.places), confidence, grounds(best.places)
+    )
+    return replace(finding, candidates=offered)
+
+
+def _by_example(ask: Ask, example: object) -> Finding:
+    try:
+        ask.example = example_identity(ask, example)
+    except ValueError as error:
+        return Finding(
+            reason=f"the example {quoted(str(example))} is no value of this field: {error}"
+        )
+    candidates = places_of(ask)
+    if not candidates:
+        nearest = nearest_texts(ask, example)
+        texts = ", ".join(quoted(candidate.text) for candidate in nearest) or "none"
+        reason = (
+            f"the example {quoted(str(example))} is not on the page; the nearest texts are {texts}"
+        )
+        return Finding(reason=reason, candidates=suggestions(ask, [(c, 0) for c in nearest]))
+    if ask.concept.name is None:
+        ask = _recognised(ask, candidates)
+    places = score_all(ask, candidates, known=True)
+    if ask.field.is_list:  # a place that fits the example less well holds another list
+        places = [place for place in places if place.score > places[0].score - 2.5]
+    slots = fill_slots(ask, places)
+    confidence = 0.75 + 0.08 * min(3, max(0, slots.chosen[0].quality)) if slots.chosen else 0
+    return _written(ask, places, slots, confidence, "it holds the example")
+
+
+def _recognised(ask: Ask, candidates: list) -> Ask:
+    """The ask, with the concept that the example's places fit best, if they fit any."""
+    best, best_score = ask.concept, RECOGNISED_AT
+    for name in RECOGNISED_LISTS if ask.takes_a_run else RECOGNISED:
+        concept = concept_for(ask.field, name)
+        fitting = [c for c in candidates if not concept.must or concept.must.search(c.text)]
+        trial = replace(ask, concept=concept, example=None, most_prose=600)
+        scored = score_all(trial, fitting[:30], known=True)
+        evidence = [
+            sum(s.signals.get(signal.__name__, 0) for signal in weights.EVIDENCE) for s in scored
+        ]
+        plain = score_all(replace(trial, concept=ask.concept), fitting[:30], known=True)
+        own = max(
+            (sum(s.signals.get(signal.__name__, 0) for signal in weights.EVIDENCE) for s in plain),
+            default=0,
+        )
+        if (score := max(evidence, default=0) - own) > best_score:
+            best, best_score = concept, score
+    return replace(ask, concept=best)
+
+
+def _written(
+    ask: Ask, places: list[Scored], slots: Slots, confidence: float, reason: str
+) -> Finding:
+    attempts = tuple(slots.attempts)
+    if not slots.chosen:
+        text = quoted(places[0].candidate.text)
+        return Finding(reason=f"found {text}, but no selector for it verifies", attempts=attempts)
+    primary = slots.chosen[0]
+    memory: Memory = memory_of(ask, primary.place.candidate, (place.candidate for place in places))
+    stated = [
+        v
+        for v in slots.chosen[1:]
+        if v.place.candidate.source != "page" and v.place.signals.get("stated", 0) > 3.5
+    ]
+    if stated and primary.place.candidate.source == "page":
+        memory["witness"] = str(stated[0].proposal.entry)
+    if primary.reading.count == 1:
+        memory["unique"] = True
+    return Finding(slots.selectors, round(confidence, 2), reason, memory, attempts)
+
+
+def _sigmoid(x: float) -> float:
+    return 1 / (1 + math.exp(-x))

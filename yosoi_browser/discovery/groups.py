@@ -1,0 +1,49 @@
+"""Runs of elements of one kind: the items of a list, the paragraphs of a text, the rows of a page."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from yosoi_browser.discovery.candidates import Candidate
+from yosoi_browser.discovery.names import classes_of
+from yosoi_browser.discovery.survey import Survey
+from yosoi_browser.page.dom import Element
+
+HIGHEST_HOLDER = 5
+NEVER_ITEMS = frozenset({"html", "head", "body", "title", "option", "br"})
+
+
+def runs_in(
+    survey: Survey, scope: Element | None, tags: tuple[str, ...] = ()
+) -> Iterator[tuple[Element, tuple[Element, ...]]]:
+    """Each run once, with the nearest element that holds all of it. Its members hold text, unless
+    `tags` names them."""
+    runs: dict[tuple[Element, object], list[Element]] = defaultdict(list)
+    for element in survey.inside(scope):
+        wanted = element.tag in tags if tags else survey.extents[element].length
+        if not wanted or element.tag in NEVER_ITEMS or element is scope:
+            continue
+        classes = classes_of(element)
+        loose: tuple[object, ...] = (element.tag,)
+        strict: tuple[object, ...] = (element.tag, classes[:1])
+        for height, holder in enumerate(element.iterancestors()):
+            runs[holder, strict].append(element)
+            if height < 2 or element.tag in ("li", "p"):
+                runs[holder, loose].append(element)
+            if classes:
+                runs[holder, (element.tag, classes, "at any depth")].append(element)
+            if holder is scope or height == HIGHEST_HOLDER - 1:
+                break
+            loose, strict = (*loose, holder.tag), (*strict, holder.tag, classes_of(holder)[:1])
+    seen = set()
+    for (holder, _), members in runs.items():
+        if (run := tuple(members)) not in seen:
+            seen.add(run)
+            yield holder, run
+
+
+def groups_in(
+    survey: Survey, scope: Element | None, tags: tuple[str, ...] = ()
+) -> Iterator[Candidate]:
+    for holder, members in runs_in(survey, scope, tags):
+        items = tuple(map(survey.text, members))
+        yield Candidate("group", items[0], holder, items=items, members=members)

@@ -1,0 +1,183 @@
+"""What is kept about a field so as to know it again, and the signals that compare with it."""
+
+import re
+from collections.abc import Iterable
+
+from yosoi_browser.discovery.ask import Ask
+from yosoi_browser.discovery.candidates import Candidate
+from yosoi_browser.discovery.findings import Memory
+from yosoi_browser.discovery.names import is_generated, is_styling, NAMING_ATTRIBUTES
+from yosoi_browser.discovery.signals import own_elements
+from yosoi_browser.discovery.values import checksum, fold, shape_distance, shape_of
+from yosoi_browser.discovery.words import word_list, words_in
+from yosoi_browser.page.dom import Element
+from yosoi_browser.selectors.entry import FieldSelectors
+
+CLEAR_LABEL = 0.9
+LEVELS_AROUND = 4
+MOST_WORDS = 8
+
+
+def memory_of(ask: Ask, candidate: Candidate, agreeing: Iterable[Candidate] = ()) -> Memory:
+    """`agreeing` are the other candidates with the same value."""
+    own = own_elements(ask, candidate)
+    texts = list(candidate.items or (candidate.text,))
+    label = max(candidate.labels, key=lambda label: label.certainty, default=None)
+    keys = {key for c in (candidate, *agreeing) if c.standing >= 0.5 for key in c.keys[:1]}
+    # A word of the value may well be in a class name: `author-ann`.
+    told = set(words_in(" ".join(texts))) if len(texts) == 1 and len(texts[0]) < 80 else set()
+    memory = {
+        "concept": ask.concept.name,
+        "tag": " ".join(dict.fromkeys(str(element.tag) for element in own[:3])),
+        "attribute": candidate.attribute,
+        "names": _joined(_name_words(own) - told),
+        "around": _joined(_name_words(_around(ask, own)) - told),
+        "label": label.key if label and label.certainty >= CLEAR_LABEL else None,
+        "after": checksum(label.key) if label else None,
+        "keys": sorted(keys)[:MOST_WORDS],
+        "regions": sorted(ask.regions_of(candidate)),
+        "shape": shape_of(texts),
+        "from_headline": _from_headline(ask, candidate),
+        "seen": _seen(ask, candidate),
+    }
+    return {key: value for key, value in memory.items() if value or value == 0}
+
+
+def usable(memory: Memory | None, old: FieldSelectors | None) -> Memory:
+    """The parts of a stored memory that are of the right type, since people edit the cache. With
+    none, the words of the old selectors stand in."""
+    types = {"keys": list, "regions": list, "shape": dict, "from_headline": int, "unique": bool}
+    kept = {}
+    for key, value in (memory or {}).items():
+        inner = (
+            value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+        )
+        wanted = int if isinstance(value, dict) else str
+        if isinstance(value, types.get(key, str)) and all(isinstance(x, wanted) for x in inner):
+            kept[key] = value
+    if not kept and old is not None and old.primary is not None and old.primary.type == "css":
+        names = re.findall(r"[.#]([\w-]+)", old.primary.value.split()[-1])
+        kept["names"] = _joined({word for name in names for word in _telling_words(name)})
+    return kept
+
+
+def _joined(words: set[str]) -> str:
+    return " ".join(sorted(sorted(words, key=lambda word: (-len(word), word))[:MOST_WORDS]))
+
+
+def _around(ask: Ask, own: list[Element]) -> list[Element]:
+    above = list(own[-1].iterancestors())[:LEVELS_AROUND] if own else []
+    return [element for element in above if element.tag not in ("body", "html")]
+
+
+def _name_words(elements: list[Element]) -> set[str]:
+    return {
+        word
+        for element in elements
+        for attribute, value in element.items()
+        if attribute in NAMING_ATTRIBUTES
+        for name in value.split()
+        for word in _telling_words(name)
+    }
+
+
+def _telling_words(name: str) -> list[str]:
+    if is_styling(name):
+        return []
+    pieces = [piece for piece in re.split(r"[-_]+", name) if not is_generated(piece)]
+    words = [word for piece in pieces for word in words_in(piece)]
+    return [
+        word
+        for word in words
+        if len(word) > 2 and word not in word_list("styling") and word != "css"
+    ]
+
+
+def _from_headline(ask: Ask, candidate: Candidate) -> int | None:
+    """Before or after the headline, and by about how many doublings of distance."""
+    own = own_elements(ask, candidate)
+    if ask.headline is None or not own or candidate.source != "page":
+        return None
+    distance = ask.survey.extents[own[0]].position - ask.survey.extents[ask.headline].position
+    return distance.bit_length() * (1 if distance >= 0 else -1)
+
+
+def _seen(ask: Ask, candidate: Candidate) -> str | None:
+    """Lets the very same page be recognised. Short values are left out: they could be guessed."""
+    if len(fold(candidate.text)) < 6 or ask.takes_a_number or ask.takes_a_moment:
+        return None
+    return checksum(ask.document.url, candidate.text)
+
+
+def _likeness(remembered: str, words: set[str]) -> float:
+    old = set(remembered.split())
+    shared = len(old & words)
+    return shared and (shared / len(old) + shared / len(words)) / 2
+
+
+def same_names(ask: Ask, candidate: Candidate) -> float:
+    if "names" not in ask.memory or candidate.attribute != ask.memory.get("attribute", ""):
+        return 0
+    return _likeness(ask.memory["names"], _name_words(own_elements(ask, candidate)))
+
+
+def same_label(ask: Ask, candidate: Candidate) -> float:
+    if "after" not in ask.memory or candidate.attribute != ask.memory.get("attribute", ""):
+        return 0
+    best = 0.0
+    for label in candidate.labels:
+        if checksum(label.key) == ask.memory["after"] and len(label.key) > 1:
+            best = max(best, max(0.5, label.certainty) if "label" not in ask.memory else 1)
+        elif "label" in ask.memory:
+            best = max(
+                best, 0.7 * label.certainty * _likeness(ask.memory["label"], set(label.key.split()))
+            )
+    return best
+
+
+def same_key(ask: Ask, candidate: Candidate) -> float:
+    remembered = candidate.keys and candidate.keys[0] in ask.memory.get("keys", ())
+    return min(1, candidate.standing) if remembered else 0
+
+
+def same_text(ask: Ask, candidate: Candidate) -> float:
+    return (
+        "seen" in ask.memory
+        and candidate.form != "attribute"
+        and ask.memory["seen"] == _seen(ask, candidate)
+    )
+
+
+def same_surroundings(ask: Ask, candidate: Candidate) -> float:
+    if "around" not in ask.memory:
+        return 0
+    own = own_elements(ask, candidate)
+    return _likeness(ask.memory["around"], _name_words(_around(ask, own)))
+
+
+def same_tag(ask: Ask, candidate: Candidate) -> float:
+    shared = {str(e.tag) for e in own_elements(ask, candidate)} & set(
+        ask.memory.get("tag", "").split()
+    )
+    return 0 if not shared else 0.3 if shared <= {"div", "span"} else 1
+
+
+def same_place(ask: Ask, candidate: Candidate) -> float:
+    if "from_headline" not in ask.memory or (now := _from_headline(ask, candidate)) is None:
+        return 0
+    return max(0, 1 - abs(now - int(ask.memory["from_headline"])) / 3)
+
+
+def other_label(ask: Ask, candidate: Candidate) -> float:
+    """It had a clear label, and this one has a clear label of another meaning."""
+    if "label" not in ask.memory or same_label(ask, candidate):
+        return 0
+    clear = [label.key for label in candidate.labels if label.certainty >= CLEAR_LABEL]
+    return bool(clear) and ask.concept.labels.isdisjoint(clear)
+
+
+def other_shape(ask: Ask, candidate: Candidate) -> float:
+    if "shape" not in ask.memory or ask.takes_a_number or ask.takes_a_moment:
+        return 0
+    shape = shape_of(list(candidate.items or (candidate.text,)))
+    return min(1, shape_distance(ask.memory["shape"], shape) / 3)

@@ -1,0 +1,123 @@
+"""The candidates that could be a field's value, before any is scored."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from yosoi_browser.discovery.ask import Ask
+from yosoi_browser.discovery.candidates import Candidate, attributes_in, parts_of, texts_in
+from yosoi_browser.discovery.groups import groups_in
+from yosoi_browser.discovery.statements import data_statements, key_of, markup_keys
+from yosoi_browser.discovery.survey import survey_of
+from yosoi_browser.page.dom import Document, Element
+
+VALUE_ATTRIBUTES = {"meta": "content", "input": "value", "link": "href", "time": "datetime"}
+LINK_ATTRIBUTES = {"a": ("href",), "img": ("src", "data-src")}
+DATA_ATTRIBUTE_STANDING = 0.5
+LONGEST_LINE = 250
+
+
+@dataclass(slots=True)
+class Pool:
+    texts: list[Candidate]
+    attributes: list[Candidate]
+    data: list[Candidate]
+    groups: list[Candidate] | None = None
+
+
+def pool_of(ask: Ask) -> Pool:
+    """Shared by all the fields of one scope."""
+    pools = ask.document.derived(_no_pools_yet)
+    if ask.scope not in pools:
+        pools[ask.scope] = _gather(ask.document, ask.scope)
+    return pools[ask.scope]
+
+
+def runs_for(ask: Ask) -> list[Candidate]:
+    if ask.field.yosoi_type == "url":
+        return list(groups_in(ask.survey, ask.scope, ("img",) if ask.has("picture") else ("a",)))
+    pool = pool_of(ask)
+    if pool.groups is None:
+        pool.groups = list(groups_in(ask.survey, ask.scope))
+    return pool.groups
+
+
+def candidates_for(ask: Ask) -> list[Candidate]:
+    pool = pool_of(ask)
+    if ask.takes_a_run:
+        return [
+            *runs_for(ask),
+            *(c for c in pool.data if len(c.items) > 1 or not ask.field.is_list),
+        ]
+    remembered = ask.memory.get("attribute")
+    stated = [c for c in pool.attributes if c.keys or c.attribute in (remembered, "datetime")]
+    if ask.field.yosoi_type == "url" or ask.has("link") or ask.has("picture"):
+        return [*_links(ask, pool), *stated, *pool.data]
+    return [
+        c for c in (*pool.texts, *_shaped_parts(ask, pool), *stated, *pool.data) if _fits(ask, c)
+    ]
+
+
+def _no_pools_yet(_: Document) -> dict[Element | None, Pool]:
+    return {}
+
+
+def _gather(document: Document, scope: Element | None) -> Pool:
+    survey = survey_of(document)
+    texts = list(texts_in(survey, scope))
+    for candidate in texts:
+        if candidate.form == "element" and candidate.element is not None:
+            for element in survey.wrappers(candidate.element, scope):
+                if element.get("itemprop") and not candidate.keys:
+                    candidate.keys, candidate.standing = markup_keys(element)
+    lines = [
+        c
+        for c in texts
+        if c.form == "text" or (c.element is not None and survey.extents[c.element].text_nodes == 1)
+    ]
+    texts += [part for line in lines for part in parts_of(line)]
+    attributes = list(attributes_in(survey, scope))
+    for candidate in attributes:
+        element, name = candidate.element, candidate.attribute
+        assert element is not None
+        if name == VALUE_ATTRIBUTES.get(str(element.tag), "content"):
+            candidate.keys, candidate.standing = markup_keys(element)
+        elif name.startswith("data-"):
+            candidate.keys, candidate.standing = (key_of(name[5:]),), DATA_ATTRIBUTE_STANDING
+    return Pool(texts, attributes, document.derived(data_statements) if scope is None else [])
+
+
+def _fits(ask: Ask, candidate: Candidate) -> bool:
+    text, must = candidate.text, ask.concept.must
+    if len(text) > ask.concept.longest:
+        return False
+    return must is None or bool(must.search(text))
+
+
+def _links(ask: Ask, pool: Pool) -> Iterator[Candidate]:
+    tag = "img" if ask.has("picture") else "a"
+    for candidate in pool.attributes:
+        element = candidate.element
+        if (
+            element is not None
+            and element.tag == tag
+            and candidate.attribute in LINK_ATTRIBUTES[tag]
+        ):
+            yield candidate
+
+
+def _shaped_parts(ask: Ask, pool: Pool) -> Iterator[Candidate]:
+    """Values that show themselves inside a line: by their shape, or by a label with no colon."""
+    labelled = re.compile(r"(\D{2,30}?)[ .#]+(?=\S*\d)")
+    for line in pool.texts:
+        if len(line.text) > LONGEST_LINE or line.element is None:
+            continue
+        if line.form == "element" and ask.survey.extents[line.element].text_nodes > 1:
+            continue
+        if ask.has("self_evident") and ask.concept.looks and not line.is_part:
+            for found in ask.concept.looks.finditer(line.text):
+                if found[0] != line.text:
+                    label = re.split(r"[\d|,;]", line.text[: found.start()])[-1].strip()
+                    yield line.part(*found.span(), label if 0 < len(label) < 30 else None)
+        elif ask.has("identifier") and (opening := labelled.match(line.text)):
+            yield replace(line.part(opening.end(), len(line.text), opening[0]), keys=())

@@ -1,0 +1,197 @@
+"""From candidates to values: score each, then let those that agree bear each other out."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+from yosoi_browser.discovery import weights
+from yosoi_browser.discovery.ask import Ask
+from yosoi_browser.discovery.candidates import Candidate
+from yosoi_browser.discovery.run_signals import prose_in
+from yosoi_browser.discovery.values import agree, fold, identity, overlap
+from yosoi_browser.discovery.weights import Weights
+from yosoi_browser.extraction.reading import value_of
+from yosoi_browser.selectors.matching import Match
+
+MOST_TYPED = 50
+MOST_DATES_IN_WORDS = 4
+MOST_IN_CONTEXT = 400
+
+
+@dataclass(slots=True, eq=False)
+class Scored:
+    candidate: Candidate
+    score: float
+    signals: dict[str, float]
+    """What each signal added."""
+
+
+@dataclass(slots=True, eq=False)
+class Answer:
+    """One value, and every place that holds it, the best first."""
+
+    value: Any
+    """Its identity."""
+    places: list[Scored]
+    score: float = 0.0
+
+    @property
+    def best(self) -> Candidate:
+        return self.places[0].candidate
+
+
+def score_all(ask: Ask, candidates: list[Candidate], *, known: bool = False) -> list[Scored]:
+    """Best first. Candidates with no evidence are dropped, unless `known` to hold the value."""
+    evidence, context = weights.EVIDENCE, weights.CONTEXT
+    if ask.memory:
+        evidence, context = (
+            evidence | weights.REMEMBERED_EVIDENCE,
+            context | weights.REMEMBERED_CONTEXT,
+        )
+    if ask.has("prose") and not known:
+        in_the_open = [
+            c for c in candidates if ask.regions_of(c).isdisjoint(("comments", "related"))
+        ]
+        ask.most_prose = max([1, *(prose_in(ask, c) for c in in_the_open)])
+    scored = [_add(Scored(candidate, 0, {}), ask, evidence) for candidate in candidates]
+    scored = _best_first([s for s in scored if known or s.score > 0])[:MOST_IN_CONTEXT]
+    if not known:
+        ask.twins = _twins(ask, scored)
+    return _best_first([_add(s, ask, context) for s in scored])
+
+
+def answers_among(ask: Ask, candidates: list[Candidate]) -> list[Answer]:
+    """The values that the candidates offer, the likeliest first."""
+    scored = score_all(ask, candidates)
+    by_value: dict[Any, Answer] = {}
+    dates_in_words = 0
+    for place in scored[:MOST_TYPED]:
+        if ask.takes_a_moment and not is_machine_date(place.candidate):
+            dates_in_words += 1  # each is slow to parse
+            if dates_in_words > MOST_DATES_IN_WORDS or (
+                by_value and place.score < scored[0].score - 2.5
+            ):
+                continue
+        if (value := typed(ask, place.candidate)) is not None:
+            by_value.setdefault(value, Answer(value, [])).places.append(place)
+    answers = list(by_value.values())
+    for answer in answers:
+        answer.score = answer.places[0].score + _support(answer, answers)
+    answers.sort(key=lambda answer: -answer.score)
+    if answers and isinstance(answers[0].value, str):
+        _add_plain_places(ask, answers[0], candidates)
+    return answers
+
+
+def rival_of(answers: list[Answer]) -> Answer | None:
+    """The best value that tells another story than the first."""
+    return next((other for other in answers[1:] if not _compatible(answers[0], other)), None)
+
+
+def typed(ask: Ask, candidate: Candidate) -> Any:
+    """The identity of the value that a selector for this candidate would give, or None."""
+    if candidate.members:
+        matches = [
+            Match(t, e, is_element=True)
+            for t, e in zip(candidate.items, candidate.members, strict=True)
+        ]
+    elif candidate.form == "data":
+        texts = candidate.items if ask.takes_a_run else candidate.items[:1]
+        matches = [Match(text, is_data=True) for text in texts]
+    else:
+        whole = candidate.form == "element" and not candidate.is_part
+        matches = [Match(candidate.text, None if candidate.is_part else candidate.element, whole)]
+    if ask.field.is_list and ask.field.delimiter:
+        matches = [Match(text) for text in candidate.text.split(ask.field.delimiter)]
+    try:
+        values = [
+            v for match in matches if (v := value_of(ask.document, ask.field, match)) is not None
+        ]
+    except ValueError:
+        return None
+    if not values:
+        return None
+    return identity(
+        values if ask.field.is_list else "\n\n".join(values) if ask.takes_a_run else values[0]
+    )
+
+
+def is_machine_date(candidate: Candidate) -> bool:
+    stamped = candidate.element is not None and candidate.element.get("datetime")
+    return bool(stamped) or (candidate.text[:4].isdigit() and candidate.text[4:5] == "-")
+
+
+def _add(scored: Scored, ask: Ask, table: Weights) -> Scored:
+    for signal, weight in table.items():
+        if strength := signal(ask, scored.candidate):
+            scored.signals[signal.__name__] = weight * strength
+            scored.score += weight * strength
+    return scored
+
+
+def _best_first(scored: list[Scored]) -> list[Scored]:
+    return sorted(scored, key=lambda s: -s.score)
+
+
+def _twins(ask: Ask, scored: list[Scored]) -> Counter[int]:
+    texts = defaultdict(dict[object, str])
+    for candidate in (s.candidate for s in scored):
+        if candidate.element is not None:
+            kind = ask.survey.extents[candidate.element].kind
+            texts[kind].setdefault(candidate.element, candidate.text)
+    return Counter({kind: len(set(found.values())) for kind, found in texts.items()})
+
+
+def _support(answer: Answer, answers: list[Answer]) -> float:
+    """What the best agreeing place of each other source adds. Near agreement counts for less."""
+    best: dict[str, float] = defaultdict(float)
+    for other in answers:
+        if other is answer or agree(answer.value, other.value):
+            for place in other.places:
+                source = place.candidate.source
+                best[source] = max(
+                    best[source], min(place.score, 6) * (1 if other is answer else 0.6)
+                )
+    best.pop(answer.best.source, None)
+    elsewhere = [
+        p
+        for p in answer.places[1:]
+        if p.candidate.source == answer.best.source and not _nested(p.candidate, answer.best)
+    ]
+    repeated = max(0, min(elsewhere[0].score, 4)) / 2 if elsewhere else 0
+    return weights.WITNESS * (sum(best.values()) + repeated)
+
+
+def _add_plain_places(ask: Ask, answer: Answer, candidates: list[Candidate]) -> None:
+    """An element that shows what structured data states needs no other evidence to be a place."""
+    have = {place.candidate for place in answer.places}
+    same = [
+        c
+        for c in candidates
+        if c.is_visible and c not in have and not c.members and fold(c.text) == answer.value
+    ]
+    answer.places += score_all(ask, same[:20], known=True)
+
+
+def _nested(one: Candidate, other: Candidate) -> bool:
+    if one.element is None or other.element is None:
+        return False
+    return one.element is other.element or (
+        one.element in other.element.iterancestors() or other.element in one.element.iterancestors()
+    )
+
+
+def _compatible(first: Answer, other: Answer) -> bool:
+    """Two cuts of one text, or two values of one list, are not rivals."""
+    one, two = first.value, other.value
+    if agree(one, two):
+        return True
+    if isinstance(one, tuple) and isinstance(two, tuple):
+        return _nested(first.best, other.best) or max(overlap(one, two), overlap(two, one)) > 0.5
+    if isinstance(one, str) and isinstance(two, str):
+        if min(len(one), len(two)) > 3 and (one in two or two in one):
+            return True
+        return _nested(first.best, other.best) and bool(
+            first.best.members or one in two or two in one
+        )
+    return False

@@ -1,0 +1,115 @@
+"""Signals for a value made of a run of elements: a list, or the paragraphs of a text."""
+
+import math
+
+from yosoi_browser.discovery.ask import Ask
+from yosoi_browser.discovery.candidates import Candidate
+from yosoi_browser.discovery.labels import HEADINGS
+from yosoi_browser.discovery.names import names_of
+from yosoi_browser.discovery.regions import ASIDES
+from yosoi_browser.discovery.values import fold, overlap
+from yosoi_browser.page.dom import Element
+
+SHORTEST_PARAGRAPH = 25
+
+
+def prose_in(ask: Ask, candidate: Candidate) -> float:
+    """Characters of running text in the members that are paragraphs, less those that stray."""
+    total = 0.0
+    for member in candidate.members:
+        extent = ask.survey.extents[member]
+        if extent.blocks > 1:
+            continue
+        length = max(0, extent.length - extent.link_length / 2 - SHORTEST_PARAGRAPH)
+        length *= 1 if member.tag == "p" else 0.8
+        total += -length / 2 - 20 if _strays(ask, member, candidate.element) else length
+    return max(0, total)
+
+
+def _strays(ask: Ask, member: Element, holder: Element | None) -> bool:
+    """Whether a paragraph is a caption, a summary or the like."""
+    regions = ask.regions.of(member) - (frozenset() if holder is None else ask.regions.of(holder))
+    if member.tag in HEADINGS or not regions.isdisjoint(ASIDES | {"caption", "hidden"}):
+        return True
+    for element in (member, *member.iterancestors()):
+        if element is holder:
+            break
+        if element.tag == "header" or ask.concept.against.search(names_of(element)):
+            return True
+    return False
+
+
+def most_prose(ask: Ask, candidate: Candidate) -> float:
+    if not ask.has("prose") or not candidate.members:
+        return 0
+    prose = prose_in(ask, candidate)
+    return min(1, prose / ask.most_prose) * min(1, 0.4 + prose / 300)
+
+
+def example_items(ask: Ask, candidate: Candidate) -> float:
+    """It holds the example's items, and the fewer others the better."""
+    if not isinstance(ask.example, tuple) or not ask.example or not isinstance(ask.example[0], str):
+        return 0
+    items = tuple(map(fold, candidate.items))
+    exact = len(set(items) & set(ask.example)) / len(set(ask.example))
+    starts_alike = overlap(items[:1], ask.example[:1])
+    recall, precision = overlap(ask.example, items), overlap(items, ask.example)
+    return 0.55 * recall + 0.1 * exact + 0.25 * precision + 0.1 * starts_alike
+
+
+def many_items(ask: Ask, candidate: Candidate) -> float:
+    if not ask.field.is_list or ask.has("prose") or not candidate.items:
+        return 0
+    return min(1, math.log(len(set(candidate.items))) / math.log(30))
+
+
+def lone_item(ask: Ask, candidate: Candidate) -> float:
+    """One element that is not written as an item is more likely the list than a member of it."""
+    if not ask.field.is_list or len(candidate.members) != 1:
+        return 0
+    return 0.3 if candidate.members[0].tag in ("li", "a", "p", "img") else 1
+
+
+def whole_items(ask: Ask, candidate: Candidate) -> float:
+    """The members hold all that their list says, and not only its amounts or its links."""
+    if not ask.field.is_list or candidate.element is None or ask.has("prose"):
+        return 0
+    extents = ask.survey.extents
+    total = sum(extents[member].length for member in candidate.members)
+    return min(1, total / max(1, extents[candidate.element].length))
+
+
+def list_items(ask: Ask, candidate: Candidate) -> float:
+    if not ask.field.is_list or not candidate.members or ask.has("prose"):
+        return 0
+    wrappers = ask.survey.wrappers(candidate.members[0])
+    return any(element.tag in ("li", "tr") for element in wrappers)
+
+
+def items_are_lists(ask: Ask, candidate: Candidate) -> float:
+    """Members that hold lists or headings of their own are sections, not items."""
+    if not ask.field.is_list or not candidate.members:
+        return 0
+    nested = sum(
+        member.tag in HEADINGS
+        or (
+            len(member) > 0
+            and next(member.iterdescendants("li", "tr", *HEADINGS), None) is not None
+        )
+        or ask.survey.extents[member].blocks > 4
+        for member in candidate.members
+    )
+    return min(1, 2 * nested / len(candidate.members))
+
+
+def repeats_itself(ask: Ask, candidate: Candidate) -> float:
+    """The same list twice, as for two screen sizes, or a word such as `Add` in every row."""
+    return (
+        1 - len(set(candidate.items)) / len(candidate.items)
+        if candidate.text and candidate.items
+        else 0
+    )
+
+
+def plainly_paragraphs(ask: Ask, candidate: Candidate) -> float:
+    return bool(candidate.members) and ask.has("prose") and candidate.members[0].tag == "p"

@@ -1,0 +1,189 @@
+"""Verify proposed selectors level by level, and fill the three slots from those that hold."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from yosoi_browser.discovery.ask import Ask
+from yosoi_browser.discovery.candidates import Candidate
+from yosoi_browser.discovery.proposals import Proposal, proposals_for
+from yosoi_browser.discovery.ranking import Scored, typed
+from yosoi_browser.discovery.values import identity
+from yosoi_browser.extraction.reading import Reading, read_entry
+from yosoi_browser.extraction.results import Attempt
+from yosoi_browser.selectors.entry import FieldSelectors, SelectorEntry, SelectorLevel
+
+MOST_PLACES = 5
+MOST_TRIES = 14
+"""For one place at one level."""
+PLACE_SHARE = 0.3
+"""How much of a place's score counts beside the quality of its selector."""
+LEVEL_COST = {
+    SelectorLevel.CSS: 0.0,
+    SelectorLevel.XPATH: 0.2,
+    SelectorLevel.REGEX: 0.5,
+    SelectorLevel.JSONLD: 0.9,
+}
+UNSEEN_COST = 0.7
+AMBIGUITY_COST = 1.3
+SPARE_QUALITY = 1.9
+"""A spare is read when the primary is gone, which is when a loose one would match anything."""
+MOST_ATTEMPTS_SHOWN = 12
+
+
+@dataclass(frozen=True, slots=True)
+class Verified:
+    proposal: Proposal
+    place: Scored
+    reading: Reading
+    quality: float
+    merit: float
+
+
+@dataclass(slots=True)
+class Slots:
+    chosen: list[Verified] = field(default_factory=list)
+    attempts: list[Attempt] = field(default_factory=list)
+
+    @property
+    def selectors(self) -> FieldSelectors:
+        return FieldSelectors.of(*(verified.proposal.entry for verified in self.chosen))
+
+
+def fill_slots(ask: Ask, places: list[Scored]) -> Slots:
+    """CSS first, then XPath, regex and JSON-LD. A later level is the primary only where the
+    earlier ones fail, or hold on this page by luck: by position, or as the first of many."""
+    places = _varied(places)
+    proposals = {place: _ordered(proposals_for(ask, place.candidate)) for place in places}
+    passed: list[Verified] = []
+    failed: dict[Any, Attempt] = {}
+    for level in SelectorLevel:
+        for place in places:
+            at_level = [p for p in proposals[place] if p.entry.level is level]
+            passed += _verify_some(ask, place, at_level, failed)
+    chosen = _choose(passed)
+    return Slots(chosen, _attempts(chosen, passed, failed.values()))
+
+
+def _varied(places: list[Scored]) -> list[Scored]:
+    """The best places, and the best of each source, since the slots should differ."""
+    places = sorted(places, key=lambda place: -place.score)
+    firsts = {place.candidate.source: place for place in reversed(places)}
+    return list(dict.fromkeys([*places[: MOST_PLACES - 1], *firsts.values()]))
+
+
+def _ordered(proposals: Iterable[Proposal]) -> list[Proposal]:
+    by_quality = sorted(proposals, key=lambda p: len(p.entry.value) / 400 - p.quality)
+    return list({p.entry: p for p in reversed(by_quality)}.values())[::-1]
+
+
+def _verify_some(
+    ask: Ask, place: Scored, proposals: list[Proposal], failed: dict[Any, Attempt]
+) -> list[Verified]:
+    value, passed, tries = typed(ask, place.candidate), list[Verified](), 0
+    for proposal in proposals:
+        sound = [v for v in passed if v.quality >= proposal.quality]
+        if len(sound) >= 2 or (sound and proposal.quality < SPARE_QUALITY):
+            break
+        last_resort = not passed and "position" in proposal.evidence
+        if any(v.proposal.evidence & proposal.evidence for v in sound) or (
+            tries >= MOST_TRIES and not last_resort
+        ):
+            continue
+        tries += 1
+        reading = read_entry(ask.document, ask.field, proposal.entry, ask.scope)
+        if failure := reading.failure or _mismatch(ask, reading, value):
+            failed[proposal.entry] = Attempt(selector=proposal.entry, failure=failure)
+            continue
+        quality = (
+            proposal.quality
+            - _luck(ask, place.candidate, reading)
+            - _trouble_elsewhere(ask, proposal, value)
+        )
+        cost = LEVEL_COST[proposal.entry.level] + len(proposal.entry.value) / 400
+        cost += UNSEEN_COST * (
+            not place.candidate.is_visible
+            and ask.field.yosoi_type != "url"
+            and place.candidate.source != "data"
+        )
+        passed.append(
+            Verified(proposal, place, reading, quality, quality + PLACE_SHARE * place.score - cost)
+        )
+    return passed
+
+
+def _mismatch(ask: Ask, reading: Reading, value: Any) -> str | None:
+    if identity(reading.value) == value:
+        return None
+    return "matches other items" if ask.takes_a_run else "matches another value first"
+
+
+def _luck(ask: Ask, candidate: Candidate, reading: Reading) -> float:
+    """What it costs to be right only as the first of several matches."""
+    if ask.takes_a_run or candidate.element is None:
+        return 0
+    found = reading.matches[0].element
+    strayed = found is not None and candidate.element not in (
+        found,
+        *found.iter(),
+        *found.iterancestors(),
+    )
+    if strayed:
+        return 2 * AMBIGUITY_COST
+    if reading.count == 1 or candidate.form == "text":
+        return 0
+    return AMBIGUITY_COST * min(1.5, 0.4 + reading.count / 8)
+
+
+def _trouble_elsewhere(ask: Ask, proposal: Proposal, value: Any) -> float:
+    """What it costs to give nothing, or always the same, in the other rows or pages."""
+    if not ask.others:
+        return 0
+    readings = [
+        read_entry(document, ask.field, proposal.entry, scope) for document, scope in ask.others
+    ]
+    missing = sum(reading.failure is not None for reading in readings)
+    same = all(identity(reading.value) == value for reading in readings)
+    return 2 * missing / len(readings) + 0.5 * same
+
+
+def _choose(passed: list[Verified]) -> list[Verified]:
+    ranked = sorted(passed, key=lambda verified: -verified.merit)
+    chosen = ranked[:1]
+    for spare in ranked[1:]:
+        independent = all(
+            spare.proposal.evidence.isdisjoint(v.proposal.evidence)
+            and spare.proposal.entry != v.proposal.entry
+            for v in chosen
+        )
+        trusted = spare.place.score >= min(ranked[0].place.score, 2.0) - 0.01
+        if independent and trusted and spare.quality >= SPARE_QUALITY and len(chosen) < 3:
+            chosen.append(spare)
+    return chosen
+
+
+def _attempts(
+    chosen: list[Verified], passed: list[Verified], failed: Iterable[Attempt]
+) -> list[Attempt]:
+    """In the order of escalation, with the reason that each selector was passed over."""
+    attempts = list(failed)[:MOST_ATTEMPTS_SHOWN]
+    for verified in passed:
+        entry = verified.proposal.entry
+        if verified in chosen:
+            attempts.append(Attempt(selector=entry))
+        elif verified.quality < SPARE_QUALITY and entry.level < chosen[0].proposal.entry.level:
+            attempts.append(
+                Attempt(selector=entry, failure="right only by its position on this page")
+            )
+    return sorted(attempts, key=lambda attempt: attempt.selector.level)
+
+
+def quick_selector(ask: Ask, candidate: Candidate) -> SelectorEntry | None:
+    """One selector that gives the candidate, for showing it to a person or a model."""
+    value = typed(ask, candidate)
+    proposals = _ordered(proposals_for(ask, candidate))
+    for proposal in [*proposals[:4], *(p for p in proposals[4:] if "position" in p.evidence)]:
+        reading = read_entry(ask.document, ask.field, proposal.entry, ask.scope)
+        if value is None or identity(reading.value) == value:
+            return proposal.entry
+    return None

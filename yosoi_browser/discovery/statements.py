@@ -1,0 +1,183 @@
+"""What a page states for programs: JSON-LD, other embedded JSON, microdata and <meta> tags."""
+
+import html
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from yosoi_browser.discovery.candidates import Candidate
+from yosoi_browser.page.dom import Document, Element
+from yosoi_browser.page.text import squash
+from yosoi_browser.selectors.embedded import embedded_json, json_ld
+from yosoi_browser.selectors.json_paths import SITE_FURNITURE
+
+# Keys whose contents still describe the page's subject, unlike those of `review` or `publisher`.
+TRANSPARENT = frozenset(
+    """offers pricespecification aggregaterating address mainentity joblocation basesalary value
+    nutrition hasvariant workexample location interactionstatistic""".split()  # noqa: SIM905
+)
+ARTICLE = re.compile(r"Article|Posting$(?<!JobPosting)|Report|Review$")
+PAGE = re.compile(r"Page$")
+PERIPHERAL = SITE_FURNITURE | {
+    "Person",
+    "NewsMediaOrganization",
+    "ItemList",
+    "Corporation",
+    "Comment",
+}
+FOREIGN_STANDING = 0.15
+EMBEDDED_STANDING = 0.4
+MOST_VALUES = 3000
+DEEPEST = 12
+Path = tuple[str | int, ...]
+
+
+def key_of(name: str) -> str:
+    return re.sub(r"[\W_]", "", name).lower()
+
+
+def data_statements(document: Document) -> list[Candidate]:
+    items = json_ld(document)
+    by_id = {
+        item["@id"]: item for item in items if isinstance(item.get("@id"), str) and "name" in item
+    }
+    kinds = [_type_of(item) for item in items]
+    found: list[Candidate] = []
+    for item, kind in zip(items, kinds, strict=True):
+        for path, texts in _leaves(item, ()):
+            paths = _item_paths(item, path)
+            found.append(_statement(path, texts, paths, _standing(item, kind, kinds, path)))
+        for key, value in item.items():  # `"author": {"@id": ...}`, written out elsewhere
+            for link in value if isinstance(value, list) else [value]:
+                if isinstance(link, dict) and "name" not in link:
+                    target = by_id.get(str(link.get("@id")))
+                    if target and (texts := _texts(target["name"])):
+                        standing = _standing(item, kind, kinds, (key,))
+                        found.append(
+                            _statement((key,), texts, _item_paths(target, ("name",)), standing)
+                        )
+    for script, data in embedded_json(document).items():
+        for (path, texts), _ in zip(_leaves(data, ()), range(MOST_VALUES), strict=False):
+            standing = (
+                FOREIGN_STANDING if any(isinstance(s, int) for s in path) else EMBEDDED_STANDING
+            )
+            found.append(_statement(path, texts, (f"{script} ${_steps(path)}",), standing))
+    return found
+
+
+def markup_keys(element: Element) -> tuple[tuple[str, ...], float]:
+    """The keys that microdata or a <meta> tag gives an element, and their standing."""
+    name = element.get("itemprop") or element.get("property")
+    if element.tag in ("meta", "input", "link"):
+        name = name or element.get("name") or element.get("rel")
+    if not name:
+        return (), 1.0
+    keys = [key_of(word) for word in name.split()]
+    if element.get("itemprop") is None:
+        short = key_of(re.split(r"[:.]", name)[-1])
+        return (*keys, f"~{short}"), 0.5 if element.tag == "input" else 1.0
+    scopes = [above for above in element.iterancestors() if above.get("itemscope") is not None]
+    outer = [key_of(scope.get("itemprop", "")) for scope in scopes if scope.get("itemprop")]
+    if keys == ["name"] and outer and scopes[0].get("itemprop") and outer[0] != "mainentity":
+        keys = [outer.pop(0)]
+    kind = scopes[0].get("itemtype", "").rpartition("/")[2] if scopes else ""
+    foreign = not TRANSPARENT.issuperset(outer) or (
+        kind in PERIPHERAL | {"ListItem", "Review"}
+        and not scopes[0].get("itemprop")
+        and kind != "WebPage"
+    )
+    return tuple(keys), FOREIGN_STANDING if foreign else 1.0
+
+
+def _statement(path: Path, texts: list[str], paths: tuple[str, ...], standing: float) -> Candidate:
+    key = next((key_of(step) for step in reversed(path) if isinstance(step, str)), "")
+    return Candidate(
+        "data", texts[0], keys=(key,), standing=standing, paths=paths, items=tuple(texts)
+    )
+
+
+def _type_of(item: dict[str, Any]) -> str:
+    return next(iter(_texts(item.get("@type"))), "")
+
+
+def _is_specific(kind: str) -> bool:
+    return bool(kind) and not (kind in PERIPHERAL or PAGE.search(kind) or ARTICLE.search(kind))
+
+
+def _standing(item: dict[str, Any], kind: str, kinds: list[str], path: Path) -> float:
+    """A page about a recipe is also an article and a web page, and says most about the recipe."""
+    outer = [key_of(step) for step in path if isinstance(step, str)][:-1]
+    if not TRANSPARENT.issuperset(outer):
+        return FOREIGN_STANDING
+    if "mainentity" in outer:
+        return FOREIGN_STANDING if kind == "FAQPage" else 1.0
+    if PAGE.search(kind):
+        return 0.6
+    if kind in PERIPHERAL:
+        return FOREIGN_STANDING
+    if kind.endswith("Object") and any(
+        k != kind and (_is_specific(k) or ARTICLE.search(k)) for k in kinds
+    ):
+        return FOREIGN_STANDING
+    if kinds.count(kind) > 2:
+        return 0.5
+    if _is_specific(kind):
+        return 1.3
+    return 0.8 if any(_is_specific(k) and not k.endswith("Object") for k in kinds) else 1.0
+
+
+def _leaves(value: Any, path: Path) -> Iterator[tuple[Path, list[str]]]:
+    """Each value with its path. A thing that has a name stands for that name."""
+    if path and (texts := _texts(value)):
+        yield path, texts
+    if len(path) >= DEEPEST:
+        return
+    if isinstance(value, dict):
+        for key, member in value.items():
+            named = key == "name" and path and path[-1] != "mainEntity"
+            if not key.startswith("@") and not named:
+                yield from _leaves(member, (*path, key))
+    elif isinstance(value, list):
+        for index, member in enumerate(value[:20]):
+            if isinstance(member, dict):
+                yield from ((p, t) for p, t in _leaves(member, (*path, index)) if p[-1] != index)
+
+
+def _texts(value: Any) -> list[str]:
+    if isinstance(value, list):
+        return [text for member in value if not isinstance(member, list) for text in _texts(member)]
+    if isinstance(value, dict):
+        inner = next((value[key] for key in ("@value", "name", "text") if key in value), None)
+        return [] if isinstance(inner, dict) else _texts(inner)
+    if value is None:
+        return []
+    text = str(value).lower() if isinstance(value, bool) else str(value)
+    if "&" in text or "<" in text:
+        text = html.unescape(re.sub(r"</?[a-zA-Z][^<>]*>", "", html.unescape(text)))
+    return [text] if (text := squash(text)) else []
+
+
+def _item_paths(item: dict[str, Any], path: Path) -> tuple[str, ...]:
+    """The plainest path first, then one that names the item's type."""
+    steps, kind = _steps(path), _type_of(item)
+    test = (
+        f"@['@type'] == '{kind}'"
+        if isinstance(item.get("@type"), str)
+        else f"'{kind}' in @['@type']"
+    )
+    typed = [f"$[?{test}]{steps}"] if kind.isalnum() else []
+    plain = [f"${steps}"]
+    if len(path) > 1 and path[0] == "offers":  # one offer on this page, a list on the next
+        plain.insert(0, f"$.offers.{_steps(path[-1:])}")
+    # Every item has a name, so that key needs the type.
+    return (*typed, *plain) if path == ("name",) else (*plain, *typed)
+
+
+def _steps(path: Path) -> str:
+    return "".join(
+        f".{step}"
+        if isinstance(step, str) and step.isidentifier() and step.isascii()
+        else f"[{json.dumps(step)}]"
+        for step in path
+    )

@@ -1,0 +1,48 @@
+"""Word lists, and how names such as `productPrice--old` are cut into words to match them."""
+
+import re
+import tomllib
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import Any
+
+WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_]+")
+SHORTEST_INSIDE_A_WORD = 5
+
+
+@cache
+def table(name: str) -> dict[str, Any]:
+    """One of the TOML files beside this module."""
+    return tomllib.loads(files(__package__).joinpath(f"{name}.toml").read_text("utf-8"))
+
+
+def listed(text: str) -> tuple[str, ...]:
+    return tuple(" ".join(item.split()) for item in text.split(",") if item.strip())
+
+
+@cache
+def word_list(name: str) -> frozenset[str]:
+    return frozenset(listed(table("words")[name]))
+
+
+@lru_cache(maxsize=16384)
+def words_in(name: str) -> tuple[str, ...]:
+    return tuple(word.lower() for word in WORD.findall(name))
+
+
+def any_of(phrases: Iterable[str], *, run_together: bool = False) -> re.Pattern[str]:
+    """A pattern for any of the phrases as whole words. With `run_together`, a long one also counts
+    inside a longer word, since class names are often written as `productprice`."""
+    whole, inside = [], []
+    for phrase in sorted(phrases):
+        pattern = " ?".join(map(re.escape, phrase.split()))
+        (inside if run_together and len(phrase) >= SHORTEST_INSIDE_A_WORD else whole).append(
+            pattern
+        )
+    return re.compile("|".join([rf"\b(?:{'|'.join(whole) or '(?!)'})\b", *inside]))
+
+
+@cache
+def word_pattern(name: str) -> re.Pattern[str]:
+    return any_of(word_list(name))

@@ -26,6 +26,10 @@ UrlFile = Annotated[
     Path | None,
     Option("--urls", metavar="FILE", help="More URLs: one a line, or a CSV with a URL column."),
 ]
+Scrub = Annotated[
+    list[str] | None,
+    Option(metavar="REGEX", help="A further secret to keep out of the recording; repeat it."),
+]
 Replay = Annotated[
     Path | None,
     Option(metavar="DIR", help="Serve pages from a recording or a .har, with the network closed."),

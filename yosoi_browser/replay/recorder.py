@@ -1,0 +1,265 @@
+"""The tap that records a page's traffic."""
+
+import base64
+import re
+import secrets
+import time
+from collections import Counter
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager, suppress
+from typing import Any
+from urllib.parse import urlsplit
+
+import anyio
+from playwright.async_api import BrowserContext, CDPSession, Page, Response, WebSocket
+from playwright.async_api import Error as PlaywrightError
+
+from yosoi_browser.page.headers import header_pairs, header_value
+from yosoi_browser.page.secrets import MOST_OBSERVED_SECRETS, Scrubber
+from yosoi_browser.page.urls import origin_of
+from yosoi_browser.replay.exchange import (
+    DATA_KINDS,
+    Environment,
+    Exchange,
+    PageRecording,
+    Request,
+    SocketMessage,
+    media_type,
+)
+from yosoi_browser.replay.interception import intercepting
+from yosoi_browser.replay.page_script import REPORT_BINDING, recording_script
+from yosoi_browser.replay.playback import request_of
+from yosoi_browser.replay.scrubbing import scrub_recording
+
+LARGEST_BODY = 64 << 20
+WAIT_FOR_COOKIES_SECONDS = 5
+SHOWN_AS_A_PAGE = re.compile(r"$|text/(?:html|plain)|.*(?:xml|json)$")
+ORDERED_KINDS = DATA_KINDS | {"document", "websocket"}
+
+
+class Recorder:
+    """Makes a tap for each page. `secret_patterns` are regular expressions for further secrets."""
+
+    def __init__(self, secret_patterns: Iterable[str] = ()) -> None:
+        patterns = tuple(secret_patterns)
+        Scrubber(patterns)  # it words the error for a pattern that does not compile
+        self._patterns = [re.compile(pattern) for pattern in patterns]
+        self._known: dict[str, str] = {}
+
+    def tap(self) -> "RecordingTap":
+        return RecordingTap(self)
+
+    async def scrub(self, recording: PageRecording) -> PageRecording:
+        scrubbed = await anyio.to_thread.run_sync(
+            scrub_recording, recording, self._patterns, self._known
+        )
+        self._known = dict([*(self._known | scrubbed.secrets).items()][-MOST_OBSERVED_SECRETS:])
+        return scrubbed
+
+
+class RecordingTap:
+    """Records one capture. If the capture is retried, the last attempt counts."""
+
+    def __init__(self, recorder: Recorder) -> None:
+        self._recorder = recorder
+        self._traffic = _Traffic("")
+
+    def context_options(self, url: str) -> dict[str, Any]:
+        return {}
+
+    @asynccontextmanager
+    async def attach(self, context: BrowserContext, url: str) -> AsyncIterator[None]:
+        traffic = self._traffic = _Traffic(url)
+        traffic.page.environment.storage_state = dict(await context.storage_state())
+        await context.expose_function(REPORT_BINDING, traffic.note_readings)
+        await context.add_init_script(recording_script(traffic.page))
+        context.on("page", traffic.watch)
+        context.on("response", traffic.note_cookies)
+        async with intercepting(context, traffic.on_paused):
+            yield
+            await traffic.close()
+
+    async def recording(self) -> PageRecording:
+        """What the capture asked for, scrubbed."""
+        return await self._recorder.scrub(self._traffic.page)
+
+
+class _Traffic:
+    def __init__(self, url: str) -> None:
+        environment = Environment(clock=round(time.time(), 3), random_seed=secrets.randbits(31))
+        self.page = PageRecording(url, [], environment)
+        self._waiting: dict[str, Exchange] = {}
+        self._ended: list[Exchange] = []
+        self._streams: dict[str, Exchange] = {}
+        self._sessions: list[CDPSession] = []
+        self._readings: dict[str, dict[str, str]] = {}
+        self._responses: Counter[tuple[str, str]] = Counter()
+        self._cookies: dict[tuple[str, str, int], list[str]] = {}
+        self._cookies_awaited = 0
+        self._closed = False
+
+    async def on_paused(self, session: CDPSession, event: dict[str, Any]) -> None:
+        key = event["requestId"]
+        if "responseStatusCode" in event or "responseErrorReason" in event:
+            if key in self._waiting:
+                await self._note_answer(session, event, self._waiting[key])
+        elif "access-control-request-method" not in dict((request := request_of(event)).headers):
+            self._waiting[key] = Exchange(request, "unanswered")
+        await session.send("Fetch.continueRequest", {"requestId": key})
+
+    async def _note_answer(
+        self, session: CDPSession, event: dict[str, Any], item: Exchange
+    ) -> None:
+        if event.get("responseErrorReason") == "Aborted":
+            return
+        headers = header_pairs(event.get("responseHeaders"))
+        status = event.get("responseStatusCode", 0)
+        kind = media_type(header_value(headers, "content-type") or "")
+        length = header_value(headers, "content-length") or ""
+        is_download = item.request.kind == "document" and not SHOWN_AS_A_PAGE.match(kind)
+        may_be_endless = (
+            item.request.kind in DATA_KINDS and not length and not kind.endswith("/json")
+        )
+        item.state, item.status, item.headers = "unanswered", status, headers
+        item.status_text = event.get("responseStatusText", "")
+        if not status:
+            item.state = "failed"
+        elif is_download or (300 <= status < 400 and header_value(headers, "location")):
+            item.state = "answered"
+        elif item.request.kind == "media" or (length.isdecimal() and int(length) > LARGEST_BODY):
+            item.state = "body_missing"
+        elif may_be_endless and await self._follow_stream(event.get("networkId", ""), item):
+            item.state = "streaming"
+        elif kind == "text/event-stream":
+            item.state = "body_missing"  # in a worker, where waiting for its end would hang
+        else:
+            await self._read_body(session, event["requestId"], item)
+        if not self._closed:
+            self._ended.append(self._waiting.pop(event["requestId"]))
+
+    async def _read_body(self, session: CDPSession, request_id: str, item: Exchange) -> None:
+        try:
+            reply = await session.send("Fetch.getResponseBody", {"requestId": request_id})
+        except PlaywrightError:
+            return  # the page gave it up halfway
+        item.body = (
+            base64.b64decode(reply["body"]) if reply["base64Encoded"] else reply["body"].encode()
+        )
+        item.state = "answered"
+
+    async def _follow_stream(self, network_id: str, item: Exchange) -> bool:
+        """Copy the body as the page reads it, since holding it back would starve the page."""
+        for session in self._sessions:
+            with suppress(PlaywrightError):
+                await session.send("Network.streamResourceContent", {"requestId": network_id})
+                self._streams[network_id] = item
+                return True
+        return False
+
+    async def watch(self, page: Page) -> None:
+        def on_data(event: dict[str, Any]) -> None:
+            item = self._streams.get(event["requestId"])
+            if item and len(item.body) < LARGEST_BODY:
+                item.body += base64.b64decode(event.get("data", ""))
+
+        def on_end(event: dict[str, Any]) -> None:
+            if item := self._streams.pop(event["requestId"], None):
+                item.state = "answered"
+
+        if page.viewport_size and not self.page.environment.viewport:
+            size = page.viewport_size
+            self.page.environment.viewport = (size["width"], size["height"])
+        page.on("websocket", self._watch_socket)
+        with suppress(PlaywrightError):
+            session = await page.context.new_cdp_session(page)
+            session.on("Network.dataReceived", on_data)
+            session.on("Network.loadingFinished", on_end)
+            self._sessions.append(session)
+            await session.send("Network.enable")
+
+    def _watch_socket(self, socket: WebSocket) -> None:
+        def note(data: str | bytes, *, sent: bool) -> None:
+            if not self._closed:
+                answered = sum(other.is_answered_data for other in self._ended)
+                item.messages.append(SocketMessage(sent, data, answered))
+
+        def note_failure(_: object) -> None:
+            item.state = "answered" if item.messages else "failed"
+
+        item = Exchange(Request("GET", socket.url, kind="websocket"), status=101)
+        self._ended.append(item)
+        socket.on("framesent", lambda data: note(data, sent=True))
+        socket.on("framereceived", lambda data: note(data, sent=False))
+        socket.on("socketerror", note_failure)
+
+    async def note_cookies(self, response: Response) -> None:
+        """The Fetch domain hides Set-Cookie."""
+        key = (response.request.method, response.url.partition("#")[0])
+        self._responses[key] += 1
+        turn = self._responses[key]
+        self._cookies_awaited += 1
+        try:
+            with suppress(PlaywrightError):
+                self._cookies[*key, turn] = await response.header_values("set-cookie")
+        finally:
+            self._cookies_awaited -= 1
+
+    def note_readings(self, report: dict[str, Any]) -> None:
+        """Each report has all of a place's readings in one document so far."""
+        if not self._closed:
+            self._readings.setdefault(report["visitId"], {}).update(report["readings"])
+            for name in ("timezone", "locale"):
+                if value := report.get("settings", {}).get(name):
+                    setattr(self.page.environment, name, str(value))
+
+    async def close(self) -> None:
+        self._closed = True
+        self._streams.clear()
+        ended, waiting = list(self._ended), list(self._waiting.values())
+        with anyio.move_on_after(WAIT_FOR_COOKIES_SECONDS):
+            while self._cookies_awaited:
+                await anyio.sleep(0.01)
+        turns: Counter[tuple[str, str]] = Counter()
+        for item in ended:
+            key = (item.request.method, item.request.url)
+            turns[key] += bool(item.status)
+            cookies = self._cookies.get((*key, turns[key]), ()) if item.status else ()
+            kept = (pair for pair in item.headers if pair[0] != "set-cookie")
+            item.headers = (*kept, *(("set-cookie", value) for value in cookies))
+        environment = self.page.environment
+        self.page.exchanges = _in_stored_order(ended, waiting)
+        # A document that was loaded twice starts its readings over, so the first load's are kept.
+        merged = {k: v for one in reversed(self._readings.values()) for k, v in one.items()}
+        environment.readings = dict(sorted(merged.items()))
+        environment.storage_state = _relevant_part(environment.storage_state or {}, ended)
+
+
+def _in_stored_order(ended: list[Exchange], waiting: list[Exchange]) -> list[Exchange]:
+    """Files are sorted, since the order of their arrival would only add noise to a diff."""
+    answered = {(item.request.url, item.request.body) for item in ended if item.state == "answered"}
+    ended = [item for item in ended if item.state != "unanswered"]
+    # What was given up and asked again need not hang a replay; a long poll's next turn has to.
+    last = [
+        Exchange(item.request, "unanswered")
+        for item in waiting
+        if item.request.kind in DATA_KINDS or (item.request.url, b"") not in answered
+    ]
+    files = (item for item in ended if item.request.kind not in ORDERED_KINDS)
+    return [
+        *(item for item in ended if item.request.kind in ORDERED_KINDS),
+        *sorted(files, key=lambda item: item.request.url),
+        *last,
+    ]
+
+
+def _relevant_part(state: dict[str, Any], exchanges: list[Exchange]) -> dict[str, Any] | None:
+    """A saved login may cover other sites too, which have no place in this recording."""
+    origins = {origin_of(item.request.url) for item in exchanges}
+    hosts = {f".{urlsplit(origin).hostname}" for origin in origins}
+    cookies = [
+        cookie
+        for cookie in state.get("cookies", ())
+        if any(host.endswith("." + cookie["domain"].lstrip(".")) for host in hosts)
+    ]
+    stored = [item for item in state.get("origins", ()) if item["origin"] in origins]
+    return {"cookies": cookies, "origins": stored} if cookies or stored else None

@@ -42,14 +42,14 @@ MOST_OBSERVED_SECRETS = 128
 
 
 @lru_cache(maxsize=4096)
-def _words(name: str) -> str:
+def name_words(name: str) -> str:
     return " ".join(NAME_WORD.findall(unquote(name))).lower()
 
 
 @lru_cache(maxsize=4096)
 def is_secret_name(name: str) -> bool:
     """Whether a parameter, header, cookie or input of this name holds a secret, whatever it is."""
-    words = _words(name)
+    words = name_words(name)
     return bool(SECRET_NAME.search(words)) and not CURSOR_NAME.search(words)
 
 
@@ -57,9 +57,13 @@ def is_secret(name: str, value: str) -> bool:
     """Whether this value under this name is a secret."""
     if is_secret_name(name):
         return bool(value)
-    if DOUBTFUL_NAME.search(_words(name)):
+    if DOUBTFUL_NAME.search(name_words(name)):
         return len(value) >= 16 or (len(value) >= 10 and not value.isdigit() and _is_odd(value))
-    return len(value) >= 20 and bool(GRANT_NAME.fullmatch(_words(name))) and looks_like_token(value)
+    return (
+        len(value) >= 20
+        and bool(GRANT_NAME.fullmatch(name_words(name)))
+        and looks_like_token(value)
+    )
 
 
 def looks_like_token(text: str) -> bool:
@@ -93,20 +97,20 @@ class Scrubber:
     def learn(self, value: str) -> None:
         """Strike `value` from everything from now on, unless it is too short to be told apart."""
         if len(value) >= SHORTEST_SECRET and value not in REDACTED:
-            self._known[value] = _spellings(value)
+            self._known[value] = spellings_of(value)
 
     def observe(self, value: str) -> None:
         """Like `learn`, for values that a site mints: only the most recent are kept."""
         if len(value) < 8 or value in REDACTED or not _is_odd(value):
             return
-        self._observed[value] = self._observed.pop(value, None) or _spellings(value)
+        self._observed[value] = self._observed.pop(value, None) or spellings_of(value)
         if len(self._observed) > MOST_OBSERVED_SECRETS:
             del self._observed[next(iter(self._observed))]
 
     def observe_cookie(self, name: str, value: str, page_url: str = "") -> None:
         """Observe a cookie's value, unless it is a preference or names the page being viewed."""
         value = value.strip().strip('"')
-        named = is_secret_name(name) or DOUBTFUL_NAME.search(_words(name))
+        named = is_secret_name(name) or DOUBTFUL_NAME.search(name_words(name))
         if named or (looks_like_token(value) and value not in urlsplit(page_url).path):
             self.observe(value)
 
@@ -200,7 +204,7 @@ class Scrubber:
                     self.observe(assigned[1])
 
 
-def _spellings(value: str) -> tuple[str, ...]:
+def spellings_of(value: str) -> tuple[str, ...]:
     """A secret as it looks in a URL, in markup and in JSON."""
     forms = (value, unquote(value), quote(value, safe=""), html_text.escape(value))
     escaped = (html_text.escape(value, quote=False), value.replace("/", "\\/"))

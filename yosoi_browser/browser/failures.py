@@ -1,0 +1,50 @@
+"""Playwright's and Chromium's errors, as ours."""
+
+import re
+
+from playwright.async_api import Error
+
+from yosoi_browser.errors import BrowserCrashedError, CaptureError
+
+# Part of Chromium's code, our reason, and the cause with its cure.
+NETWORK_FAILURES = (
+    ("PROXY|TUNNEL|SOCKS", "connection", "the proxy failed; check its address and password"),
+    ("CONNECTION_REFUSED", "connection_refused", "the connection was refused; is the server up?"),
+    ("NAME_NOT_RESOLVED|NAME_RESOLUTION", "dns", "the host was not found; check its spelling"),
+    ("CERT", "tls", "its certificate is not trusted; install the one that issued it"),
+    ("SSL", "tls", "the TLS handshake failed; does the server speak only http://?"),
+    ("TOO_MANY_REDIRECTS", "too_many_redirects", "its redirects do not end; it may need a login"),
+    ("TIMED_OUT", "timeout", "the server did not answer; try again later"),
+    ("UNSAFE_PORT", "failed", "browsers refuse to connect to this port; use another"),
+    ("CONNECTION|EMPTY_RESPONSE|ADDRESS|NETWORK|INTERNET", "connection", "no answer; try again"),
+)
+GONE = re.compile(r"has been closed|crashed|Connection closed|Target closed|pipe closed", re.I)
+
+
+def failure_of(url: str, message: str) -> CaptureError:
+    """The error for a page that did not load. `url` and `message` are already scrubbed."""
+    code = re.search(r"net::(ERR_\w+)", message)
+    if code is None:
+        if GONE.search(message):
+            return crash_of(url)
+        return CaptureError(f"{url} failed: {first_line(message)}; try again with --debug")
+    for codes, reason, cause in NETWORK_FAILURES:
+        if re.search(codes, code[1]):
+            return CaptureError(f"{url} did not load ({code[1]}): {cause}", reason)
+    return CaptureError(f"{url} did not load ({code[1]}); see whether it opens in a browser")
+
+
+def crash_of(url: str) -> BrowserCrashedError:
+    return BrowserCrashedError(
+        f"the browser crashed on {url}; try again, with a lower concurrency if memory is short",
+        "crashed",
+    )
+
+
+def is_from_playwright(error: BaseException) -> bool:
+    """When its driver dies, Playwright raises a bare Exception."""
+    return isinstance(error, Error) or (type(error) is Exception and bool(GONE.search(str(error))))
+
+
+def first_line(message: str) -> str:
+    return message.strip().partition("\n")[0]

@@ -1,0 +1,82 @@
+"""How pages are loaded."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from urllib.parse import SplitResult, urlsplit
+
+from yosoi_browser.browser.seams import Hook
+from yosoi_browser.errors import InputError
+
+TABS_PER_CORE = 2  # a tab spends about half its time waiting
+BYTES_PER_TAB = 600_000_000
+MOST_DEFAULT_TABS = 16
+HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+
+
+@dataclass(frozen=True, kw_only=True)
+class BrowserOptions:
+    """Every field is optional. Those that may hold a secret are left out of `repr`."""
+
+    timeout: float = 30
+    """The deadline for one page, in seconds."""
+    concurrency: int | None = None
+    """How many tabs work at once. The default follows the machine's cores and memory."""
+    scroll: bool = False
+    wait_for: str | None = None
+    hook: Hook | None = None
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    header_origins: Sequence[str] = ()
+    """The origins that are sent `headers`. By default, that of the URL being captured."""
+    proxy: str | None = field(default=None, repr=False)
+    storage_state: Path | str | Mapping[str, Any] | None = field(default=None, repr=False)
+    user_agent: str | None = None
+    viewport: tuple[int, int] = (1280, 720)
+    locale: str | None = None
+    images: bool = False
+    """Load images from the start. They are switched on anyway once a page needs them."""
+    headed: bool = False
+    cdp_url: str | None = field(default=None, repr=False)
+    args: Sequence[str] = field(default=(), repr=False)
+
+    def __post_init__(self) -> None:
+        if not 0 < self.timeout < float("inf"):
+            raise InputError(f"a timeout of {self.timeout} is of no use; give seconds above 0")
+        if self.concurrency is not None and self.concurrency < 1:
+            raise InputError(f"a concurrency of {self.concurrency} loads nothing; give 1 or more")
+        if isinstance(self.args, str):
+            raise InputError("args is one string; give a list of flags")
+        if not all(isinstance(side, int) and side > 0 for side in self.viewport):
+            raise InputError(f"{self.viewport} is not a viewport; write it like (1280, 720)")
+        if self.locale and not re.fullmatch(r"[A-Za-z]{2,3}(?:-[A-Za-z0-9]+)*", self.locale):
+            raise InputError(f"{self.locale!r} is not a locale; write it like de-DE")
+        for name, value in self.headers.items():
+            if not HEADER_NAME.fullmatch(name) or re.search(r"[\r\n\0]", value):
+                raise InputError("a header has a line break, or an odd name; write 'Name: value'")
+        if self.cdp_url and self.proxy:
+            raise InputError("a running browser cannot be given a proxy; start it with one")
+        self.proxy_parts()
+
+    def proxy_parts(self) -> SplitResult | None:
+        if not self.proxy:
+            return None
+        try:
+            parts = urlsplit(self.proxy if "://" in self.proxy else f"http://{self.proxy}")
+            valid = parts.hostname and parts.port != 0
+        except ValueError:
+            valid = False
+        if not valid or parts.scheme not in ("http", "https", "socks4", "socks5"):
+            raise InputError("the proxy is not a URL; write it like http://user:password@host:3128")
+        return parts
+
+
+def default_concurrency() -> int:
+    """As many tabs as the cores keep busy and the memory holds."""
+    import psutil
+
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    fitting = psutil.virtual_memory().available // BYTES_PER_TAB
+    return max(1, min((cores or 1) * TABS_PER_CORE, fitting, MOST_DEFAULT_TABS))

@@ -1,0 +1,202 @@
+"""`Browser`: a pool of tabs, in a browser that is replaced when it crashes or grows old."""
+
+import contextlib
+import dataclasses
+import logging
+from collections.abc import AsyncIterator
+from typing import TYPE_CHECKING, Any, Self
+
+import anyio
+
+from yosoi_browser.browser.options import BrowserOptions, default_concurrency
+from yosoi_browser.browser.seams import Hook, NetworkTap, Ready, Veto
+from yosoi_browser.errors import BrowserCrashedError, InputError
+from yosoi_browser.page.urls import parse_url
+
+if TYPE_CHECKING:
+    from playwright.async_api import Page
+
+    from yosoi_browser.browser.session import Session
+    from yosoi_browser.browser.tab import Tab
+    from yosoi_browser.capture import PageCapture
+    from yosoi_browser.page.secrets import Scrubber
+
+logger = logging.getLogger(__name__)
+
+# A renderer, the browser and Playwright's driver all grow with every page.
+PAGES_PER_TAB = 100
+PAGES_PER_BROWSER = 1000
+
+
+class Browser:
+    """Captures pages. Use it in `async with`; it starts on first use, and calls may overlap.
+
+    Keywords override the fields of `options`.
+    """
+
+    def __init__(
+        self,
+        options: BrowserOptions | None = None,
+        *,
+        tap: NetworkTap | None = None,
+        **overrides: Any,
+    ) -> None:
+        from yosoi_browser.browser.shared import Shared
+
+        known = [field.name for field in dataclasses.fields(BrowserOptions)]
+        if unknown := overrides.keys() - set(known):
+            raise InputError(f"{min(unknown)!r} is no option; choose from {', '.join(known)}")
+        self.options = dataclasses.replace(options or BrowserOptions(), **overrides)
+        self.concurrency = self.options.concurrency or default_concurrency()
+        self._shared = Shared(self.options)
+        self._tap = tap
+        self._images = self.options.images or self.options.headed or bool(self.options.cdp_url)
+        self._session: Session | None = None
+        self._sessions: set[Session] = set()
+        self._idle: list[Tab] = []
+        self._slots = anyio.Semaphore(self.concurrency)
+        self._starting = anyio.Lock()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def close(self) -> None:
+        """End every process that was started. Leaving the `async with` block does this."""
+        idle, sessions = self._idle, self._sessions
+        self._session, self._idle, self._sessions = None, [], set()
+        for tab in idle if self.options.cdp_url else ():  # the browser is not ours to close
+            await tab.close()
+        for session in sessions:
+            await session.close()
+
+    @property
+    def scrubber(self) -> "Scrubber":
+        """Knows the secrets of the options, and those that pages have shown."""
+        return self._shared.scrubber
+
+    @property
+    def user_agent(self) -> str | None:
+        """None until the browser has started, unless the options name one."""
+        return self._session.user_agent if self._session else self.options.user_agent
+
+    def headers_for(self, url: str) -> dict[str, str]:
+        """The user's headers, if `url`'s origin may have them."""
+        return self._shared.headers_for(url)
+
+    async def cookies(self) -> list[Any]:
+        """Every cookie, in Playwright's form. This does not start a browser."""
+        if self._session and self._session.is_alive:
+            from yosoi_browser.browser.session import tidying
+
+            with tidying():
+                return await self._session.context.cookies()
+        return [cookie for cookie in self._shared.state["cookies"] if "domain" in cookie]
+
+    async def capture(
+        self,
+        url: str,
+        *,
+        ready: Ready | None = None,
+        screenshot: bool = False,
+        hook: Hook | None = None,
+        tap: NetworkTap | None = None,
+        veto: Veto | None = None,
+    ) -> "PageCapture":
+        """Load `url`, wait until it is whole, and give its evidence.
+
+        An error status, a challenge or a file is a capture with that `outcome`. `CaptureError`
+        means that there was no answer at all. A page whose browser crashed is tried once more.
+        """
+        url = parse_url(url)
+
+        async def attempt() -> "PageCapture":
+            async with self.tab(tap=tap, veto=veto, images=screenshot) as tab:
+                capture = await tab.load(url, ready=ready, screenshot=screenshot, hook=hook)
+                await tab.still()
+                return capture
+
+        try:
+            return await attempt()
+        except BrowserCrashedError as error:
+            logger.info("trying once more: %s", error)
+            return await attempt()
+
+    async def capture_page(
+        self, page: "Page", *, ready: Ready | None = None, screenshot: bool = False
+    ) -> "PageCapture":
+        """Capture a page of your own async Playwright code, as it is now. It stays open."""
+        from yosoi_browser.browser.open_page import capture_open_page
+
+        wishes = self._shared.wishes(page.url, ready=ready, screenshot=screenshot)
+        return await capture_open_page(page, self._shared, wishes)
+
+    @contextlib.asynccontextmanager
+    async def tab(
+        self, *, tap: NetworkTap | None = None, veto: Veto | None = None, images: bool = False
+    ) -> AsyncIterator["Tab"]:
+        """Hold one of the `concurrency` tabs, to capture again after a click or a move."""
+        tap = tap or self._tap
+        self._images |= images
+        async with self._slots:
+            tab = await self._take_tab(fresh=tap is not None)
+            tab.veto = veto
+            try:
+                async with tab.tapped(tap) if tap else contextlib.nullcontext():
+                    yield tab
+            finally:
+                await self._put_back(tab, keep=tap is None)
+
+    async def _take_tab(self, *, fresh: bool) -> "Tab":
+        from yosoi_browser.browser.tab import Tab
+
+        session = await self._current_session()
+        for tab in [tab for tab in self._idle if tab.session is not session]:
+            if tab in self._idle:
+                self._idle.remove(tab)
+                await self._discard(tab)
+        if self._idle and not fresh:
+            return self._idle.pop()
+        session.open_tabs += 1
+        return Tab(session, self._shared)
+
+    async def _put_back(self, tab: "Tab", *, keep: bool) -> None:
+        if keep and tab.usable and tab.pages < PAGES_PER_TAB and tab.session is self._session:
+            self._idle.append(tab)
+        else:
+            await self._discard(tab)
+
+    async def _discard(self, tab: "Tab") -> None:
+        if tab.session.is_alive:
+            await tab.close()
+        tab.session.open_tabs -= 1
+        await self._close_if_unused(tab.session)
+
+    async def _close_if_unused(self, session: "Session") -> None:
+        if session is not self._session and not session.open_tabs and session in self._sessions:
+            await session.close()
+            self._sessions.discard(session)
+
+    async def _current_session(self) -> "Session":
+        """The lock makes one restart serve all tabs. Pages under way finish in the old browser."""
+        from yosoi_browser.browser.session import Session, tidying
+
+        async with self._starting:
+            old = self._session
+            if old and old.is_alive:
+                worn = old.pages >= PAGES_PER_BROWSER and not self.options.cdp_url
+                if not worn and old.options.images == self._images:
+                    return old
+                with tidying(10):
+                    self._shared.keep_state(await old.context.storage_state(indexed_db=True))
+            options = dataclasses.replace(self.options, images=self._images)
+            session = self._session = await Session.start(options, self._shared.state)
+            self._sessions.add(session)
+            if old:
+                await self._close_if_unused(old)
+            return session
+
+    def __repr__(self) -> str:
+        return f"Browser({self.options!r})"

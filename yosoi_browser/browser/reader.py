@@ -1,0 +1,234 @@
+"""From an open page to its capture: settle, scroll, wait for what is wanted, and read."""
+
+import contextlib
+import dataclasses
+import functools
+import itertools
+import logging
+from typing import Any, NoReturn
+
+import anyio
+import anyio.to_thread
+from playwright.async_api import CDPSession, Error, Page, Request
+
+from yosoi_browser.browser.evidence import scrubbed_capture
+from yosoi_browser.browser.failures import GONE, failure_of, first_line
+from yosoi_browser.browser.page_script import MainRealm, call
+from yosoi_browser.browser.patience import FutileWaits
+from yosoi_browser.browser.seams import Hook
+from yosoi_browser.browser.settling import Settler, Stop
+from yosoi_browser.browser.snapshot import take_snapshot
+from yosoi_browser.browser.traffic import Traffic
+from yosoi_browser.browser.wishes import Wishes
+from yosoi_browser.capture import PageCapture
+from yosoi_browser.errors import CaptureError
+from yosoi_browser.page.headers import HeaderPairs, header_pairs
+from yosoi_browser.page.outcome import is_html
+from yosoi_browser.page.secrets import Scrubber
+
+logger = logging.getLogger(__name__)
+
+READY_SECONDS = 1.5
+MOST_SCROLL_LOADS = 50
+MOST_REDIRECTS = 20
+MOST_REREADS = 3
+# After the deadline, a renderer gets this long to show that it is alive, and then to be read.
+LIFE_SIGN_SECONDS = 1.5
+READING_SECONDS = 15
+TALLEST_SCREENSHOT = 8000
+LARGEST_PAGE_READ_INLINE = 300_000  # characters; a larger one would stall the other tabs
+
+
+class PageFrozenError(Exception):
+    """The deadline passed and there is nothing to read. `answered` is about the server."""
+
+    def __init__(self, *, answered: bool = True) -> None:
+        self.answered = answered
+
+
+class _DocumentReplacedError(Exception):
+    """What was read may belong to two documents."""
+
+
+class PageReader:
+    def __init__(
+        self, page: Page, cdp: CDPSession, scrubber: Scrubber, futile: FutileWaits
+    ) -> None:
+        self.page = page
+        self.realm = MainRealm(page.main_frame, cdp)
+        self.traffic = Traffic(page, scrubber)
+        self.cookies: list[dict[str, Any]] = []
+        self._scrubber = scrubber
+        self._futile = futile
+        self._answer: tuple[Request | None, int, HeaderPairs | None] = (None, 200, None)
+
+    async def read(self, wishes: Wishes) -> PageCapture:
+        for _ in range(MOST_REDIRECTS):
+            try:
+                if wishes.hook:
+                    with anyio.CancelScope(deadline=wishes.deadline):
+                        await self._settler().settle()
+                    hook, wishes = wishes.hook, dataclasses.replace(wishes, hook=None)
+                    await self.run_hook(hook, wishes)
+                return await self._read_document(wishes)
+            except _DocumentReplacedError:
+                continue
+            except Error as error:
+                # A call into a document fails when the next one replaces it.
+                if GONE.search(error.message) or not _is_about_navigation(error):
+                    raise
+                await self.traffic.next_answer(0.05)
+        url = self._scrubber.url(wishes.url)
+        raise CaptureError(f"{url} keeps redirecting; it may need a login", "too_many_redirects")
+
+    async def run_hook(self, hook: Hook, wishes: Wishes) -> None:
+        url = self._scrubber.url(wishes.url)
+        try:
+            with anyio.CancelScope(deadline=wishes.deadline) as scope:
+                await hook(self.page)
+        except Exception as error:  # the user's code may raise anything
+            if self.page.is_closed():
+                raise
+            cause = self._scrubber.text(f"{type(error).__name__}: {first_line(str(error))}")
+            raise CaptureError(f"the hook failed on {url} ({cause})", "hook_failed") from None
+        if scope.cancelled_caught:
+            raise CaptureError(f"the hook ran out of time on {url}; raise the timeout", "timeout")
+
+    async def answer_to(self, request: Request | None) -> tuple[int, HeaderPairs | None]:
+        """The status and headers of a document's response, if there was one."""
+        if request is not self._answer[0]:
+            response = await request.response() if request else None
+            headers = header_pairs(await response.headers_array()) if response else None
+            self._answer = (request, response.status if response else 200, headers)
+        return self._answer[1:]
+
+    async def without_page(self, url: str, request: Request) -> PageCapture | None:
+        """The capture of an answer that a browser does not show, such as a download."""
+        status, headers = await self.answer_to(request)
+        if headers is None or 300 <= status < 400:
+            return None
+        raw = PageCapture(
+            url, "", headers=headers, final_url=request.url, status=status, stop_reason="no_page"
+        )
+        capture = scrubbed_capture(raw, self._scrubber)
+        return dataclasses.replace(capture, outcome="not_html") if capture.ok else capture
+
+    async def responds(self, seconds: float = LIFE_SIGN_SECONDS) -> bool:
+        with anyio.move_on_after(seconds) as scope, contextlib.suppress(Error):
+            await self.realm.evaluate("0")
+        return not scope.cancelled_caught
+
+    def _settler(self) -> Settler:
+        return Settler(self.realm, self.traffic, self._futile)
+
+    async def _read_document(self, wishes: Wishes) -> PageCapture:
+        document = self.traffic.document
+        stop, settler = Stop("deadline"), self._settler()
+        with anyio.CancelScope(deadline=wishes.deadline):
+            if document and not is_html((await self.answer_to(document))[1]):
+                return await self.without_page(wishes.url, document) or self._fail(wishes)
+            settled = await settler.settle()
+            stop = await self._scroll(settled) if wishes.scroll else settled
+        give_up_at = None
+        for rereads in itertools.count():
+            loads = self.traffic.loads
+            capture = await self._capture(wishes, stop, document)
+            if stop.reason in ("deadline", "too_large") or not capture.ok:
+                break
+            missing = wishes.wait_for is not None and not wishes.wait_for(capture)
+            if not missing and wishes.ready and not wishes.ready(capture):
+                give_up_at = give_up_at or anyio.current_time() + READY_SECONDS
+                if anyio.current_time() >= give_up_at:
+                    capture = _stopped(capture, "fields_missing")
+                    break
+                missing = True
+            if not missing and (self.traffic.loads == loads or rereads >= MOST_REREADS):
+                break
+            stop = Stop("deadline", stop.elements)
+            with anyio.CancelScope(deadline=wishes.deadline):
+                stop = await settler.settle(wanting=missing)
+        return await self._with_screenshot(capture) if wishes.screenshot else capture
+
+    async def _scroll(self, stop: Stop) -> Stop:
+        loads, tallest, idle_steps = -1, 0, 0
+        while idle_steps < 2 and stop.reason != "too_large":
+            step = await call(self.realm, "scrollStep")
+            loads += step["height"] > tallest
+            tallest = max(tallest, step["height"])
+            idle_steps = 0 if step["moved"] else idle_steps + 1
+            stop = await self._settler().settle()
+            if loads >= MOST_SCROLL_LOADS:
+                return Stop("scroll_limit", stop.elements)
+        return stop
+
+    async def _capture(self, wishes: Wishes, stop: Stop, document: Request | None) -> PageCapture:
+        if stop.reason == "deadline" and not await self.responds():
+            raise PageFrozenError
+        with anyio.CancelScope(deadline=wishes.deadline + READING_SECONDS) as scope:
+            snapshot = await take_snapshot(self.realm, stop.elements)
+            status, headers = await self.answer_to(document)
+            jar = await self.realm.cdp.send("Network.getCookies")
+        if scope.cancelled_caught:
+            raise PageFrozenError
+        moving_on = self.traffic.is_navigating and stop.reason != "deadline"
+        if self.traffic.document is not document or moving_on:
+            raise _DocumentReplacedError
+        if snapshot.url.startswith("chrome-error:"):
+            failed = self.traffic.navigation
+            return (failed and await self.without_page(wishes.url, failed)) or self._fail(wishes)
+        self.cookies = jar["cookies"]
+        reason = "frame_pending" if snapshot.lacks_a_frame else stop.reason
+        truncated = snapshot.truncated or reason == "too_large"
+        raw = PageCapture(
+            wishes.url,
+            snapshot.html,
+            headers=headers if wishes.tier == "browser" else None,
+            endpoints=self.traffic.endpoints,
+            final_url=snapshot.url,
+            status=status,
+            stop_reason="too_large" if truncated else reason,
+            partial=truncated or reason != "settled",
+            truncated=truncated,
+            tier=wishes.tier,
+        )
+        cookies = [(cookie["name"], cookie["value"]) for cookie in self.cookies]
+        finish = functools.partial(
+            scrubbed_capture, raw, self._scrubber, roles=snapshot.roles, cookies=cookies
+        )
+        if len(raw.html) > LARGEST_PAGE_READ_INLINE:
+            return await anyio.to_thread.run_sync(finish)
+        return finish()
+
+    async def _with_screenshot(self, capture: PageCapture) -> PageCapture:
+        size = self.page.viewport_size
+        try:
+            with anyio.move_on_after(3):  # images are not waited for otherwise
+                await self.realm.evaluate(
+                    "Promise.allSettled([...document.images].map(image => image.decode())).then(() => 0)"
+                )
+            picture = await self.page.screenshot(
+                full_page=True,
+                clip=size
+                and {"x": 0, "y": 0, "width": size["width"], "height": TALLEST_SCREENSHOT},
+                timeout=READING_SECONDS * 1000,
+            )
+        except Error as error:
+            logger.warning("no screenshot of %s: %s", capture.url, first_line(error.message))
+            return capture
+        return dataclasses.replace(capture, screenshot=picture)
+
+    def _fail(self, wishes: Wishes) -> NoReturn:
+        failed = self.traffic.navigation
+        url = self._scrubber.url(failed.url if failed else wishes.url)
+        raise failure_of(url, (failed and failed.failure) or "net::ERR_FAILED")
+
+
+def _stopped(capture: PageCapture, reason: str) -> PageCapture:
+    if capture.partial:
+        return capture
+    return dataclasses.replace(capture, stop_reason=reason, partial=True)
+
+
+def _is_about_navigation(error: Error) -> bool:
+    words = ("context", "navigat", "detached", "No node", "not find node", "was collected", "frame")
+    return any(word in error.message for word in words)

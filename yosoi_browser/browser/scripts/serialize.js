@@ -1,0 +1,152 @@
+// The flattened DOM as markup that page/markup.py rebuilds exactly, and its roles, in one pass.
+
+const setOf = (words) => new Set(words.split(" "));
+const VOID_TAGS = setOf("area base br col embed hr img input link meta source track wbr");
+// Their names would only repeat the text inside them, at a cost.
+const UNNAMED_ROLES = setOf("generic paragraph list listitem row rowgroup code strong emphasis");
+const ESCAPES = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\r": "&#13;" };
+const [firstChildOf, nextSiblingOf, typeOf] = ["firstChild", "nextSibling", "nodeType"].map((name) => getter(Node, name));
+const localNameOf = getter(Element, "localName");
+const { getAttributeNames, getAttribute, checkVisibility } = Element.prototype;
+const keptRows = new WeakMap(); // by list, the markup of the rows that scrolling made it drop
+
+const escaped = (text, special) => (special.test(text) ? text.replace(/[&<>"\r]/g, (each) =>
+  special.test(each) ? ESCAPES[each] : each) : text);
+const IN_TEXT = /[&<>\r]/;
+const IN_ATTRIBUTE = /[&<>"\r]/;
+
+function startTag(element, tag) {
+  let markup = "<" + tag;
+  for (const name of getAttributeNames.call(element)) {
+    if (/^\{|["'<>/=\s]/.test(name)) continue;
+    markup += ` ${name}="${escaped(getAttribute.call(element, name) ?? "", IN_ATTRIBUTE)}"`;
+  }
+  return markup;
+}
+
+// The escapes mean the same in JavaScript, JSON and CSS, and keep the element from ending early.
+function rawText(element, tag) {
+  const text = element.textContent.replace(tag === "script" ? /<\/(?=script)/gi : /<\/(?=style)/gi, "<\\/");
+  return /<script/i.test(text) ? text.replaceAll("<!--", "\\u003c!--") : text;
+}
+
+class Serializer {
+  constructor() {
+    this.html = "";
+    this.roles = []; // a role, a depth and a name for each node
+    this.elements = this.closedRoots = 0;
+    this.truncated = false;
+  }
+
+  // `level` is the depth in the accessibility tree, or -1 where no roles are wanted.
+  node(node, depth, level) {
+    const type = typeOf.call(node);
+    if (type === 1) return this.element(node, depth, level);
+    if (type !== 3 && type !== 4) return;
+    const text = this.fitting(node.data);
+    this.html += escaped(text, IN_TEXT);
+    if (level >= 0 && this.visible && /\S/.test(text)) this.roles.push("text", level, "");
+  }
+
+  fitting(text) {
+    const room = Math.max(0, CONFIG.mostCharacters - this.html.length);
+    this.truncated ||= text.length > room;
+    return text.length > room ? text.slice(0, room) : text;
+  }
+
+  children(parent, depth, level) {
+    for (let child = firstChildOf.call(parent); child; child = nextSiblingOf.call(child)) {
+      this.node(child, depth, level);
+    }
+  }
+
+  element(element, depth, level) {
+    if (depth > CONFIG.mostDepth || this.elements >= CONFIG.mostElements || this.html.length >= CONFIG.mostCharacters) {
+      this.truncated = true;
+      return;
+    }
+    this.elements++;
+    let tag = localNameOf.call(element);
+    if (!/^[a-z][a-z0-9-]*$/.test(tag)) tag = tag.toLowerCase().replace(/["'<>&/=\s{}]/g, "_");
+    this.html += startTag(element, tag);
+    if (tag === "script" || tag === "style") {
+      this.html += `>${this.fitting(rawText(element, tag))}</${tag}>`;
+      return;
+    }
+    const outerVisible = this.visible;
+    if (level >= 0) level = this.role(element, level);
+    if (VOID_TAGS.has(tag) && !firstChildOf.call(element)) this.html += "/>";
+    else {
+      this.html += ">" + (keptRows.get(element) ?? "");
+      this.content(element, tag, depth + 1, level);
+      this.html += `</${tag}>`;
+    }
+    this.visible = outerVisible;
+  }
+
+  content(element, tag, depth, level) {
+    const shadow = shadowOf(element);
+    const assigned = tag === "slot" ? element.assignedNodes?.() : null;
+    if (shadow) {
+      this.closedRoots += shadow.mode === "closed";
+      this.children(shadow, depth, level);
+    } else if (assigned?.length) for (const node of assigned) this.node(node, depth, level);
+    else if (tag === "iframe" || tag === "frame") this.frame(element, depth);
+    else this.children(element, depth, level);
+  }
+
+  frame(element, depth) {
+    if (element.contentDocument) this.framed(element.contentDocument, depth);
+    else if (!BACKGROUND_URL.test(element.src)) {
+      this.html += `<!--frame ${foreignFrames.push(element) - 1}-->`; // snapshot.py fills it in
+    }
+  }
+
+  framed(inner, depth) {
+    if (!inner.body || inner.URL.startsWith("chrome-error:") || !/html/.test(inner.contentType)) return;
+    this.html += `<${CONFIG.frameTag} base="${escaped(inner.baseURI, IN_ATTRIBUTE)}">`;
+    this.content(inner.body, "body", depth + 1, -1);
+    this.html += `</${CONFIG.frameTag}>`;
+  }
+
+  // Notes the element's role, and returns the level of its children.
+  role(element, level) {
+    if (getAttribute.call(element, "aria-hidden") === "true" || getAttribute.call(element, "inert") !== null) return -1;
+    this.visible = checkVisibility.call(element, { visibilityProperty: true });
+    if (!this.visible && !checkVisibility.call(element)) {
+      // Options and `display: contents` have no box of their own, yet are there for a reader.
+      const boxless = /^opt(ion|group)$/.test(localNameOf.call(element)) || styleOf(element).display === "contents";
+      if (!boxless) return -1;
+      this.visible = true;
+    }
+    const role = this.visible && element.computedRole;
+    if (!role || role === "none") return level;
+    this.roles.push(role, level, UNNAMED_ROLES.has(role) ? "" : element.computedName.trim());
+    return level + 1;
+  }
+}
+
+function snapshot({ withRoles, asFrame }) {
+  const out = new Serializer();
+  const root = document.documentElement;
+  const canReadRoles = withRoles && root !== null && "computedRole" in root;
+  foreignFrames.length = 0;
+  if (asFrame) out.framed(document, 0);
+  else if (root?.localName === "html") {
+    out.html = startTag(root, "html") + ">";
+    out.children(root, 1, canReadRoles ? 0 : -1);
+    out.html += "</html>";
+  } else {
+    out.html = "<html>";
+    if (root) out.element(root, 1, -1);
+    out.html += "</html>";
+  }
+  return {
+    html: out.html.toWellFormed(),
+    roles: canReadRoles ? out.roles.map((part) => `${part}`.replaceAll("\n", " ")).join("\n").toWellFormed() : null,
+    url: location.href,
+    truncated: out.truncated,
+    closedRoots: out.closedRoots,
+    foreignFrames: foreignFrames.length,
+  };
+}

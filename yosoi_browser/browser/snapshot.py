@@ -1,0 +1,84 @@
+"""Reading a settled page: its markup with every frame, and its roles."""
+
+import contextlib
+import re
+from dataclasses import dataclass
+
+import anyio
+from playwright.async_api import Error
+
+from yosoi_browser.browser.closed_roots import count_closed_roots, reveal_closed_roots
+from yosoi_browser.browser.page_script import MainRealm, Realm, call, foreign_frame
+from yosoi_browser.browser.settling import MOST_FOREIGN_FRAMES
+from yosoi_browser.page.ax import AxSnapshot
+from yosoi_browser.page.limits import MOST_CHARACTERS, MOST_ELEMENTS_WITH_ROLES
+from yosoi_browser.page.markup import EXACT_MARK
+
+FRAME_GAP = re.compile(r"<!--frame (\d+)-->(?=</i?frame>)")
+FRAME_SECONDS = 3
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """Nothing in it is scrubbed yet."""
+
+    url: str
+    html: str
+    roles: str | None
+    """Three lines a node: its role, its depth and its name."""
+    truncated: bool
+    lacks_a_frame: bool
+
+
+async def take_snapshot(realm: MainRealm, elements: int) -> Snapshot:
+    cdp = realm.cdp
+    if elements > MOST_ELEMENTS_WITH_ROLES:
+        read = await call(realm, "snapshot", {})
+    else:
+        # Unless the tree is built first, each element's role would build it again.
+        await cdp.send("Accessibility.enable")
+        root = (await cdp.send("Accessibility.getRootAXNode"))["node"]
+        read = await call(realm, "snapshot", {"withRoles": True})
+        if await count_closed_roots(cdp, root["backendDOMNodeId"]) > read["closedRoots"]:
+            await reveal_closed_roots(cdp)
+            read = await call(realm, "snapshot", {"withRoles": True})
+        if read["roles"] is None:  # a browser that was started without our flags
+            tree = AxSnapshot.of(await cdp.send("Accessibility.getFullAXTree"))
+            read["roles"] = "\n".join(
+                f"{role}\n{depth}\n{' '.join(name.split())}" for role, name, depth in tree.nodes
+            )
+        await cdp.send("Accessibility.disable")
+    frames = _Frames()
+    html = await frames.fill(realm, read["html"]) if read["foreignFrames"] else read["html"]
+    truncated = read["truncated"] or frames.truncated
+    return Snapshot(read["url"], EXACT_MARK + html, read["roles"], truncated, frames.lacking)
+
+
+class _Frames:
+    """Fills the gaps that frames of other origins leave in the markup."""
+
+    def __init__(self) -> None:
+        self.truncated = self.lacking = False
+        self._count = self._characters = 0
+
+    async def fill(self, realm: Realm, html: str) -> str:
+        pieces = FRAME_GAP.split(html)
+        for position in range(1, len(pieces), 2):
+            pieces[position] = await self._content(realm, int(pieces[position]))
+        return "".join(pieces)
+
+    async def _content(self, parent: Realm, index: int) -> str:
+        self._count += 1
+        if self._count > MOST_FOREIGN_FRAMES or self._characters > MOST_CHARACTERS:
+            self.truncated = True
+            return ""
+        with anyio.move_on_after(FRAME_SECONDS), contextlib.suppress(Error):
+            frame = await foreign_frame(parent, index)
+            if frame is None:
+                return ""
+            read = await call(frame, "snapshot", {"asFrame": True})
+            self._characters += len(read["html"])
+            self.truncated |= read["truncated"]
+            return await self.fill(frame, read["html"])
+        self.lacking = True
+        return ""

@@ -1,0 +1,248 @@
+"""One tab, which loads page after page."""
+
+import contextlib
+import dataclasses
+import json
+from collections.abc import AsyncIterator, Awaitable, Callable
+from urllib.parse import urldefrag
+
+import anyio
+from playwright.async_api import BrowserContext, Error, Page
+
+from yosoi_browser.browser.failures import GONE, crash_of, failure_of, is_from_playwright
+from yosoi_browser.browser.gate import Gate
+from yosoi_browser.browser.page_script import call, page_script
+from yosoi_browser.browser.reader import PageFrozenError, PageReader
+from yosoi_browser.browser.seams import Hook, NetworkTap, Ready, Veto
+from yosoi_browser.browser.session import Session, tidying
+from yosoi_browser.browser.shared import Shared
+from yosoi_browser.browser.wishes import Wishes
+from yosoi_browser.capture import PageCapture
+from yosoi_browser.errors import BrowserCrashedError, CaptureError
+from yosoi_browser.page.urls import parse_url
+
+LEAVING_SECONDS = 3
+HUNG_SECONDS = 40
+
+
+class Tab:
+    """Get one from `Browser.tab`. It may still be showing the page of its last holder."""
+
+    page: Page
+    """There from the first `load` on, and replaced when the tab has had to start afresh."""
+    _reader: PageReader
+    _gate: Gate
+
+    def __init__(self, session: Session, shared: Shared) -> None:
+        self.session = session
+        self.veto: Veto | None = None
+        self.pages = 0
+        self._froze_with_others = False
+        self._shared = shared
+        self._tap: NetworkTap | None = None
+        self._tapped = contextlib.AsyncExitStack()
+        self._is_open = self._is_showing = self._is_spoilt = self._is_gone = False
+        self._work = anyio.CancelScope()
+
+    @property
+    def usable(self) -> bool:
+        """Whether the tab can take another page."""
+        return self.session.is_alive and not (self._is_spoilt or self._is_gone)
+
+    @contextlib.asynccontextmanager
+    async def tapped(self, tap: NetworkTap) -> AsyncIterator[None]:
+        """Give each load its own context, which ends with the next load or with this block."""
+        self._tap = tap
+        async with self._tapped:
+            yield
+
+    async def open(self, context: BrowserContext | None = None) -> None:
+        page = self.page = await (context or self.session.context).new_page()
+        self._is_open, self._is_showing, self._is_spoilt, self._is_gone = True, False, False, False
+        page.on("crash", self._gone)
+        page.on("close", self._gone)
+        page.on("popup", _close_popup)
+        await page.add_init_script(page_script(late=False))
+        cdp = await page.context.new_cdp_session(page)
+        self._reader = PageReader(page, cdp, self._shared.scrubber, self._shared.futile)
+        target = await cdp.send("Target.getTargetInfo")
+        self._gate = Gate(cdp, target["targetInfo"]["targetId"])
+
+    async def close(self) -> None:
+        if self._is_open:
+            self._is_open = False
+            self.page.remove_listener("close", self._gone)
+            with tidying():
+                await self.page.close()
+
+    async def load(
+        self,
+        url: str,
+        *,
+        ready: Ready | None = None,
+        screenshot: bool = False,
+        hook: Hook | None = None,
+    ) -> PageCapture:
+        """Load `url` afresh and capture it."""
+        url = parse_url(url)
+        hook = hook or self._shared.options.hook
+        wishes = self._shared.wishes(url, ready=ready, screenshot=screenshot, hook=hook)
+        capture = await self._guarded(wishes, self._load)
+        # A hook may have left routes and listeners, and a file may still be arriving.
+        self._is_spoilt |= hook is not None or capture.stop_reason == "no_page"
+        return capture
+
+    async def act(self, action: Hook, *, ready: Ready | None = None) -> PageCapture:
+        """Do something to the page that is showing, such as a click, and capture it again."""
+
+        async def work(wishes: Wishes) -> PageCapture:
+            await self._reader.run_hook(action, wishes)
+            return await self._reader.read(wishes)
+
+        return await self._guarded(self._shared.wishes(self.page.url, ready=ready), work)
+
+    async def move(
+        self, url: str, *, ready: Ready | None = None, via: str | None = None
+    ) -> PageCapture:
+        """Ask the running application to show `url`, first passing through the route `via`.
+
+        An application may ignore this and keep its old page. Checking is the caller's job.
+        """
+
+        async def work(wishes: Wishes) -> PageCapture:
+            with anyio.CancelScope(deadline=wishes.deadline):
+                if via:
+                    await call(self._reader.realm, "passThrough", via)
+                self._reader.traffic.forget_calls()
+                await call(self._reader.realm, "moveTo", url)
+            return await self._reader.read(wishes)
+
+        return await self._guarded(self._shared.wishes(url, ready=ready, tier="in_app"), work)
+
+    async def still(self) -> None:
+        """Stop the page that is showing, and wipe what it would leave to the next."""
+        if self._is_showing and self.usable and self._tap is None:
+            self._is_showing, self._is_spoilt = False, True
+            with anyio.move_on_after(LEAVING_SECONDS), contextlib.suppress(Error):
+                await call(self._reader.realm, "leave")
+                self._is_spoilt = False
+
+    async def _load(self, wishes: Wishes) -> PageCapture:
+        await self._make_fresh(wishes.url)
+        # Making room is not the page's time.
+        timeout = self._shared.options.timeout
+        wishes = dataclasses.replace(wishes, deadline=anyio.current_time() + timeout)
+        target, headers = self._shared.request_for(wishes.url)
+        traffic = self._reader.traffic
+        with anyio.CancelScope(deadline=wishes.deadline) as scope:
+            await self._gate.set(headers, self.veto)
+            # The browser would only scroll, and leave the old page in place.
+            if "#" in target and self.page.url != "about:blank":
+                await self._clear_unless_elsewhere(target)
+            traffic.navigation = None
+            try:
+                await self.page.goto(target, wait_until="commit", timeout=0)
+            except Error as error:
+                asked = traffic.navigation
+                answered = asked and not self._gate.refusal and not GONE.search(error.message)
+                capture = answered and asked and await self._reader.without_page(wishes.url, asked)
+                if not capture:
+                    raise
+                return capture
+        if scope.cancelled_caught:
+            raise PageFrozenError(answered=False)
+        self._is_showing = True
+        return await self._reader.read(wishes)
+
+    async def _clear_unless_elsewhere(self, target: str) -> None:
+        there = await self._reader.realm.evaluate(f"new URL({json.dumps(target)}).href")
+        if urldefrag(there)[0] == urldefrag(self.page.url)[0]:
+            await self.page.goto("about:blank", wait_until="commit", timeout=0)
+
+    async def _make_fresh(self, url: str) -> None:
+        await self.still()
+        if self._tap:
+            await self._tapped.aclose()
+            await self.close()
+            settings = {"storage_state": self._shared.state, "service_workers": "block"}
+            context = await self.session.new_context(**settings | self._tap.context_options(url))
+            self._tapped.push_async_callback(self._close_context, context)
+            await self._tapped.enter_async_context(self._tap.attach(context, url))
+            await self.open(context)
+        elif not (self._is_open and self.usable):
+            await self.close()
+            await self.open()
+
+    async def _close_context(self, context: BrowserContext) -> None:
+        await self.close()
+        with tidying():
+            await context.close()
+
+    async def _guarded(
+        self, wishes: Wishes, work: Callable[[Wishes], Awaitable[PageCapture]]
+    ) -> PageCapture:
+        """Run `work`, and turn each way in which it can go wrong into one of our errors."""
+        scrubber = self._shared.scrubber
+        url = scrubber.url(wishes.url)
+        self.pages += 1
+        self.session.pages += 1
+        self._froze_with_others = False
+        capture = None
+        # Each step has its own deadline. This one is for a browser that has hung as a whole.
+        self._work = anyio.CancelScope(deadline=wishes.deadline + HUNG_SECONDS)
+        self._shared.working_tabs.add(self)
+        try:
+            with self._work:
+                capture = await work(wishes)
+        except PageFrozenError as frozen:
+            raise await self._timeout(url, answered=frozen.answered) from None
+        except Exception as error:
+            if not is_from_playwright(error):
+                raise
+            if not isinstance(error, Error):
+                self.session.mark_dead()
+            if not (self._is_open and self._gate.refusal):
+                raise failure_of(url, scrubber.text(str(error))) from None
+        finally:
+            self._shared.working_tabs.discard(self)
+            self._is_spoilt |= capture is None
+        if self._is_open and (reason := self._gate.refusal):
+            self._gate.refusal = None
+            raise CaptureError(f"{url} leads to a page that is not followed ({reason})", reason)
+        if capture is None:
+            if anyio.current_time() >= self._work.deadline:
+                self.session.mark_dead()
+            raise crash_of(url)
+        self._shared.keep_cookies(self._reader.cookies)
+        return capture
+
+    async def _timeout(self, url: str, *, answered: bool) -> CaptureError:
+        seconds = f"{self._shared.options.timeout:g} s"
+        if not answered or self._reader.traffic.is_navigating:
+            return CaptureError(f"{url} did not answer in {seconds}; raise the timeout", "timeout")
+        # Tabs may share a process, and then nothing shows whose script it is that never ends.
+        async with anyio.create_task_group() as tasks:
+            for other in self._shared.working_tabs - {self}:
+                tasks.start_soon(self._compare_with, other)
+        with tidying(0.5):
+            await self._reader.realm.cdp.send("Runtime.terminateExecution")
+        # A crash is what callers retry.
+        kind = BrowserCrashedError if self._froze_with_others else CaptureError
+        return kind(
+            f"a script of {url} was still running after {seconds}; raise the timeout if it ends",
+            "timeout",
+        )
+
+    async def _compare_with(self, other: "Tab") -> None:
+        if other._is_open and not await other._reader.responds(0.5):
+            self._froze_with_others = True
+            other._work.cancel()
+
+    def _gone(self, _: object) -> None:
+        self._is_gone = True
+        self._work.cancel()
+
+
+async def _close_popup(popup: Page) -> None:
+    with tidying():
+        await popup.close()

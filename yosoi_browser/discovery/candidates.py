@@ -44,6 +44,7 @@ class Candidate:
     items: tuple[str, ...] = ()
     members: tuple[Element, ...] = ()
     known_labels: list[Label] | None = field(default=None, repr=False)
+    known_prose: float | None = field(default=None, repr=False)
     known_names: str | None = field(default=None, repr=False)
     known_nearby_names: str | None = field(default=None, repr=False)
 

@@ -127,7 +127,9 @@ def _concept(name: str, kind: str | None, description: str, known_as: str | None
         against=any_of(get("against") - set(words)),
         labels=frozenset(map(label_key, labels)),
         weak_labels=frozenset(map(label_key, get("weak_labels") | own)),
-        in_labels=any_of(label_key(label) for label in labels if len(label) > 3 or label in own),
+        in_labels=any_of(
+            label_key(label) for label in labels if len(label.encode()) > 4 or label in own
+        ),
         described=frozenset(described | parts if not found else ()),
         qualifier=any_of(rest, run_together=True) if rest else None,
         links=tuple(sorted(get("links"))),

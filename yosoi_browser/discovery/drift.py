@@ -1,6 +1,7 @@
 """Notice a selector that still matches, and now means something else."""
 
 from collections.abc import Sequence
+from datetime import date
 
 from yosoi_browser.contract.spec import FieldSpec
 from yosoi_browser.discovery.candidates import Candidate
@@ -56,9 +57,11 @@ def drift(
         return None
     memory = usable(memory, None)
     match = reading.matches[0]
-    if match.element is None or "tag" not in memory:
-        return None
     concept = concept_for(field, memory.get("concept"))
+    if memory.get("typical") and concept.must and not concept.must.search(match.text):
+        return "its text no longer has the form of such a value"
+    if match.element is None or "tag" not in memory:
+        return _contradicted(document, field, memory, reading)
     return (
         _moved(document, memory, match.element, scope)
         or _relabelled(concept, memory, match)
@@ -122,6 +125,7 @@ def _contradicted(
     if "witness" not in memory:
         return None
     witness = read_entry(document, field, SelectorEntry.parse(memory["witness"]))
-    if witness.failure or agree(identity(witness.value), identity(reading.value)):
+    stated, shown = identity(witness.value), identity(reading.value)
+    if witness.failure or stated == shown or (isinstance(stated, date) and agree(stated, shown)):
         return None
     return "the page's structured data, which agreed with it, now says otherwise"

@@ -14,7 +14,7 @@ from yosoi_browser.discovery.explaining import grounds, quoted, suggestions
 from yosoi_browser.discovery.findings import Finding, Memory, Wanted
 from yosoi_browser.discovery.memory import memory_of, usable
 from yosoi_browser.discovery.pool import candidates_for
-from yosoi_browser.discovery.ranking import Scored, answers_among, rival_of, score_all
+from yosoi_browser.discovery.ranking import Scored, answers_among, is_firm, rival_of, score_all
 from yosoi_browser.discovery.slots import Slots, fill_slots
 from yosoi_browser.discovery.survey import survey_of
 from yosoi_browser.page.dom import Document, Element
@@ -95,15 +95,27 @@ def _by_evidence(ask: Ask) -> Finding:
             reason=f"nothing on the page is clearly its {ask.field.leaf_name}{nearest}",
             candidates=offered,
         )
-    best, rival = answers[0], rival_of(answers)
+    best, rival = answers[0], rival_of(ask, answers)
     lead = best.score - (rival.score if rival else 0)
     if rival and lead < weights.CLEAR_LEAD:
         reason = f"{quoted(best.best.text)} and {quoted(rival.best.text)} are about equally likely; give an example"
         return Finding(reason=reason, candidates=offered)
     confidence = _sigmoid(best.score - weights.ENOUGH + 0.5) * _sigmoid(1.5 * lead + 0.5)
-    finding = _written(
-        ask, best.places, fill_slots(ask, best.places), confidence, grounds(best.places)
-    )
+    # A run that no selector picks out exactly gives way to a near one.
+    for answer in [
+        a
+        for a in answers[:3]
+        if a is best
+        or (
+            ask.takes_a_run
+            and a.score > max(weights.ENOUGH, best.score - 2, rival.score if rival else 0)
+        )
+    ]:
+        finding = _written(
+            ask, answer.places, fill_slots(ask, answer.places), confidence, grounds(answer.places)
+        )
+        if finding.selectors:
+            break
     return replace(finding, candidates=offered)
 
 
@@ -162,12 +174,8 @@ def _written(
         return Finding(reason=f"found {text}, but no selector for it verifies", attempts=attempts)
     primary = slots.chosen[0]
     memory: Memory = memory_of(ask, primary.place.candidate, (place.candidate for place in places))
-    stated = [
-        v
-        for v in slots.chosen[1:]
-        if v.place.candidate.source != "page" and v.place.signals.get("stated", 0) > 3.5
-    ]
-    if stated and primary.place.candidate.source == "page":
+    stated = [spare for spare in slots.chosen[1:] if is_firm(spare.place)]
+    if stated:
         memory["witness"] = str(stated[0].proposal.entry)
     if primary.reading.count == 1:
         memory["unique"] = True

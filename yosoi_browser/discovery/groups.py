@@ -24,7 +24,7 @@ def runs_in(
             continue
         classes = classes_of(element)
         loose: tuple[object, ...] = (element.tag,)
-        strict: tuple[object, ...] = (element.tag, classes[:1])
+        strict: tuple[object, ...] = (element.tag, classes)
         for height, holder in enumerate(element.iterancestors()):
             runs[holder, strict].append(element)
             if height < 2 or element.tag in ("li", "p"):
@@ -33,7 +33,7 @@ def runs_in(
                 runs[holder, (element.tag, classes, "at any depth")].append(element)
             if holder is scope or height == HIGHEST_HOLDER - 1:
                 break
-            loose, strict = (*loose, holder.tag), (*strict, holder.tag, classes_of(holder)[:1])
+            loose, strict = (*loose, holder.tag), (*strict, holder.tag, classes_of(holder))
     seen = set()
     for (holder, _), members in runs.items():
         if (run := tuple(members)) not in seen:

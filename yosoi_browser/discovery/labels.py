@@ -166,6 +166,8 @@ def _certainty(element: Element, holder: Element | None) -> float:
     parent = element.getparent()
     opens_a_pair = parent is not None and len(parent) <= 3 and element.getprevious() is None
     if element.tag == "td":
+        if parent is not None and len(parent) > 2 and column_label(element):
+            return 0.3 if parent.index(element) else 0.7
         return 0.9 if opens_a_pair else 0.7
     if inner.tag in EMPHASIS or element.tag in EMPHASIS:
         return 0.8

@@ -33,7 +33,7 @@ class ModelClient:
                 infer_provider_class(provider if model else "")
         except ValueError:
             raise InputError(
-                f"{name!r} is not a model; write provider:name, such as openai:gpt-5-mini, or the"
+                f"{name!r} is not a model; write provider:name, such as ollama:qwen3, or the"
                 " base URL of an OpenAI-compatible server"
             ) from None
         except ImportError:

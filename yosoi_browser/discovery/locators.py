@@ -60,12 +60,21 @@ def steps_for(ask: Ask, element: Element, told: str = "") -> list[Locator]:
     steps = []
 
     def add(css: str, test: str, name: str, quality: float) -> None:
+        kind = (
+            "class"
+            if "@class" in test
+            else "id"
+            if "@id" in test
+            else "head"
+            if tag == "meta"
+            else "attribute"
+        )
         spaced = " ".join(words_in(name))
         if ask.concept.hints.search(spaced):
             quality += 0.5
         elif len(told) > 2 and re.sub(r"\W", "", fold(told)) in spaced.replace(" ", ""):
             return
-        steps.append(Locator(css, f"{tag}[{test}]", quality - len(name) / 200, frozenset({name})))
+        steps.append(Locator(css, f"{tag}[{test}]", quality - len(name) / 200, frozenset({kind})))
 
     names = ("name", *ROLE_ATTRIBUTES) if tag in ("meta", "input") else (*ROLE_ATTRIBUTES, "role")
     for attribute in names:

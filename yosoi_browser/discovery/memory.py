@@ -38,6 +38,13 @@ def memory_of(ask: Ask, candidate: Candidate, agreeing: Iterable[Candidate] = ()
         "regions": sorted(ask.regions_of(candidate)),
         "shape": shape_of(texts),
         "from_headline": _from_headline(ask, candidate),
+        "typical": bool(
+            ask.concept.must
+            and ask.concept.must.search(candidate.text)
+            and ask.field.kind == "str"
+            and not ask.takes_a_moment
+        )
+        or None,
         "seen": _seen(ask, candidate),
     }
     return {key: value for key, value in memory.items() if value or value == 0}
@@ -46,7 +53,14 @@ def memory_of(ask: Ask, candidate: Candidate, agreeing: Iterable[Candidate] = ()
 def usable(memory: Memory | None, old: FieldSelectors | None) -> Memory:
     """The parts of a stored memory that are of the right type, since people edit the cache. With
     none, the words of the old selectors stand in."""
-    types = {"keys": list, "regions": list, "shape": dict, "from_headline": int, "unique": bool}
+    types = {
+        "keys": list,
+        "regions": list,
+        "shape": dict,
+        "from_headline": int,
+        "unique": bool,
+        "typical": bool,
+    }
     kept = {}
     for key, value in (memory or {}).items():
         inner = (

@@ -53,6 +53,7 @@ def candidates_for(ask: Ask) -> list[Candidate]:
     stated = [c for c in pool.attributes if c.keys or c.attribute in (remembered, "datetime")]
     if ask.field.yosoi_type == "url" or ask.has("link") or ask.has("picture"):
         return [*_links(ask, pool), *stated, *pool.data]
+    stated = [c for c in stated if c.attribute != "href"]
     return [
         c for c in (*pool.texts, *_shaped_parts(ask, pool), *stated, *pool.data) if _fits(ask, c)
     ]
@@ -119,5 +120,5 @@ def _shaped_parts(ask: Ask, pool: Pool) -> Iterator[Candidate]:
                 if found[0] != line.text:
                     label = re.split(r"[\d|,;]", line.text[: found.start()])[-1].strip()
                     yield line.part(*found.span(), label if 0 < len(label) < 30 else None)
-        elif ask.has("identifier") and (opening := labelled.match(line.text)):
+        elif (ask.has("identifier") or ask.has("code")) and (opening := labelled.match(line.text)):
             yield replace(line.part(opening.end(), len(line.text), opening[0]), keys=())

@@ -8,7 +8,7 @@ from yosoi_browser.discovery.ask import Ask
 from yosoi_browser.discovery.candidates import Candidate
 from yosoi_browser.discovery.labels import HAS_LETTER, HAS_WORD
 from yosoi_browser.discovery.locators import Locator, by_label, by_position, literal, locators_for
-from yosoi_browser.discovery.names import IDENTIFIER
+from yosoi_browser.discovery.names import IDENTIFIER, classes_of
 from yosoi_browser.page.dom import Element
 from yosoi_browser.selectors.entry import SelectorEntry, css, jsonld, regex, xpath
 
@@ -104,6 +104,7 @@ def _for_run(ask: Ask, candidate: Candidate, holder: Element) -> Iterator[Locato
     members = candidate.members
     for member in dict.fromkeys((members[len(members) // 2], members[0])):
         yield from locators_for(ask, member, within=holder)
+    yield from _excluding_others(ask, candidate, holder)
     for label in candidate.labels:
         yield from by_label(ask, label, members[0], every=True)
     above = [members[0], *members[0].iterancestors()]
@@ -217,3 +218,16 @@ def _class_of(found: re.Match[str]) -> str:
 
 def _escaped(text: str) -> str:
     return re.escape(text).replace("\\ ", " ")
+
+
+def _excluding_others(ask: Ask, candidate: Candidate, holder: Element) -> Iterator[Locator]:
+    """`p:not(.caption)`, for members that differ from their neighbours only by what they lack."""
+    members = candidate.members
+    own = {name for member in members for name in classes_of(member)}
+    others = set(holder.iter(members[0].tag)).difference(members)
+    marks = [[n for n in classes_of(e) if n not in own and IDENTIFIER.fullmatch(n)] for e in others]
+    names = sorted({found[0] for found in marks if found})
+    if names:
+        ending = "".join(f":not(.{name})" for name in names[:3]) if own else ":not([class])"
+        for locator in locators_for(ask, members[0], within=holder):
+            yield Locator(f"{locator.css}{ending}", "", locator.quality - 0.3, locator.evidence)

@@ -16,6 +16,7 @@ from yosoi_browser.selectors.matching import Match
 MOST_TYPED = 50
 MOST_DATES_IN_WORDS = 4
 MOST_IN_CONTEXT = 400
+FELLOWS_WITHIN = 20
 
 
 @dataclass(slots=True, eq=False)
@@ -77,15 +78,29 @@ def answers_among(ask: Ask, candidates: list[Candidate]) -> list[Answer]:
     answers = list(by_value.values())
     for answer in answers:
         answer.score = answer.places[0].score + _support(answer, answers)
+    _defer_to_statements(ask, answers)
     answers.sort(key=lambda answer: -answer.score)
     if answers and isinstance(answers[0].value, str):
         _add_plain_places(ask, answers[0], candidates)
     return answers
 
 
-def rival_of(answers: list[Answer]) -> Answer | None:
+def rival_of(ask: Ask, answers: list[Answer]) -> Answer | None:
     """The best value that tells another story than the first."""
-    return next((other for other in answers[1:] if not _compatible(answers[0], other)), None)
+    first = answers[0]
+    rivals = (a for a in answers[1:] if not _compatible(first, a) and not _fellows(ask, first, a))
+    return next(rivals, None)
+
+
+def _fellows(ask: Ask, first: Answer, other: Answer) -> bool:
+    """Two authors of one article are both right, and the first is the answer."""
+    one, two = first.best.element, other.best.element
+    if one is None or two is None or not ask.has("several"):
+        return False
+    extents = ask.survey.extents
+    distance = extents[two].position - extents[one].position
+    alike = extents[one].kind == extents[two].kind or ask.has("self_evident")
+    return alike and 0 <= distance <= FELLOWS_WITHIN
 
 
 def typed(ask: Ask, candidate: Candidate) -> Any:
@@ -189,9 +204,54 @@ def _compatible(first: Answer, other: Answer) -> bool:
     if isinstance(one, tuple) and isinstance(two, tuple):
         return _nested(first.best, other.best) or max(overlap(one, two), overlap(two, one)) > 0.5
     if isinstance(one, str) and isinstance(two, str):
+        if list(filter(str.isalnum, one)) == list(filter(str.isalnum, two)):
+            return True
         if min(len(one), len(two)) > 3 and (one in two or two in one):
             return True
         return _nested(first.best, other.best) and bool(
             first.best.members or one in two or two in one
         )
     return False
+
+
+def _defer_to_statements(ask: Ask, answers: list[Answer]) -> None:
+    """What the page's JSON-LD firmly states settles which of several values is meant, and how it
+    is worded. Other wordings lend it their score."""
+    firmness = {
+        answer: max(is_firm(place) * place.score for place in answer.places) for answer in answers
+    }
+    stated = max(answers, key=lambda answer: firmness[answer], default=None)
+    if (
+        stated is None
+        or firmness[stated] < weights.ENOUGH
+        or ask.has("prose")
+        or ask.has("sentences")
+    ):
+        return
+    if stated.value == 0 and len(stated.places) == 1:  # what a shop writes for "no price"
+        stated.score = 0
+        return
+    for other in answers:
+        if firmness[other] >= firmness[stated] or _is_stated_with_the_site(ask, stated, other):
+            continue
+        if (
+            ask.has("headline")
+            or isinstance(other.value, tuple)
+            or agree(stated.value, other.value)
+        ):
+            stated.score = max(stated.score, min(other.score, stated.score + 4))
+        other.score += weights.CONTRADICTED
+
+
+def is_firm(place: Scored) -> bool:
+    return (
+        place.candidate.form == "data" and place.signals.get("stated", 0) >= weights.FIRM_STATEMENT
+    )
+
+
+def _is_stated_with_the_site(ask: Ask, stated: Answer, other: Answer) -> bool:
+    """`Blue kettle | The Shop` is stated, and the heading says `Blue kettle`."""
+    if not ask.has("headline") or not other.best.is_visible or not isinstance(other.value, str):
+        return False
+    rest = str(stated.value).removeprefix(other.value)
+    return rest[:1] in ("|", "-", "·") and len(rest) < 30

@@ -1,29 +1,45 @@
 """Signals for a value made of a run of elements: a list, or the paragraphs of a text."""
 
 import math
+import re
 
 from yosoi_browser.discovery.ask import Ask
 from yosoi_browser.discovery.candidates import Candidate
 from yosoi_browser.discovery.labels import HEADINGS
-from yosoi_browser.discovery.names import names_of
+from yosoi_browser.discovery.names import classes_of, names_of
 from yosoi_browser.discovery.regions import ASIDES
 from yosoi_browser.discovery.values import fold, overlap
 from yosoi_browser.page.dom import Element
 
 SHORTEST_PARAGRAPH = 25
+OPENS_THE_TEXT = re.compile(r"\b(?:first|drop|dropcap|initial|opening)\b")
 
 
 def prose_in(ask: Ask, candidate: Candidate) -> float:
     """Characters of running text in the members that are paragraphs, less those that stray."""
-    total = 0.0
-    for member in candidate.members:
-        extent = ask.survey.extents[member]
-        if extent.blocks > 1:
-            continue
-        length = max(0, extent.length - extent.link_length / 2 - SHORTEST_PARAGRAPH)
-        length *= 1 if member.tag == "p" else 0.8
-        total += -length / 2 - 20 if _strays(ask, member, candidate.element) else length
-    return max(0, total)
+    if candidate.known_prose is None:
+        extents, total = ask.survey.extents, 0.0
+        paragraphs = [m for m in candidate.members if extents[m].blocks <= 1]
+        if any(extents[member].length > SHORTEST_PARAGRAPH for member in paragraphs):
+            lead = _lead(paragraphs)
+            for member in paragraphs:
+                extent = extents[member]
+                length = max(0, extent.length - extent.link_length / 2 - SHORTEST_PARAGRAPH)
+                length *= 1 if member.tag == "p" else 0.8
+                strays = member in lead or _strays(ask, member, candidate.element)
+                total += -length / 4 - 20 if strays else length
+        candidate.known_prose = max(0, total)
+    return candidate.known_prose
+
+
+def _lead(paragraphs: list[Element]) -> list[Element]:
+    """Opening paragraphs that are set in another style than the text: its summary."""
+    styles = [(classes_of(p), classes_of(next(p.iterancestors(), p))) for p in paragraphs[:40]]
+    if len(styles) < 4:
+        return []
+    first_usual = styles.index(max(styles, key=styles.count))
+    lead = paragraphs[:first_usual] if first_usual <= 3 else []
+    return [p for p in lead if not OPENS_THE_TEXT.search(names_of(p))]
 
 
 def _strays(ask: Ask, member: Element, holder: Element | None) -> bool:

@@ -9,7 +9,7 @@ import re
 
 from yosoi_browser.discovery.ask import Ask
 from yosoi_browser.discovery.candidates import SEPARATOR, Candidate
-from yosoi_browser.discovery.labels import COLONS, HAS_LETTER, HAS_WORD, label_key
+from yosoi_browser.discovery.labels import COLONS, HAS_LETTER, HAS_WORD, Label, label_key
 from yosoi_browser.discovery.names import names_of
 from yosoi_browser.discovery.values import fold
 from yosoi_browser.discovery.words import word_list
@@ -71,7 +71,7 @@ def named(ask: Ask, candidate: Candidate) -> float:
         "datetime",
     ):
         return 0
-    share = 0.7 if candidate.form == "text" else 1
+    share = 0.6 if candidate.form == "text" and candidate.previous is not None else 1
     if ask.concept.hints.search(names):
         return share
     return share * 0.45 * bool(ask.concept.weak_hints.search(names))
@@ -87,9 +87,19 @@ def labelled(ask: Ask, candidate: Candidate) -> float:
     if candidate.form == "attribute" and candidate.attribute not in ("href", "datetime"):
         return 0
     best = max(
-        (label.certainty * _label_fit(ask, label.key) for label in candidate.labels), default=0
+        (_certainty(ask, label) * _label_fit(ask, label.key) for label in candidate.labels),
+        default=0,
     )
     return best * (0.7 if ask.has("headline") else 1)
+
+
+def _certainty(ask: Ask, label: Label) -> float:
+    """A column's heading labels a value of the page only if the table has one row."""
+    row = label.holder.getparent() if label.place == "column" and label.holder is not None else None
+    if ask.scope is None and not ask.takes_a_run and row is not None:
+        rows = row.getparent()
+        return label.certainty * (0.4 if rows is not None and len(rows) > 2 else 1)
+    return label.certainty
 
 
 def _label_fit(ask: Ask, key: str) -> float:
@@ -99,7 +109,7 @@ def _label_fit(ask: Ask, key: str) -> float:
     if key in concept.weak_labels:
         return 0.6
     if concept.in_labels.search(key) and not ask.has("headline"):
-        return 0.65 if key.count(" ") < 3 else 0.4
+        return (0.65 if concept.name else 0.8) if key.count(" ") < 3 else 0.4
     if concept.described and (words := set(key.split()) - word_list("filler")):
         return 0.8 * len(words & concept.described) / len(words)
     return 0
@@ -313,29 +323,36 @@ def composite(ask: Ask, candidate: Candidate) -> float:
     extent = ask.survey.extents[candidate.element]
     if ask.has("sentences") or extent.text_nodes == 1:
         return 0
-    return min(1, 0.15 + 0.3 * extent.blocks + 0.05 * extent.text_nodes)
+    if ask.has("lines"):
+        return 0.1 * max(0, extent.blocks + extent.breaks - 3)
+    return min(1, 0.3 * (extent.blocks + extent.breaks) + 0.05 * extent.text_nodes)
 
 
 def fragment(ask: Ask, candidate: Candidate) -> float:
-    """It is cut out of a longer text, with no label to say where it starts."""
+    """It is cut out of a longer line, with no label to say where it starts."""
     if candidate.is_part:
-        clean = any(label.place == "inside" for label in candidate.labels) or not HAS_WORD.search(
-            candidate.before
-        )
+        clean = any(label.place == "inside" for label in candidate.labels)
+        clean = clean or not HAS_WORD.search(candidate.before)
         return 0.1 if clean and not HAS_WORD.search(candidate.after) else 0.4 if clean else 1
-    if candidate.form == "text":
-        return 0.35
-    own = own_elements(ask, candidate)
-    if (
-        candidate.form != "element"
-        or own[-1].tag in BLOCKS
-        or (parent := own[-1].getparent()) is None
-    ):
+    if candidate.form != "text" or candidate.element is None:
         return 0
-    beside = sum(
-        len((text or "").strip()) for text in (parent.text, *(c.tail for c in parent[:30]))
-    )
-    return min(1, beside / 80)
+    previous = candidate.previous
+    following = next(iter(candidate.element), None) if previous is None else previous.getnext()
+    joined = following is not None and following.tag not in BLOCKS
+    return 0.2 + 0.3 * joined + 0.3 * ask.has("lines")
+
+
+def in_running_text(ask: Ask, candidate: Candidate) -> float:
+    """It is a few words of a paragraph."""
+    element = candidate.element
+    if element is None or not candidate.is_visible or candidate.members or ask.has("sentences"):
+        return 0
+    block = next((e for e in (element, *element.iterancestors()) if e.tag in BLOCKS), element)
+    extent = ask.survey.extents[block]
+    if extent.blocks or extent.link_length > extent.length / 2:
+        return 0
+    rest = extent.length / (1 + extent.breaks) - len(candidate.text)
+    return min(1, max(0, rest - 80) / 100)
 
 
 def wordy(ask: Ask, candidate: Candidate) -> float:
@@ -352,7 +369,12 @@ def wordy(ask: Ask, candidate: Candidate) -> float:
 
 def one_of_many(ask: Ask, candidate: Candidate) -> float:
     """Other elements of its kind hold other such values, as in a strip of products."""
-    if candidate.element is None or candidate.members or labelled(ask, candidate) > 0.5:
+    if (
+        candidate.element is None
+        or candidate.members
+        or labelled(ask, candidate) > 0.5
+        or ask.has("self_evident")
+    ):
         return 0
     if candidate.source != "page":
         return 0

@@ -7,14 +7,14 @@ from typing import Any
 from yosoi_browser.discovery.ask import Ask
 from yosoi_browser.discovery.candidates import Candidate
 from yosoi_browser.discovery.proposals import Proposal, proposals_for
-from yosoi_browser.discovery.ranking import Scored, typed
+from yosoi_browser.discovery.ranking import Scored, is_firm, typed
 from yosoi_browser.discovery.values import identity
 from yosoi_browser.extraction.reading import Reading, read_entry
 from yosoi_browser.extraction.results import Attempt
 from yosoi_browser.selectors.entry import FieldSelectors, SelectorEntry, SelectorLevel
 
 MOST_PLACES = 5
-MOST_TRIES = 14
+MOST_TRIES = 24
 """For one place at one level."""
 PLACE_SHARE = 0.3
 """How much of a place's score counts beside the quality of its selector."""
@@ -150,7 +150,9 @@ def _trouble_elsewhere(ask: Ask, proposal: Proposal, value: Any) -> float:
 def _choose(passed: list[Verified]) -> list[Verified]:
     ranked = sorted(passed, key=lambda verified: -verified.merit)
     chosen = ranked[:1]
-    for spare in ranked[1:]:
+    # What the page states for programs outlives any layout, so it always gets a slot.
+    firm = [v for v in ranked[1:] if is_firm(v.place) and v.quality >= SPARE_QUALITY][:1]
+    for spare in [*firm, *ranked[1:]]:
         independent = all(
             spare.proposal.evidence.isdisjoint(v.proposal.evidence)
             and spare.proposal.entry != v.proposal.entry
@@ -159,7 +161,7 @@ def _choose(passed: list[Verified]) -> list[Verified]:
         trusted = spare.place.score >= min(ranked[0].place.score, 2.0) - 0.01
         if independent and trusted and spare.quality >= SPARE_QUALITY and len(chosen) < 3:
             chosen.append(spare)
-    return chosen
+    return chosen[:1] + sorted(chosen[1:], key=lambda verified: verified.proposal.entry.level)
 
 
 def _attempts(

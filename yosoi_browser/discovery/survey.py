@@ -27,6 +27,7 @@ class Extent:
     link_length: int = 0
     blocks: int = 0
     """How many block elements inside it hold text."""
+    breaks: int = 0
 
 
 class Survey:
@@ -119,6 +120,7 @@ class Survey:
         outer.length += extent.length
         outer.link_length += extent.link_length
         outer.blocks += extent.blocks or (tag in BLOCKS and extent.length > 0)
+        outer.breaks += extent.breaks + (tag == "br" and outer.length > 0)
         self._pieces.append(" " if tag in BLOCKS else "")
 
 

@@ -13,6 +13,10 @@ ENOUGH = 3.0
 """The score that a value needs."""
 CLEAR_LEAD = 0.5
 """How far it must be ahead of any other value."""
+FIRM_STATEMENT = 4.4
+"""The `stated` score from which JSON-LD is taken at its word."""
+CONTRADICTED = -4.0
+"""For every other value when it is."""
 WITNESS = 0.4
 """The share of its score that an independent source adds to a value it agrees with."""
 
@@ -22,7 +26,7 @@ EVIDENCE: Weights = {
     signals.named: 2.5,
     signals.named_nearby: 1.5,
     signals.shaped: 1.5,
-    signals.self_evident: 1.2,
+    signals.self_evident: 1.8,
     signals.linked: 2.0,
     signals.timestamped: 1.5,
     signals.heading: 3.2,
@@ -56,7 +60,8 @@ CONTEXT: Weights = {
     signals.otherwise_labelled: -1.0,
     signals.is_a_label: -6.0,
     signals.holds_its_label: -2.0,
-    signals.composite: -1.5,
+    signals.composite: -2.5,
+    signals.in_running_text: -3.0,
     signals.fragment: -1.2,
     signals.wordy: -3.0,
     signals.one_of_many: -2.0,

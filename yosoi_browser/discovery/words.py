@@ -9,6 +9,7 @@ from typing import Any
 
 WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_]+")
 SHORTEST_INSIDE_A_WORD = 5
+UNSPACED_SCRIPTS = "\u3000"
 
 
 @cache
@@ -37,9 +38,8 @@ def any_of(phrases: Iterable[str], *, run_together: bool = False) -> re.Pattern[
     whole, inside = [], []
     for phrase in sorted(phrases):
         pattern = " ?".join(map(re.escape, phrase.split()))
-        (inside if run_together and len(phrase) >= SHORTEST_INSIDE_A_WORD else whole).append(
-            pattern
-        )
+        joined = run_together and len(phrase) >= SHORTEST_INSIDE_A_WORD
+        (inside if joined or phrase >= UNSPACED_SCRIPTS else whole).append(pattern)
     return re.compile("|".join([rf"\b(?:{'|'.join(whole) or '(?!)'})\b", *inside]))
 
 

@@ -69,7 +69,7 @@ def listing(*, unpriced=(), numbers=GOODS, site=SHOP):
     cards = "".join(
         f"""<article class="card"><h2><a href="/product/{n}">{GOODS[n][0]}</a></h2>
         {"" if n in unpriced else f'<span class="price">${GOODS[n][1]}</span>'}
-        <p class="snippet">Our {GOODS[n][0].lower()} is made to last for many years.</p></article>"""
+        <p class="snippet">Our {GOODS[n][0].lower()} is made to last for years.</p></article>"""
         for n in numbers
     )
     return page("/all", f'<h1>All goods</h1><div class="grid">{cards}</div>', site=site)

@@ -102,7 +102,7 @@ def test_a_named_provider_is_reached_with_its_key(state, serve, monkeypatch, cap
     server = serve({"*": Reply({"error": {}}, 401)})
     monkeypatch.setenv("OPENAI_BASE_URL", f"{server.url}/v1")
     monkeypatch.setenv("OPENAI_API_KEY", "sk-test")
-    assert plain(state.run(product(1), model="openai:gpt-5-mini")) == [values(1)]
+    assert plain(state.run(product(1), model="openai:tiny")) == [values(1)]
     assert server.requests[0].headers["Authorization"] == "Bearer sk-test"
     assert "API key was refused" in caplog.text
 

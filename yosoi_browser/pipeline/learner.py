@@ -4,23 +4,23 @@ import logging
 import threading
 from collections import Counter, deque
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from yosoi_browser.capture import PageCapture
 from yosoi_browser.contract.base import Contract
 from yosoi_browser.extraction.results import Extraction
-from yosoi_browser.fingerprint import page_shape_fp
 from yosoi_browser.page.dom import Document
 from yosoi_browser.page.secrets import Scrubber
 from yosoi_browser.page.urls import domain_of, url_pattern
-from yosoi_browser.pipeline.audit import failures, route_on
+from yosoi_browser.pipeline.audit import failures
 from yosoi_browser.pipeline.cached import CachedSelectors
+from yosoi_browser.pipeline.keeping import set_to_keep
 from yosoi_browser.pipeline.lesson import Adviser, Lesson
 from yosoi_browser.pipeline.outcome import extraction_of
 from yosoi_browser.pipeline.ownership import Owner, stored
 from yosoi_browser.pipeline.resolve import Choice, is_absent, is_worth_keeping
 from yosoi_browser.pipeline.reuse import AtomShelf
-from yosoi_browser.pipeline.routes import page_digest, with_route
 from yosoi_browser.pipeline.run_memory import RunMemory
 from yosoi_browser.selectors.atoms import Trust
 from yosoi_browser.selectors.selector_set import SelectorSet
@@ -86,32 +86,16 @@ class Learner:
     def _attend_to(self, page: PageCapture, examples: Mapping[str, Any]) -> Extraction:
         cached = self.cached(page.final_url)
         lesson = Lesson(cached, page, examples)
-        before = choice = lesson.before
-        sought = cached.sought(before)
-        if examples or cached.wants_a_look(page, before):
-            shelf = AtomShelf(self._atoms, self._trust, self._owner, page)
-            adviser = self._adviser if self._is_worth_a_call(cached, page, before) else None
-            lesson.run(None if self._force else shelf, adviser, self._siblings(page))
-            taught = any(name in examples for name in lesson.learnt)
-            if lesson.learnt and (taught or is_worth_keeping(before, lesson.verification)):
-                choice = self._keep(cached, page, lesson)
-                shelf.keep(choice.verification, lesson.sources)
-            else:
-                lesson.heals.clear()
-                if before.fits:
-                    choice = Choice(lesson.verification, fits=True)
-            if sought and (
-                left := cached.sought(choice if lesson.learnt and choice.fits else before)
-            ):
-                cached.run.found_nothing(page, left)
-            self._log(page, lesson, cached.run)
-        if choice is before or not lesson.learnt:
-            self._audit(cached, page, before)
+        choice = lesson.before
+        if examples or cached.wants_a_look(page, choice):
+            choice = self._look(cached, page, lesson, examples)
+        else:
+            self._audit(cached, page, choice)
+        found = choice.verification
         warnings = [
             f"{name} is pinned, overridden or frozen, and does not give its example"
-            for name, check in choice.verification.checks.items()
-            if lesson.contradicted(check)
-            and self._owner.is_locked(check.field, choice.verification.selector_set)
+            for name, check in found.checks.items()
+            if lesson.contradicted(check) and self._owner.is_locked(check.field, found.selector_set)
         ]
         return extraction_of(
             page,
@@ -122,6 +106,33 @@ class Learner:
             missing_examples=tuple(lesson.missing_examples),
             warnings=tuple(warnings),
         )
+
+    def _look(
+        self,
+        cached: CachedSelectors,
+        page: PageCapture,
+        lesson: Lesson,
+        examples: Mapping[str, Any],
+    ) -> Choice:
+        """Run the lesson, keep what is worth keeping, and give the set that serves the page."""
+        choice = before = lesson.before
+        shelf = AtomShelf(self._atoms, self._trust, self._owner, page)
+        adviser = self._adviser if self._is_worth_a_call(cached, page, before) else None
+        lesson.run(None if self._force else shelf, adviser, self._siblings(page))
+        taught = not examples.keys().isdisjoint(lesson.learnt)
+        if taught or (lesson.learnt and is_worth_keeping(before, lesson.verification)):
+            choice = self._keep(cached, page, lesson)
+            shelf.keep(choice.verification, lesson.sources)
+        else:
+            lesson.heals.clear()
+            self._audit(cached, page, before)
+        if still_sought := cached.sought(choice):
+            cached.run.found_nothing(page, still_sought)
+        self._log(page, lesson, cached.run)
+        if choice is before and before.fits:
+            # Too little was found to keep, but the error should name only what is missing.
+            return replace(before, verification=lesson.verification)
+        return choice
 
     def _is_worth_a_call(self, cached: CachedSelectors, page: PageCapture, choice: Choice) -> bool:
         """A model is asked once for a template, and not about what is likely just absent."""
@@ -143,41 +154,21 @@ class Learner:
         return found
 
     def _keep(self, cached: CachedSelectors, page: PageCapture, lesson: Lesson) -> Choice:
-        """Write the lesson down. A heal or a new template adds a set, and overwrites nothing."""
-        owner, domain = self._owner, domain_of(page.final_url)
-        found = lesson.verification.selector_set
-        is_new = not lesson.before.fits or all(known.id != found.id for known in cached.sets)
-        replaces = found.id if lesson.heals and not is_new else None
-        route = route_on(page, lesson.verification)
-        routes = (route,) if is_new else with_route(found.routes, route)
-        shared = len(found.fingerprints) > 1
-        if is_new or replaces or (lesson.retaught and shared):
-            checks = lesson.verification.checks
-            unfit = [
-                n for n, c in checks.items() if not c.served and not owner.is_locked(c.field, found)
-            ]
-            found = found.without(
-                *(found.snapshots.keys() - checks.keys()), *(unfit if is_new else ())
-            )
-            primaries = {name: str(s.primary) for name, s in found.snapshots.items()}
-            found = owner.claimed(found, primaries, route)
-            found = found.changed(learnt_on=page_digest(page.final_url), shape=page_shape_fp(page))
-        fingerprints = tuple(sorted({*found.fingerprints, owner.fingerprint}))
-        found = found.changed(contract=owner.name, fingerprints=fingerprints, routes=routes)
+        found, replaces = set_to_keep(cached, page, lesson)
 
         def change(sets: list[SelectorSet]) -> list[SelectorSet]:
-            return stored(
-                owner.forget(sets, lesson.retaught) if lesson.retaught else sets, found, replaces
-            )
+            if lesson.retaught:
+                sets = self._owner.forget(sets, lesson.retaught)
+            return stored(sets, found, replaces)
 
-        self._cache.update(domain, change)
+        self._cache.update(domain_of(page.final_url), change)
         origins = Counter(lesson.learnt.values())
         self._counts.update(
             discoveries=origins["discovered"] + origins["model"],
             atom_hits=origins["atom"],
             heals=len(lesson.heals),
         )
-        return Choice(type(lesson.verification)(found, lesson.verification.checks), fits=True)
+        return Choice(replace(lesson.verification, selector_set=found), fits=True)
 
     def _audit(self, cached: CachedSelectors, page: PageCapture, choice: Choice) -> None:
         if found := cached.unsaved(page, choice):

@@ -47,6 +47,7 @@ class Pipeline:
         self.state = StateFolder(self.config.state_dir)
         self.counts: Counter[str] = Counter()
         """This run's share of `stats.json`."""
+        self._counts_saved: Counter[str] = Counter()
         self._browser: Browser | None = None
         self._exits = AsyncExitStack()
         self._learner = None if contract is None else self._learner_for(contract, force)
@@ -74,7 +75,8 @@ class Pipeline:
             self._browser = None
             await self._exits.aclose()
         finally:
-            self.state.add_stats(self.counts)
+            self.state.add_stats(self.counts - self._counts_saved)
+            self._counts_saved = self.counts.copy()
 
     @property
     def browser(self) -> "Browser":

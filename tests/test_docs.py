@@ -37,14 +37,14 @@ def run_shell(source, folder):
 
 
 @pytest.mark.parametrize(
-    "page", [p for p in PAGES if BLOCK.search(p.read_text())], ids=lambda p: p.name
+    "doc", [p for p in PAGES if BLOCK.search(p.read_text())], ids=lambda p: p.name
 )
-def test_examples_run(page, tmp_path, monkeypatch):
+def test_examples_run(doc, tmp_path, monkeypatch):
     (tmp_path / ".yosoi").mkdir()
     monkeypatch.chdir(tmp_path)
     namespace = {"__name__": "docs"}
     with Shop() as shop:
-        text = page.read_text().replace(SHOP_IN_THE_DOCS, shop.url.removeprefix("http://"))
+        text = doc.read_text().replace(SHOP_IN_THE_DOCS, shop.url.removeprefix("http://"))
         for language, source in BLOCK.findall(text):
             if language == "python":
                 run_python(source, namespace)

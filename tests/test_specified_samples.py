@@ -5,7 +5,6 @@ import pytest
 import yosoi_browser as ys
 from tests.pipeline.pages import about, page, plain, product
 from yosoi_browser import PageFingerprint, SelectorSnapshot, SnapshotMap, weighted_jaccard
-from yosoi_browser.fingerprint.weights import feature_weight
 
 STORY = page("/story", '<h1 class="article-title">Rain</h1><span class="byline">Ann Lee</span>')
 
@@ -40,10 +39,7 @@ def test_richer_evidence():
 def test_the_score():
     shared_chrome = {"lm:header", "lm:nav", "lm:footer"}
     a, b, layer = shared_chrome | {"schema:Product"}, shared_chrome | {"schema:Article"}, "semantic"
-    numerator = sum(feature_weight(feature, layer=layer) for feature in a & b)
-    denominator = sum(feature_weight(feature, layer=layer) for feature in a | b)
-    assert weighted_jaccard(a, b, layer=layer) == pytest.approx(numerator / denominator)
-    assert round(numerator / denominator, 3) == 0.149
+    assert weighted_jaccard(a, b, layer=layer) == pytest.approx(1.05 / 7.05)
 
 
 def test_pinning_and_forcing(state):

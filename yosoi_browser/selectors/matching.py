@@ -46,13 +46,24 @@ Runner = Callable[[Document, Element | None], list[Match]]
 def select(document: Document, entry: SelectorEntry, scope: Element | None = None) -> list[Match]:
     """What `entry` matches, in document order. With a `scope`, only what lies inside it."""
     try:
-        return compile_selector(entry)(document, scope)
+        run = compile_selector(entry)
+        if scope is None:
+            return run(document, None)
+        return [match for part in parts_of_row(scope) for match in run(document, part)]
     except TimeoutError:
         raise InvalidSelectorError(
             f"selector '{entry}' ran for over {REGEX_SECONDS:g} s; make the pattern more specific"
         ) from None
     except (*COMPILE_ERRORS, RecursionError) as error:
         raise _invalid(entry, error) from None
+
+
+def parts_of_row(row: Element) -> list[Element]:
+    """A data grid with pinned columns writes each row in pieces that share its `aria-rowindex`."""
+    if (index := row.get("aria-rowindex")) is None:
+        return [row]
+    pieces = "ancestor::*[@role='grid' or @role='treegrid'][1]//*[@role='row'][@aria-rowindex=$n]"
+    return row.xpath(pieces, n=index) or [row]
 
 
 @lru_cache(maxsize=4096)

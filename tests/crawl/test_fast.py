@@ -1,0 +1,107 @@
+"""`--fast` may only ever change how a page was had."""
+
+import pytest
+
+import yosoi_browser as ys
+from tests.crawl.sites import asked, catalogue, item, lines, page
+from tests.servers import Reply
+
+pytestmark = pytest.mark.anyio
+
+COUNT = 24
+APPLICATION = """<!doctype html><title>App</title><header><nav><b>App</b></nav></header>
+<main id=view></main><footer><p>End</p></footer><script>
+let shown = null;
+async function show(moved) {
+    const n = Number(location.pathname.split("/")[2]);
+    if (!location.pathname.startsWith("/item/")) return (shown = null, view.innerHTML = "Unknown");
+    BEFORE;
+    const data = await (await fetch(`/api/${n}`)).json();
+    AFTER;
+    shown = data;
+    view.innerHTML = `<article><h1 class=item>${data.title}</h1><p class=code>${data.code}</p>
+        <small>${location.pathname}</small></article>`;
+}
+onpopstate = () => show(true);
+show(false);
+</script>"""
+
+
+class Coded(ys.Contract):
+    title: str = ys.Field(selector="h1.item")
+    code: str | None = ys.Field(default=None, selector=".code")
+
+
+def application(before="", after=""):
+    api = {f"/api/{n}": {"title": f"Item {n}", "code": f"C{n}"} for n in range(COUNT)}
+    shell = APPLICATION.replace("BEFORE", before).replace("AFTER", after)
+    return api | {"/robots.txt": "", "*": shell}
+
+
+@pytest.fixture
+def crawl_fast(crawl, tmp_path):
+    """Checks every record, streamed and exported, and gives the summary."""
+
+    async def run(server, code=lambda n: f"C{n}"):
+        urls = [f"{server.url}/item/{n}" for n in range(COUNT)]
+        pages, summary = await crawl(urls, Coded, fast=True, out=tmp_path / "out")
+        right = sorted((url, f"Item {n}", code(n)) for n, url in enumerate(urls))
+        streamed = [record for crawled in pages for record in crawled.records]
+        for records in (streamed, lines(tmp_path / "out/records.jsonl")):
+            assert sorted((r["_url"], r["title"], r["code"]) for r in records) == right
+        return summary
+
+    return run
+
+
+async def test_plain_http_has_the_browsers_cookies(serve, crawl_fast, tmp_path):
+    def answer(request):
+        number = int(request.path.rpartition("/")[2])
+        if number and "visit=1" not in request.headers.get("Cookie", ""):
+            return Reply("who are you?", 403)
+        return item(number) + "<script>document.cookie = 'visit=1; path=/'</script>"
+
+    server = serve(dict.fromkeys(catalogue(COUNT), answer))
+    summary = await crawl_fast(server, code=lambda n: None)
+    assert summary.tiers["http"] >= COUNT / 2
+    line = next(line for line in lines(tmp_path / "out/pages.jsonl") if line["tier"] == "http")
+    assert line["endpoints"] == []
+    assert not {"ax", "ax_spine", "endpoint", "endpoints"} & set(line["layers"])
+
+
+@pytest.mark.parametrize("before", ["", "if (shown) return"], ids=["directly", "by a detour"])
+async def test_moving_inside_an_application(serve, crawl_fast, tmp_path, before):
+    summary = await crawl_fast(serve(application(before)))
+    assert summary.tiers["in_app"] >= 5
+    line = next(line for line in lines(tmp_path / "out/pages.jsonl") if line["tier"] == "in_app")
+    assert (line["status"], len(line["endpoints"])) == (None, 1)
+    assert "network" not in line["layers"]
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("if (moved) return", ""),
+        ("if (moved) return view.append('.')", ""),
+        ("", "if (moved && n == 15) data.code = shown.code"),
+        ("", "if (moved && n == 15) Object.assign(data, shown)"),
+        ("", "if (moved && n >= 12) data.code += ' wrong'"),
+    ],
+    ids=["no router", "only text changes", "one stale field", "one stale page", "goes wrong later"],
+)
+async def test_the_previous_pages_data_never_gets_a_new_url(serve, crawl_fast, before, after):
+    await crawl_fast(serve(application(before, after)))
+
+
+async def test_a_script_that_changes_one_page(serve, crawl_fast):
+    routes = {f"/item/{n}": item(n) + f"<p class=code>C{n}</p>" for n in range(COUNT)}
+    routes["/item/15"] = item(15) + "<p class=code>old</p><script src=/new.js></script>"
+    routes["/new.js"] = "document.querySelector('.code').textContent = 'C15'"
+    assert (await crawl_fast(serve(routes))).tiers["http"]
+
+
+async def test_an_empty_shell_is_not_a_page_even_with_no_contract(serve, crawl):
+    server = serve(application() | {"/": page("", *(f"/item/{n}" for n in range(10)))})
+    _, summary = await crawl(server.url, None, fast=True)
+    assert "http" not in summary.tiers
+    assert len(set(asked(server, "/api"))) == 10

@@ -1,0 +1,100 @@
+import itertools
+import threading
+
+import anyio
+import pytest
+
+import yosoi_browser as ys
+from tests.crawl.sites import Item, asked, catalogue, item, page, titles, titles_of
+from tests.servers import Reply
+from yosoi_browser.crawl.pacing import Pacer
+
+pytestmark = pytest.mark.anyio
+
+WALL = page("<h1>Sign in</h1><form><input name=u><input type=password><button>Sign in</button>")
+
+
+def gaps(server):
+    times = [request.at for request in server.requests if request.path.startswith("/item")]
+    return [later - earlier for earlier, later in itertools.pairwise(times)]
+
+
+async def test_robots_rules_and_crawl_delay(serve, crawl):
+    routes = catalogue(4) | {"/item/1": Reply(status=302, headers={"Location": "/item/3"})}
+    server = serve(routes | {"/robots.txt": "User-agent: *\nDisallow: /item/3\nCrawl-delay: 0.3"})
+    pages, summary = await crawl(server.url)
+    assert (titles_of(pages), summary.skips) == (["Item 0", "Item 2"], {"robots": 2})
+    assert "/item/3" not in asked(server)
+    assert min(gaps(server)) >= 0.3
+
+
+@pytest.mark.parametrize("robots", ["User-agent: *\nDisallow: /", Reply(status=500)])
+async def test_a_forbidden_site_is_an_error_with_a_way_out(serve, crawl, robots):
+    server = serve(catalogue(1) | {"/robots.txt": robots})
+    with pytest.raises(ys.CrawlError, match=r"no page.*robots.txt.*--ignore-robots"):
+        await crawl(server.url)
+    assert asked(server) == []
+    pages, _ = await crawl(server.url, ignore_robots=True)
+    assert titles_of(pages) == titles(1)
+
+
+async def test_a_throttle_pauses_the_host_and_retries_are_bounded(serve, crawl):
+    answers = [Reply("slow down", 429, {"Retry-After": "1"}), item(0)]
+    routes = {"/item/0": lambda _: answers.pop(0), "/item/2": Reply("broken", 500)}
+    server = serve(catalogue(3) | routes)
+    pages, summary = await crawl(server.url, concurrency=1)
+    assert titles_of(pages) == titles(2)
+    assert gaps(server)[0] >= 1
+    assert summary.retries == {"http_429": 1, "http_500": 2}
+    assert summary.failures == {"http_500": 1}
+
+
+async def test_a_very_long_pause_stops_the_crawl_and_loses_nothing(serve, crawl, tmp_path):
+    server = serve(catalogue(3) | {"/item/1": Reply("later", 503, {"Retry-After": "86400"})})
+    with pytest.raises(ys.CrawlError, match="long pause"):
+        await crawl(server.url, out=tmp_path / "out")
+    server.routes = catalogue(3)
+    _, summary = await crawl(server.url, out=tmp_path / "out")
+    assert (summary.records, summary.failures) == (3, {})
+
+
+async def test_a_slow_host_does_not_starve_another(serve, tmp_path):
+    released = threading.Event()
+    slow = serve(lambda request: "item" in request.path and released.wait(60) and item("slow"))
+    slow.routes["/robots.txt"] = ""
+    chain = serve({f"/item/{n}": item(n, f"/item/{min(n + 1, 4)}") for n in range(5)})
+    urls = [*(f"{slow.url}/item/{n}" for n in range(6)), f"{chain.url}/item/0"]
+    try:
+        async with ys.crawl(urls, Item, state_dir=tmp_path, concurrency=3) as pages:
+            assert titles_of([await anext(pages) for _ in range(5)]) == titles(5)
+    finally:
+        released.set()
+
+
+async def test_the_limit_for_one_host():
+    pacer, at_once = Pacer(ys.CrawlOptions(per_host=2), lambda: 8), []
+    host = pacer.host_of("http://localhost/")
+
+    async def fetch():
+        async with pacer.turn(host):
+            at_once.append(host.fetching)
+            await anyio.sleep(0.01)
+
+    async with anyio.create_task_group() as tasks:
+        for _ in range(9):
+            tasks.start_soon(fetch)
+    assert (len(at_once), max(at_once)) == (9, 2)
+    assert (host.spacing, pacer.host_of("https://remote.test/").spacing) == (0, 0.25)
+
+
+async def test_a_lost_session_stops_the_crawl_and_it_resumes(serve, crawl, tmp_path):
+    to_login = Reply(status=302, headers={"Location": "/login"})
+    walls = {f"/item/{n}": to_login for n in range(2, 15)}
+    robots = "User-agent: *\nDisallow: /login"
+    server = serve(catalogue(15) | walls | {"/login": WALL, "/robots.txt": robots})
+    with pytest.raises(ys.CrawlError, match="login wall"):
+        await crawl(server.url, out=tmp_path / "out")
+    assert "/item/14" not in asked(server)
+    server.routes = catalogue(15)
+    _, summary = await crawl(server.url, out=tmp_path / "out")
+    assert (summary.records, summary.failures) == (15, {})

@@ -1,0 +1,125 @@
+"""Asking a site politely: robots.txt first, then in turn, and again if it may help."""
+
+import contextlib
+import logging
+import time
+from collections import defaultdict
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+import anyio
+
+from yosoi_browser.crawl import robots
+from yosoi_browser.crawl.jobs import Download, FetchedPage, Fetcher, PageJob
+from yosoi_browser.crawl.options import CrawlOptions
+from yosoi_browser.crawl.pacing import Host, Pacer, retry_after_seconds
+from yosoi_browser.crawl.robots import RobotsRules
+from yosoi_browser.page.urls import domain_of, origin_of
+
+logger = logging.getLogger(__name__)
+
+Result = TypeVar("Result", FetchedPage, Download)
+
+THROTTLES = (429, 503)
+PASSING_STATUSES = (408, 500, 502, 504, *THROTTLES)
+PASSING_OUTCOMES = ("connection", "connection_refused", "dns", "timeout")
+FIRST_BACK_OFF = 0.5
+LONGEST_BACK_OFF = 60
+LONGEST_PAUSE = 15 * 60
+CRASH_RETRIES = 3
+UNREACHABLE_ROBOTS_SECONDS = 60
+MOST_REMEMBERED_ORIGINS = 1000
+
+
+class HostAwayError(Exception):
+    """The host has asked for a longer pause than a crawl sits out."""
+
+
+class Manners:
+    def __init__(
+        self,
+        fetcher: Fetcher,
+        pacer: Pacer,
+        options: CrawlOptions,
+        count_retry: Callable[[str], None],
+    ) -> None:
+        self._fetcher = fetcher
+        self._pacer = pacer
+        self._options = options
+        self._count_retry = count_retry
+        self._robots: dict[str, tuple[float, RobotsRules | Download]] = {}
+        self._robots_locks: dict[str, anyio.Lock] = defaultdict(anyio.Lock)
+        self._after_a_crash = anyio.Lock()
+        self.hosts_away: set[str] = set()
+
+    async def robots_for(self, url: str) -> RobotsRules | Download:
+        """The rules of the origin, or the answer that left them unknown."""
+        origin = origin_of(url)
+        if self._robots.get(origin, (0,))[0] < time.monotonic():
+            async with self._robots_locks[origin]:
+                if self._robots.get(origin, (0,))[0] < time.monotonic():
+                    await self._read_robots(origin)
+        return self._robots[origin][1]
+
+    async def fetch(self, job: PageJob) -> FetchedPage:
+        return await self._ask(job.url, lambda end: self._fetcher.fetch(job, end))
+
+    async def download(self, url: str, most_bytes: int) -> Download:
+        return await self._ask(url, lambda _: self._fetcher.download(url, most_bytes))
+
+    async def _read_robots(self, origin: str) -> None:
+        answer = await self.download(f"{origin}/robots.txt", robots.MOST_BYTES)
+        if answer.status is not None:
+            rules = RobotsRules.from_answer(answer.status, answer.body)
+        else:
+            rules = RobotsRules() if answer.outcome == "too_many_redirects" else None
+        host = self._pacer.host_of(origin)
+        if rules and rules.delay > host.delay and not self._options.ignore_robots:
+            logger.warning("%s/robots.txt asks for %g s between pages", origin, rules.delay)
+            host.delay = rules.delay
+            host.pause(rules.delay)
+        if len(self._robots) >= MOST_REMEMBERED_ORIGINS:
+            del self._robots[next(iter(self._robots))]
+        lasts = robots.FRESH_SECONDS if rules else UNREACHABLE_ROBOTS_SECONDS
+        self._robots[origin] = time.monotonic() + lasts, rules or answer
+
+    async def _ask(
+        self, url: str, request: Callable[[Callable[[], None]], Awaitable[Result]]
+    ) -> Result:
+        host, retries, crashes = self._pacer.host_of(url), 0, 0
+        while True:
+            # One suspect at a time, so that a page that kills the browser takes no other with it.
+            alone = self._after_a_crash if crashes else contextlib.nullcontext()
+            async with alone, self._pacer.turn(host) as end_turn:
+                if domain_of(url) in self.hosts_away:
+                    raise HostAwayError
+                result = await request(end_turn)
+                back_off = min(FIRST_BACK_OFF * 2**retries, LONGEST_BACK_OFF)
+                if result.status in THROTTLES:
+                    self._pause(url, host, retry_after_seconds(result.retry_after) or back_off)
+            if result.outcome == "crashed" and crashes < CRASH_RETRIES:
+                crashes += 1
+                self._count_retry("crashed")
+                continue
+            if retries >= self._retries_for(result):
+                return result
+            retries += 1
+            self._count_retry(f"http_{result.status}" if result.status else result.outcome)
+            await anyio.sleep(back_off)
+
+    def _retries_for(self, result: FetchedPage | Download) -> int:
+        retries = self._options.retries
+        if result.outcome == "timeout":
+            return (retries + 1) // 2  # each try costs a whole deadline
+        if result.status in THROTTLES and result.retry_after:
+            return retries * 2  # the server has said that waiting will help
+        passing = result.status in PASSING_STATUSES or result.outcome in PASSING_OUTCOMES
+        return retries if passing else 0
+
+    def _pause(self, url: str, host: Host, seconds: float) -> None:
+        if seconds > 10:
+            logger.warning("%s asks for a pause of %.0f s", domain_of(url), seconds)
+        if seconds > LONGEST_PAUSE:
+            self.hosts_away.add(domain_of(url))
+            raise HostAwayError
+        host.pause(seconds)

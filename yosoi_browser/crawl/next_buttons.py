@@ -1,0 +1,58 @@
+"""Pagination that has no link: a "next" button with a click handler."""
+
+import re
+from importlib.resources import files
+from typing import TYPE_CHECKING
+
+from lxml import etree
+
+from yosoi_browser.page.dom import Document, Element
+
+if TYPE_CHECKING:
+    from playwright.async_api import Page
+
+WORDS = (
+    "next|older|weiter|n[aä]e?chste|suivante?|siguiente|pr[oó]xim[ao]|successiv[ao]|avanti"
+    "|volgende|nästa|neste|næste|następna|další|далее|следующая|sonraki|次へ|次のページ|下一页|下一頁|다음"
+)
+NOUNS = r"page|posts|results|entries|seite|p[aá]gina|strona|страница|\d+"
+ARROWS = r"[\s›»→>❯▶⟩.…-]*"
+# These patterns are also given to the page's script, so they keep to what both dialects share.
+LABEL = rf"^{ARROWS}(?:go to )?(?:the )?(?:(?:{NOUNS}) )?(?:{WORDS})(?: (?:{NOUNS}))?{ARROWS}$"
+LONE_ARROW = r"^[›→>❯»]$"
+PAGER = r"pagina|pager|paging"
+NOT_A_PAGER = r"carousel|slider|slideshow|swiper|slick|gallery|lightbox|wizard|stepper|datepicker"
+LONGEST_LABEL = 40
+
+CONTROLS = etree.XPath(
+    "//button | //input[@type='button'] | //*[@role='button' or @onclick][not(@href)]"
+    " | //a[not(@href) or @href='' or @href='#' or starts-with(@href, 'javascript:')]"
+    " | //li[@tabindex]"
+)
+
+
+def has_next_button(document: Document) -> bool:
+    """Whether a click is worth trying. The page's script also checks what only it can see."""
+    return any(map(_is_next, CONTROLS(document.root)))
+
+
+async def click_next(page: "Page") -> bool:
+    script = files(__package__).joinpath("next_buttons.js").read_text(encoding="utf-8")
+    patterns = {"label": LABEL, "arrow": LONE_ARROW, "pager": PAGER, "other": NOT_A_PAGER}
+    return bool(await page.evaluate(script, patterns))
+
+
+def _is_next(control: Element) -> bool:
+    text = " ".join("".join(control.itertext()).split())
+    labels = (text, *(control.get(name, "") for name in ("aria-label", "title", "value")))
+    named = any(len(label) <= LONGEST_LABEL and re.match(LABEL, label.lower()) for label in labels)
+    if not (named or re.match(LONE_ARROW, text)):
+        return False
+    around = " ".join(
+        f"{element.get('class', '')} {element.get('aria-label', '')}".lower()
+        for element in (control, *control.iterancestors())
+        if element.tag not in ("html", "body")
+    )
+    disabled = control.get("disabled") is not None or control.get("aria-disabled") == "true"
+    is_pager = bool(re.search(PAGER, around))
+    return not disabled and (is_pager or (named and not re.search(NOT_A_PAGER, around)))

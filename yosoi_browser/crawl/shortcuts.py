@@ -1,0 +1,207 @@
+"""`--fast`: which cheaper way to try for a URL, and when to believe what it gave. No I/O.
+
+A shortcut's result is sorted into a kind by what it looks like itself. Each kind has to match
+fresh loads on several pages before it is adopted. After that its pages are held back until a
+later page of the kind has matched a fresh load too.
+"""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from urllib.parse import parse_qsl, urlsplit
+
+import anyio
+
+from yosoi_browser.crawl.frontier import Entry
+from yosoi_browser.crawl.jobs import FetchedPage, Way
+from yosoi_browser.fingerprint import TemplateMap
+from yosoi_browser.page.urls import canonical_url, origin_of, url_pattern
+
+LADDER: tuple[Way, ...] = ("http", "in_app", "in_app_by_detour", "browser")
+PROOFS = 3
+FIRST_CHECK_INTERVAL = 12
+LONGEST_CHECK_INTERVAL = 50
+MISSES_OF_A_NEW_WAY = 2
+MISSES_OF_A_PROVEN_WAY = 5
+MISSES_OF_A_SITE = {"http": 30, "in_app": 6, "in_app_by_detour": 6}
+# Without records, little else shows that a page is more than its empty shell.
+LEAST_SHARED_STRUCTURE = 0.7
+
+
+@dataclass
+class _Route:
+    step: int = 0
+    misses: int = 0
+    has_served: bool = False
+
+
+@dataclass(eq=False)
+class _Kind:
+    proofs: set[str] = field(default_factory=set)
+    routes_checked: set[str] = field(default_factory=set)
+    checks_running: int = 0
+    check_ended: anyio.Event = field(default_factory=anyio.Event)
+    has_failed: bool = False
+    held: list["Attempt"] = field(default_factory=list)
+    since_check: int = 0
+    interval: int = FIRST_CHECK_INTERVAL
+
+    @property
+    def is_proven(self) -> bool:
+        return len(self.proofs) >= PROOFS
+
+
+@dataclass(eq=False)
+class Attempt:
+    """One page, as a shortcut gave it."""
+
+    entry: Entry
+    way: Way
+    page: FetchedPage
+    started_at: float
+    ended_at: float
+    kind: _Kind | None = None
+    template: str | None = None
+
+
+@dataclass(frozen=True)
+class Verdict:
+    confirmed: list[Attempt] = field(default_factory=list)
+    to_redo: list[Attempt] = field(default_factory=list)
+
+
+class Shortcuts:
+    def __init__(self) -> None:
+        self._routes: dict[str, _Route] = defaultdict(_Route)
+        self._kinds: dict[tuple[object, ...], _Kind] = defaultdict(_Kind)
+        self._looks = TemplateMap()
+        self._site_misses: Counter[tuple[str, Way]] = Counter()
+        self._site_matches: set[tuple[str, Way]] = set()
+        self._redoing: set[int] = set()
+
+    def way_for(self, entry: Entry) -> Way:
+        if entry.id in self._redoing:
+            return "browser"
+        site = origin_of(entry.url)
+        return next(
+            way
+            for way in LADDER[self._routes[route_of(entry.url)].step :]
+            if way == "browser"
+            or (site, way) in self._site_matches
+            or self._site_misses[site, way] < MISSES_OF_A_SITE[way]
+        )
+
+    async def hold(self, attempt: Attempt) -> bool:
+        """Keep the page until a later check. If not, load it afresh and then call `compare`."""
+        kind = attempt.kind = self._kind_of(attempt)
+        if kind is None:
+            return False
+        route = route_of(attempt.entry.url)
+        while not kind.has_failed and kind.checks_running >= max(1, PROOFS - len(kind.proofs)):
+            if kind.is_proven and route in kind.routes_checked:
+                break
+            await kind.check_ended.wait()
+        trusted = kind.is_proven and not kind.has_failed and route in kind.routes_checked
+        if trusted and kind.since_check < kind.interval:
+            kind.since_check += 1
+            kind.held.append(attempt)
+            self._routes[route].misses = 0
+            return True
+        if trusted:
+            kind.interval = min(2 * kind.interval, LONGEST_CHECK_INTERVAL)
+        kind.since_check = 0
+        kind.checks_running += 1
+        return False
+
+    def last_checks(self) -> list[Attempt]:
+        """One held page of each kind, for `compare`, when no later page is going to come."""
+        checks = []
+        for kind in self._kinds.values():
+            if kind.held:
+                last = max(kind.held, key=lambda attempt: attempt.entry.id)
+                kind.held.remove(last)
+                kind.checks_running += 1
+                last.started_at = float("inf")
+                checks.append(last)
+        return checks
+
+    def compare(self, attempt: Attempt, fresh: FetchedPage | None) -> Verdict:
+        """`fresh` is None if the page could not be had, which proves nothing either way."""
+        kind, name = attempt.kind, route_of(attempt.entry.url)
+        if kind is None:
+            if fresh and fresh.ok and not _agree(attempt.page, fresh):
+                self._count_miss(attempt)
+            return Verdict()
+        kind.checks_running -= 1
+        kind.check_ended.set()
+        kind.check_ended = anyio.Event()
+        if fresh is None:
+            return Verdict()
+        if kind.has_failed or not _agree(attempt.page, fresh):
+            return self._fail(attempt, kind)
+        kind.proofs |= set() if kind.is_proven else {fresh.content}
+        kind.routes_checked.add(name)
+        self._routes[name].misses, self._routes[name].has_served = 0, True
+        self._site_matches.add((origin_of(attempt.entry.url), attempt.way))
+        earlier = [
+            held
+            for held in kind.held
+            if held.ended_at <= attempt.started_at and held.entry.id < attempt.entry.id
+        ]
+        kind.held = [held for held in kind.held if held not in earlier]
+        return Verdict(confirmed=earlier)
+
+    def _fail(self, attempt: Attempt, kind: _Kind) -> Verdict:
+        kind.has_failed = True
+        self._count_miss(attempt)
+        if kind.is_proven:
+            for name in (*kind.routes_checked, route_of(attempt.entry.url)):
+                self._routes[name].step = LADDER.index("browser")
+        to_redo, kind.held = kind.held, []
+        self._redoing.update(held.entry.id for held in to_redo)
+        return Verdict(to_redo=to_redo)
+
+    def _count_miss(self, attempt: Attempt) -> None:
+        self._site_misses[origin_of(attempt.entry.url), attempt.way] += 1
+        name, step = route_of(attempt.entry.url), LADDER.index(attempt.way)
+        route = self._routes[name]
+        route.misses += step >= route.step
+        if route.misses >= (MISSES_OF_A_PROVEN_WAY if route.has_served else MISSES_OF_A_NEW_WAY):
+            self._routes[name] = _Route(step=max(step + 1, route.step))
+
+    def _kind_of(self, attempt: Attempt) -> _Kind | None:
+        page = attempt.page
+        if not page.ok or page.fingerprint is None or page.partial or page.truncated:
+            return None
+        if page.extraction and not page.screens[0].extraction:
+            return None  # there is something to learn, and only a fresh load may teach it
+        filled = {name for record in page.records for name in record if record[name] is not None}
+        return self._kinds[
+            attempt.way,
+            origin_of(attempt.entry.url),
+            self._looks.add(page.url, page.fingerprint),
+            page.traits,
+            page.has_next,
+            frozenset(filled),
+            bool(page.extraction and page.extraction.errors),
+        ]
+
+
+def route_of(url: str) -> str:
+    """A coarse guess at a URL's template, good before anything is known about the site."""
+    segments = [segment for segment in url_pattern(url).split("/") if segment not in ("", "#")]
+    names = sorted({name for name, _ in parse_qsl(urlsplit(url).query)})
+    return f"{origin_of(url)} {segments[0] if len(segments) > 1 else ''} {len(segments)} {names}"
+
+
+def _agree(quick: FetchedPage, fresh: FetchedPage) -> bool:
+    if not fresh.ok or not quick.fingerprint or not fresh.fingerprint:
+        return False
+    here = canonical_url(fresh.landed_at or fresh.url)
+    ours, theirs = quick.fingerprint.skeleton, fresh.fingerprint.skeleton
+    return (
+        quick.records == fresh.records
+        and canonical_url(quick.landed_at or quick.url) == here
+        and {*quick.links, here} == {*fresh.links, here}
+        and len(fresh.screens) == 1
+        and (bool(fresh.records) or len(ours & theirs) >= LEAST_SHARED_STRUCTURE * len(theirs))
+    )

@@ -1,0 +1,47 @@
+"""What a crawl asks of the browser besides captures."""
+
+import base64
+from typing import TYPE_CHECKING, Any
+
+from yosoi_browser.browser import Browser
+from yosoi_browser.browser.session import tidying
+from yosoi_browser.crawl.jobs import Download
+from yosoi_browser.page.headers import header_value
+
+if TYPE_CHECKING:
+    from yosoi_browser.browser.tab import Tab
+
+THUMBNAIL_WIDTH = 480
+SHOWN_FILE = """document.contentType.includes("xml")
+    ? new XMLSerializer().serializeToString(document) : document.body.textContent"""
+
+
+async def thumbnail_of(tab: "Tab") -> bytes | None:
+    """A small JPEG of the window. A crawl does not wait or fail for a picture."""
+    size = tab.page.viewport_size or {"width": 1280, "height": 720}
+    clip = {"x": 0, "y": 0, **size, "scale": THUMBNAIL_WIDTH / size["width"]}
+    with tidying(3):
+        session = await tab.page.context.new_cdp_session(tab.page)
+        shot = await session.send(
+            "Page.captureScreenshot", {"format": "jpeg", "quality": 60, "clip": clip}
+        )
+        await session.detach()
+        return base64.b64decode(shot["data"])
+    return None
+
+
+async def read_file(tab: "Tab", url: str) -> Download:
+    """A text file, as the browser shows it."""
+    capture = await tab.load(url)
+    if capture.status != 200:
+        return Download(capture.status, retry_after=header_value(capture.headers, "retry-after"))
+    with tidying():
+        await tab.page.wait_for_load_state()
+        return Download(capture.status, (await tab.page.evaluate(SHOWN_FILE)).encode())
+    return Download(outcome="connection", reason=f"{capture.url} could not be read; try again")
+
+
+async def add_cookies(browser: Browser, cookies: list[Any]) -> None:
+    async with browser.tab() as tab:
+        with tidying():
+            await tab.session.context.add_cookies(cookies)

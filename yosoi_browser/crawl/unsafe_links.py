@@ -1,0 +1,67 @@
+"""Links that act when they are followed: logging out, deleting, unsubscribing."""
+
+import re
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+from yosoi_browser.page.dom import Document
+from yosoi_browser.page.secrets import NAME_WORD
+from yosoi_browser.page.urls import PAGE_SUFFIX, canonical_url, route_segments
+
+ACTIONS = (
+    "(?:log|sign) ?(?:out|off)|delete|remove|destroy|unsubscribe"
+    "|abmelden|ausloggen|l[oö]e?schen|(?:se )?d[eé]connecter|d[eé]connexion|supprimer"
+    "|cerrar sesi[oó]n|eliminar|excluir|uitloggen|verwijderen|wyloguj|выйти|удалить"
+    "|ログアウト|削除|退出登录|删除|로그아웃|삭제"
+)
+HINT = re.compile(ACTIONS.replace(" ?", ".?").replace(" ", "."), re.IGNORECASE)
+# One more word at most: `delete-account` acts, `how-to-delete-a-branch` is an article.
+ACTION_NAME = re.compile(rf"(?:{ACTIONS})(?: \w+)?|\w+ (?:{ACTIONS})")
+ACTION_LABEL = re.compile(
+    rf"\W*(?:(?:{ACTIONS})(?: (?:my|this|all|of|from|the))?(?: \W*\w+)?|(?:log|sign) me out)\W*"
+)
+ACTION_PARAMETERS = frozenset(
+    {"a", "act", "action", "cmd", "do", "method", "_method", "mode", "op", "route", "task"}
+)
+METHOD_ATTRIBUTES = ("data-method", "data-turbo-method")
+LONGEST_LABEL = 40
+
+
+def is_unsafe_url(url: str) -> bool:
+    if not HINT.search(unquote(url)):
+        return False
+    parts = urlsplit(url)
+    query = f"{parts.query}&{parts.fragment.partition('?')[2]}"
+    names = [PAGE_SUFFIX.sub("", unquote(segment)) for segment in route_segments(url)]
+    for name, value in parse_qsl(query, keep_blank_values=True):
+        names += [name, value] if name.lower() in ACTION_PARAMETERS else [name]
+    return any(ACTION_NAME.fullmatch(_words(name)) for name in names)
+
+
+def links_marked_unsafe(document: Document) -> frozenset[str]:
+    """Links whose label or method gives them away, though their URL may not."""
+    found = set()
+    for link in document.root.iter("a"):
+        text = "".join(link.itertext()) if len(link) else link.text or ""
+        label = text.strip() or link.get("aria-label") or link.get("title") or ""
+        acts = len(label) <= LONGEST_LABEL and ACTION_LABEL.fullmatch(label.lower())
+        if acts or any(link.get(name, "get").lower() != "get" for name in METHOD_ATTRIBUTES):
+            href = link.get("href", "")
+            if href.strip("#"):
+                found.add(document.absolute(href, link))
+    return frozenset(canonical_links(found))
+
+
+def canonical_links(links: "set[str] | list[str]") -> list[str]:
+    """Each distinct page among `links`, in order. A link that is no URL leads nowhere."""
+    pages: dict[str, None] = {}
+    for link in links:
+        try:
+            pages[canonical_url(link)] = None
+        except ValueError:
+            continue
+    return list(pages)
+
+
+def _words(name: str) -> str:
+    words = NAME_WORD.findall(name) if name.isascii() else re.findall(r"[^\W\d_]+", name)
+    return " ".join(words).lower()

@@ -1,0 +1,231 @@
+"""The fetcher that has a browser: it serves a crawl on one machine, and each cluster worker."""
+
+import contextlib
+import dataclasses
+import functools
+from collections.abc import AsyncIterator, Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+from weakref import WeakKeyDictionary
+
+import anyio
+import anyio.to_thread
+
+from yosoi_browser.browser import Browser
+from yosoi_browser.capture import PageCapture
+from yosoi_browser.crawl.addresses import is_private
+from yosoi_browser.crawl.jobs import Download, FetchedPage, PageJob, WorkerSettings
+from yosoi_browser.crawl.next_buttons import click_next, has_next_button
+from yosoi_browser.crawl.page_reading import content_of, read_page
+from yosoi_browser.crawl.plain_http import PlainHttp
+from yosoi_browser.crawl.tab_extras import read_file, thumbnail_of
+from yosoi_browser.crawl.unsafe_links import is_unsafe_url
+from yosoi_browser.errors import CaptureError
+from yosoi_browser.page.outcome import is_login_route
+from yosoi_browser.page.urls import canonical_url, origin_of
+
+if TYPE_CHECKING:
+    from yosoi_browser.browser.tab import Tab
+
+UNKNOWN_ROUTE = "/no-such-page"
+
+
+@dataclass
+class _Shown:
+    """What a tab is showing. `page` follows when it has been read."""
+
+    origin: str
+    page: FetchedPage | None = None
+
+
+@contextlib.asynccontextmanager
+async def open_worker(settings: WorkerSettings) -> AsyncIterator["Worker"]:
+    tap = None
+    if settings.replay:
+        from yosoi_browser.replay import open_replay
+
+        tap = open_replay(settings.replay)
+    async with Browser(settings.browser, tap=tap) as browser:
+        http = PlainHttp(browser)
+        try:
+            yield Worker(settings, browser, http)
+        finally:
+            with anyio.CancelScope(shield=True):
+                await http.close()
+
+
+class Worker:
+    def __init__(self, settings: WorkerSettings, browser: Browser, http: PlainHttp) -> None:
+        self._settings = settings
+        self._browser = browser
+        self._http = http
+        self._shown: WeakKeyDictionary[Tab, _Shown] = WeakKeyDictionary()
+        # More threads would only take turns at the interpreter's lock.
+        self._reader = anyio.CapacityLimiter(1)
+        self._has_started = False
+        self._recorder = None
+        if settings.record:
+            from yosoi_browser.replay import Recorder
+
+            self._recorder = Recorder(secret_patterns=settings.scrub)
+
+    @property
+    def capacity(self) -> int:
+        return self._browser.concurrency
+
+    async def start(self) -> int:
+        """Launch the browser, if that has not happened yet. Gives `capacity`."""
+        if not self._has_started:
+            async with self._browser.tab():
+                self._has_started = True
+        return self.capacity
+
+    async def fetch(self, job: PageJob, left_the_host: Callable[[], None]) -> FetchedPage:
+        try:
+            if reason := await self._refusal_of_address(job.url):
+                raise CaptureError("a crawl of a public site keeps off private addresses", reason)
+            if job.way == "http":
+                answer = await self._http.get_page(job.url, functools.partial(self._veto, job))
+                parse = functools.partial(answer.capture, job.url, self._browser.scrubber)
+                return await self._read(job, lambda: [parse()], left_the_host, answer.status < 400)
+            return await self._render(job, left_the_host)
+        except CaptureError as error:
+            scrubber = self._browser.scrubber
+            return FetchedPage(scrubber.url(job.url), error.reason, scrubber.text(str(error)))
+
+    async def download(self, url: str, most_bytes: int) -> Download:
+        veto = self._refusal_of_address
+        try:
+            await self.start()  # for its user agent
+            try:
+                return await self._http.download(url, most_bytes, veto)
+            except CaptureError as error:
+                if error.reason != "connection":
+                    raise
+            # The browser may know a way that we do not: its flags, certificates or machine.
+            async with self._browser.tab(veto=veto) as tab:
+                self._shown.pop(tab, None)
+                return await read_file(tab, url)
+        except CaptureError as error:
+            return Download(outcome=error.reason, reason=self._browser.scrubber.text(str(error)))
+
+    async def _render(self, job: PageJob, left_the_host: Callable[[], None]) -> FetchedPage:
+        tap = self._recorder.tap() if self._recorder else None
+        ready = job.selectors.ready if job.selectors else None
+        async with self._browser.tab(tap=tap, veto=functools.partial(self._veto, job)) as tab:
+            before = self._shown.pop(tab, None)
+            if job.way != "browser" and before and before.origin == origin_of(job.url):
+                via = _detour_for(job.url) if job.way == "in_app_by_detour" else None
+                captures = [await tab.move(job.url, ready=ready, via=via)]
+            else:
+                before = None
+                captures = [await tab.load(job.url, ready=ready)]
+            thumbnail = await thumbnail_of(tab) if job.wants_thumbnail and captures[0].ok else None
+            next_url = await self._click_through(job, tab, captures)
+            shown = _Shown(origin_of(captures[0].final_url))
+            if self._settings.fast and captures[0].ok and len(captures) == 1 and not next_url:
+                self._shown[tab] = shown
+            else:
+                await tab.still()
+        page = await self._read(job, lambda: captures, left_the_host, captures[0].ok)
+        shown.page = dataclasses.replace(page, links=())
+        page = dataclasses.replace(page, thumbnail=thumbnail)
+        if next_url:
+            page = dataclasses.replace(page, links=(*page.links, next_url))
+        if tap:
+            page = dataclasses.replace(page, recording=await tap.recording())
+        return _after_move(before.page, page) if before else page
+
+    async def _read(
+        self,
+        job: PageJob,
+        captures: Callable[[], list[PageCapture]],
+        left_the_host: Callable[[], None],
+        ok: bool,
+    ) -> FetchedPage:
+        if ok:  # otherwise the host may have to be paused before the next turn begins
+            left_the_host()
+        keep = self._settings.returns_captures or job.wants_capture
+        return await anyio.to_thread.run_sync(
+            lambda: read_page(job, captures(), keep=keep), limiter=self._reader
+        )
+
+    async def _click_through(
+        self, job: PageJob, tab: "Tab", captures: list[PageCapture]
+    ) -> str | None:
+        """Add a capture for each click on "next". If one leads to another URL, give that."""
+        contents = set()
+        while captures[-1].ok and len(captures) <= job.next_clicks:
+            last = captures[-1]
+            if not await anyio.to_thread.run_sync(_has_next, last):
+                break
+            contents.add(last.document.derived(content_of))
+            await anyio.sleep(job.click_delay)
+            try:
+                after = await tab.act(click_next)
+            except CaptureError as error:
+                if error.reason == "crashed":
+                    raise
+                captures[0] = dataclasses.replace(captures[0], partial=True)
+                break
+            there = canonical_url(after.unscrubbed_url or after.final_url)
+            if there != canonical_url(last.unscrubbed_url or last.final_url):
+                return there
+            if not after.ok or await anyio.to_thread.run_sync(_content, after) in contents:
+                break
+            captures.append(after)
+        return None
+
+    async def _veto(self, job: PageJob, url: str) -> str | None:
+        """Why a redirect, a script or a frame may not go to `url`."""
+        if not url.startswith("http") or _document_of(url) == _document_of(job.url):
+            return None
+        is_disallowed = origin_of(url) == origin_of(job.url) and not job.robots.allows(url)
+        if is_disallowed or is_unsafe_url(url):
+            # Most sites disallow their login page, and a lost session must not pass for a skip.
+            if is_login_route(url):
+                return "login_wall"
+            return "robots" if is_disallowed else "unsafe_link"
+        return await self._refusal_of_address(url)
+
+    async def _refusal_of_address(self, url: str) -> str | None:
+        allowed = self._settings.private_origins
+        if allowed is not None and origin_of(url) not in allowed and await is_private(url):
+            return "private_address"
+        return None
+
+
+def _document_of(url: str) -> str:
+    return canonical_url(url.partition("#")[0])
+
+
+def _has_next(capture: PageCapture) -> bool:
+    return capture.document.derived(has_next_button)
+
+
+def _content(capture: PageCapture) -> str:
+    return capture.document.derived(content_of)
+
+
+def _detour_for(url: str) -> str:
+    """A route that makes the application put away the page it shows."""
+    fragment = urlsplit(url).fragment
+    if fragment.startswith(("/", "!")):
+        return f"{url.partition('#')[0]}#{'!' * fragment.startswith('!')}{UNKNOWN_ROUTE}"
+    return origin_of(url) + UNKNOWN_ROUTE
+
+
+def _after_move(before: FetchedPage | None, page: FetchedPage) -> FetchedPage:
+    """Refuse a page that is still the one before it, and mark one that may be so in part."""
+    if before is None or page.content == before.content:
+        return FetchedPage(page.url, "did_not_move", tier=page.tier)
+    names = {name for record in page.records for name in record if not name.startswith("_")}
+    unchanged = sorted(
+        name
+        for name in names
+        if [record.get(name) for record in page.records] == [r.get(name) for r in before.records]
+    )
+    if names and len(unchanged) == len(names):
+        return FetchedPage(page.url, "did_not_move", tier=page.tier)
+    return dataclasses.replace(page, traits=tuple(unchanged))

@@ -44,17 +44,17 @@ def markup_features(document: Document) -> MarkupFeatures:
     attribute_lists: set[tuple[str, ...]] = set()
     semantic: set[str] = set()
     for element in root.iter("*"):
-        names = tuple(element.keys())
+        tag, names = str(element.tag), tuple(element.keys())
         above = symbols.get(element.getparent(), "")
         if names:
             attribute_lists.add(names)
-            symbol = _symbol(element.tag, names, element.get("class"))
+            symbol = _symbol(tag, names, element.get("class"))
             if "role" in names:
                 semantic.update(f"role:{role}" for role in element.get("role", "").lower().split())
             if "itemtype" in names:
                 semantic.update(_schema_types(element.get("itemtype", "")))
         else:
-            symbol = _symbol(element.tag, names, None)
+            symbol = _symbol(tag, names, None)
         symbols[element] = None if above is None else symbol
         edges.add((above, symbol))
 

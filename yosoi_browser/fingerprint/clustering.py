@@ -1,0 +1,65 @@
+"""The templates of a sample: merge the two nearest groups, for as long as any are near enough."""
+
+import heapq
+from collections.abc import Iterable, Sequence
+from itertools import combinations
+
+from yosoi_browser.fingerprint.distance import Group, Site, strain_of
+from yosoi_browser.fingerprint.routes import Kinship
+from yosoi_browser.fingerprint.specimens import Sample
+
+
+def cluster(site: Site, sample: Sequence[Sample]) -> list[Group]:
+    """Groups whose members are positions in `sample`, which `site` was made from."""
+    groups = _agglomerate(site, sample, range(len(sample)), trust_routes=True)
+    # A route that serves several templates, such as `/node/{id}`, is no evidence of sameness.
+    mixed = {
+        group
+        for pair in combinations([group for group in groups if group.pages > 1], 2)
+        if pair[0].routes.kinship(pair[1].routes) is Kinship.SAME
+        for group in pair
+    }
+    again = sorted(member for group in mixed for member in group.members)
+    kept = [group for group in groups if group not in mixed]
+    return kept + _agglomerate(site, sample, again, trust_routes=False)
+
+
+def _agglomerate(
+    site: Site, sample: Sequence[Sample], chosen: Iterable[int], *, trust_routes: bool
+) -> list[Group]:
+    groups: dict[int, Group] = {}
+    for index in chosen:
+        page = sample[index]
+        group = groups[index] = site.group_of(page.traits, page.route, page.pages)
+        group.members.append(index)
+        group.counts.update(dict.fromkeys(page.traits, group.pages))
+    # For two groups, the sum of the distances from each member of one to each of the other.
+    sums: dict[int, dict[int, float]] = {index: {} for index in groups}
+    nearest: list[tuple[float, int, int, float]] = []
+
+    def consider(first: int, second: int, distance: float) -> None:
+        if distance <= site.tuning.same_route:
+            limit = site.limit(groups[first], groups[second], trust_routes=trust_routes)
+            if distance < limit:
+                heapq.heappush(nearest, (strain_of(distance, limit), first, second, distance))
+
+    for first, second in combinations(groups, 2):
+        distance = site.distance(groups[first], groups[second])
+        sums[first][second] = sums[second][first] = distance
+        consider(first, second, distance)
+    number = len(sample)
+    while nearest:
+        _, first, second, distance = heapq.heappop(nearest)
+        if first not in groups or second not in groups:
+            continue
+        merged = site.merged(groups.pop(first), groups.pop(second), distance)
+        ours, theirs = sums.pop(first), sums.pop(second)
+        sums[number] = {rest: ours[rest] + theirs[rest] for rest in groups}
+        groups[number] = merged
+        for rest, total in sums[number].items():
+            sums[rest][number] = total
+            mean = total / len(merged.members) / len(groups[rest].members)
+            distance = site.distance(merged, groups[rest])
+            consider(rest, number, distance + site.tuning.pairwise * (mean - distance))
+        number += 1
+    return list(groups.values())

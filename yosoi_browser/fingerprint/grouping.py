@@ -1,0 +1,158 @@
+"""A site's templates, from any number of pages in any order.
+
+The templates are learnt from a sample that has every kind of URL in it, and each other page joins
+the nearest. Pages that are near none are sampled in their turn.
+"""
+
+import copy
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Protocol, TypeAlias
+
+from yosoi_browser.errors import InputError
+from yosoi_browser.fingerprint.clustering import cluster
+from yosoi_browser.fingerprint.distance import Group, Site, Tuning
+from yosoi_browser.fingerprint.page_fingerprint import PageFingerprint
+from yosoi_browser.fingerprint.routes import LEARNT, Segments
+from yosoi_browser.fingerprint.specimens import Collector, Specimen
+from yosoi_browser.fingerprint.template import Template, describe_templates
+from yosoi_browser.fingerprint.traits import Trait
+
+SAMPLE_SIZE = 300
+MOST_ROUNDS = 12
+# A word in fewer URLs than this is taken for an id when sampling.
+FEWEST_USES_OF_A_ROUTE_WORD = 3
+CANDIDATES = 4
+
+
+class LocatedPage(Protocol):
+    @property
+    def url(self) -> str: ...
+    @property
+    def fingerprint(self) -> PageFingerprint: ...
+
+
+Page: TypeAlias = LocatedPage | tuple[str, PageFingerprint] | PageFingerprint
+
+
+def group_templates(pages: Iterable[Page]) -> list[Template]:
+    """The templates of captures or of `(url, fingerprint)` pairs, the largest first.
+
+    The pages are read once and not kept. Bare fingerprints are named by their position.
+    """
+    return assign_templates(pages)[0]
+
+
+def assign_templates(
+    pages: Iterable[Page], tuning: Tuning | None = None
+) -> tuple[list[Template], list[Template]]:
+    """The templates, and the template of each page: two pages may have one URL."""
+    collector = Collector()
+    specimens = [collector.add(*_unpack(page, index)) for index, page in enumerate(pages)]
+    groups = list(_groups(collector, tuning or Tuning()))
+    described = describe_templates(collector, groups)
+    template_of = {specimen: template for template, group in described for specimen in group}
+    return [template for template, _ in described], [template_of[each] for each in specimens]
+
+
+def _unpack(page: Page, position: int) -> tuple[str, PageFingerprint, str]:
+    if isinstance(page, PageFingerprint):
+        return str(position), page, str(position)
+    if isinstance(page, tuple | list) and len(page) == 2:
+        url, fingerprint = page
+        if isinstance(url, str) and isinstance(fingerprint, PageFingerprint):
+            return url, fingerprint, url
+    elif isinstance(given := getattr(page, "url", None), str):
+        # A capture keeps its parsed tree once asked for its fingerprint, so ask a copy.
+        known = getattr(page, "__dict__", {}).get("fingerprint")
+        found = known or getattr(copy.copy(page), "fingerprint", None)
+        if isinstance(found, PageFingerprint):
+            return given, found, getattr(page, "final_url", None) or given
+    raise InputError(
+        f"a {type(page).__name__} cannot be grouped; give captures or (url, fingerprint) pairs"
+    )
+
+
+def _groups(collector: Collector, tuning: Tuning) -> Iterator[list[Specimen]]:
+    waiting = sorted(collector.specimens.values(), key=_shuffled)
+    family = _families(waiting)
+    for _ in range(MOST_ROUNDS):
+        if not waiting:
+            return
+        waiting = _varied_first(waiting, family)
+        chosen, rest = waiting[:SAMPLE_SIZE], waiting[SAMPLE_SIZE:]
+        sample = [collector.sample_of(specimen) for specimen in chosen]
+        site = Site(sample, tuning)
+        members = {group: [chosen[i] for i in group.members] for group in cluster(site, sample)}
+        waiting = _place(rest, members, site, collector, family)
+        yield from members.values()
+    # Thousands of templates have been found by now, so structure is of no help on this site.
+    by_family: dict[Segments, list[Specimen]] = {}
+    for specimen in waiting:
+        by_family.setdefault(family[specimen], []).append(specimen)
+    yield from by_family.values()
+
+
+def _place(
+    specimens: Sequence[Specimen],
+    members: dict[Group, list[Specimen]],
+    site: Site,
+    collector: Collector,
+    family: dict[Specimen, Segments],
+) -> list[Specimen]:
+    """Add each specimen to its group, and give back those that have none."""
+    on_route: dict[Segments, dict[Group, None]] = {}
+    owners: dict[Trait, list[Group]] = {}
+    for group in sorted(members, key=lambda group: -group.pages):
+        for specimen in members[group]:
+            on_route.setdefault(family[specimen], {})[group] = None
+        for trait, count in group.counts.items():
+            if count * 2 > group.pages:
+                owners.setdefault(trait, []).append(group)
+    telling = {trait for trait, groups in owners.items() if len(groups) <= CANDIDATES}
+    rank = {group: position for position, group in enumerate(members)}
+
+    left: list[Specimen] = []
+    for specimen in specimens:
+        traits = collector.traits_in(specimen)
+        candidates = list(members)
+        if len(members) > 2 * CANDIDATES:
+            votes = Counter(group for trait in traits & telling for group in owners[trait])
+            candidates = sorted(votes, key=lambda group: (-votes[group], rank[group]))[:CANDIDATES]
+            candidates += list(on_route.get(family[specimen], ()))[:CANDIDATES]
+        found = site.nearest(site.group_of(traits, specimen.route), dict.fromkeys(candidates))
+        (left if found is None else members[found]).append(specimen)
+    return left
+
+
+def _shuffled(specimen: Specimen) -> tuple[int, int, Segments, list[str]]:
+    """An order that looks random and owes nothing to the order in which the pages came."""
+    segments, parameters = specimen.route
+    mixed = zlib.crc32(ascii((specimen.digest, segments)).encode())
+    return mixed, specimen.digest, segments, sorted(parameters)
+
+
+def _families(specimens: Sequence[Specimen]) -> dict[Specimen, Segments]:
+    """Each route without its rare words."""
+    paths = {specimen.route.segments for specimen in specimens}
+    uses = Counter(word for path in paths for word in path)
+    return {
+        specimen: tuple(
+            word if uses[word] >= FEWEST_USES_OF_A_ROUTE_WORD else LEARNT
+            for word in specimen.route.segments
+        )
+        for specimen in specimens
+    }
+
+
+def _varied_first(specimens: list[Specimen], family: dict[Specimen, Segments]) -> list[Specimen]:
+    """One from each family of routes in turn, and within it one of each structure in turn."""
+    seen: Counter[object] = Counter()
+
+    def turn(key: object) -> int:
+        seen[key] += 1
+        return seen[key]
+
+    by_structure = sorted(specimens, key=lambda each: turn((family[each], each.digest)))
+    return sorted(by_structure, key=lambda each: turn(family[each]))

@@ -1,0 +1,103 @@
+"""The parts of a site that say little about any one template: its chrome and its prose."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple, TypeAlias
+
+from yosoi_browser.fingerprint.specimens import Sample
+from yosoi_browser.fingerprint.traits import Trait, trait_of
+from yosoi_browser.fingerprint.weights import tag_of
+
+Children: TypeAlias = dict[str, set[str]]
+
+CHROME_SHARE = 0.9
+FRAME_SYMBOL = re.compile(
+    r"^(?:header|nav|footer|aside)\b|[.-](?:navbar|nav|menu|sidebar|masthead|header|footer)(?:\.|$)"
+)
+PROSE_BLOCKS = frozenset({"h2", "h3", "h4", "ul", "ol", "dl", "pre", "blockquote", "figure"})
+FEWEST_COMPOSITIONS = 5
+PARAGRAPH_SHARE = 0.7
+
+
+class Regions(NamedTuple):
+    chrome: frozenset[Trait]
+    """On nearly every page. On a site of one template that is the template too."""
+    frame: frozenset[Trait]
+    """The chrome that stands only in a header, a menu, a sidebar or a footer."""
+    prose: frozenset[Trait]
+    """Only inside elements that writers fill as they please."""
+
+
+def regions_of(sample: Sequence[Sample]) -> Regions:
+    trees = [_children(skeleton) for skeleton in {page.skeleton for page in sample}]
+    chrome = _chrome(sample)
+    frame = _only_inside(trees, lambda symbol: bool(FRAME_SYMBOL.search(symbol)))
+    return Regions(chrome, frame & chrome, _only_inside(trees, _prose_holders(trees).__contains__))
+
+
+def _chrome(sample: Sequence[Sample]) -> frozenset[Trait]:
+    counts = Counter(trait for page in sample for trait in page.traits)
+    # A page that was had without a browser lacks the roles of the chrome, and not the chrome.
+    carriers = Counter(layer for page in sample for layer in {t.layer for t in page.traits})
+    return frozenset(
+        trait
+        for trait, count in counts.items()
+        if count / (carriers[trait.layer] if trait.layer in ("ax", "network") else len(sample))
+        >= CHROME_SHARE
+    )
+
+
+def _prose_holders(trees: Iterable[Children]) -> set[str]:
+    """Elements that nearly always hold plain paragraphs, among other things that keep changing."""
+    compositions: dict[str, list[frozenset[str]]] = {}
+    for tree in trees:
+        for symbol, children in tree.items():
+            if symbol not in ("div", "div#", "body", "main"):  # these stand for many elements
+                compositions.setdefault(symbol, []).append(frozenset(children))
+    holders = set()
+    for symbol, seen in compositions.items():
+        kinds = {child.removesuffix("#") for children in seen for child in children}
+        if (
+            len(set(seen)) >= FEWEST_COMPOSITIONS
+            and sum("p" in children for children in seen) >= PARAGRAPH_SHARE * len(seen)
+            and len(kinds & PROSE_BLOCKS) >= 2
+        ):
+            holders.add(symbol)
+    return holders
+
+
+def _only_inside(trees: Iterable[Children], is_wall: Callable[[str], bool]) -> frozenset[Trait]:
+    """The traits that no page shows without one of these elements around them."""
+    inside: set[tuple[str, str]] = set()
+    outside: set[tuple[str, str]] = set()
+    for tree in trees:
+        walls = set(filter(is_wall, tree))
+        tops = [symbol for symbol in tree if tag_of(symbol) in ("html", "main")]
+        inside |= _edges_below(tree, walls, stop_at=set())
+        outside |= _edges_below(tree, set(tops) - walls, stop_at=walls)
+    inner, outer = (
+        frozenset(trait_of("skeleton", "/".join(edge)) for edge in edges)
+        for edges in (inside, outside)
+    )
+    return inner - outer
+
+
+def _edges_below(tree: Children, starts: set[str], stop_at: set[str]) -> set[tuple[str, str]]:
+    waiting, met, edges = list(starts), starts | stop_at, set()
+    while waiting:
+        parent = waiting.pop()
+        for child in tree.get(parent, ()):
+            edges.add((parent, child))
+            if child not in met:
+                met.add(child)
+                waiting.append(child)
+    return edges
+
+
+def _children(skeleton: Iterable[str]) -> Children:
+    tree: Children = {}
+    for feature in skeleton:
+        parent, _, child = feature.partition("/")
+        tree.setdefault(parent, set()).add(child)
+    return tree

@@ -1,0 +1,121 @@
+"""What the report shows, gathered page by page in bounded memory."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from yosoi_browser.fingerprint import PageFingerprint, Template
+
+TEMPLATES_WITH_CARDS = 120
+HEAT_MAP_SIDE = 24
+RECORDS_SHOWN = 60
+RECORDS_SHOWN_OF_A_TEMPLATE = 20
+EXAMPLES_OF_A_FAILURE = 10
+MOST_HEALS = 200
+LONGEST_VALUE = 240
+
+
+@dataclass
+class FieldHealth:
+    verdicts: Counter[str] = field(default_factory=Counter)
+    selector: str = ""
+    """The last that served."""
+    reason: str = ""
+    """Why the first page that was not FRESH was not."""
+    heals: int = 0
+
+
+@dataclass
+class Failure:
+    count: int = 0
+    examples: list[tuple[str, str]] = field(default_factory=list)
+
+
+@dataclass
+class HeatMap:
+    noun: str
+    labels: list[str]
+    fingerprints: list[PageFingerprint]
+    thresholds: Mapping[str, float | None] = field(default_factory=dict)
+
+
+class ReportBuilder:
+    def __init__(self, title: str, templates: Sequence[Template]) -> None:
+        self.title, self.templates = title, templates
+        self.pages = self.records = self.heal_count = 0
+        self.health: dict[str, dict[str, FieldHealth]] = {}
+        self.heals: list[dict[str, str]] = []
+        self.failures: dict[str, Failure] = {}
+        self.counts: dict[str, Counter[str]] = {}
+        self.preview: list[dict[str, str]] = []
+        self.thumbnails: dict[str, bytes] = {}
+        mapped = templates[:HEAT_MAP_SIDE]
+        labels, fingerprints = [t.pattern for t in mapped], [t.fingerprint for t in mapped]
+        self.heat_map = HeatMap("templates", labels, fingerprints)
+        self._previewed: Counter[object] = Counter()
+        self._shown = {template.id: template for template in templates[:TEMPLATES_WITH_CARDS]}
+        self._template_at = {url: t for t in self._shown.values() for url in t.urls}
+
+    def add_page(
+        self,
+        url: str,
+        template_id: str | None,
+        failure: str | None = None,
+        detail: str | None = None,
+        fields: Mapping[str, Mapping[str, Any]] | None = None,
+        heals: Iterable[Mapping[str, Any]] | None = None,
+    ) -> None:
+        """`fields` gives each name a verdict, selector and reason; a heal has field, old, new."""
+        self.pages += 1
+        if failure:
+            failed = self.failures.setdefault(failure, Failure())
+            failed.count += 1
+            if len(failed.examples) < EXAMPLES_OF_A_FAILURE:
+                failed.examples.append((url, _short(detail)))
+        health = self.health.setdefault(template_id, {}) if template_id in self._shown else {}
+        for name, result in (fields or {}).items():
+            entry = health.setdefault(name, FieldHealth())
+            entry.verdicts[str(result["verdict"])] += 1
+            entry.selector = _short(result.get("selector")) or entry.selector
+            if result["verdict"] != "FRESH":
+                entry.reason = entry.reason or _short(result.get("reason"))
+        for heal in heals or ():
+            self.heal_count += 1
+            health.setdefault(heal["field"], FieldHealth()).heals += 1
+            if len(self.heals) < MOST_HEALS:
+                shown = {key: _short(heal.get(key)) for key in ("field", "old", "new", "reason")}
+                self.heals.append({**shown, "url": url})
+
+    def add_record(self, record: Mapping[str, Any]) -> None:
+        self.records += 1
+        template = record.get("_template")
+        is_wanted = self._previewed[template] < RECORDS_SHOWN_OF_A_TEMPLATE
+        if is_wanted and len(self.preview) < RECORDS_SHOWN:
+            self._previewed[template] += 1
+            shown = {name: _short(value) for name, value in record.items() if name != "_template"}
+            self.preview.append({**shown, "_url": str(record.get("_url", ""))})
+
+    def add_thumbnail(self, url: str, image: bytes) -> None:
+        """One is kept for each template, the typical page's if that is offered."""
+        template = self._template_at.get(url)
+        if template and (template.id not in self.thumbnails or url == template.typical_url):
+            self.thumbnails[template.id] = image
+
+    def add_count(self, kind: str, reason: str, count: int) -> None:
+        """`kind` is what happened, such as `skipped` or `retried`."""
+        self.counts.setdefault(kind, Counter())[reason] += count
+
+    def write(self, path: Path) -> None:
+        from yosoi_browser.report.rendering import write_report
+
+        write_report(self, path)
+
+
+def _short(value: object) -> str:
+    if value is None:
+        return ""
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return text if len(text) <= LONGEST_VALUE else text[:LONGEST_VALUE] + "…"

@@ -13,6 +13,7 @@ from yosoi_browser.discovery.regions import Regions
 from yosoi_browser.discovery.survey import Survey, survey_of
 from yosoi_browser.discovery.values import fold
 from yosoi_browser.page.dom import Document, Element
+from yosoi_browser.selectors.matching import parts_of_row
 
 Scope = tuple[Document, Element | None]
 
@@ -32,6 +33,8 @@ class Ask:
     """The identity of the example's value."""
     twins: Counter[int] = field(default_factory=Counter)
     """How many different candidate texts there are in elements of each kind."""
+    still_matched: frozenset[Element | None] = frozenset()
+    """What the field's old selectors find on this page."""
     most_prose: float = 1.0
     """The most running text that any one candidate holds."""
 
@@ -46,7 +49,7 @@ class Ask:
     @cached_property
     def texts_elsewhere(self) -> list[frozenset[str]]:
         return [
-            document.derived(_page_texts) if scope is None else _texts(scope)
+            document.derived(_page_texts) if scope is None else _texts(*parts_of_row(scope))
             for document, scope in self.others
         ]
 
@@ -64,6 +67,13 @@ class Ask:
     def takes_a_number(self) -> bool:
         return self.field.kind in ("int", "float", "decimal")
 
+    def is_row(self, element: Element) -> bool:
+        """Whether `element` is the row that the field is read in, or a piece of it."""
+        if self.scope is None or element is self.scope:
+            return element is self.scope
+        index = self.scope.get("aria-rowindex")
+        return index is not None and element.get("aria-rowindex") == index
+
     def has(self, trait: str) -> bool:
         return trait in self.concept.traits
 
@@ -80,5 +90,7 @@ def _page_texts(document: Document) -> frozenset[str]:
     return _texts(document.root)
 
 
-def _texts(scope: Element) -> frozenset[str]:
-    return frozenset(fold(text) for text in map(str, scope.itertext()) if len(text) < 400)
+def _texts(*scopes: Element) -> frozenset[str]:
+    return frozenset(
+        fold(text) for scope in scopes for text in map(str, scope.itertext()) if len(text) < 400
+    )

@@ -109,7 +109,7 @@ def _concept(name: str, kind: str | None, description: str, known_as: str | None
         return re.compile(entry[key], re.IGNORECASE) if key in entry else None
 
     phrase = " ".join(words)
-    own = {phrase, phrase.removesuffix("s")} - {""}
+    own = {phrase, phrase.removesuffix("s")} if any(len(word) > 1 for word in words) else set()
     # A name that the table lists has been weighed there already, perhaps as a weak word.
     own_hints, own_labels = own - get("weak_hints"), own - get("weak_labels")
     if found == "title" and phrase not in get("names"):

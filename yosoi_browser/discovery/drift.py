@@ -10,10 +10,12 @@ from yosoi_browser.discovery.fields import ask_for
 from yosoi_browser.discovery.findings import Memory, Wanted
 from yosoi_browser.discovery.labels import label_before, labels_of
 from yosoi_browser.discovery.memory import CLEAR_LABEL, memory_of, usable
+from yosoi_browser.discovery.names import names_of
 from yosoi_browser.discovery.regions import regions_of
 from yosoi_browser.discovery.values import agree, identity
 from yosoi_browser.extraction.reading import Reading, read_entry
 from yosoi_browser.page.dom import Document, Element
+from yosoi_browser.page.text import text_of
 from yosoi_browser.selectors.entry import FieldSelectors, SelectorEntry
 from yosoi_browser.selectors.matching import Match
 
@@ -65,6 +67,8 @@ def drift(
     return (
         _moved(document, memory, match.element, scope)
         or _relabelled(concept, memory, match)
+        or _renamed(concept, memory, match.element)
+        or _multiplied(document, field, concept, memory, reading, scope)
         or _contradicted(document, field, memory, reading)
     )
 
@@ -129,3 +133,38 @@ def _contradicted(
     if witness.failure or stated == shown or (isinstance(stated, date) and agree(stated, shown)):
         return None
     return "the page's structured data, which agreed with it, now says otherwise"
+
+
+def _renamed(concept: Concept, memory: Memory, element: Element) -> str | None:
+    """`span.price` now finds `span.price.old` first."""
+    found = concept.against.search(names_of(element)) if "money" in concept.traits else None
+    return (
+        f"it is now marked '{found[0]}'"
+        if found and found[0] not in memory.get("names", "")
+        else None
+    )
+
+
+def _multiplied(
+    document: Document,
+    field: FieldSpec,
+    concept: Concept,
+    memory: Memory,
+    reading: Reading,
+    scope: Element | None,
+) -> str | None:
+    """It singled out one value, and now finds the first of several, as on a listing."""
+    match = reading.matches[0]
+    element = match.element
+    if reading.count == 1 or not memory.get("unique") or "label" in memory or not match.is_element:
+        return None
+    if element is None or len(reading.matches) > 1 or field.is_list or "several" in concept.traits:
+        return None
+    regions = regions_of(document, element)
+    for other in (document.root if scope is None else scope).iter(element.tag):
+        alike = (
+            other.get("class") == element.get("class") and regions_of(document, other) == regions
+        )
+        if alike and text_of(other) not in ("", match.text):
+            return f"it now matches {reading.count} different values, and matched one"
+    return None

@@ -110,7 +110,8 @@ def _text_parts(candidate: Candidate, wanted: str) -> Iterator[Candidate]:
     for found in re.finditer(re.escape(wanted), folded):
         start, end = origins[found.start()], origins[found.end() - 1] + 1
         if not _splits_a_word(text, start) and not _splits_a_word(text, end):
-            yield candidate.part(start, end)
+            opening = re.search(r"(?:^|[|•·,;] )([^\W\d][^\d:：|]{0,30}[:：#]) ?$", text[:start])
+            yield candidate.part(start, end, opening[1] if opening else None)
             return
 
 

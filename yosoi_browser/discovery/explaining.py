@@ -24,12 +24,13 @@ GROUNDS = {
     "same_label": "it has the same label as before",
     "same_names": "its element is named as before",
     "same_key": "structured data states it as before",
+    "still_matched": "the old selector finds it among others",
     "same_text": "this page had the same text before",
 }
 
 
 def quoted(text: str) -> str:
-    return repr(_shortened(text))
+    return repr(shortened(text))
 
 
 def grounds(places: list[Scored]) -> str:
@@ -43,11 +44,11 @@ def grounds(places: list[Scored]) -> str:
 
 def suggestions(ask: Ask, scored: list[tuple[Candidate, float]]) -> tuple[Suggestion, ...]:
     return tuple(
-        Suggestion(selector=entry, text=_shortened(candidate.text), score=round(score, 1))
+        Suggestion(selector=entry, text=shortened(candidate.text), score=round(score, 1))
         for candidate, score in scored[:MOST_SUGGESTIONS]
         if (entry := quick_selector(ask, candidate))
     )
 
 
-def _shortened(text: str) -> str:
+def shortened(text: str) -> str:
     return text if len(text) <= LONGEST_QUOTE else text[: LONGEST_QUOTE - 1] + "…"

@@ -3,12 +3,14 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from yosoi_browser.contract.spec import FieldSpec
 from yosoi_browser.discovery import weights
 from yosoi_browser.discovery.ask import Ask, Scope
-from yosoi_browser.discovery.concepts import concept_for, known_concept
+from yosoi_browser.discovery.candidates import Candidate
+from yosoi_browser.discovery.concepts import Concept, concept_for, known_concept
 from yosoi_browser.discovery.examples import example_identity, nearest_texts, places_of
 from yosoi_browser.discovery.explaining import grounds, quoted, suggestions
 from yosoi_browser.discovery.findings import Finding, Memory, Wanted
@@ -17,7 +19,9 @@ from yosoi_browser.discovery.pool import candidates_for
 from yosoi_browser.discovery.ranking import Scored, answers_among, is_firm, rival_of, score_all
 from yosoi_browser.discovery.slots import Slots, fill_slots
 from yosoi_browser.discovery.survey import survey_of
+from yosoi_browser.errors import InvalidSelectorError
 from yosoi_browser.page.dom import Document, Element
+from yosoi_browser.selectors.matching import select
 
 MOST_OTHERS = 6
 MOST_ROWS_TRIED = 4
@@ -25,6 +29,8 @@ MOST_ROWS_TRIED = 4
 RECOGNISED = ("title", "author", "brand", "sku", "description", "date", "price")
 RECOGNISED_LISTS = ("body", "ingredients", "instructions", "tags")
 RECOGNISED_AT = 2.0
+MOST_PLACES_JUDGED = 30
+SHORTEST_PROSE = 80
 
 
 def discover_fields(
@@ -45,7 +51,12 @@ def ask_for(
     memory = usable(wanted.memory, wanted.old) if wanted.example is None else {}
     concept = concept_for(wanted.field, memory.get("concept"))
     headline = document.derived(_headline) if scope is None else None
-    return Ask(document, wanted.field, concept, scope, tuple(others), memory, headline)
+    ask = Ask(document, wanted.field, concept, scope, tuple(others), memory, headline)
+    if memory and wanted.old and wanted.old.primary:
+        with suppress(InvalidSelectorError):
+            matches = select(document, wanted.old.primary, scope)
+            ask.still_matched = frozenset(match.element for match in matches if match.is_element)
+    return ask
 
 
 def _in_best_scope(
@@ -140,29 +151,26 @@ def _by_example(ask: Ask, example: object) -> Finding:
     if ask.field.is_list:  # a place that fits the example less well holds another list
         places = [place for place in places if place.score > places[0].score - 2.5]
     slots = fill_slots(ask, places)
-    confidence = 0.75 + 0.08 * min(3, max(0, slots.chosen[0].quality)) if slots.chosen else 0
+    confidence = 0.6 + 0.13 * min(3, max(0, slots.chosen[0].quality)) if slots.chosen else 0
     return _written(ask, places, slots, confidence, "it holds the example")
 
 
-def _recognised(ask: Ask, candidates: list) -> Ask:
+def _recognised(ask: Ask, candidates: list[Candidate]) -> Ask:
     """The ask, with the concept that the example's places fit best, if they fit any."""
-    best, best_score = ask.concept, RECOGNISED_AT
-    for name in RECOGNISED_LISTS if ask.takes_a_run else RECOGNISED:
-        concept = concept_for(ask.field, name)
+
+    def fit(concept: Concept) -> float:
         fitting = [c for c in candidates if not concept.must or concept.must.search(c.text)]
-        trial = replace(ask, concept=concept, example=None, most_prose=600)
-        scored = score_all(trial, fitting[:30], known=True)
-        evidence = [
-            sum(s.signals.get(signal.__name__, 0) for signal in weights.EVIDENCE) for s in scored
-        ]
-        plain = score_all(replace(trial, concept=ask.concept), fitting[:30], known=True)
-        own = max(
-            (sum(s.signals.get(signal.__name__, 0) for signal in weights.EVIDENCE) for s in plain),
-            default=0,
-        )
-        if (score := max(evidence, default=0) - own) > best_score:
-            best, best_score = concept, score
-    return replace(ask, concept=best)
+        fitting = [c for c in fitting if not c.is_part or c.labels][:MOST_PLACES_JUDGED]
+        if "prose" in concept.traits:
+            fitting = [c for c in fitting if sum(map(len, c.items)) > SHORTEST_PROSE * len(c.items)]
+        scored = score_all(replace(ask, concept=concept, most_prose=600), fitting, known=True)
+        return scored[0].score if scored else -math.inf
+
+    names = RECOGNISED_LISTS if ask.takes_a_run else RECOGNISED
+    fits = {concept: fit(concept) for concept in (concept_for(ask.field, n) for n in names)}
+    best = max(fits, key=lambda concept: fits[concept])
+    margin = RECOGNISED_AT * (0.7 if ask.takes_a_run else 1)
+    return replace(ask, concept=best) if fits[best] >= fit(ask.concept) + margin else ask
 
 
 def _written(
@@ -177,6 +185,12 @@ def _written(
     stated = [spare for spare in slots.chosen[1:] if is_firm(spare.place)]
     if stated:
         memory["witness"] = str(stated[0].proposal.entry)
+    recalled = (signal.__name__ for signal in weights.REMEMBERED_EVIDENCE)
+    if ask.example is not None or (
+        ask.memory.get("taught")
+        and any(primary.place.signals.get(name, 0) > 1 for name in recalled)
+    ):
+        memory["taught"] = True
     if primary.reading.count == 1:
         memory["unique"] = True
     return Finding(slots.selectors, round(confidence, 2), reason, memory, attempts)

@@ -15,6 +15,7 @@ HIGHEST_CLIMB = 5
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 LABEL_TAGS = frozenset({"th", "dt", "label", "legend", "caption"})
 EMPHASIS = frozenset({"b", "strong", "em", *HEADINGS}) - {"h1"}
+CELLS = frozenset({"td", "dd", "div"})
 LABEL_NAMES = re.compile(r"\b(?:label|lbl|key|term)\b")
 HAS_WORD = re.compile(r"[^\W_]")
 HAS_LETTER = re.compile(r"[^\W\d_]")
@@ -53,6 +54,10 @@ def label_before(parent: Element, previous: Element | None, holder: Element | No
             if HAS_WORD.search(text):
                 element = None if isinstance(item, str) else item
                 return _label(text, element, holder, colon=colon, climbed=climbed)
+            if not isinstance(item, str) and text not in COLONS and item.tag in CELLS and text:
+                return None  # the label before it is that of this `—`
+            if not isinstance(item, str) and item.tag == "dd":
+                return None
             colon = colon or text.endswith(COLONS)
         above = parent.getparent()
         if above is None or parent.tag == "body":
@@ -77,7 +82,7 @@ def labels_of(element: Element) -> list[Label]:
 def column_label(element: Element) -> Label | None:
     """The heading of the table column that `element` stands in."""
     cell: Element | None = element
-    for _ in range(HIGHEST_CLIMB):
+    for _ in range(2 * HIGHEST_CLIMB):
         if cell is None or cell.tag == "td" or cell.get("role") in ("cell", "gridcell"):
             break
         cell = cell.getparent()
@@ -110,7 +115,8 @@ def _grid_header(cell: Element, row: Element) -> Element | None:
     grid = next((above for above in row.iterancestors() if above.get("role") in grids), None)
     headers = [] if grid is None else grid.findall(".//*[@role='columnheader']")
     if index := cell.get("aria-colindex"):
-        return next((header for header in headers if header.get("aria-colindex") == index), None)
+        above = [header for header in headers if header.get("aria-colindex") == index]
+        return above[-1] if above else None
     return headers[row.index(cell)] if len(headers) == len(row) else None
 
 
@@ -142,8 +148,10 @@ def _label(
 ) -> Label | None:
     if element is None and len(parts := re.split(r"[|•·,] ", text)) > 1:
         text = parts[-1]
-    if len(text) > LONGEST_LABEL or not HAS_LETTER.search(text):
+    if len(text) > LONGEST_LABEL or not HAS_LETTER.search(text) or text.startswith("#"):
         return None
+    if element is not None and len(element) > 1 and text.endswith(("—", "–", "-")):
+        return None  # a label with an empty value
     if colon or text.endswith(COLONS):
         certainty = 1.0
     elif any(mark in text for mark in COLONS):
@@ -157,7 +165,12 @@ def _certainty(element: Element, holder: Element | None) -> float:
     inner = element
     while len(inner) == 1 and not (inner.text or "").strip() and inner.tag not in LABEL_TAGS:
         inner = inner[0]
-    if holder is not None and holder.tag == element.tag and element.tag in LABEL_TAGS:
+    if (
+        holder is not None
+        and _is_label(holder)
+        and holder.tag == element.tag
+        and _is_label(element)
+    ):
         return 0.1
     if inner.tag in LABEL_TAGS or LABEL_NAMES.search(f"{names_of(element)} {names_of(inner)}"):
         return 1.0
@@ -165,10 +178,14 @@ def _certainty(element: Element, holder: Element | None) -> float:
         return 0.2
     parent = element.getparent()
     opens_a_pair = parent is not None and len(parent) <= 3 and element.getprevious() is None
-    if element.tag == "td":
+    if element.tag == "td" or element.get("role") in ("cell", "gridcell"):
         if parent is not None and len(parent) > 2 and column_label(element):
             return 0.3 if parent.index(element) else 0.7
         return 0.9 if opens_a_pair else 0.7
     if inner.tag in EMPHASIS or element.tag in EMPHASIS:
         return 0.8
     return 0.75 if opens_a_pair else 0.5
+
+
+def _is_label(element: Element) -> bool:
+    return element.tag in LABEL_TAGS or element.get("role") == "columnheader"

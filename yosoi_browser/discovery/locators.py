@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from yosoi_browser.discovery.ask import Ask
 from yosoi_browser.discovery.labels import Label
@@ -27,7 +27,7 @@ TAG_QUALITY = {
     "article": 1.9,
     "time": 1.6,
     "address": 1.6,
-    "h2": 0.9,
+    "h2": 1.3,
     "h3": 0.8,
     "h4": 0.7,
     "del": 1.6,
@@ -71,7 +71,9 @@ def steps_for(ask: Ask, element: Element, told: str = "") -> list[Locator]:
         )
         spaced = " ".join(words_in(name))
         if ask.concept.hints.search(spaced):
-            quality += 0.5
+            quality += 1.0 if quality > 1.5 else 0.5
+        elif told and set(words_in(told[:100])).issuperset(words_in(name)):
+            return
         elif len(told) > 2 and re.sub(r"\W", "", fold(told)) in spaced.replace(" ", ""):
             return
         steps.append(Locator(css, f"{tag}[{test}]", quality - len(name) / 200, frozenset({kind})))
@@ -112,6 +114,8 @@ def steps_for(ask: Ask, element: Element, told: str = "") -> list[Locator]:
             )
         elif stem := lasting_stem(name):
             add(f'{tag}[class*="{stem}"]', f'contains(@class, "{stem}")', stem, 2.1)
+    if ask.scope is None and (mark := _marked_as_current(element)):
+        steps.append(Locator(f"{tag}{mark[0]}", f"{tag}[{mark[1]}]", 2.0, frozenset({"class"})))
     for piece in ask.concept.links:
         if tag == "a" and piece in element.get("href", ""):
             add(f'a[href*="{piece}"]', f'contains(@href, "{piece}")', piece, 1.9)
@@ -130,20 +134,22 @@ def locators_for(
     path = [own[0] if own[0].quality > 0.9 else own[-1]]
     anchors, reached = 0, within is None
     for above in element.iterancestors():
-        if element is ask.scope or anchors == MOST_ANCHORS or above.tag == "html":
+        if ask.is_row(element) or anchors == MOST_ANCHORS or above.tag == "html":
             break
         steps = steps_for(ask, above, told)
         reached = reached or above is within
         anchor = max(steps, key=lambda step: step.quality)
-        if above is not ask.scope and (
+        if within is None and _is_most_of_the_page(ask, above):  # `#root` narrows nothing down
+            anchor = replace(anchor, quality=min(anchor.quality, ANCHOR_QUALITY))
+        if not ask.is_row(above) and (
             anchor.quality >= ANCHOR_QUALITY or (anchor.quality > 0.9 and len(path) < 3)
         ):
             anchors += reached and anchor.quality >= ANCHOR_QUALITY
             for step in dict.fromkeys((path[-1], own[-1])):
                 yield _joined([anchor, step], " ", "//", 0.15 * min(len(path), 6))
             if len(path) <= 4:
-                yield _joined([anchor, *path], " > ", "/", 0.1 + 0.2 * len(path))
-        if above is ask.scope:
+                yield _joined([anchor, *path], " > ", "/", 0.3 * len(path) - 0.2)
+        if ask.is_row(above):
             break
         path.insert(0, steps[-1])
 
@@ -167,12 +173,12 @@ def by_position(ask: Ask, element: Element, told: str = "") -> Iterator[Locator]
     for current in (element, *element.iterancestors()):
         steps = steps_for(ask, current, told)
         step, tag = steps[0], _tag(current)
-        at_the_top = current is ask.scope or tag in ("body", "html")
+        at_the_top = ask.is_row(current) or tag in ("body", "html")
         if css and (at_the_top or step.quality >= ANCHOR_QUALITY):
             top = steps[-1] if at_the_top else step
             quality = (
                 BY_POSITION
-                + 0.8 * (not at_the_top or current is ask.scope)
+                + 0.8 * (not at_the_top or ask.is_row(current))
                 - 0.15 * counts
                 - 0.05 * len(css)
             )
@@ -198,9 +204,13 @@ def by_label(
     known = label.key in ask.concept.labels or bool(ask.concept.in_labels.search(label.key))
     if label.place not in ("before", "column") or (label.certainty < 0.6 and not known):
         return
-    if re.search(r"\d{3}", label.text):
+    # Text that merely comes first is as likely another value as a label.
+    doubtful = label.certainty < 0.9 and not known
+    if re.search(r"\d" if doubtful else r"\d{3}", label.text) or (
+        doubtful and label.text.count(" ") > 3
+    ):
         return
-    quality = 3.4 if known else 3.2 if label.certainty >= 0.9 else 1.7
+    quality = 3.4 if known else 3.2 if label.certainty >= 0.9 else 1.7 - 0.3 * label.text.count(" ")
     down = (
         ""
         if label.holder is None or target is None
@@ -213,6 +223,12 @@ def by_label(
         f"normalize-space()={literal(label.text)}",
         f"contains(., {literal(max(label.text.split(), key=len) if len(label.text) > 30 else label.text)})",
     ]
+    if (
+        words := re.match(r"(\D{3,}?)\W*\d", label.text)
+        if known and label.key not in ask.concept.labels
+        else None
+    ):
+        tests = [f"starts-with(normalize-space(), {literal(words[1])})"]  # `Reviews (12)`
     for index, test in enumerate(tests):
         evidence = frozenset({"label"})
         if label.place == "column":
@@ -268,3 +284,20 @@ def _down(ask: Ask, holder: Element, target: Element, *, every: bool) -> str | N
 
 def _tag(element: Element) -> str:
     return str(element.tag) if IDENTIFIER.fullmatch(str(element.tag)) else "*"
+
+
+def _marked_as_current(element: Element) -> tuple[str, str] | None:
+    """In a list of pages, the one that is open is this page, whichever page that is."""
+    if element.get("aria-current", "false") != "false":
+        return "[aria-current]", "@aria-current"
+    classes = element.get("class", "").split()
+    name = next((name for name in classes if name in ("active", "selected", "current")), None)
+    return (f".{name}", f'contains(@class, "{name}")') if name else None
+
+
+def _is_most_of_the_page(ask: Ask, element: Element) -> bool:
+    extents = ask.survey.extents
+    return (
+        extents[element].length > 0.7 * extents[ask.document.root].length
+        and extents[element].text_nodes > 12
+    )

@@ -60,6 +60,7 @@ def usable(memory: Memory | None, old: FieldSelectors | None) -> Memory:
         "from_headline": int,
         "unique": bool,
         "typical": bool,
+        "taught": bool,
     }
     kept = {}
     for key, value in (memory or {}).items():
@@ -195,3 +196,10 @@ def other_shape(ask: Ask, candidate: Candidate) -> float:
         return 0
     shape = shape_of(list(candidate.items or (candidate.text,)))
     return min(1, shape_distance(ask.memory["shape"], shape) / 3)
+
+
+def still_matched(ask: Ask, candidate: Candidate) -> float:
+    """The old selector finds it, if no longer first or alone."""
+    return candidate.form == "element" and not ask.still_matched.isdisjoint(
+        own_elements(ask, candidate)
+    )

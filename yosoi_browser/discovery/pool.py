@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from yosoi_browser.discovery.ask import Ask
 from yosoi_browser.discovery.candidates import Candidate, attributes_in, parts_of, texts_in
 from yosoi_browser.discovery.groups import groups_in
+from yosoi_browser.discovery.names import NAMING_ATTRIBUTES
 from yosoi_browser.discovery.statements import data_statements, key_of, markup_keys
 from yosoi_browser.discovery.survey import survey_of
 from yosoi_browser.page.dom import Document, Element
@@ -44,19 +45,33 @@ def runs_for(ask: Ask) -> list[Candidate]:
 
 def candidates_for(ask: Ask) -> list[Candidate]:
     pool = pool_of(ask)
+    data = [c for c in pool.data if _has_a_key(ask, c)]
     if ask.takes_a_run:
-        return [
-            *runs_for(ask),
-            *(c for c in pool.data if len(c.items) > 1 or not ask.field.is_list),
-        ]
-    remembered = ask.memory.get("attribute")
-    stated = [c for c in pool.attributes if c.keys or c.attribute in (remembered, "datetime")]
+        return [*runs_for(ask), *(c for c in data if len(c.items) > 1 or not ask.field.is_list)]
+    attributes = [c for c in pool.attributes if _has_a_key(ask, c) or _is_worth_reading(ask, c)]
     if ask.field.yosoi_type == "url" or ask.has("link") or ask.has("picture"):
-        return [*_links(ask, pool), *stated, *pool.data]
-    stated = [c for c in stated if c.attribute != "href"]
+        return [*_links(ask, pool), *attributes, *data]
+    attributes = [c for c in attributes if c.attribute != "href"]
     return [
-        c for c in (*pool.texts, *_shaped_parts(ask, pool), *stated, *pool.data) if _fits(ask, c)
+        c for c in (*pool.texts, *_shaped_parts(ask, pool), *attributes, *data) if _fits(ask, c)
     ]
+
+
+def _has_a_key(ask: Ask, candidate: Candidate) -> bool:
+    concept, remembered = ask.concept, ask.memory.get("keys", ())
+    return any(
+        key.lstrip("~") in concept.keys or key in concept.weak_keys or key in remembered
+        for key in candidate.keys
+    )
+
+
+def _is_worth_reading(ask: Ask, attribute: Candidate) -> bool:
+    if attribute.attribute == "datetime":
+        return ask.has("moment")
+    in_the_url = (
+        ask.has("identifier") and bool(attribute.keys) and attribute.text in ask.survey.addresses
+    )
+    return in_the_url or attribute.attribute == ask.memory.get("attribute")
 
 
 def _no_pools_yet(_: Document) -> dict[Element | None, Pool]:
@@ -83,7 +98,7 @@ def _gather(document: Document, scope: Element | None) -> Pool:
         assert element is not None
         if name == VALUE_ATTRIBUTES.get(str(element.tag), "content"):
             candidate.keys, candidate.standing = markup_keys(element)
-        elif name.startswith("data-"):
+        elif name.startswith("data-") and name not in NAMING_ATTRIBUTES:
             candidate.keys, candidate.standing = (key_of(name[5:]),), DATA_ATTRIBUTE_STANDING
     return Pool(texts, attributes, document.derived(data_statements) if scope is None else [])
 

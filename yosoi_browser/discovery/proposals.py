@@ -2,18 +2,21 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from yosoi_browser.discovery.ask import Ask
 from yosoi_browser.discovery.candidates import Candidate
-from yosoi_browser.discovery.labels import HAS_LETTER, HAS_WORD
+from yosoi_browser.discovery.labels import HAS_LETTER, HAS_WORD, HEADINGS
 from yosoi_browser.discovery.locators import Locator, by_label, by_position, literal, locators_for
-from yosoi_browser.discovery.names import IDENTIFIER, classes_of
+from yosoi_browser.discovery.names import IDENTIFIER, classes_of, is_generated, is_styling, names_of
+from yosoi_browser.discovery.words import word_pattern
 from yosoi_browser.page.dom import Element
 from yosoi_browser.selectors.entry import SelectorEntry, css, jsonld, regex, xpath
+from yosoi_browser.selectors.matching import select
 
 DATA_QUALITY = 3.0
 MOST_WRAPPERS = 3
+MOST_REFINED = 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,8 +70,18 @@ def _locators(ask: Ask, candidate: Candidate, element: Element) -> Iterator[Loca
                 found += by_label(ask, label, target)
             elif candidate.form == "text":
                 yield from by_label(ask, label, None)
+        # What only wraps the value here may hold more on another page.
+        listing = target.tag in ("ul", "ol", "table") or word_pattern("listings").search(
+            names_of(target)
+        )
+        cost = 0 if target.tag in HEADINGS or not index else 0.8 if listing else 0.2 * (index - 1)
         for locator in found:
-            yield from _with_ending(candidate, element, locator)
+            labelled = "label" in locator.evidence
+            yield from _with_ending(
+                candidate,
+                element,
+                replace(locator, quality=locator.quality - cost * (not labelled)),
+            )
 
 
 def _with_ending(candidate: Candidate, element: Element, locator: Locator) -> Iterator[Locator]:
@@ -121,6 +134,7 @@ def _for_part(ask: Ask, candidate: Candidate, element: Element) -> Iterator[Prop
     """Cut the value out of its text at the words or marks on either side of it."""
     before, after = _opening(candidate), _closing(candidate)
     labelled = bool(before and HAS_LETTER.search(before))
+    clear = any(label.place == "inside" for label in candidate.labels)
     locators = list(_locators(ask, candidate, element))
     if labelled and candidate.form != "attribute" and IDENTIFIER.fullmatch(str(element.tag)):
         test, clear = (
@@ -157,7 +171,11 @@ def _for_part(ask: Ask, candidate: Candidate, element: Element) -> Iterator[Prop
             path = f"substring-after({path}, {literal(before)})"
         if after:  # the mark is added, for pages on which nothing follows the value
             path = f"substring-before(concat({path}, {literal(after)}), {literal(after)})"
-        loose = (before == " ") + (after == " ")
+        # A neighbouring word or space is as likely part of this page's content as of the template.
+        loose = 1.2 * (before == " " or (before[-1:].isalpha() and not clear))
+        loose += 1.2 * (after == " " or after[-1:].isalpha()) + 1.2 * (
+            candidate.form == "attribute"
+        )
         yield Proposal(xpath(path), locator.quality - 0.1 - loose, locator.evidence)
 
 
@@ -221,13 +239,32 @@ def _escaped(text: str) -> str:
 
 
 def _excluding_others(ask: Ask, candidate: Candidate, holder: Element) -> Iterator[Locator]:
-    """`p:not(.caption)`, for members that differ from their neighbours only by what they lack."""
-    members = candidate.members
-    own = {name for member in members for name in classes_of(member)}
-    others = set(holder.iter(members[0].tag)).difference(members)
-    marks = [[n for n in classes_of(e) if n not in own and IDENTIFIER.fullmatch(n)] for e in others]
-    names = sorted({found[0] for found in marks if found})
-    if names:
-        ending = "".join(f":not(.{name})" for name in names[:3]) if own else ":not([class])"
-        for locator in locators_for(ask, members[0], within=holder):
+    """`p:not(.caption)` or `tr:has(td)`, where a plain locator finds the members and a few more."""
+    members = set(candidate.members)
+    plain = sorted(locators_for(ask, candidate.members[0], within=holder), key=lambda x: -x.quality)
+    for locator in plain[:MOST_REFINED]:
+        found = {
+            m.element for m in select(ask.document, css(locator.css or ""), ask.scope) if m.text
+        }
+        others = [element for element in found - members if element is not None]
+        if not others or len(others) > len(members) + 3 or not members <= found:
+            continue
+        for ending in _telling_apart(candidate.members, others):
             yield Locator(f"{locator.css}{ending}", "", locator.quality - 0.3, locator.evidence)
+
+
+def _telling_apart(members: tuple[Element, ...], others: list[Element]) -> Iterator[str]:
+    def lasting(element: Element) -> list[str]:
+        return [n for n in classes_of(element) if IDENTIFIER.fullmatch(n) and not is_generated(n)]
+
+    own = {name for member in members for name in lasting(member)}
+    marks = [
+        sorted(set(lasting(other)) - own, key=lambda n: (is_styling(n), n)) for other in others
+    ]
+    if all(marks) and len(names := sorted({mark[0] for mark in marks})) <= 3:
+        yield "".join(f":not(.{name})" for name in names)
+    if not any(member.get("class") is not None for member in members):
+        yield ":not([class])"
+    for inner in ("td", '[role="cell"]', '[role="gridcell"]'):
+        if members[0].tag == "tr" if inner == "td" else members[0].get("role") == "row":
+            yield f":has({inner})"

@@ -78,9 +78,9 @@ def answers_among(ask: Ask, candidates: list[Candidate]) -> list[Answer]:
     answers = list(by_value.values())
     for answer in answers:
         answer.score = answer.places[0].score + _support(answer, answers)
-    _defer_to_statements(ask, answers)
+    _defer_to_statements(ask, answers, candidates)
     answers.sort(key=lambda answer: -answer.score)
-    if answers and isinstance(answers[0].value, str):
+    if answers:
         _add_plain_places(ask, answers[0], candidates)
     return answers
 
@@ -214,11 +214,15 @@ def _compatible(first: Answer, other: Answer) -> bool:
     return False
 
 
-def _defer_to_statements(ask: Ask, answers: list[Answer]) -> None:
+def _defer_to_statements(ask: Ask, answers: list[Answer], candidates: list[Candidate]) -> None:
     """What the page's JSON-LD firmly states settles which of several values is meant, and how it
     is worded. Other wordings lend it their score."""
+    for answer in filter(_is_discredited, answers):
+        answer.score = min(answer.score, weights.ENOUGH - 1)
     firmness = {
-        answer: max(is_firm(place) * place.score for place in answer.places) for answer in answers
+        answer: max(is_firm(place) * place.score for place in answer.places)
+        * (not _is_discredited(answer))
+        for answer in answers
     }
     stated = max(answers, key=lambda answer: firmness[answer], default=None)
     if (
@@ -228,9 +232,10 @@ def _defer_to_statements(ask: Ask, answers: list[Answer]) -> None:
         or ask.has("sentences")
     ):
         return
-    if stated.value == 0 and len(stated.places) == 1:  # what a shop writes for "no price"
-        stated.score = 0
-        return
+    _add_plain_places(ask, stated, candidates)
+    shown = any(place.candidate.is_visible for place in stated.places)
+    # A shop's data may be about another variant, or use codes of its own.
+    decisive = shown or not (ask.has("money") or ask.has("identifier") or ask.has("in_headline"))
     for other in answers:
         if firmness[other] >= firmness[stated] or _is_stated_with_the_site(ask, stated, other):
             continue
@@ -240,7 +245,15 @@ def _defer_to_statements(ask: Ask, answers: list[Answer]) -> None:
             or agree(stated.value, other.value)
         ):
             stated.score = max(stated.score, min(other.score, stated.score + 4))
-        other.score += weights.CONTRADICTED
+        other.score += weights.CONTRADICTED * decisive
+
+
+def _is_discredited(answer: Answer) -> bool:
+    """A stated price that the page shows only struck out, or a zero that it does not show."""
+    shown = [place for place in answer.places if place.candidate.is_visible]
+    if not shown:
+        return answer.value == 0 and not isinstance(answer.value, bool)
+    return all(place.signals.get("struck_out", 0) < 0 for place in shown)
 
 
 def is_firm(place: Scored) -> bool:

@@ -1,48 +1,121 @@
 """Find the repeated records of a listing page."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 
 from yosoi_browser.contract.spec import ROOT, FieldSpec
 from yosoi_browser.discovery.ask import Ask
 from yosoi_browser.discovery.candidates import Candidate
 from yosoi_browser.discovery.concepts import concept_for
-from yosoi_browser.discovery.explaining import quoted
+from yosoi_browser.discovery.explaining import shortened
 from yosoi_browser.discovery.fields import discover_fields
 from yosoi_browser.discovery.findings import Finding, Memory, Wanted
 from yosoi_browser.discovery.groups import runs_in
 from yosoi_browser.discovery.memory import memory_of, same_names, usable
-from yosoi_browser.discovery.names import classes_of
+from yosoi_browser.discovery.names import names_of
 from yosoi_browser.discovery.proposals import Proposal, proposals_for
-from yosoi_browser.discovery.slots import SPARE_QUALITY
+from yosoi_browser.discovery.slots import MOST_ATTEMPTS_SHOWN, SPARE_QUALITY, best_first
+from yosoi_browser.discovery.values import fold
+from yosoi_browser.discovery.words import word_pattern
 from yosoi_browser.extraction.reading import read_entry
 from yosoi_browser.extraction.results import Attempt, Suggestion
 from yosoi_browser.page.dom import Document, Element
-from yosoi_browser.selectors.entry import FieldSelectors, css
+from yosoi_browser.selectors.entry import FieldSelectors
+from yosoi_browser.selectors.matching import parts_of_row
 
 ROWS = FieldSpec(name=ROOT, yosoi_type=ROOT, is_list=True)
-MOST_RUNS_TRIED = 8
+CELLS = re.compile(r"td|th|dt|dd|cell|gridcell|columnheader")
+MOST_RUNS_TRIED = 6
 MOST_ROWS_READ = 30
-ENOUGH = 2.5
-WEIGHTS = {
-    "many": 2.0,
-    "rich": 1.5,
-    "alike": 1.5,
-    "share": 2.0,
-    "record_tag": 0.5,
-    "remembered": 2.0,
-    "aside": -3.0,
-    "constant": -3.0,
-    "fields": 6.0,
-}
+LEAST_LIKENESS = 0.4
+LEAST_COVERAGE = 0.4
+"""The share of rows in which a required field must be found."""
+ENOUGH = 3.0
+FIELDS_WEIGHT = 6.0
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Run:
     holder: Element
     rows: tuple[Element, ...]
-    score: float
+    score: float = 0.0
+    twins: list["Run"] = field(default_factory=list)
+    """Runs with the same text, in elements that wrap these rows or that they wrap."""
+
+    @property
+    def candidate(self) -> Candidate:
+        return Candidate("group", "", self.holder, members=self.rows, items=("",) * len(self.rows))
+
+
+def many(ask: Ask, run: Run) -> float:
+    return min(1, math.log(len(run.rows)) / math.log(12))
+
+
+def rich(ask: Ask, run: Run) -> float:
+    """A record says several things, and is not half a page."""
+    sizes = sorted(ask.survey.extents[row].text_nodes for row in run.rows)
+    usual = sizes[len(sizes) // 2]
+    return min(1, (usual - 1) / 3) if usual < 60 else 0
+
+
+def alike(ask: Ask, run: Run) -> float:
+    """How much of their make-up neighbouring rows share."""
+    extents = ask.survey.extents
+    parts = [
+        {
+            (e.tag, e.get("class", "")[:6])
+            for e in row.iterdescendants()
+            if e in extents and extents[e].length
+        }
+        | {("", "")}
+        for row in run.rows[:8]
+    ]
+    shares = [len(a & b) / len(a | b) for a, b in zip(parts, parts[1:], strict=False)]
+    return (sum(shares) / len(shares) * 2 + min(shares)) / 3 if shares else 0.7
+
+
+def share_of_page(ask: Ask, run: Run) -> float:
+    extents = ask.survey.extents
+    length = sum(extents[row].length for row in run.rows)
+    return math.sqrt(length / max(1, extents[ask.document.root].length))
+
+
+def written_as_records(ask: Ask, run: Run) -> float:
+    row = run.rows[0]
+    marked = row.get("role") in ("row", "listitem", "article") or row.get("itemscope") is not None
+    return (
+        marked
+        or row.tag in ("article", "li", "tr")
+        or bool(word_pattern("records").search(names_of(row)))
+    )
+
+
+def remembered(ask: Ask, run: Run) -> float:
+    return same_names(ask, run.candidate)
+
+
+def aside(ask: Ask, run: Run) -> float:
+    regions = ask.regions.of(run.rows[0])
+    return not regions.isdisjoint(("chrome", "breadcrumb", "related", "hidden", "control"))
+
+
+def all_the_same(ask: Ask, run: Run) -> float:
+    rows = run.rows[:MOST_ROWS_READ]
+    return 1 - len(set(map(ask.survey.text, rows))) / len(rows)
+
+
+WEIGHTS: dict[Callable[[Ask, Run], float], float] = {
+    many: 2.0,
+    rich: 2.0,
+    alike: 2.0,
+    share_of_page: 2.0,
+    written_as_records: 0.5,
+    remembered: 2.0,
+    aside: -4.0,
+    all_the_same: -3.0,
+}
 
 
 def discover_root(
@@ -50,136 +123,140 @@ def discover_root(
 ) -> Finding:
     """The rows in which the `wanted` fields are best found."""
     ask = Ask(document, ROWS, concept_for(ROWS), memory=usable(memory, None))
-    runs = [Run(holder, rows, 0) for holder, rows in runs_in(ask.survey, None) if len(rows) > 1]
-    runs = [run for run in runs if _are_records(ask, run)]
-    for run in runs:
-        run.score = sum(WEIGHTS[name] * strength for name, strength in _signals(ask, run).items())
-    runs = _distinct(ask, sorted(runs, key=lambda run: -run.score), wanted)
+    fields = [one for one in wanted if not one.field.is_root]
+    runs = _likeliest(ask, _runs(ask), fields)
     fitting = []
     for run in runs:
-        share = _fields_found(document, wanted, run.rows)
-        run.score += WEIGHTS["fields"] * (share - 0.5)
-        fitting += [run] * (share > 0)
-    fitting.sort(key=lambda run: -run.score)
+        if fitting and run.score + FIELDS_WEIGHT / 2 <= max(other.score for other in fitting):
+            continue
+        share = _fields_found(document, fields, run.rows)
+        run.score += FIELDS_WEIGHT * (share - 0.5)
+        if share and run.score >= ENOUGH:
+            fitting.append(run)
     attempts: list[Attempt] = []
-    for run in (run for run in fitting if run.score >= ENOUGH):
+    for run in sorted(fitting, key=lambda run: -run.score):
         if selectors := _selectors(ask, run, attempts):
-            confidence = round(1 / (1 + math.exp(ENOUGH - 0.5 - run.score / 1.5)), 2)
-            reason = f"{len(run.rows)} rows of one kind hold the fields"
-            kept = memory_of(ask, _as_candidate(ask, run))
-            return Finding(
-                selectors, confidence, reason, {"names": kept.get("names", "")}, tuple(attempts)
-            )
+            confidence = round(1 / (1 + math.exp((ENOUGH + 1 - run.score) / 1.5)), 2)
+            reason = f"the fields are in {len(run.rows)} rows of one kind"
+            kept = {"names": memory_of(ask, run.candidate).get("names", "")}
+            return Finding(selectors, confidence, reason, kept, tuple(attempts))
     offered = tuple(
         Suggestion(
-            selector=css(_plainly(run.rows[0])),
-            text=quoted(ask.survey.text(run.rows[0])),
+            selector=found.entries[0],
+            text=shortened(ask.survey.text(run.rows[0])),
             score=round(run.score, 1),
         )
         for run in runs[:3]
+        if (found := _selectors(ask, run, []))
     )
     reason = "no repeated records hold the fields" if runs else "the page has no repeated records"
     return Finding(reason=reason, attempts=tuple(attempts), candidates=offered)
 
 
-def _plainly(row: Element) -> str:
-    return ".".join([str(row.tag), *classes_of(row)[:1]])
+def _runs(ask: Ask) -> list[Run]:
+    """Every run that could be records, the best first."""
+    by_text: dict[object, Run] = {}
+    for holder, members in runs_in(ask.survey, None):
+        rows = tuple(row for row in members if not _is_header(row))
+        run = Run(holder, rows)
+        if not rows or not _are_records(ask, run):
+            continue
+        run.score = sum(weight * signal(ask, run) for signal, weight in WEIGHTS.items())
+        extents = [ask.survey.extents[row] for row in rows]
+        first = by_text.setdefault(tuple((e.position, e.length) for e in extents), run)
+        if first is not run:
+            first.twins.append(run)
+            first.score = max(first.score, run.score)
+    return sorted(by_text.values(), key=lambda run: -run.score)
 
 
-def _as_candidate(ask: Ask, run: Run) -> Candidate:
-    return Candidate("group", "", run.holder, members=run.rows, items=("",) * len(run.rows))
+def _is_header(row: Element) -> bool:
+    if row.tag == "tr":
+        return row.find("td") is None
+    return row.get("role") == "row" and row.find("*[@role='columnheader']") is not None
 
 
 def _are_records(ask: Ask, run: Run) -> bool:
-    """Cells, header rows and elements inside one another are not records."""
     first = run.rows[0]
-    if first.tag in ("td", "th", "dt", "dd") or first.get("role") in (
-        "cell",
-        "gridcell",
-        "columnheader",
-    ):
+    if CELLS.fullmatch(str(first.tag)) or CELLS.fullmatch(first.get("role", "")):
         return False
-    if first.find("th") is not None and first.find("td") is None:
-        return False
+    if len(run.rows) == 1:
+        return _is_alone_in_a_list(ask, run)
+    pieces = (
+        len(parts_of_row(first)) > 1
+        and parts_of_row(first)[-1] in run.rows[1:]
+        and parts_of_row(first)[0] in run.rows
+    )
     return (
-        first not in run.rows[1].iterancestors() and first.find("*[@role='columnheader']") is None
+        not pieces
+        and first not in run.rows[1].iterancestors()
+        and alike(ask, run) >= LEAST_LIKENESS
     )
 
 
-def _signals(ask: Ask, run: Run) -> dict[str, float]:
-    extents, rows = ask.survey.extents, run.rows[:MOST_ROWS_READ]
-    sizes = sorted(extents[row].text_nodes for row in rows)
-    usual = sizes[len(sizes) // 2]
-    tags = [{child.tag for child in row.iter()} for row in rows[:6]]
-    regions = ask.regions.of(rows[0])
-    length = sum(extents[row].length for row in run.rows)
-    return {
-        "many": min(1, math.log(len(run.rows)) / math.log(12)),
-        "rich": min(1, (usual - 1) / 3) if usual < 60 else 0,
-        "alike": sum(usual / 2 <= size <= usual * 2 for size in sizes)
-        / len(sizes)
-        * len(set.intersection(*tags))
-        / len(set.union(*tags)),
-        "share": math.sqrt(length / max(1, extents[ask.document.root].length)),
-        "record_tag": rows[0].tag in ("article", "li", "tr")
-        or rows[0].get("role") in ("row", "listitem")
-        or rows[0].get("itemscope") is not None,
-        "remembered": same_names(ask, _as_candidate(ask, run)),
-        "aside": not regions.isdisjoint(("chrome", "breadcrumb", "related", "hidden", "control")),
-        "constant": 1 - len({ask.survey.text(row) for row in rows}) / len(rows),
-    }
+def _is_alone_in_a_list(ask: Ask, run: Run) -> bool:
+    """A listing may have one result today."""
+    holder, extents = run.holder, ask.survey.extents
+    listed = holder.tag in ("ul", "ol", "tbody") or holder.get("role") in (
+        "list",
+        "rowgroup",
+        "feed",
+    )
+    listed = listed or bool(word_pattern("listings").search(names_of(holder)))
+    only = (
+        run.rows[0].getparent() is holder and extents[holder].length == extents[run.rows[0]].length
+    )
+    return listed and only and rich(ask, run) > 0 and bool(written_as_records(ask, run))
 
 
-def _distinct(ask: Ask, runs: list[Run], wanted: Sequence[Wanted]) -> list[Run]:
-    """The best runs, without those that only wrap another's rows, and those with the examples first."""
-    texts = [str(one.example).casefold() for one in wanted if isinstance(one.example, str)]
-    seen, kept = set(), []
-    for run in runs:
-        extents = [ask.survey.extents[row] for row in run.rows]
-        cover = tuple((extent.position, extent.length) for extent in extents)
-        if cover not in seen:
-            seen.add(cover)
-            kept.append(run)
+def _likeliest(ask: Ask, runs: list[Run], wanted: list[Wanted]) -> list[Run]:
+    """Those with the examples first, and none that is only a piece of each row of a better one."""
+    texts = [fold(one.example) for one in wanted if isinstance(one.example, str)]
     if texts:
-        kept.sort(
-            key=lambda run: (
-                -sum(
-                    any(text in ask.survey.text(row).casefold() for row in run.rows)
-                    for text in texts
-                )
-            )
-        )
-    return kept[:MOST_RUNS_TRIED]
+        wholes = {run: fold(" ".join(map(ask.survey.text, run.rows))) for run in runs[:200]}
+        runs = sorted(wholes, key=lambda run: -sum(text in wholes[run] for text in texts))
+    kept: list[Run] = []
+    for run in runs:
+        above = set(run.rows[0].iterancestors())
+        if not any(len(other.rows) == len(run.rows) and other.rows[0] in above for other in kept):
+            kept.append(run)
+        if len(kept) == MOST_RUNS_TRIED:
+            break
+    return kept
 
 
-def _fields_found(document: Document, wanted: Sequence[Wanted], rows: tuple[Element, ...]) -> float:
-    """The share of the fields that the rows hold; 0 if a required one is in none."""
-    open_fields = [one for one in wanted if one.field.selector is None and not one.field.is_root]
-    findings = discover_fields(document, open_fields, rows=rows)
-    shares = []
-    for one in (one for one in wanted if not one.field.is_root):
-        finding = findings.get(one.field.name)
-        selectors = finding.selectors if finding else one.field.selector
-        sample = rows[:MOST_ROWS_READ]
-        readings = (
-            [read_entry(document, one.field, selectors.entries[0], row) for row in sample]
-            if selectors
-            else []
-        )
+def _fields_found(document: Document, wanted: list[Wanted], rows: tuple[Element, ...]) -> float:
+    """How well the rows hold the fields, from 0 to 1. It is 0 if they lack a required one."""
+    shares, sample = [], rows[:MOST_ROWS_READ]
+    for one in sorted(wanted, key=lambda one: not one.field.required):
+        finding = Finding(one.field.selector, 1.0)
+        if one.field.selector is None:
+            finding = discover_fields(document, [one], rows=rows)[one.field.name]
+        entries = finding.selectors.entries[:1] if finding.selectors else ()
+        readings = [
+            read_entry(document, one.field, entry, row) for entry in entries for row in sample
+        ]
         share = sum(reading.failure is None for reading in readings) / len(sample)
-        if not share and (one.field.required or one.example is not None):
+        if (one.field.required and share < LEAST_COVERAGE) or (
+            one.example is not None and not share
+        ):
             return 0
-        shares.append(share * (0.5 + finding.confidence / 2 if finding else 1))
+        # A row that holds the field several times over is a group of records.
+        crowded = (
+            not one.field.is_list
+            and sum(r.count > 1 and r.matches[0].is_element for r in readings if r.matches)
+            > len(sample) / 2
+        )
+        shares.append(share * (0.5 + finding.confidence / 2) * (0.7 if crowded else 1))
     return sum(shares) / len(shares) if shares else 0.5
 
 
 def _selectors(ask: Ask, run: Run, attempts: list[Attempt]) -> FieldSelectors | None:
-    proposals = sorted(
-        dict.fromkeys(proposals_for(ask, _as_candidate(ask, run))),
-        key=lambda p: len(p.entry.value) / 400 - p.quality,
-    )
+    rows = {
+        p: twin.rows for twin in (*run.twins[:3], run) for p in proposals_for(ask, twin.candidate)
+    }
     chosen: list[Proposal] = []
-    for proposal in proposals:
+    for proposal in best_first(rows):
         if chosen and (proposal.quality < SPARE_QUALITY or len(chosen) == 3):
             break
         if "label" in proposal.evidence or any(
@@ -187,15 +264,15 @@ def _selectors(ask: Ask, run: Run, attempts: list[Attempt]) -> FieldSelectors | 
         ):
             continue
         reading = read_entry(ask.document, ROWS, proposal.entry)
-        found = [
-            row
-            for row in reading.value or ()
-            if row in ask.survey.extents and ask.survey.extents[row].length
-        ]
-        failure = reading.failure or (
-            None if tuple(found) == run.rows else "matches other elements than the rows"
+        found = tuple(
+            m.element
+            for m in reading.matches
+            if m.element is not None and (m.text or m.element.get("aria-rowindex"))
         )
-        if not failure or len(attempts) < 12:
+        failure = reading.failure or (
+            None if found == rows[proposal] else "matches other elements than the rows"
+        )
+        if not failure or len(attempts) < MOST_ATTEMPTS_SHOWN:
             attempts.append(Attempt(selector=proposal.entry, failure=failure))
         chosen += [proposal] * (failure is None)
     return FieldSelectors.of(*(proposal.entry for proposal in chosen)) if chosen else None

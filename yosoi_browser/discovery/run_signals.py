@@ -5,7 +5,7 @@ import re
 
 from yosoi_browser.discovery.ask import Ask
 from yosoi_browser.discovery.candidates import Candidate
-from yosoi_browser.discovery.labels import HEADINGS
+from yosoi_browser.discovery.labels import HAS_LETTER, HEADINGS
 from yosoi_browser.discovery.names import classes_of, names_of
 from yosoi_browser.discovery.regions import ASIDES
 from yosoi_browser.discovery.values import fold, overlap
@@ -129,3 +129,24 @@ def repeats_itself(ask: Ask, candidate: Candidate) -> float:
 
 def plainly_paragraphs(ask: Ask, candidate: Candidate) -> float:
     return bool(candidate.members) and ask.has("prose") and candidate.members[0].tag == "p"
+
+
+def shaped_items(ask: Ask, candidate: Candidate) -> float:
+    looks, items = ask.concept.looks, candidate.items
+    if looks is None or not ask.takes_a_run:
+        return 0
+    return sum(bool(looks.search(item)) for item in items) / (len(items) + 1)
+
+
+def scraps(ask: Ask, candidate: Candidate) -> float:
+    """Items such as `2` or `kg` are pieces of the real ones."""
+    if (
+        not ask.field.is_list
+        or ask.field.kind != "str"
+        or ask.example is not None
+        or not candidate.text
+    ):
+        return 0
+    return sum(len(HAS_LETTER.findall(item[:40])) < 3 for item in candidate.items) / max(
+        1, len(candidate.items)
+    )

@@ -16,7 +16,7 @@ from yosoi_browser.discovery.words import word_list
 from yosoi_browser.page.dom import Element
 from yosoi_browser.page.text import BLOCKS
 
-HEADING_RANK = {"h1": 1.0, "h2": 0.4, "h3": 0.25, "h4": 0.15}
+HEADING_RANK = {"h1": 1.0, "h2": 0.4, "h3": 0.25, "h4": 0.15, "h5": 0.1, "h6": 0.1}
 NEARBY_LEVELS = 3
 
 
@@ -90,7 +90,7 @@ def labelled(ask: Ask, candidate: Candidate) -> float:
         (_certainty(ask, label) * _label_fit(ask, label.key) for label in candidate.labels),
         default=0,
     )
-    return best * (0.7 if ask.has("headline") else 1)
+    return best * (0.75 if ask.has("headline") and ask.scope is None else 1)
 
 
 def _certainty(ask: Ask, label: Label) -> float:
@@ -108,6 +108,8 @@ def _label_fit(ask: Ask, key: str) -> float:
         return 1
     if key in concept.weak_labels:
         return 0.6
+    if ask.scope is not None and key.rpartition(" ")[2] == ask.field.leaf_name:
+        return 0.9  # the column `Run name`
     if concept.in_labels.search(key) and not ask.has("headline"):
         return (0.65 if concept.name else 0.8) if key.count(" ") < 3 else 0.4
     if concept.described and (words := set(key.split()) - word_list("filler")):
@@ -118,17 +120,15 @@ def _label_fit(ask: Ask, key: str) -> float:
 def shaped(ask: Ask, candidate: Candidate) -> float:
     """It has a shape that few other texts have."""
     looks = ask.concept.looks
-    if looks is None:
-        return 0
-    if candidate.items and ask.takes_a_run:
-        return sum(bool(looks.search(item)) for item in candidate.items) / (
-            len(candidate.items) + 1
-        )
-    return bool(looks.search(candidate.text))
+    return looks is not None and not ask.takes_a_run and bool(looks.search(candidate.text))
 
 
 def self_evident(ask: Ask, candidate: Candidate) -> float:
-    return shaped(ask, candidate) if ask.has("self_evident") or ask.has("worded") else 0
+    if ask.has("self_evident") or ask.has("worded"):
+        return shaped(ask, candidate)
+    # A row says so little that a price or a date in it is its own.
+    share = 0.3 if ask.scope is None else 1
+    return share * shaped(ask, candidate) if ask.has("moment") or ask.has("money") else 0
 
 
 def linked(ask: Ask, candidate: Candidate) -> float:
@@ -152,12 +152,12 @@ def timestamped(ask: Ask, candidate: Candidate) -> float:
 
 
 def heading(ask: Ask, candidate: Candidate) -> float:
-    if not (ask.has("headline") or ask.has("link")) or candidate.source != "page":
+    if not _could_head_it(ask, candidate):
         return 0
     own = own_elements(ask, candidate)
     rank = max(HEADING_RANK.get(str(e.tag), 0.4 * (e.get("role") == "heading")) for e in own)
     if ask.scope is not None:
-        return bool(rank) or 0.6 * any(e.tag == "a" for e in own)
+        return bool(rank) or 0.75 * any(e.tag == "a" for e in own)
     if candidate.form != "element" or candidate.is_part:
         return rank * 0.6
     parent = own[-1].getparent()
@@ -181,14 +181,29 @@ def in_page_title(ask: Ask, candidate: Candidate) -> float:
 def in_address(ask: Ask, candidate: Candidate) -> float:
     """An identifier that is part of the page's URL."""
     text = candidate.text.casefold()
-    if not ask.has("identifier") or ask.scope is not None or len(text) < 4:
+    if not ask.has("identifier") or ask.scope is not None or len(text) < 4 or "/" in text:
         return 0
     found = text in ask.survey.addresses
     return found and bool(re.search(rf"(?<!\d){re.escape(text)}(?!\d)", ask.survey.addresses))
 
 
 def sentences(ask: Ask, candidate: Candidate) -> float:
-    return ask.has("sentences") and len(candidate.text) > 40 and candidate.text.count(" ") > 5
+    """A description is running text. In a row, little else is."""
+    if not ask.has("sentences") or candidate.element is None or not candidate.is_visible:
+        return 0
+    own = own_elements(ask, candidate)
+    extent, words = ask.survey.extents[own[0]], candidate.text.count(" ") + 1
+    if ask.scope is None:
+        return 0.25 * (words > 6)
+    plain = not extent.blocks and not extent.link_length and candidate.form == "element"
+    plain = plain and not any(
+        e.tag in HEADING_RANK or e.tag == "a" for e in own if e is not ask.scope
+    )
+    return (
+        (0.85 + min(0.3, words / 40) - 0.1 * extent.text_nodes + 0.2)
+        if plain and words > 2 and not candidate.is_part
+        else 0
+    )
 
 
 def picture(ask: Ask, candidate: Candidate) -> float:
@@ -203,7 +218,7 @@ def picture(ask: Ask, candidate: Candidate) -> float:
 
 def near_headline(ask: Ask, candidate: Candidate) -> float:
     element = candidate.members[0] if candidate.members else candidate.element
-    if ask.headline is None or element is None or candidate.source != "page":
+    if ask.headline is None or element is None or candidate.source != "page" or ask.has("headline"):
         return 0
     headline = ask.survey.extents[ask.headline]
     distance = ask.survey.extents[element].position - headline.position
@@ -412,26 +427,34 @@ def constant(ask: Ask, candidate: Candidate) -> float:
         return 0
     text = fold(candidate.before + candidate.text + candidate.after)
     share = sum(text in texts for texts in ask.texts_elsewhere) / len(ask.others)
-    return share**2 * (1 if ask.has("headline") or ask.example is not None else 0.3)
+    return share**2 * (1 if ask.has("headline") or ask.example is not None else 0.1)
 
 
 def long_title(ask: Ask, candidate: Candidate) -> float:
     """Of the links in a row, the longest is most often its title."""
-    if (
-        ask.scope is None
-        or not (ask.has("headline") or ask.has("link"))
-        or candidate.element is None
-    ):
+    if ask.scope is None or candidate.element is None or not _could_head_it(ask, candidate):
         return 0
     return min(1, ask.survey.extents[candidate.element].length / 30)
 
 
 def first_in_row(ask: Ask, candidate: Candidate) -> float:
-    if (
-        ask.scope is None
-        or candidate.element is None
-        or not (ask.has("headline") or ask.has("link"))
-    ):
+    if ask.scope is None or candidate.element is None or not _could_head_it(ask, candidate):
         return 0
     extents = ask.survey.extents
-    return 1 / (1 + extents[candidate.element].position - extents[ask.scope].position)
+    return 1 / (1 + abs(extents[candidate.element].position - extents[ask.scope].position))
+
+
+def no_currency(ask: Ask, candidate: Candidate) -> float:
+    """A bare whole number, with no sign of money beside it."""
+    if not ask.has("money") or not candidate.is_visible or not candidate.text.isdigit():
+        return 0
+    parent = own_elements(ask, candidate)[-1].getparent()
+    around = "" if parent is None else ask.survey.text(parent)[:80]
+    return not (ask.concept.looks and ask.concept.looks.search(around))
+
+
+def _could_head_it(ask: Ask, candidate: Candidate) -> bool:
+    """A title is shown; the link that goes with it is an attribute of the same element."""
+    return candidate.source == "page" and (
+        ask.has("link") or (ask.has("headline") and candidate.is_visible)
+    )

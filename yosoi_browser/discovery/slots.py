@@ -54,7 +54,7 @@ def fill_slots(ask: Ask, places: list[Scored]) -> Slots:
     """CSS first, then XPath, regex and JSON-LD. A later level is the primary only where the
     earlier ones fail, or hold on this page by luck: by position, or as the first of many."""
     places = _varied(places)
-    proposals = {place: _ordered(proposals_for(ask, place.candidate)) for place in places}
+    proposals = {place: best_first(proposals_for(ask, place.candidate)) for place in places}
     passed: list[Verified] = []
     failed: dict[Any, Attempt] = {}
     for level in SelectorLevel:
@@ -72,9 +72,12 @@ def _varied(places: list[Scored]) -> list[Scored]:
     return list(dict.fromkeys([*places[: MOST_PLACES - 1], *firsts.values()]))
 
 
-def _ordered(proposals: Iterable[Proposal]) -> list[Proposal]:
-    by_quality = sorted(proposals, key=lambda p: len(p.entry.value) / 400 - p.quality)
-    return list({p.entry: p for p in reversed(by_quality)}.values())[::-1]
+def best_first(proposals: Iterable[Proposal]) -> list[Proposal]:
+    """Each selector once. Of two that hold equally well, the shorter is easier to review."""
+    best: dict[SelectorEntry, Proposal] = {}
+    for proposal in sorted(proposals, key=lambda p: len(p.entry.value) / 400 - p.quality):
+        best.setdefault(proposal.entry, proposal)
+    return list(best.values())
 
 
 def _verify_some(
@@ -183,7 +186,7 @@ def _attempts(
 def quick_selector(ask: Ask, candidate: Candidate) -> SelectorEntry | None:
     """One selector that gives the candidate, for showing it to a person or a model."""
     value = typed(ask, candidate)
-    proposals = _ordered(proposals_for(ask, candidate))
+    proposals = best_first(proposals_for(ask, candidate))
     for proposal in [*proposals[:4], *(p for p in proposals[4:] if "position" in p.evidence)]:
         reading = read_entry(ask.document, ask.field, proposal.entry, ask.scope)
         if value is None or identity(reading.value) == value:

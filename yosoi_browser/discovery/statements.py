@@ -120,7 +120,7 @@ def _standing(item: dict[str, Any], kind: str, kinds: list[str], path: Path) -> 
         k != kind and (_is_specific(k) or ARTICLE.search(k)) for k in kinds
     ):
         return FOREIGN_STANDING
-    if kinds.count(kind) > 2:
+    if kinds.count(kind) > 2 or (kind == "Product" and "NewsArticle" in kinds):
         return 0.5
     if _is_specific(kind):
         return 1.3

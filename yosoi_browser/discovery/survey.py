@@ -10,6 +10,7 @@ from yosoi_browser.discovery.names import classes_of
 from yosoi_browser.discovery.values import fold
 from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.page.text import BLOCKS, NOT_TEXT, squash
+from yosoi_browser.selectors.matching import parts_of_row
 
 
 @dataclass(slots=True)
@@ -50,7 +51,7 @@ class Survey:
     def inside(self, scope: Element | None) -> list[Element]:
         if scope is None:
             return list(self.extents)
-        return [element for element in scope.iter() if element in self.extents]
+        return [e for part in parts_of_row(scope) for e in part.iter() if e in self.extents]
 
     def wrappers(self, element: Element, scope: Element | None = None) -> list[Element]:
         """`element`, then the ancestors that hold no other text."""

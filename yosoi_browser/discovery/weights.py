@@ -32,7 +32,7 @@ EVIDENCE: Weights = {
     signals.heading: 3.2,
     signals.in_page_title: 3.0,
     signals.in_address: 2.5,
-    signals.sentences: 0.7,
+    signals.sentences: 3.0,
     signals.picture: 3.0,
     run_signals.most_prose: 8.0,
     run_signals.example_items: 20.0,
@@ -42,6 +42,7 @@ REMEMBERED_EVIDENCE: Weights = {
     memory.same_names: 3.0,
     memory.same_key: 3.0,
     memory.same_text: 3.0,
+    memory.still_matched: 1.5,
 }
 CONTEXT: Weights = {
     signals.near_headline: 1.5,
@@ -69,6 +70,9 @@ CONTEXT: Weights = {
     signals.leads_away: -1.2,
     signals.constant: -3.0,
     run_signals.many_items: 2.0,
+    run_signals.shaped_items: 2.0,
+    run_signals.scraps: -5.0,
+    signals.no_currency: -1.5,
     run_signals.whole_items: 1.0,
     run_signals.list_items: 0.8,
     run_signals.plainly_paragraphs: 0.3,

@@ -41,6 +41,8 @@ def scrubbed_capture(
         headers=None if headers is None else scrubber.headers(headers),
         endpoints=raw.endpoints and sorted(set(map(scrubber.endpoint, raw.endpoints))),
         outcome=classify(document, url=raw.url, status=raw.status, headers=headers),
+        truncated=raw.truncated or document.is_too_large,
+        partial=raw.partial or document.is_too_large,
         unscrubbed_url=None if final_url == raw.final_url else raw.final_url,
         unscrubbed_links=tuple(links_of(raw.document)) if links_changed else None,
     )

@@ -49,7 +49,8 @@ async def start_browser(playwright: Playwright, options: BrowserOptions) -> tupl
     if options.headed:
         _check_window_can_open(found.path.stem)
     is_root = hasattr(os, "geteuid") and os.geteuid() == 0
-    for sandbox in (False,) if is_root else (True, False):
+    # Each way is tried twice, so that one mishap costs neither the run nor the sandbox.
+    for sandbox in (False, False) if is_root else (True, True, False, False):
         try:
             browser = await playwright.chromium.launch(
                 executable_path=found.path,

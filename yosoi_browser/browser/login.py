@@ -34,7 +34,7 @@ async def sign_in(url: str, options: BrowserOptions, on_open: Callable[[], None]
                 state["cookies"] = await session.context.cookies()
             await anyio.sleep(SECONDS_BETWEEN_LOOKS)
         with tidying(30):
-            state = await session.context.storage_state(indexed_db=True)
+            return await session.context.storage_state(indexed_db=True)
         return state
     finally:
         await session.close()

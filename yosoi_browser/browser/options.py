@@ -37,7 +37,7 @@ class BrowserOptions:
     viewport: tuple[int, int] = (1280, 720)
     locale: str | None = None
     images: bool = False
-    """Load images from the start. They are switched on anyway once a page needs them."""
+    """Load images. They are switched on anyway from the first screenshot on."""
     headed: bool = False
     cdp_url: str | None = field(default=None, repr=False)
     args: Sequence[str] = field(default=(), repr=False)

@@ -11,7 +11,7 @@ from yosoi_browser.browser import words
 from yosoi_browser.page.dom import FRAME_TAG
 from yosoi_browser.page.limits import MOST_CHARACTERS, MOST_DEPTH, MOST_ELEMENTS
 
-PARTS = "common growth timers waits appearance consent settle serialize scroll main"
+PARTS = "common growth timers waits images appearance consent settle serialize scroll main"
 CONFIG = {
     "backgroundUrl": words.BACKGROUND_URL.pattern,
     "loadingText": words.LOADING_TEXT,
@@ -30,11 +30,11 @@ NOT_INSTALLED = "not installed"
 
 
 @cache
-def page_script(*, late: bool) -> str:
+def page_script(*, late: bool, images: bool = True) -> str:
     """The script for a new document, or, if `late`, for one that is already running."""
     folder = files("yosoi_browser.browser") / "scripts"
     body = "\n".join((folder / f"{part}.js").read_text("utf-8") for part in PARTS.split())
-    arguments = f"{json.dumps(CONFIG)}, {json.dumps(late)}"
+    arguments = f"{json.dumps(CONFIG | {'images': images})}, {json.dumps(late)}"
     return f"window.__yosoi__ || void (function (CONFIG, LATE) {{\n{body}\n}})({arguments})"
 
 

@@ -10,7 +10,7 @@ import anyio
 
 from yosoi_browser.browser.options import BrowserOptions, default_concurrency
 from yosoi_browser.browser.seams import Hook, NetworkTap, Ready, Veto
-from yosoi_browser.errors import BrowserCrashedError, InputError
+from yosoi_browser.errors import BrowserCrashedError, BrowserUnavailableError, InputError
 from yosoi_browser.page.urls import parse_url
 
 if TYPE_CHECKING:
@@ -53,6 +53,7 @@ class Browser:
         self._images = self.options.images or self.options.headed or bool(self.options.cdp_url)
         self._session: Session | None = None
         self._sessions: set[Session] = set()
+        self._unavailable: BrowserUnavailableError | None = None
         self._idle: list[Tab] = []
         self._slots = anyio.Semaphore(self.concurrency)
         self._starting = anyio.Lock()
@@ -153,14 +154,16 @@ class Browser:
         from yosoi_browser.browser.tab import Tab
 
         session = await self._current_session()
-        for tab in [tab for tab in self._idle if tab.session is not session]:
-            if tab in self._idle:
-                self._idle.remove(tab)
-                await self._discard(tab)
+        outdated = [tab for tab in self._idle if tab.session is not session]
+        self._idle = [tab for tab in self._idle if tab.session is session]
         if self._idle and not fresh:
-            return self._idle.pop()
-        session.open_tabs += 1
-        return Tab(session, self._shared)
+            tab = self._idle.pop()
+        else:
+            tab = Tab(session, self._shared)
+            session.open_tabs += 1
+        for old in outdated:
+            await self._discard(old)
+        return tab
 
     async def _put_back(self, tab: "Tab", *, keep: bool) -> None:
         if keep and tab.usable and tab.pages < PAGES_PER_TAB and tab.session is self._session:
@@ -169,8 +172,7 @@ class Browser:
             await self._discard(tab)
 
     async def _discard(self, tab: "Tab") -> None:
-        if tab.session.is_alive:
-            await tab.close()
+        await tab.close()
         tab.session.open_tabs -= 1
         await self._close_if_unused(tab.session)
 
@@ -192,7 +194,13 @@ class Browser:
                 with tidying(10):
                     self._shared.keep_state(await old.context.storage_state(indexed_db=True))
             options = dataclasses.replace(self.options, images=self._images)
-            session = self._session = await Session.start(options, self._shared.state)
+            if self._unavailable:  # every waiting page would try the download again
+                raise self._unavailable
+            try:
+                session = self._session = await Session.start(options, self._shared.state)
+            except BrowserUnavailableError as error:
+                self._unavailable = None if old or self.options.cdp_url else error
+                raise
             self._sessions.add(session)
             if old:
                 await self._close_if_unused(old)

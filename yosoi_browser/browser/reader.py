@@ -15,7 +15,7 @@ from yosoi_browser.browser.evidence import scrubbed_capture
 from yosoi_browser.browser.failures import GONE, failure_of, first_line
 from yosoi_browser.browser.page_script import MainRealm, call
 from yosoi_browser.browser.patience import FutileWaits
-from yosoi_browser.browser.seams import Hook
+from yosoi_browser.browser.seams import SERVED_COOKIE_HEADER, Hook
 from yosoi_browser.browser.settling import Settler, Stop
 from yosoi_browser.browser.snapshot import take_snapshot
 from yosoi_browser.browser.traffic import Traffic
@@ -36,14 +36,12 @@ MOST_REREADS = 3
 LIFE_SIGN_SECONDS = 1.5
 READING_SECONDS = 15
 TALLEST_SCREENSHOT = 8000
+IMAGES_DECODED = "Promise.allSettled([...document.images].map(it => it.decode())).then(() => 0)"
 LARGEST_PAGE_READ_INLINE = 300_000  # characters; a larger one would stall the other tabs
 
 
 class PageFrozenError(Exception):
-    """The deadline passed and there is nothing to read. `answered` is about the server."""
-
-    def __init__(self, *, answered: bool = True) -> None:
-        self.answered = answered
+    """The deadline passed and there is nothing to read."""
 
 
 class _DocumentReplacedError(Exception):
@@ -99,6 +97,10 @@ class PageReader:
         if request is not self._answer[0]:
             response = await request.response() if request else None
             headers = header_pairs(await response.headers_array()) if response else None
+            headers = headers and tuple(
+                ("set-cookie" if name == SERVED_COOKIE_HEADER else name, value)
+                for name, value in headers
+            )
             self._answer = (request, response.status if response else 200, headers)
         return self._answer[1:]
 
@@ -117,6 +119,15 @@ class PageReader:
         with anyio.move_on_after(seconds) as scope, contextlib.suppress(Error):
             await self.realm.evaluate("0")
         return not scope.cancelled_caught
+
+    async def awaits_server(self) -> bool:
+        """While a server keeps a tab waiting, the tab answers no call, frozen or not."""
+        request = self.traffic.navigation
+        if request is None or not self.traffic.is_navigating:
+            return False
+        with anyio.move_on_after(0.5) as scope, contextlib.suppress(Error):
+            await request.response()
+        return scope.cancelled_caught
 
     def _settler(self) -> Settler:
         return Settler(self.realm, self.traffic, self._futile)
@@ -203,9 +214,7 @@ class PageReader:
         size = self.page.viewport_size
         try:
             with anyio.move_on_after(3):  # images are not waited for otherwise
-                await self.realm.evaluate(
-                    "Promise.allSettled([...document.images].map(image => image.decode())).then(() => 0)"
-                )
+                await self.realm.evaluate(IMAGES_DECODED)
             picture = await self.page.screenshot(
                 full_page=True,
                 clip=size

@@ -18,6 +18,9 @@ Ready: TypeAlias = Callable[["PageCapture"], bool]
 Veto: TypeAlias = Callable[[str], Awaitable[str | None]]
 """Is asked before each document is requested. A reason stops the request."""
 
+SERVED_COOKIE_HEADER = "x-yosoi-set-cookie"
+"""The browser hides the Set-Cookie of an answer that a tap serves, so a tap repeats it in this."""
+
 
 class NetworkTap(Protocol):
     """Records or serves the traffic of one page, which gets a browser context of its own."""

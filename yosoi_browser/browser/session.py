@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,11 +12,12 @@ from playwright.async_api import Browser, BrowserContext, Error, Playwright, asy
 from yosoi_browser.browser.failures import first_line, is_from_playwright
 from yosoi_browser.browser.launch import start_browser
 from yosoi_browser.browser.options import BrowserOptions
-from yosoi_browser.errors import InputError
+from yosoi_browser.errors import BrowserCrashedError, InputError
 
 logger = logging.getLogger(__name__)
 
 CLOSING_SECONDS = 3
+ANSWER_SECONDS = 10
 
 
 class Session:
@@ -31,17 +33,26 @@ class Session:
         self.is_alive = True
         self.pages = 0
         self.open_tabs = 0
+        self._scopes: set[anyio.CancelScope] = set()
 
     @classmethod
     async def start(cls, options: BrowserOptions, state: dict[str, Any]) -> "Session":
-        with anyio.CancelScope(shield=True):  # or the driver would be left with no owner
-            session = cls(await async_playwright().start(), options)
+        session, opened = None, False
         try:
-            await session._open(state)
-        except BaseException:
-            await session.close()
-            raise
-        return session
+            with anyio.CancelScope(shield=True):  # or the driver would be left with no owner
+                session = cls(await async_playwright().start(), options)
+            with session.while_alive():
+                await session._open(state)
+                opened = True
+                return session
+        except Exception as error:
+            if not is_from_playwright(error):
+                raise
+            logger.debug("while starting: %s", first_line(str(error)))
+        finally:
+            if session and not opened:
+                await session.close()
+        raise BrowserCrashedError("the browser crashed as it started; try again", "crashed")
 
     async def _open(self, state: dict[str, Any]) -> None:
         options = self.options
@@ -53,7 +64,7 @@ class Session:
             self.context = self.browser.contexts[0]
         else:
             self.context = await self.new_context(storage_state=state)
-        cdp = await self.browser.new_browser_cdp_session()
+        cdp = self._cdp = await self.browser.new_browser_cdp_session()
         self.user_agent = options.user_agent or (await cdp.send("Browser.getVersion"))["userAgent"]
 
     async def new_context(self, **overrides: Any) -> BrowserContext:
@@ -74,12 +85,32 @@ class Session:
                 " save it again with `yosoi-browser login URL`"
             ) from None
 
+    @contextlib.contextmanager
+    def while_alive(self, deadline: float = math.inf) -> Iterator[anyio.CancelScope]:
+        """A scope that the browser's death cancels: some calls to a dead one never return."""
+        with anyio.CancelScope(deadline=deadline) as scope:
+            self._scopes.add(scope)
+            try:
+                yield scope
+            finally:
+                self._scopes.discard(scope)
+
+    async def check(self) -> None:
+        """Find out whether more than a tab has died. A dead driver sends no event."""
+        answered = False
+        with tidying(ANSWER_SECONDS), self.while_alive():
+            answered = self.is_alive and bool(await self._cdp.send("Browser.getVersion"))
+        if not answered:
+            self.mark_dead()
+
     def mark_dead(self) -> None:
         self.is_alive = False
+        for scope in self._scopes:
+            scope.cancel()
 
     async def close(self) -> None:
         """Stopping the driver closes a browser that it launched, and lets go of any other."""
-        self.is_alive = False
+        self.mark_dead()
         with tidying(CLOSING_SECONDS * 10):
             await self._playwright.stop()
 

@@ -29,6 +29,8 @@ class Shared:
         self.scrubber = Scrubber()
         self.futile = FutileWaits()
         self.working_tabs: set[Tab] = set()
+        self.frozen_together: set[str] = set()
+        """URLs whose tabs froze at once. Each gets a process of its own for its second try."""
         self._wait_for = _is_present(options.wait_for) if options.wait_for else None
         self._credentials: dict[str, str] = {}
         self.keep_state(read_storage_state(options.storage_state))

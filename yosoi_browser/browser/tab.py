@@ -4,6 +4,7 @@ import contextlib
 import dataclasses
 import json
 from collections.abc import AsyncIterator, Awaitable, Callable
+from typing import Any
 from urllib.parse import urldefrag
 
 import anyio
@@ -18,7 +19,7 @@ from yosoi_browser.browser.session import Session, tidying
 from yosoi_browser.browser.shared import Shared
 from yosoi_browser.browser.wishes import Wishes
 from yosoi_browser.capture import PageCapture
-from yosoi_browser.errors import BrowserCrashedError, CaptureError
+from yosoi_browser.errors import BrowserCrashedError, CaptureError, InputError
 from yosoi_browser.page.urls import parse_url
 
 LEAVING_SECONDS = 3
@@ -28,8 +29,6 @@ HUNG_SECONDS = 40
 class Tab:
     """Get one from `Browser.tab`. It may still be showing the page of its last holder."""
 
-    page: Page
-    """There from the first `load` on, and replaced when the tab has had to start afresh."""
     _reader: PageReader
     _gate: Gate
 
@@ -37,12 +36,21 @@ class Tab:
         self.session = session
         self.veto: Veto | None = None
         self.pages = 0
-        self._froze_with_others = False
+        self._url = ""
+        self._page: Page | None = None
+        self._own_context: BrowserContext | None = None
         self._shared = shared
         self._tap: NetworkTap | None = None
         self._tapped = contextlib.AsyncExitStack()
         self._is_open = self._is_showing = self._is_spoilt = self._is_gone = False
         self._work = anyio.CancelScope()
+
+    @property
+    def page(self) -> Page:
+        """There from the first `load` on, and replaced when the tab has to start afresh."""
+        if self._page is None:
+            raise InputError("this tab has no page yet; call load() first")
+        return self._page
 
     @property
     def usable(self) -> bool:
@@ -56,24 +64,25 @@ class Tab:
         async with self._tapped:
             yield
 
-    async def open(self, context: BrowserContext | None = None) -> None:
-        page = self.page = await (context or self.session.context).new_page()
-        self._is_open, self._is_showing, self._is_spoilt, self._is_gone = True, False, False, False
+    async def _open(self) -> None:
+        self._is_showing, self._is_spoilt, self._is_gone = False, False, False
+        page = self._page = await (self._own_context or self.session.context).new_page()
         page.on("crash", self._gone)
         page.on("close", self._gone)
         page.on("popup", _close_popup)
-        await page.add_init_script(page_script(late=False))
+        await page.add_init_script(page_script(late=False, images=self.session.options.images))
         cdp = await page.context.new_cdp_session(page)
         self._reader = PageReader(page, cdp, self._shared.scrubber, self._shared.futile)
         target = await cdp.send("Target.getTargetInfo")
         self._gate = Gate(cdp, target["targetInfo"]["targetId"])
+        self._is_open = True
 
     async def close(self) -> None:
-        if self._is_open:
-            self._is_open = False
-            self.page.remove_listener("close", self._gone)
+        owned = self._own_context or self._page
+        self._is_open, self._page, self._own_context = False, None, None
+        if owned and self.session.is_alive:
             with tidying():
-                await self.page.close()
+                await owned.close()
 
     async def load(
         self,
@@ -90,6 +99,7 @@ class Tab:
         capture = await self._guarded(wishes, self._load)
         # A hook may have left routes and listeners, and a file may still be arriving.
         self._is_spoilt |= hook is not None or capture.stop_reason == "no_page"
+        self._is_spoilt |= self._own_context is not None and self._tap is None
         return capture
 
     async def act(self, action: Hook, *, ready: Ready | None = None) -> PageCapture:
@@ -150,7 +160,7 @@ class Tab:
                     raise
                 return capture
         if scope.cancelled_caught:
-            raise PageFrozenError(answered=False)
+            raise PageFrozenError
         self._is_showing = True
         return await self._reader.read(wishes)
 
@@ -161,86 +171,82 @@ class Tab:
 
     async def _make_fresh(self, url: str) -> None:
         await self.still()
-        if self._tap:
-            await self._tapped.aclose()
-            await self.close()
-            settings = {"storage_state": self._shared.state, "service_workers": "block"}
-            context = await self.session.new_context(**settings | self._tap.context_options(url))
-            self._tapped.push_async_callback(self._close_context, context)
-            await self._tapped.enter_async_context(self._tap.attach(context, url))
-            await self.open(context)
-        elif not (self._is_open and self.usable):
-            await self.close()
-            await self.open()
-
-    async def _close_context(self, context: BrowserContext) -> None:
+        apart = url in self._shared.frozen_together
+        if self._is_open and self.usable and not (self._tap or apart):
+            return
+        await self._tapped.aclose()
         await self.close()
-        with tidying():
-            await context.close()
+        if self._tap or apart:
+            self._shared.frozen_together.discard(url)
+            settings: dict[str, Any] = {"storage_state": self._shared.state}
+            if self._tap:
+                settings |= {"service_workers": "block"} | self._tap.context_options(url)
+            context = self._own_context = await self.session.new_context(**settings)
+            if self._tap:
+                await self._tapped.enter_async_context(self._tap.attach(context, url))
+        await self._open()
 
     async def _guarded(
         self, wishes: Wishes, work: Callable[[Wishes], Awaitable[PageCapture]]
     ) -> PageCapture:
         """Run `work`, and turn each way in which it can go wrong into one of our errors."""
         scrubber = self._shared.scrubber
-        url = scrubber.url(wishes.url)
+        url, self._url = scrubber.url(wishes.url), wishes.url
         self.pages += 1
         self.session.pages += 1
-        self._froze_with_others = False
-        capture = None
-        # Each step has its own deadline. This one is for a browser that has hung as a whole.
-        self._work = anyio.CancelScope(deadline=wishes.deadline + HUNG_SECONDS)
+        capture, failure = None, crash_of(url)
         self._shared.working_tabs.add(self)
         try:
-            with self._work:
+            # Each step has its own deadline. This one is for a browser that has hung as a whole.
+            with self.session.while_alive(wishes.deadline + HUNG_SECONDS) as self._work:
                 capture = await work(wishes)
-        except PageFrozenError as frozen:
-            raise await self._timeout(url, answered=frozen.answered) from None
+        except PageFrozenError:
+            raise await self._timeout(url) from None
         except Exception as error:
             if not is_from_playwright(error):
                 raise
-            if not isinstance(error, Error):
-                self.session.mark_dead()
-            if not (self._is_open and self._gate.refusal):
-                raise failure_of(url, scrubber.text(str(error))) from None
+            failure = failure_of(url, scrubber.text(str(error)))
         finally:
             self._shared.working_tabs.discard(self)
             self._is_spoilt |= capture is None
         if self._is_open and (reason := self._gate.refusal):
             self._gate.refusal = None
             raise CaptureError(f"{url} leads to a page that is not followed ({reason})", reason)
-        if capture is None:
-            if anyio.current_time() >= self._work.deadline:
-                self.session.mark_dead()
-            raise crash_of(url)
-        self._shared.keep_cookies(self._reader.cookies)
-        return capture
+        if capture is not None:
+            self._shared.keep_cookies(self._reader.cookies)
+            return capture
+        if failure.reason in ("crashed", "failed"):
+            await self.session.check()
+        raise crash_of(url) if self._is_gone or not self.session.is_alive else failure
 
-    async def _timeout(self, url: str, *, answered: bool) -> CaptureError:
+    async def _timeout(self, url: str) -> CaptureError:
         seconds = f"{self._shared.options.timeout:g} s"
-        if not answered or self._reader.traffic.is_navigating:
+        if await self._reader.awaits_server():
             return CaptureError(f"{url} did not answer in {seconds}; raise the timeout", "timeout")
         # Tabs may share a process, and then nothing shows whose script it is that never ends.
         async with anyio.create_task_group() as tasks:
             for other in self._shared.working_tabs - {self}:
-                tasks.start_soon(self._compare_with, other)
-        with tidying(0.5):
+                tasks.start_soon(self._stop_if_frozen_too, other)
+        with tidying(0.2):
             await self._reader.realm.cdp.send("Runtime.terminateExecution")
-        # A crash is what callers retry.
-        kind = BrowserCrashedError if self._froze_with_others else CaptureError
-        return kind(
+        in_doubt = self._url in self._shared.frozen_together
+        return (BrowserCrashedError if in_doubt else CaptureError)(
             f"a script of {url} was still running after {seconds}; raise the timeout if it ends",
             "timeout",
         )
 
-    async def _compare_with(self, other: "Tab") -> None:
-        if other._is_open and not await other._reader.responds(0.5):
-            self._froze_with_others = True
-            other._work.cancel()
+    async def _stop_if_frozen_too(self, other: "Tab") -> None:
+        if self._own_context or other._own_context or not other._is_open:
+            return  # contexts share no process
+        url, work = other._url, other._work
+        if not (await other._reader.responds() or await other._reader.awaits_server()):
+            self._shared.frozen_together |= {self._url, url}
+            work.cancel()
 
-    def _gone(self, _: object) -> None:
-        self._is_gone = True
-        self._work.cancel()
+    def _gone(self, page: Page) -> None:
+        if page is self._page:
+            self._is_gone = True
+            self._work.cancel()
 
 
 async def _close_popup(popup: Page) -> None:

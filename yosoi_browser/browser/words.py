@@ -47,12 +47,14 @@ CONSENT_TOPIC = "cookie|consent|gdpr|your privacy|einwillig|datenschutz|traceurs
 REFUSAL = (
     r"^(?:(?:i )?(?:reject|decline|refuse|deny|disagree|do not (?:accept|agree|consent))"
     r"(?: (?:all|optional|non-essential|additional|and close))*(?: cookies)?|no,? thanks"
-    r"|(?:(?:use|accept|allow) )?(?:only (?:strictly )?(?:necessary|essential|required)(?: cookies)?"
+    r"|(?:(?:use|accept|allow) )?"
+    r"(?:only (?:strictly )?(?:necessary|essential|required)(?: cookies)?"
     r"|(?:strictly )?(?:necessary|essential|required)(?: cookies)? only)"
     r"|continue without (?:accepting|agreeing)|(?:alles? )?(?:cookies )?ablehnen"
     r"|nur (?:notwendige|essenzielle|erforderliche)(?: cookies)?(?: akzeptieren)?"
     r"|(?:tout )?refuser(?: tout)?|continuer sans accepter|rechazar(?: tod[oa]s?)?"
-    r"|rifiuta(?: tutt[oi])?|(?:rejeitar|recusar)(?: tudo| todos)?|(?:alles )?(?:weigeren|afwijzen)"
+    r"|rifiuta(?: tutt[oi])?|(?:rejeitar|recusar)(?: tudo| todos)?"
+    r"|(?:alles )?(?:weigeren|afwijzen)"
     r"|avvisa(?: alla)?|afvis(?: alle)?|odrzuć(?: wszystk(?:o|ie))?|отклонить(?: все)?)[.!]?$"
 )
 # The "reject" buttons of widely used consent managers, for the languages not listed above.

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from yosoi_browser.errors import InputError
 
-# Chromium's internal roles start with a capital, and these others say nothing either.
 NO_ROLE = frozenset({"", "none", "presentation"})
+# Only Chromium's own tree has these, so they would set its fingerprints apart from the others.
 INTERNAL_ROLES = frozenset(
     """rootwebarea webarea inlinetextbox linebreak listmarker labeltext menulistpopup iframe
     iframepresentational layouttable layouttablerow layouttablecell ignored""".split()  # noqa: SIM905
@@ -94,7 +94,8 @@ def _cdp_nodes(items: Iterable[Mapping[str, Any]]) -> Iterable[AxNode]:
         if (item := unvisited.pop(node_id, None)) is None:
             continue
         role = _word(item.get("role"))
-        if not item.get("ignored") and role.lower() not in NO_ROLE | INTERNAL_ROLES:
+        internal = _part(item.get("role"), "type") == "internalRole" and role != "StaticText"
+        if not (item.get("ignored") or internal or role.lower() in NO_ROLE | INTERNAL_ROLES):
             yield AxNode(role, _word(item.get("name")), depth)
             depth += 1
         stack.extend((child, depth) for child in reversed(item.get("childIds", ())))

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any, TypeVar, cast
 from urllib.parse import urljoin
 
+from yosoi_browser.page.limits import MOST_CHARACTERS, MOST_DEPTH, MOST_ELEMENTS
 from yosoi_browser.page.markup import Element, parse_markup
 
 __all__ = ["Document", "Element"]
@@ -34,6 +35,20 @@ class Document:
     def language(self) -> str:
         """The declared language tag, such as `en-GB`, or the empty string."""
         return (self.root.get("lang") or "").strip().replace("_", "-")
+
+    @cached_property
+    def is_too_large(self) -> bool:
+        """Whether the page is past one of the limits, so that its end may be missing."""
+        # The parser stops where nesting gets too deep, so that place is the last element.
+        last, depth = self.root, 0
+        while len(last):
+            last, depth = last[-1], depth + 1
+        if depth > MOST_DEPTH or len(self.html) > MOST_CHARACTERS:
+            return True
+        return (
+            len(self.html) > MOST_ELEMENTS
+            and self.root.xpath(f"count(//*) > {MOST_ELEMENTS}") is True
+        )
 
     def absolute(self, link: str, element: Element | None = None) -> str:
         """`link` resolved against the base in force at `element`. A malformed one stays as is."""

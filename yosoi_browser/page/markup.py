@@ -17,7 +17,7 @@ DISGUISE = "yosoi-"
 FILLED = DISGUISE + "filled"
 # These are void, but libxml2 lets them swallow what follows.
 UNKNOWN_VOID_TAGS = ("source", "wbr", "track", "embed", "keygen")
-# libxml2 ends a link or a heading at a table or a list, and a head at a template's content.
+# libxml2 ends a link at a table, and a head at a template's content.
 MISNESTED = re.compile(
     r"<(?:(script|style|textarea|title)\b.*?</\1\s*>|!--.*?-->"
     r"|(/?)(template|noscript|a)(?=[\s/>]))",
@@ -25,6 +25,14 @@ MISNESTED = re.compile(
 )
 BLOCK_AFTER_LINK = etree.XPath(
     "boolean(//a/following-sibling::*[1][self::table or self::fieldset])"
+)
+# It also ends these at a paragraph, so that `<h1><p>Title</p></h1>` gives an empty heading.
+EMPTIED_TAGS = ("h1", "h2", "h3", "h4", "h5", "h6", "b", "i", "u", "s", "small")
+EMPTYING_TAGS = ("p", "table", "form", "center")
+EMPTIED = re.compile(
+    rf"<({'|'.join(EMPTIED_TAGS)})((?:\s[^<>]*)?>\s*<(?:{'|'.join(EMPTYING_TAGS)})[\s>]"
+    r"(?:(?!</?\1[\s>]).){0,5000})</\1>",
+    re.DOTALL | re.IGNORECASE,
 )
 HEAD_TAGS = frozenset(
     {"base", "link", "meta", "noscript", "script", "style", "template", "title", "object"}
@@ -36,7 +44,7 @@ def parse_markup(html: str) -> Element:
     if html.lstrip("\ufeff").startswith(EXACT_MARK):
         return _parse_exactly(html.partition(EXACT_MARK)[2])
     root = _parse(html)
-    if next(root.iter("template"), None) is not None or BLOCK_AFTER_LINK(root):
+    if _may_be_misnested(root, html):
         root = _parse_mended(html)
     for element in list(root.iter(*UNKNOWN_VOID_TAGS)):
         _hoist_content(element)
@@ -72,6 +80,18 @@ def _parse_exactly(html: str) -> Element:
     return root
 
 
+def _may_be_misnested(root: Element, html: str) -> bool:
+    if next(root.iter("template"), None) is not None or BLOCK_AFTER_LINK(root):
+        return True
+    emptied = (
+        element
+        for element in root.iter(*EMPTIED_TAGS)
+        if not (element.text or "").strip()
+        and getattr(element.getnext(), "tag", None) in EMPTYING_TAGS
+    )
+    return next(emptied, None) is not None and bool(EMPTIED.search(html))
+
+
 def _parse_mended(html: str) -> Element:
     in_link = False
 
@@ -79,15 +99,17 @@ def _parse_mended(html: str) -> Element:
         nonlocal in_link
         _, slash, tag = found.groups()
         if not tag:
-            return found[0]
+            return found[0].replace(f"<{DISGUISE}", "<").replace(f"</{DISGUISE}", "</")
         ending = ""
         if tag in "aA":  # a link that was left open ends at the next one
             ending = f"</{DISGUISE}a>" if in_link and not slash else ""
             in_link = not slash
         return f"{ending}<{slash}{DISGUISE}{tag}"
 
+    html = EMPTIED.sub(rf"<{DISGUISE}\1\2</{DISGUISE}\1>", html)
     root = _parse(MISNESTED.sub(disguise, html))
-    for element in list(root.iter(*(DISGUISE + tag for tag in ("template", "noscript", "a")))):
+    disguised = (DISGUISE + tag for tag in ("template", "noscript", "a", *EMPTIED_TAGS))
+    for element in list(root.iter(*disguised)):
         element.tag = str(element.tag).removeprefix(DISGUISE)
     return root
 

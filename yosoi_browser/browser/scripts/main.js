@@ -11,6 +11,7 @@ function watch(view) {
   watchRequests(view);
   watchChannels(view);
   watchLocalWork(view);
+  if (!CONFIG.images) watchImages(view);
 }
 
 // Stills the page and wipes what a tab keeps from one page to the next.

@@ -120,7 +120,8 @@ class Serializer {
       this.visible = true;
     }
     const role = this.visible && element.computedRole;
-    if (!role || role === "none") return level;
+    const implied = role === "rowgroup" && element.localName === "tbody"; // the tree leaves it out
+    if (!role || role === "none" || implied) return level;
     this.roles.push(role, level, UNNAMED_ROLES.has(role) ? "" : element.computedName.trim());
     return level + 1;
   }

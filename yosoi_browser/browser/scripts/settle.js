@@ -110,6 +110,7 @@ async function look({ ignored, mayHurry, wanting }) {
     if (growths() && isTooLarge()) break;
     if (LATE) return "quiet";
     judgeHurriedTimer();
+    if (pretendImagesLoaded()) continue;
     const unfinished = timers.size > 0 && (wanting || unfinishedSign().sign !== null);
     // An unfinished page may be listening to a channel, and its timers be that wait's time-outs.
     const listening = unfinished && channels.opened > 0 && realNow() - turn.begunAt < LONGEST_DELAY;
@@ -165,7 +166,7 @@ async function settle(options) {
 // What was given up on before a click, a scroll or a move may matter again after it.
 function begin() {
   Object.assign(turn, { restless: 0, animations: 0, begunAt: realNow() });
-  frames.count = skew.date = 0;
+  frames.count = skew.date = images.rounds = 0;
   seriesByKey.clear();
   answered.clear();
   requests.repeats.clear();

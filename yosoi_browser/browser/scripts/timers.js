@@ -50,6 +50,9 @@ function watchTimers(view) {
   watchFrameCallbacks(view, "requestIdleCallback", "cancelIdleCallback");
   // Debouncers read the time when their timer fires, and start over if it is too early.
   intercept(view.performance, "now", (proceed) => proceed() + skew.clock);
+  // A recording or a replay has to see each reading as the page gets it, so it adds the jumps itself.
+  const followJumps = view.Date[Symbol.for("yosoi.followJumps")];
+  if (followJumps) return followJumps(() => Math.ceil(skew.date));
   intercept(view.Date, "now", (proceed) => proceed() + Math.ceil(skew.date));
   const date = view.Date;
   intercept(view, "Date", (proceed, args) => proceed(args.length || !skew.date ? args : [date.now()]));

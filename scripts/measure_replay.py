@@ -75,12 +75,14 @@ def main() -> None:
         results = []
         for _ in range(CHECKS):
             check = subprocess.run([*PROGRAM, "check", session, "--json"], stdout=subprocess.PIPE)
+            if not check.stdout:
+                sys.exit(check.returncode)
             results += json.loads(check.stdout)["pages"]
         size = sum(file.stat().st_size for file in session.rglob("*") if file.is_file())
 
     for page in results:
-        for line in (*page["changes"], *page["misses"]):
-            print(page["url"], str(line)[:400], file=sys.stderr)
+        for line in (*(change["message"] for change in page["changes"]), *page["misses"]):
+            print(page["url"], line, file=sys.stderr)
     texts = [(pages.get(p["url"]), r["text"]) for p in results for r in p["records"]]
     figures = {
         "checks": len(pages) * CHECKS,

@@ -26,7 +26,8 @@ SECRET = "Zq81xKp40vWm77"
 
 
 def app(script, markup=""):
-    return f"""<!doctype html><title>t</title><h1>Test</h1>{markup}<p id=out></p><script type=module>
+    return f"""<!doctype html><title>t</title><h1>Test</h1>{markup}<p id=out></p>
+    <script type=module>
     const get = (url, how) => fetch(url, how).then((response) => response.text());
     const post = (url, body) => get(url, {{method: "POST", body}});
     const show = (...values) => {{ out.textContent = values.join(" "); out.className = "done" }};
@@ -36,20 +37,20 @@ def app(script, markup=""):
 
 
 def shown(page):
-    return text_of(page.document.root.get_element_by_id("out"))
+    return text_of(page.document.root.find(".//*[@id='out']"))
 
 
 @pytest.fixture(scope="module")
-async def browser():
-    async with ys.Browser(args=("--site-per-process",), wait_for=".done") as browser:
-        yield browser
+async def reader():
+    async with ys.Browser(args=("--site-per-process",), wait_for=".done") as reader:
+        yield reader
 
 
 @pytest.fixture
-def record(browser, tmp_path):
+def record(reader, tmp_path):
     async def record(url, **how):
         tap = Recorder().tap()
-        page = await browser.capture(url, tap=tap, **how)
+        page = await reader.capture(url, tap=tap, **how)
         (tmp_path / "a.har").write_text(json.dumps(to_har(await tap.recording(), inline_body)))
         return page, open_replay(tmp_path / "a.har")
 
@@ -57,15 +58,16 @@ def record(browser, tmp_path):
 
 
 @pytest.fixture
-def round_trip(browser, record, caplog):
+def round_trip(reader, record, caplog):
     async def round_trip(server, path="/", **how):
         live, replay = await record(server.url + path, **how)
         server.requests.clear()
-        replayed = await browser.capture(server.url + path, tap=replay, **how)
+        replayed = await reader.capture(server.url + path, tap=replay, **how)
         assert server.requests == []
         assert "not in the recording" not in caplog.text
         assert shown(replayed) == shown(live)
-        assert (replayed.final_url, replayed.fingerprint) == (live.final_url, live.fingerprint)
+        assert replayed.final_url == live.final_url
+        assert replayed.fingerprint.to_json() == live.fingerprint.to_json()
         return shown(replayed)
 
     return round_trip
@@ -76,7 +78,8 @@ async def test_requests_with_made_up_parts(serve, round_trip):
     const id = () => btoa(crypto.getRandomValues(new BigUint64Array(2)).join("")).slice(0, 24);
     const ask = (operationName, item) => post("/graphql",
         JSON.stringify({operationName, variables: {item}, requestId: id(), sent: Date.now()}));
-    const form = (item) => { const f = new FormData(); f.set("item", item); return post("/form", f) };
+    const form = (item) => {
+        const data = new FormData(); data.set("item", item); return post("/form", data) };
     show(...await Promise.all([ask("Price", 7), ask("Price", 8), ask("Stock", 7), form(7), form(8),
         get(`/item?id=7&_=${id()}&t=${Date.now()}&u=${crypto.randomUUID()}`)]));"""
     server = serve(
@@ -122,8 +125,11 @@ async def test_the_date_and_random_numbers(serve, round_trip):
 async def test_redirects_with_cookies_and_a_page_that_leaves_at_once(serve, round_trip):
     def gate(request):
         if "step=two" in request.headers.get("Cookie", ""):
-            script = 'const r = await fetch("/old"); show(document.cookie, r.url.slice(-4), await r.text())'
-            return Reply(app(script), headers={"Set-Cookie": f"sid={SECRET}; HttpOnly"})
+            script = """const moved = await fetch("/old");
+            show(document.cookie, moved.url.slice(-4), await moved.text())"""
+            return Reply(
+                app(script), headers=[("Set-Cookie", f"{name}={SECRET}; HttpOnly") for name in "ab"]
+            )
         return Reply("", 302, {"Location": "/login"})
 
     routes = {
@@ -141,12 +147,13 @@ async def test_workers_frames_other_origins_and_the_cache(serve, round_trip):
     server = serve({})
     other = server.url.replace("127.0.0.1", "localhost")
     script = f"""
-    const shared = new SharedWorker("/shared.js").port; shared.start();
+    const shared = new SharedWorker(URL.createObjectURL(new Blob([await get("/shared.js")]))).port;
+    shared.start();
     const framed = first(window);
     document.body.append(Object.assign(document.createElement("iframe"), {{src: "{other}/frame"}}));
     show(...await Promise.all([first(new Worker("/worker.js")), first(shared), framed]),
         await get("/cached"), await get("/cached"), await get("{other}/cors", {{method: "PUT"}}))"""
-    read = "fetch('/data?%s').then(r => r.text())"
+    read = f"fetch('{server.url}/data?%s').then(r => r.text())"
     allow = {f"Access-Control-Allow-{name}": "*" for name in ("Origin", "Methods")}
     server.routes |= {
         "/": app(script),
@@ -154,7 +161,7 @@ async def test_workers_frames_other_origins_and_the_cache(serve, round_trip):
         "/shared.js": f"onconnect = (e) => {read % 'shared'}.then(t => e.ports[0].postMessage(t))",
         "/frame": "<iframe src=/inner></iframe>",
         "/inner": f"<script>{read % 'frame'}.then(t => top.postMessage(t, '*'))</script>",
-        "/data": lambda request: request.target.partition("?")[2],
+        "/data": lambda request: Reply(request.target.partition("?")[2], headers=allow),
         "/cached": Reply("cached", headers={"Cache-Control": "max-age=600"}),
         "/cors": Reply("cors", headers=allow),
     }
@@ -181,7 +188,8 @@ async def test_event_streams_stay_open(serve, round_trip):
     source.onmessage = (event) => seen.push(event.data);
     source.onerror = () => seen.push("error");
     seen.push(await first(source, "price"));
-    const reader = (await fetch("/events?fetched")).body.pipeThrough(new TextDecoderStream()).getReader();
+    const reader = (await fetch("/events?fetched")).body
+        .pipeThrough(new TextDecoderStream()).getReader();
     for (let text = ""; !text.includes("two"); ) text += (await reader.read()).value;
     seen.push(await Promise.race([reader.read(), new Promise((r) => setTimeout(r, 150, "open"))]));
     show(...seen, source.readyState)"""
@@ -206,8 +214,10 @@ async def test_a_logged_in_flow_replays_without_its_secrets(serve, round_trip, t
     script = """
     await new Promise((resolve) => (login.onclick = resolve));
     const csrf = document.querySelector("meta[name=csrf-token]").content;
-    const {token} = JSON.parse(await post("/login", new URLSearchParams({csrf, password: word.value})));
-    show(await get(`/me/${token}?access_token=${token}`, {headers: {Authorization: `Bearer ${token}`}}))"""
+    const {token} = JSON.parse(await post("/login",
+        new URLSearchParams({csrf, password: word.value})));
+    show(await get(`/me/${token}?access_token=${token}`,
+        {headers: {Authorization: `Bearer ${token}`}}))"""
     markup = (
         f"<meta name=csrf-token content=c{SECRET}><input id=word type=password><button id=login>"
     )
@@ -225,32 +235,32 @@ async def test_a_logged_in_flow_replays_without_its_secrets(serve, round_trip, t
     assert SECRET not in (tmp_path / "a.har").read_text()
 
 
-async def test_a_miss_stays_in_and_names_the_nearest(serve, browser, record, caplog):
+async def test_a_miss_stays_in_and_names_the_nearest(serve, reader, record, caplog):
     script = "show(await get(`/api?id=${location.hash.slice(2)}`).catch(() => 'failed'))"
     server = serve({"/": app(script), "/api": lambda request: request.query["id"]})
     _, replay = await record(server.url + "/#/7")
     server.requests.clear()
     with caplog.at_level(logging.WARNING):
-        assert shown(await browser.capture(server.url + "/#/8", tap=replay)) == "failed"
+        assert shown(await reader.capture(server.url + "/#/8", tap=replay)) == "failed"
     assert "/api?id=7 (query id is '8', recorded '7')" in caplog.text
     with pytest.raises(CaptureError, match=r"nearest is GET .*path is /other") as raised:
-        await browser.capture(server.url + "/other", tap=replay)
+        await reader.capture(server.url + "/other", tap=replay)
     assert raised.value.reason == "not_recorded"
     assert server.requests == []
 
 
-async def test_pages_at_once_each_get_their_own_traffic(serve, browser):
+async def test_pages_at_once_each_get_their_own_traffic(serve, reader):
     server = serve({"*": app("show(1)", "<iframe src=/frame></iframe>"), "/frame": "frame"})
     taps = {f"{server.url}/{number}": Recorder().tap() for number in range(4)}
     async with anyio.create_task_group() as tasks:
         for url, tap in [*taps.items(), (server.url + "/untapped", None)]:
-            tasks.start_soon(lambda url=url, tap=tap: browser.capture(url, tap=tap))
+            tasks.start_soon(lambda url=url, tap=tap: reader.capture(url, tap=tap))
     for url, tap in taps.items():
         recorded = [item.request.url for item in (await tap.recording()).exchanges]
         assert [one for one in recorded if "favicon" not in one] == [url, server.url + "/frame"]
 
 
-async def test_the_hars_that_playwright_writes(serve, browser, tmp_path):
+async def test_the_hars_that_playwright_writes(serve, reader, tmp_path):
     script = """show(await get(`/api?_=${Date.now()}`),
         await post("/api", JSON.stringify({item: 7, at: Date.now(), r: crypto.randomUUID()})))"""
     server = serve({"/": Reply("", 302, {"Location": "/app"}), "/app": app(script), "/api": "é"})
@@ -266,5 +276,5 @@ async def test_the_hars_that_playwright_writes(serve, browser, tmp_path):
             await page.context.close()
     server.requests.clear()
     for name in ways:
-        assert shown(await browser.capture(server.url, tap=open_replay(tmp_path / name))) == "é é"
+        assert shown(await reader.capture(server.url, tap=open_replay(tmp_path / name))) == "é é"
     assert server.requests == []

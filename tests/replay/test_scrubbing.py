@@ -81,6 +81,7 @@ def test_a_secret_is_found_in_each_of_its_spellings():
         ("<script>a=1;password=form.password.value;fetch(`/a?token=${t}`)</script>", None),
         ('<meta name="csrf-param" content="authenticity_token"><input name=password>', None),
         ('e.token=t.token,x={password:"password",u:"?token="+t};n?token=a.b:0', SCRIPT),
+        ('e.RESET_PASSWORD=`-/npm/v1/user`,e.TOKEN_API="oauth2/issue"', SCRIPT),
         (b"\xff\xfe caf\xe9 \x00", None),
     ],
 )

@@ -9,7 +9,7 @@ import anyio
 
 from yosoi_browser.browser import Browser, BrowserOptions
 from yosoi_browser.capture import PageCapture
-from yosoi_browser.errors import BrowserCrashedError, CaptureError, InputError, StoredFileError
+from yosoi_browser.errors import CaptureError, InputError, StoredFileError
 from yosoi_browser.page.secrets import REDACTED
 from yosoi_browser.pipeline.regression_comparison import (
     LOAD,
@@ -95,10 +95,7 @@ class SessionCheck:
         expected, reader = stored_page(self.folder, name, self._contract)
         misses: list[str] = []
         try:
-            try:
-                report = await self._load(name, expected, reader, misses)
-            except BrowserCrashedError:
-                report = await self._load(name, expected, reader, misses)
+            report = await self._load(name, expected, reader, misses)
         except CaptureError as error:
             change = Change(LOAD, "load", True, str(error))
             report = PageReport(name, expected.url, subjects_of(expected), [change])

@@ -6,7 +6,7 @@ from typing import Any
 
 import anyio
 
-from yosoi_browser.errors import BrowserCrashedError, CaptureError, InputError
+from yosoi_browser.errors import CaptureError, InputError
 from yosoi_browser.page.secrets import Scrubber
 from yosoi_browser.page.urls import canonical_url
 from yosoi_browser.pipeline.pipeline import Pipeline, raise_for_missing_example
@@ -38,10 +38,7 @@ async def record_pages(
 
     async def record(url: str, given: Mapping[str, Any] | None = None) -> None:
         tap = recorder.tap()
-        try:
-            page = await pipeline.capture(url, tap=tap)
-        except BrowserCrashedError:
-            page = await pipeline.capture(url, tap=tap)
+        page = await pipeline.capture(url, tap=tap)
         extraction = await pipeline.extract(page, given)
         raise_for_missing_example(extraction)
         expected = (await session.add(await tap.recording(), page)).values

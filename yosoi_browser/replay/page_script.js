@@ -18,7 +18,7 @@
   const MOST_PLACES = 256;
   const NativeDate = Date;
   const nativeNow = Date.now;
-  const elapsed = performance.now.bind(performance);
+  const sinceLoad = performance.now.bind(performance);
   const later = queueMicrotask.bind(window);
 
   const hash = (text) => {
@@ -29,13 +29,13 @@
 
   const path = location.pathname;
   let lookUps = 0;
-  // File names may hold a cache buster, and scrubbing moves the columns of inline scripts.
-  const describe = (frame) =>
-    [
-      frame.getFunctionName(),
-      frame.getLineNumber(),
-      /\.m?js\b/.test(frame.getFileName()) && frame.getColumnNumber(),
-    ].join();
+  // File names may hold a cache buster, and scrubbing moves the rest of a line, so the column is
+  // counted from where the function starts.
+  const describe = (frame) => {
+    const line = frame.getLineNumber();
+    const start = line === frame.getEnclosingLineNumber() ? frame.getEnclosingColumnNumber() : 0;
+    return [frame.getFunctionName(), line, frame.getColumnNumber() - start].join();
+  };
   const placeOfCall = (callee) => {
     if (++lookUps > MOST_LOOK_UPS) return null;
     const { prepareStackTrace, stackTraceLimit } = Error;
@@ -81,11 +81,17 @@
     return value;
   };
 
+  // Settling hurries timers, and says here how far the clock has to jump to match.
+  let jumps = () => 0;
+  Object.defineProperty(NativeDate, Symbol.for("yosoi.followJumps"), {
+    value: (read) => (jumps = read),
+  });
+  const elapsed = () => sinceLoad() + jumps();
   let lead = 0;
   const readClock = (callee) => {
     const place = placeOfCall(callee);
     if (report) {
-      const now = nativeNow();
+      const now = nativeNow() + jumps();
       note(place, now - visit.clock);
       return now;
     }

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from email.utils import parsedate_to_datetime
 from typing import Any, NamedTuple
 
+from yosoi_browser.browser.seams import SERVED_COOKIE_HEADER
 from yosoi_browser.page.headers import HeaderPairs, header_value
 from yosoi_browser.replay.exchange import Exchange, PageRecording, Request, bytes_of_text
 from yosoi_browser.replay.library import Library
@@ -97,12 +98,15 @@ def reply_to(paused: dict[str, Any], match: Match | None) -> tuple[str, dict[str
     if exchange.state == "unanswered" or (exchange.state == "streaming" and match.is_repeat):
         return None
     body = with_echoes(exchange.body, match.echoes)
+    headers = list(exchange.headers)
+    if paused.get("resourceType") == "Document":
+        headers += [(SERVED_COOKIE_HEADER, text) for name, text in headers if name == "set-cookie"]
     return "Fetch.fulfillRequest", target | {
         "responseCode": exchange.status,
         "responsePhrase": exchange.status_text or "OK",
         "responseHeaders": [
             {"name": name, "value": _served_value(name, value, exchange, body)}
-            for name, value in exchange.headers
+            for name, value in headers
             if re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", name)
         ],
         "body": base64.b64encode(body).decode(),

@@ -46,10 +46,11 @@ PASSWORD_NAME = re.compile(r"pass|pwd|otp")
 # `csrfHeader` and `passwordHint` say something about a secret, and are none.
 ABOUT_A_SECRET = re.compile(
     r"\b(?:name|header|param|parameter|field|url|uri|path|endpoint|label|placeholder|hint|error"
-    r"|message|type|selector|title|text|policy|pattern|length|enabled|required|at)$"
+    r"|message|type|selector|title|text|policy|pattern|length|enabled|required|at|api|route)$"
 )
 ITEM_KEY_NAME = re.compile(r"\b(?:key|code|ticket)$")
 EMPTY_VALUES = frozenset({"undefined", "null", "none", "true", "false", "deleted", "include"})
+PATH = re.compile(r"[a-z._-]*/(?:[a-z/._-]|v\d/)*")
 SETTING = re.compile(r"[A-Za-z]{1,7}|[a-z]{2}[_-][A-Za-z]{2}|\d{1,4}")
 
 
@@ -189,7 +190,7 @@ def _is_secret_parameter(name: str, value: str, source: Source) -> bool:
 
 def _is_label(name: str, value: str) -> bool:
     """Whether a response has words for people or programs here: `"password": "Your password"`."""
-    if value.startswith(("http:", "https:", "#", "{", "[", "$")) or re.match(r"/[a-z/_-]*$", value):
+    if value.startswith(("http:", "https:", "#", "{", "[", "$")) or PATH.fullmatch(value):
         return True
     if re.search(r"\d", value):
         return bool(re.fullmatch(r"\d{1,5}", value)) or len(value.split()) > 2

@@ -76,9 +76,12 @@ def read_page(path: Path) -> PageCapture:
     if "\0" in text[:4096] or "<" not in text:
         raise InputError(f"{path} is not HTML; give a URL, a saved .html file or a saved capture")
     origin = SAVED_FROM.search(text, 0, 2048)
-    return PageCapture(
+    page = PageCapture(
         url=str(path), final_url=origin[1] if origin else path.resolve().as_uri(), html=text
     )
+    if page.document.is_too_large:
+        raise InputError(f"{path} is past the limits of a page's size or depth; give a part of it")
+    return page
 
 
 def _source(argument: str) -> str | Path:

@@ -100,8 +100,8 @@ async def check(name: str, pages: dict[str, dict], references: dict[str, dict[st
         for url in pages:
             tasks.start_soon(check_page, browser, url)
     print(
-        f"{name:10} {len(passed)}/{len(pages)} whole, least share {min(shares):.1%}, seconds a page:"
-        f" median {statistics.median(seconds):.1f}, most {max(seconds):.1f}; {dict(stops)}",
+        f"{name:10} {len(passed)}/{len(pages)} whole, least share {min(shares):.1%},"
+        f" median {statistics.median(seconds):.1f} s, most {max(seconds):.1f}; {dict(stops)}",
         flush=True,
     )
     return len(passed)

@@ -54,7 +54,7 @@ async def test_selectors_match_as_in_the_browser(browser, serve, seed):
 
 async def test_scripts_keep_their_text(browser, serve):
     script = """const data = document.createElement("script"); data.type = "application/json";
-        data.text = JSON.stringify("<!--<" + "script></" + "script> & <b>"); out.append(data, "after")"""  # noqa: E501
+        data.text = JSON.stringify("<!--<" + "script></" + "script> & <b>"); out.append(data, "after")"""
     capture = await browser.capture(serve({"/": page(script)}).url)
     data = capture.document.root.cssselect("#out script")[0]
     assert json.loads(data.text) == "<!--<script></script> & <b>"
@@ -69,7 +69,9 @@ async def test_shadow_roots_are_flattened_with_their_slots(browser, serve, mode,
     )
     light = '<i slot="t">title</i>words<u slot="none">unseen</u>'
     if maker == "parser":
-        html = page(body=f'<div id="host"><template shadowrootmode="{mode}">{inside}</template>{light}</div>')  # fmt: skip  # noqa: E501
+        html = page(
+            body=f'<div id="host"><template shadowrootmode="{mode}">{inside}</template>{light}</div>'
+        )
     else:
         script = f"host.attachShadow({{mode: '{mode}'}}).innerHTML = `{inside}`"
         html = page(script, body=f'<div id="host">{light}</div>')

@@ -59,7 +59,9 @@ async def test_a_refusal_is_reported_as_what_it_is(browser, serve, reply, outcom
 
 
 async def test_no_answer_is_an_error_with_a_reason(browser, serve):
-    site = serve({"/": Reply("", 302, {"Location": "/"}), "/loop": "<script>location.reload()</script>"})  # fmt: skip  # noqa: E501
+    site = serve(
+        {"/": Reply("", 302, {"Location": "/"}), "/loop": "<script>location.reload()</script>"}
+    )
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         closed = f"http://127.0.0.1:{unused.getsockname()[1]}/"

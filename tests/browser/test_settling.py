@@ -115,7 +115,7 @@ async def test_what_never_ends_is_not_waited_for(browser, serve, name):
 
 
 async def test_rows_that_a_timer_adds_are_all_there(browser, serve):
-    script = "const id = setInterval(() => out.appendChild(document.createElement('p')).parentNode.children.length == 30 && clearInterval(id), 400)"  # noqa: E501
+    script = "const id = setInterval(() => out.appendChild(document.createElement('p')).parentNode.children.length == 30 && clearInterval(id), 400)"
     capture = await browser.capture(serve({"/": page(script)}).url)
     assert len(texts(capture, "#out p")) == 30
     assert not capture.partial

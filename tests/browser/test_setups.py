@@ -98,7 +98,9 @@ async def test_a_held_tab_acts_and_moves(browser, serve):
 
 
 async def test_images_are_loaded_only_for_a_screenshot(serve):
-    picture = Reply('<svg xmlns="http://www.w3.org/2000/svg"/>', headers={"Content-Type": "image/svg+xml"})  # fmt: skip  # noqa: E501
+    picture = Reply(
+        '<svg xmlns="http://www.w3.org/2000/svg"/>', headers={"Content-Type": "image/svg+xml"}
+    )
     site = serve({"/": page(body='<img src="/a.svg">'), "/a.svg": picture})
     async with ys.Browser() as browser:
         assert (await browser.capture(site.url)).screenshot is None
@@ -155,7 +157,9 @@ async def test_signing_in_gives_the_state_when_the_window_closes(running_browser
         while "/done" not in [request.path for request in site.requests]:
             await anyio.sleep(0.05)
         async with async_playwright() as playwright:
-            cdp = await (await playwright.chromium.connect_over_cdp(running_browser)).new_browser_cdp_session()  # fmt: skip  # noqa: E501
+            cdp = await (
+                await playwright.chromium.connect_over_cdp(running_browser)
+            ).new_browser_cdp_session()
             for target in (await cdp.send("Target.getTargets"))["targetInfos"]:
                 if target["url"].startswith(site.url):
                     await cdp.send("Target.closeTarget", {"targetId": target["targetId"]})
@@ -184,7 +188,13 @@ async def test_planted_secrets_are_in_no_output(serve, caplog):
         capture = await browser.capture(url)
         with pytest.raises(ys.CaptureError) as raised:
             await browser.capture(url.replace("http", "https"))
-    shown = [json.dumps(capture.to_json()), repr(capture), repr(browser), caplog.text, str(raised.value)]  # fmt: skip  # noqa: E501
+    shown = [
+        json.dumps(capture.to_json()),
+        repr(capture),
+        repr(browser),
+        caplog.text,
+        str(raised.value),
+    ]
     assert re.findall(r".{0,30}PLANTED.{0,20}", "\n".join(shown)) == []
     assert "/view/7K2oozrKhxe0KFlgQnVSWV" in capture.html
     assert f"{site.url}/x?access_token=PLANTED2" in pickle.loads(pickle.dumps(capture)).links

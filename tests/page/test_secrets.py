@@ -47,7 +47,8 @@ def test_headers_keep_every_name():
 
 def test_a_form_secret_goes_wherever_it_is_repeated():
     html = """<input value='s3cr3t>value' name="authenticity_token"><p>s3cr3t&gt;value</p>
-        <script>app = {csrfToken: "a1b2c3d4e5"}; send("a1b2c3d4e5")</script><input name=q value=tea>"""
+        <script>app = {csrfToken: "a1b2c3d4e5"}; send("a1b2c3d4e5")</script>
+        <input name=q value=tea>"""
     scrubbed = Scrubber().html(html)
     assert "s3cr3t" not in scrubbed
     assert "a1b2" not in scrubbed

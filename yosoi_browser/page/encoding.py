@@ -1,5 +1,6 @@
 """Bytes of HTML as text, in whichever encoding they were saved."""
 
+import codecs
 import contextlib
 
 from charset_normalizer import from_bytes
@@ -13,6 +14,8 @@ LIKELY_ENCODINGS = (
 
 def decode_html(data: bytes, content_type: str | None = None) -> str:
     """Decide by the BOM, the header, the bytes' own validity and the meta tag, else guess."""
+    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):  # one begins like UTF-16's
+        return data.decode("utf-32", "replace")
     encoding, bom = read_bom(data)
     if encoding and bom:
         return data[len(bom) :].decode(encoding, "replace")

@@ -1,6 +1,10 @@
 """The links of a page."""
 
+import re
+
 from yosoi_browser.page.dom import Document
+
+WEB_ADDRESS = re.compile(r"https?://(?:[^/?#\[\]]+|\[[0-9a-f:.]+\](?::\d*)?)(?:[/?#]|$)", re.I)
 
 
 def links_of(document: Document) -> list[str]:
@@ -10,4 +14,4 @@ def links_of(document: Document) -> list[str]:
         href = element.get("href") or element.get("xlink:href")
         if href and (element.tag != "link" or element.get("rel") in ("next", "prev")):
             links[document.absolute(href, element)] = None
-    return [link for link in links if link[:8].lower().startswith(("http://", "https://"))]
+    return [link for link in links if WEB_ADDRESS.match(link)]

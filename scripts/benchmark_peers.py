@@ -1,0 +1,66 @@
+"""One run of a peer for benchmark_speed.py, in an environment that has Scrapling and Crawlee.
+
+    python scripts/benchmark_peers.py scrapling|crawlee BROWSER URLS.txt SELECTOR OUT.jsonl [FLAG...]
+
+Each gets its best settings: reused tabs where it has them, images off and the selector to wait for.
+"""
+
+import asyncio
+import json
+import logging
+import sys
+from pathlib import Path
+
+TABS = 4
+NO_IMAGES = "--blink-settings=imagesEnabled=false"
+
+
+async def with_scrapling(browser: str, urls: list[str], selector: str, flags: list[str]) -> dict:
+    from scrapling.fetchers import AsyncDynamicSession
+
+    logging.getLogger("scrapling").setLevel(logging.ERROR)
+    values, waiting = {}, iter(urls)
+    async with AsyncDynamicSession(
+        max_pages=TABS, executable_path=browser, extra_flags=flags, google_search=False
+    ) as session:
+
+        async def work() -> None:
+            for url in waiting:
+                page = await session.fetch(url, wait_selector=selector)
+                values[url] = "".join(page.css(selector)[0].xpath(".//text()").getall())
+
+        await asyncio.gather(*(work() for _ in range(TABS)))
+    return values
+
+
+async def with_crawlee(browser: str, urls: list[str], selector: str, flags: list[str]) -> dict:
+    from crawlee import ConcurrencySettings, Request
+    from crawlee.crawlers import PlaywrightCrawler, PlaywrightCrawlingContext
+    from crawlee.storage_clients import MemoryStorageClient
+
+    values = {}
+    crawler = PlaywrightCrawler(
+        browser_launch_options={"executable_path": browser, "args": [*flags, "--no-sandbox"]},
+        concurrency_settings=ConcurrencySettings(TABS, TABS, desired_concurrency=TABS),
+        storage_client=MemoryStorageClient(),
+        fingerprint_generator=None,
+        configure_logging=False,
+    )
+
+    @crawler.router.default_handler
+    async def handle(context: PlaywrightCrawlingContext) -> None:
+        element = await context.page.wait_for_selector(selector, state="attached")
+        await context.page.content()
+        values[context.request.url] = await element.text_content()
+
+    await crawler.run([Request.from_url(url, unique_key=url) for url in urls])
+    return values
+
+
+if __name__ == "__main__":
+    peer, browser, url_file, selector, out, *flags = sys.argv[1:]
+    run = {"scrapling": with_scrapling, "crawlee": with_crawlee}[peer]
+    urls = Path(url_file).read_text().split()
+    values = asyncio.run(run(browser, urls, selector, [*flags, NO_IMAGES]))
+    lines = (json.dumps({"_url": url, "value": value}) + "\n" for url, value in values.items())
+    Path(out).write_text("".join(lines))

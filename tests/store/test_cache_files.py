@@ -14,7 +14,7 @@ from yosoi_browser.store.selector_cache import SelectorCache
 
 BY_HAND = {
     "title": {"primary": {"type": "xpath", "value": "//h1"}, "fallback": "NA", "note": "café"},
-    "price": {"primary": ".price", "source": "override"},
+    "price": {"primary": ".price", "source": "Override "},
     "sku": {"primary": ".sku", "last_verified_at": "2025-03-15T09:00:00"},
 }
 WRITER = """

@@ -4,7 +4,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, field_validator
 
 from yosoi_browser.selectors.entry import FieldSelectors
 
@@ -34,6 +34,11 @@ class SelectorSnapshot(FieldSelectors):
     last_failed_at: datetime | None = None
     failure_count: int = 0
     source: Literal["discovered", "pinned", "override"] = "discovered"
+
+    @field_validator("source", mode="before")
+    @classmethod
+    def _as_typed_by_hand(cls, source: object) -> object:
+        return source.strip().lower() if isinstance(source, str) else source
 
     @property
     def selectors(self) -> FieldSelectors:

@@ -19,6 +19,7 @@ INLINE_LABEL = re.compile(r"(?P<label>[^\W\d_][^:：]{0,38}?) ?(?:[:：](?!//)| 
 BYLINE = re.compile(
     rf"(?P<label>{'|'.join(sorted(word_list('bylines')))}) (?P<value>(?-i:[^\Wa-z\d]).*)", re.I
 )
+ELLIPSES = ("...", "…")
 EDGES = " :：|•·,;–—"
 UNTELLING_ATTRIBUTES = frozenset({"class", "style", "d", "srcset", "sizes", "points", "transform"})
 

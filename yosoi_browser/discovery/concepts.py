@@ -106,7 +106,8 @@ def _concept(name: str, kind: str | None, description: str, known_as: str | None
         return set(listed(entry.get(key, "")))
 
     def pattern(key: str) -> re.Pattern[str] | None:
-        return re.compile(entry[key], re.IGNORECASE) if key in entry else None
+        source = entry.get(key) or table("concepts").get(entry.get("like"), {}).get(key)
+        return re.compile(source, re.IGNORECASE) if source else None
 
     phrase = " ".join(words)
     own = {phrase, phrase.removesuffix("s")} if any(len(word) > 1 for word in words) else set()

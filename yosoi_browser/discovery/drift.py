@@ -9,7 +9,7 @@ from yosoi_browser.discovery.concepts import Concept, concept_for
 from yosoi_browser.discovery.fields import ask_for
 from yosoi_browser.discovery.findings import Memory, Wanted
 from yosoi_browser.discovery.labels import label_before, labels_of
-from yosoi_browser.discovery.memory import CLEAR_LABEL, memory_of, usable
+from yosoi_browser.discovery.memory import CLEAR_LABEL, memory_of, setting_of, usable
 from yosoi_browser.discovery.names import names_of
 from yosoi_browser.discovery.regions import regions_of
 from yosoi_browser.discovery.values import agree, identity
@@ -19,6 +19,7 @@ from yosoi_browser.page.text import text_of
 from yosoi_browser.selectors.entry import FieldSelectors, SelectorEntry
 from yosoi_browser.selectors.matching import Match
 
+SAME_SETTING = 0.4
 MOVED_INTO = {
     "struck": "it is now struck out",
     "related": "it is now among related items",
@@ -55,13 +56,17 @@ def drift(
     scope: Element | None = None,
 ) -> str | None:
     """Why `reading` is no longer the field that `memory` describes, or None if it still is."""
-    if not memory or not reading.matches or field.is_root:
+    if not memory or not reading.matches:
         return None
     memory = usable(memory, None)
     match = reading.matches[0]
+    if field.is_root:
+        return _moved(document, memory, match.element, scope) if match.element is not None else None
     concept = concept_for(field, memory.get("concept"))
     if memory.get("typical") and concept.must and not concept.must.search(match.text):
         return "its text no longer has the form of such a value"
+    if match.is_data and "money" in concept.traits and reading.value == 0:
+        return "it states a price of zero, which shops write for no price"
     if match.element is None or "tag" not in memory:
         return _contradicted(document, field, memory, reading)
     return (
@@ -168,3 +173,34 @@ def _multiplied(
         if alike and text_of(other) not in ("", match.text):
             return f"it now matches {reading.count} different values, and matched one"
     return None
+
+
+def drift_on_strange_page(
+    document: Document,
+    field: FieldSpec,
+    memory: Memory | None,
+    reading: Reading,
+    scope: Element | None = None,
+) -> str | None:
+    """For a page that may be of another template: the match must also stand where it did, since
+    every page has an `h1`."""
+    if reason := drift(document, field, memory, reading, scope):
+        return reason
+    memory = usable(memory, None)
+    element = reading.matches[0].element if reading.matches else None
+    if field.is_root or "label" in memory or "setting" not in memory:
+        return None
+    if element is None or element.tag == "meta":
+        every_page_has_one = memory.get("taught") and memory.get("concept") in (
+            "title",
+            "description",
+        )
+        return (
+            "the page names itself, as any page does"
+            if every_page_has_one and element is not None
+            else None
+        )
+    before, now = set(memory["setting"].split()), set(setting_of(element, scope).split())
+    if len(before & now) >= SAME_SETTING * len(before | now):
+        return None
+    return "it stands in other surroundings than it was learnt in"

@@ -65,12 +65,20 @@ def places_of(ask: Ask) -> list[Candidate]:
         ]
     holding = [c for c in everything if len(c.text) >= len(wanted) // 2 and wanted in fold(c.text)]
     whole = [c for c in holding if len(c.text) < 2 * len(wanted) + 20 and typed(ask, c) == wanted]
-    parts = [
-        part
+    around = {
+        e
+        for c in whole
+        if c.is_visible and c.element is not None
+        for e in (c.element, *c.element.iterancestors())
+    }
+    lines = [
+        c
         for c in holding
-        if c not in whole and _is_a_line(ask, c)
-        for part in _text_parts(c, wanted)
+        if c not in whole
+        and _is_a_line(ask, c)
+        and not (c.form == "element" and c.element in around)
     ]
+    parts = [part for line in lines for part in _text_parts(line, wanted)]
     return whole[: 3 * MOST_PLACES] + parts[:MOST_PLACES] or list(_in_scripts(ask, wanted))
 
 

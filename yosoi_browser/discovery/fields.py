@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -14,11 +14,20 @@ from yosoi_browser.discovery.concepts import Concept, concept_for, known_concept
 from yosoi_browser.discovery.examples import example_identity, nearest_texts, places_of
 from yosoi_browser.discovery.explaining import grounds, quoted, suggestions
 from yosoi_browser.discovery.findings import Finding, Memory, Wanted
-from yosoi_browser.discovery.memory import memory_of, usable
+from yosoi_browser.discovery.memory import memory_of, setting_of, usable
 from yosoi_browser.discovery.pool import candidates_for
-from yosoi_browser.discovery.ranking import Scored, answers_among, is_firm, rival_of, score_all
+from yosoi_browser.discovery.ranking import (
+    Scored,
+    answers_among,
+    is_firm,
+    is_one_of_a_listing,
+    rival_of,
+    score_all,
+    typed,
+)
 from yosoi_browser.discovery.slots import Slots, fill_slots
 from yosoi_browser.discovery.survey import survey_of
+from yosoi_browser.discovery.values import agree
 from yosoi_browser.errors import InvalidSelectorError
 from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.selectors.matching import select
@@ -31,18 +40,36 @@ RECOGNISED_LISTS = ("body", "ingredients", "instructions", "tags")
 RECOGNISED_AT = 2.0
 MOST_PLACES_JUDGED = 30
 SHORTEST_PROSE = 80
+MOST_LISTS_TRIED = 4
 
 
 def discover_fields(
     document: Document,
-    wanted: Iterable[Wanted],
+    wanted: Sequence[Wanted],
     *,
     rows: Sequence[Element] | None = None,
     siblings: Sequence[Document] = (),
 ) -> dict[str, Finding]:
     """A finding for each field, by name. `rows` are the elements that the fields are read in, and
     `siblings` are other pages of the same template."""
-    return {one.field.name: _in_best_scope(document, one, rows, siblings) for one in wanted}
+    findings = {one.field.name: _in_best_scope(document, one, rows, siblings) for one in wanted}
+    return {one.field.name: _unless_taken(one, findings) for one in wanted}
+
+
+def _unless_taken(wanted: Wanted, findings: dict[str, Finding]) -> Finding:
+    """One element is seldom two different things, and goes to the field that is surer of it."""
+    finding = findings[wanted.field.name]
+    if finding.selectors is None or wanted.example is not None:
+        return finding
+    for name, other in findings.items():
+        same = other.selectors is not None and other.selectors.primary == finding.selectors.primary
+        differ = other.memory.get("concept", name) != finding.memory.get(
+            "concept", wanted.field.name
+        )
+        if same and differ and other.confidence > finding.confidence + 0.1:
+            reason = f"its best match, {finding.selectors.primary}, is the {name}"
+            return Finding(reason=reason, attempts=finding.attempts, candidates=finding.candidates)
+    return finding
 
 
 def ask_for(
@@ -108,6 +135,9 @@ def _by_evidence(ask: Ask) -> Finding:
         )
     best, rival = answers[0], rival_of(ask, answers)
     lead = best.score - (rival.score if rival else 0)
+    if is_one_of_a_listing(ask, best, answers):
+        reason = f"{quoted(best.best.text)} is one of several alike; for a listing, set a root"
+        return Finding(reason=reason, candidates=offered)
     if rival and lead < weights.CLEAR_LEAD:
         reason = f"{quoted(best.best.text)} and {quoted(rival.best.text)} are about equally likely; give an example"
         return Finding(reason=reason, candidates=offered)
@@ -148,9 +178,10 @@ def _by_example(ask: Ask, example: object) -> Finding:
     if ask.concept.name is None:
         ask = _recognised(ask, candidates)
     places = score_all(ask, candidates, known=True)
-    if ask.field.is_list:  # a place that fits the example less well holds another list
-        places = [place for place in places if place.score > places[0].score - 2.5]
-    slots = fill_slots(ask, places)
+    if ask.field.is_list:
+        places, slots = _best_list(ask, places)
+    else:
+        slots = fill_slots(ask, places)
     confidence = 0.6 + 0.13 * min(3, max(0, slots.chosen[0].quality)) if slots.chosen else 0
     return _written(ask, places, slots, confidence, "it holds the example")
 
@@ -185,12 +216,10 @@ def _written(
     stated = [spare for spare in slots.chosen[1:] if is_firm(spare.place)]
     if stated:
         memory["witness"] = str(stated[0].proposal.entry)
-    recalled = (signal.__name__ for signal in weights.REMEMBERED_EVIDENCE)
-    if ask.example is not None or (
-        ask.memory.get("taught")
-        and any(primary.place.signals.get(name, 0) > 1 for name in recalled)
-    ):
+    if ask.example is not None or ask.memory.get("taught"):
         memory["taught"] = True
+    if (matched := primary.reading.matches[0].element) is not None and matched.tag != "meta":
+        memory["setting"] = setting_of(matched, ask.scope)
     if primary.reading.count == 1:
         memory["unique"] = True
     return Finding(slots.selectors, round(confidence, 2), reason, memory, attempts)
@@ -198,3 +227,17 @@ def _written(
 
 def _sigmoid(x: float) -> float:
     return 1 / (1 + math.exp(-x))
+
+
+def _best_list(ask: Ask, places: list[Scored]) -> tuple[list[Scored], Slots]:
+    """A place that fits the example less well holds another list, and serves only if it must."""
+    for best in places[:MOST_LISTS_TRIED]:
+        value = typed(ask, best.candidate)
+        alike = [
+            p
+            for p in places[: 4 * MOST_LISTS_TRIED]
+            if p.score > best.score - 2.5 and agree(typed(ask, p.candidate), value)
+        ]
+        if (slots := fill_slots(ask, alike)).chosen:
+            break
+    return alike, slots

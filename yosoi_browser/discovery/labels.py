@@ -12,6 +12,8 @@ from yosoi_browser.page.text import NOT_TEXT, squash, text_of
 
 LONGEST_LABEL = 48
 HIGHEST_CLIMB = 5
+MOST_PIECES = 3
+LANDMARKS = frozenset({"body", "main", "article", "aside", "nav"})
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 LABEL_TAGS = frozenset({"th", "dt", "label", "legend", "caption"})
 EMPHASIS = frozenset({"b", "strong", "em", *HEADINGS}) - {"h1"}
@@ -60,7 +62,7 @@ def label_before(parent: Element, previous: Element | None, holder: Element | No
                 return None
             colon = colon or text.endswith(COLONS)
         above = parent.getparent()
-        if above is None or parent.tag == "body":
+        if above is None or parent.tag in LANDMARKS:
             break
         parent, previous, holder = above, parent.getprevious(), parent
     return None
@@ -71,6 +73,9 @@ def labels_of(element: Element) -> list[Label]:
     if parent is None:
         return []
     found = [label_before(parent, element.getprevious(), element), column_label(element)]
+    if names := element.get("aria-labelledby", "").split():
+        named = element.xpath("//*[@id=$name]", name=names[0])
+        found += [Label(_short_text(other), "attribute", 1.0) for other in named[:1]]
     found += [
         Label(squash(text), "attribute", 0.8)
         for name in ("aria-label", "data-label", "data-title", "data-th", "title")
@@ -134,11 +139,12 @@ def _backwards(
 
 
 def _short_text(element: Element) -> str:
-    """The element's text, without reading all of one that is too long to be a label."""
-    length = 0
+    """The element's text, without reading all of one that says too much to be a label."""
+    length = pieces = 0
     for piece in element.itertext():
         length += len(piece.strip())
-        if length > LONGEST_LABEL:
+        pieces += bool(HAS_WORD.search(piece))
+        if length > LONGEST_LABEL or pieces > MOST_PIECES:
             return "x" * (LONGEST_LABEL + 1)
     return text_of(element)
 
@@ -156,6 +162,8 @@ def _label(
         certainty = 1.0
     elif any(mark in text for mark in COLONS):
         return None  # a label with its own value
+    elif re.search(r"\d[.,]\d|[$€£¥]", text):
+        certainty = 0.2  # `Was $30.00`
     else:
         certainty = 0.6 if element is None else _certainty(element, holder)
     return Label(text, "before", certainty * (1 if climbed < 4 else 0.8), element, holder)

@@ -23,8 +23,8 @@ from yosoi_browser.selectors.css_dialect import TRANSLATOR
 TAG_QUALITY = {
     "h1": 2.4,
     "title": 2.4,
-    "main": 2.0,
-    "article": 1.9,
+    "main": 1.8,
+    "article": 1.8,
     "time": 1.6,
     "address": 1.6,
     "h2": 1.3,
@@ -37,6 +37,7 @@ TAG_QUALITY = {
     "img": 0.6,
 }
 PLAIN_TAG = 0.3
+VAGUE_TAGS = ("div", "span", "b", "strong", "i", "em", "font", "td", "dd", "small")
 ANCHOR_QUALITY = 1.8
 MOST_ANCHORS = 3
 BY_POSITION = 0.4
@@ -72,11 +73,11 @@ def steps_for(ask: Ask, element: Element, told: str = "") -> list[Locator]:
         spaced = " ".join(words_in(name))
         if ask.concept.hints.search(spaced):
             quality += 1.0 if quality > 1.5 else 0.5
-        elif told and set(words_in(told[:100])).issuperset(words_in(name)):
+        elif (told and set(words_in(told[:100])).issuperset(words_in(name))) or (
+            len(told) > 2 and re.sub(r"\W", "", fold(told)) in spaced.replace(" ", "")
+        ):
             return
-        elif len(told) > 2 and re.sub(r"\W", "", fold(told)) in spaced.replace(" ", ""):
-            return
-        steps.append(Locator(css, f"{tag}[{test}]", quality - len(name) / 200, frozenset({kind})))
+        steps.append(Locator(css, f"{tag}[{test}]", quality - len(name) / 400, frozenset({kind})))
 
     names = ("name", *ROLE_ATTRIBUTES) if tag in ("meta", "input") else (*ROLE_ATTRIBUTES, "role")
     for attribute in names:
@@ -156,7 +157,9 @@ def locators_for(
 
 def _joined(steps: list[Locator], css: str, xpath: str, cost: float) -> Locator:
     anchor, last = steps[0], steps[-1]
-    quality = max(last.quality - 0.1, anchor.quality + min(last.quality, 1) * 0.3 - cost)
+    # `div.buy > span` finds some other span once this one is gone.
+    vague = 0.45 * (last.css in VAGUE_TAGS)
+    quality = max(last.quality - 0.1, anchor.quality + min(last.quality, 1) * 0.3 - cost - vague)
     return Locator(
         css.join(step.css or "" for step in steps),
         xpath.join(step.xpath for step in steps),
@@ -190,10 +193,11 @@ def by_position(ask: Ask, element: Element, told: str = "") -> Iterator[Locator]
             )
         if at_the_top:
             return
-        before = sum(1 for _ in current.itersiblings(current.tag, preceding=True))
-        alone = not before and next(current.itersiblings(current.tag), None) is None
+        before = sum(1 for _ in current.itersiblings(tag, preceding=True))
+        alone = not before and next(current.itersiblings(tag), None) is None
+        nth = "nth-child" if tag == "*" else "nth-of-type"
         counts += bool(before)
-        css.insert(0, tag if alone else f"{tag}:nth-of-type({before + 1})")
+        css.insert(0, tag if alone else f"{tag}:{nth}({before + 1})")
         xpath.insert(0, tag if alone else f"{tag}[{before + 1}]")
 
 

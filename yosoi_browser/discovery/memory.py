@@ -6,16 +6,20 @@ from collections.abc import Iterable
 from yosoi_browser.discovery.ask import Ask
 from yosoi_browser.discovery.candidates import Candidate
 from yosoi_browser.discovery.findings import Memory
-from yosoi_browser.discovery.names import is_generated, is_styling, NAMING_ATTRIBUTES
-from yosoi_browser.discovery.signals import own_elements
+from yosoi_browser.discovery.labels import Label
+from yosoi_browser.discovery.names import NAMING_ATTRIBUTES, is_generated, is_state, is_styling
+from yosoi_browser.discovery.surroundings import own_elements
 from yosoi_browser.discovery.values import checksum, fold, shape_distance, shape_of
 from yosoi_browser.discovery.words import word_list, words_in
+from yosoi_browser.fingerprint.class_names import stable_classes
 from yosoi_browser.page.dom import Element
+from yosoi_browser.page.text import NOT_TEXT
 from yosoi_browser.selectors.entry import FieldSelectors
 
 CLEAR_LABEL = 0.9
 LEVELS_AROUND = 4
 MOST_WORDS = 8
+MOST_NEIGHBOURS = 12
 
 
 def memory_of(ask: Ask, candidate: Candidate, agreeing: Iterable[Candidate] = ()) -> Memory:
@@ -33,7 +37,7 @@ def memory_of(ask: Ask, candidate: Candidate, agreeing: Iterable[Candidate] = ()
         "names": _joined(_name_words(own) - told),
         "around": _joined(_name_words(_around(ask, own)) - told),
         "label": label.key if label and label.certainty >= CLEAR_LABEL else None,
-        "after": checksum(label.key) if label else None,
+        "after": checksum(label.key) if label and _may_be_fixed(ask, label) else None,
         "keys": sorted(keys)[:MOST_WORDS],
         "regions": sorted(ask.regions_of(candidate)),
         "shape": shape_of(texts),
@@ -127,7 +131,7 @@ def _seen(ask: Ask, candidate: Candidate) -> str | None:
 def _likeness(remembered: str, words: set[str]) -> float:
     old = set(remembered.split())
     shared = len(old & words)
-    return shared and (shared / len(old) + shared / len(words)) / 2
+    return shared and 0.75 * shared / len(old) + 0.25 * shared / len(words)
 
 
 def same_names(ask: Ask, candidate: Candidate) -> float:
@@ -203,3 +207,30 @@ def still_matched(ask: Ask, candidate: Candidate) -> float:
     return candidate.form == "element" and not ask.still_matched.isdisjoint(
         own_elements(ask, candidate)
     )
+
+
+def setting_of(element: Element, scope: Element | None = None) -> str:
+    """Short checksums of the elements around this one, which tell one template from another."""
+    line = [element, *element.iterancestors()][: LEVELS_AROUND + 1]
+    line = line[: line.index(scope) + 1] if scope in line else line
+    line = [e for e in line if e.tag not in ("body", "html", "head")]
+    marks = [f"{level} {_plainly(e)}" for level, e in enumerate(line)]
+    for level, above in enumerate(line[1:4]):
+        beside = (
+            e for e in above[:MOST_NEIGHBOURS] if e is not line[level] and e.tag not in NOT_TEXT
+        )
+        marks += [f"beside {level} {_plainly(e)}" for e in beside] if above.tag != "body" else []
+    return " ".join(
+        sorted(checksum(mark)[:3] for mark in list(dict.fromkeys(marks))[:MOST_NEIGHBOURS])
+    )
+
+
+def _plainly(element: Element) -> str:
+    lasting = [name for name in stable_classes(element.get("class", "")) if not is_state(name)]
+    return ".".join([str(element.tag), *lasting[:1]])
+
+
+def _may_be_fixed(ask: Ask, label: Label) -> bool:
+    """Whether the text before a value could be part of the template rather than another value."""
+    headline = "" if ask.headline is None else ask.survey.text(ask.headline)
+    return label.certainty >= 0.5 and label.text != headline and label.place != "attribute"

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from yosoi_browser.discovery.ask import Ask
 from yosoi_browser.discovery.candidates import Candidate, attributes_in, parts_of, texts_in
 from yosoi_browser.discovery.groups import groups_in
-from yosoi_browser.discovery.names import NAMING_ATTRIBUTES
+from yosoi_browser.discovery.names import NAMING_ATTRIBUTES, names_of
 from yosoi_browser.discovery.statements import data_statements, key_of, markup_keys
 from yosoi_browser.discovery.survey import survey_of
 from yosoi_browser.page.dom import Document, Element
@@ -16,6 +16,7 @@ VALUE_ATTRIBUTES = {"meta": "content", "input": "value", "link": "href", "time":
 LINK_ATTRIBUTES = {"a": ("href",), "img": ("src", "data-src")}
 DATA_ATTRIBUTE_STANDING = 0.5
 LONGEST_LINE = 250
+SHOWN_INPUTS = ("text", "number", "email", "tel", "url", "date")
 
 
 @dataclass(slots=True)
@@ -53,7 +54,9 @@ def candidates_for(ask: Ask) -> list[Candidate]:
         return [*_links(ask, pool), *attributes, *data]
     attributes = [c for c in attributes if c.attribute != "href"]
     return [
-        c for c in (*pool.texts, *_shaped_parts(ask, pool), *attributes, *data) if _fits(ask, c)
+        c
+        for c in (*pool.texts, *_shaped_parts(ask, pool), *_drawn(ask), *attributes, *data)
+        if _fits(ask, c)
     ]
 
 
@@ -66,12 +69,28 @@ def _has_a_key(ask: Ask, candidate: Candidate) -> bool:
 
 
 def _is_worth_reading(ask: Ask, attribute: Candidate) -> bool:
-    if attribute.attribute == "datetime":
+    element, name = attribute.element, attribute.attribute
+    assert element is not None
+    if name == ask.memory.get("attribute"):
+        return True
+    if name == "value":
+        return element.tag == "input" and element.get("type", "text") in SHOWN_INPUTS
+    if name == "title" and ask.has("headline"):  # the whole of a text that is cut short
+        shown = ask.survey.text(element).rstrip(". …") if element.tag == "a" else ""
+        return bool(shown) and attribute.text.startswith(shown)
+    if name == "datetime":
         return ask.has("moment")
-    in_the_url = (
-        ask.has("identifier") and bool(attribute.keys) and attribute.text in ask.survey.addresses
-    )
-    return in_the_url or attribute.attribute == ask.memory.get("attribute")
+    return ask.has("identifier") and bool(attribute.keys) and attribute.text in ask.survey.addresses
+
+
+def _drawn(ask: Ask) -> Iterator[Candidate]:
+    """Stars that are drawn and not written: the rating is in a class or an accessible name."""
+    for element in ask.survey.inside(ask.scope) if ask.field.yosoi_type == "rating" else ():
+        told = f"{names_of(element)} {element.get('aria-label', '')}"
+        if not ask.survey.extents[element].length and ask.concept.hints.search(told):
+            yield Candidate(
+                "element", element.get("aria-label") or element.get("class", ""), element
+            )
 
 
 def _no_pools_yet(_: Document) -> dict[Element | None, Pool]:

@@ -118,6 +118,11 @@ def _for_run(ask: Ask, candidate: Candidate, holder: Element) -> Iterator[Locato
     for member in dict.fromkeys((members[len(members) // 2], members[0])):
         yield from locators_for(ask, member, within=holder)
     yield from _excluding_others(ask, candidate, holder)
+    # The last resort. The next build will break it, and the field is then healed.
+    for name in filter(
+        IDENTIFIER.fullmatch, filter(is_generated, members[0].get("class", "").split())
+    ):
+        yield Locator(f"{members[0].tag}.{name}", "", -1, frozenset({"position"}))
     for label in candidate.labels:
         yield from by_label(ask, label, members[0], every=True)
     above = [members[0], *members[0].iterancestors()]
@@ -159,7 +164,11 @@ def _for_part(ask: Ask, candidate: Candidate, element: Element) -> Iterator[Prop
             if after
             else rf"{_escaped(before or '')}\s*([^<]+)"
         )
-        yield Proposal(regex(pattern), quality - 0.9, evidence)
+        yield Proposal(
+            regex(pattern),
+            quality - 0.9 - 1.2 * (after == " " or (after or "")[-1:].isalpha()),
+            evidence,
+        )
     if before is None or after is None:
         yield from _by_shape(ask, candidate, before)
         return
@@ -169,7 +178,9 @@ def _for_part(ask: Ask, candidate: Candidate, element: Element) -> Iterator[Prop
         path = f"//{locator.xpath}"
         if before:
             path = f"substring-after({path}, {literal(before)})"
-        if after:  # the mark is added, for pages on which nothing follows the value
+        if after[-1:].isalpha():
+            path = f"substring-before({path}, {literal(after)})"
+        elif after:  # the mark is added, for pages on which nothing follows the value
             path = f"substring-before(concat({path}, {literal(after)}), {literal(after)})"
         # A neighbouring word or space is as likely part of this page's content as of the template.
         loose = 1.2 * (before == " " or (before[-1:].isalpha() and not clear))
@@ -250,7 +261,12 @@ def _excluding_others(ask: Ask, candidate: Candidate, holder: Element) -> Iterat
         if not others or len(others) > len(members) + 3 or not members <= found:
             continue
         for ending in _telling_apart(candidate.members, others):
-            yield Locator(f"{locator.css}{ending}", "", locator.quality - 0.3, locator.evidence)
+            yield Locator(
+                f"{locator.css}{ending}",
+                "",
+                locator.quality - 0.3 * ending.count(":"),
+                locator.evidence,
+            )
 
 
 def _telling_apart(members: tuple[Element, ...], others: list[Element]) -> Iterator[str]:

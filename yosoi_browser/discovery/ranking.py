@@ -11,12 +11,14 @@ from yosoi_browser.discovery.run_signals import prose_in
 from yosoi_browser.discovery.values import agree, fold, identity, overlap
 from yosoi_browser.discovery.weights import Weights
 from yosoi_browser.extraction.reading import value_of
+from yosoi_browser.page.dom import Element
 from yosoi_browser.selectors.matching import Match
 
 MOST_TYPED = 50
 MOST_DATES_IN_WORDS = 4
 MOST_IN_CONTEXT = 400
 FELLOWS_WITHIN = 20
+LEAD_OVER_ITS_KIND = 2.0
 
 
 @dataclass(slots=True, eq=False)
@@ -58,7 +60,7 @@ def score_all(ask: Ask, candidates: list[Candidate], *, known: bool = False) -> 
     scored = _best_first([s for s in scored if known or s.score > 0])[:MOST_IN_CONTEXT]
     if not known:
         ask.twins = _twins(ask, scored)
-    return _best_first([_add(s, ask, context) for s in scored])
+    return _best_first([_unless_a_trap(_add(s, ask, context)) for s in scored])
 
 
 def answers_among(ask: Ask, candidates: list[Candidate]) -> list[Answer]:
@@ -99,8 +101,20 @@ def _fellows(ask: Ask, first: Answer, other: Answer) -> bool:
         return False
     extents = ask.survey.extents
     distance = extents[two].position - extents[one].position
-    alike = extents[one].kind == extents[two].kind or ask.has("self_evident")
-    return alike and 0 <= distance <= FELLOWS_WITHIN
+    if ask.has("self_evident"):
+        return 0 <= distance <= FELLOWS_WITHIN
+    # Those of two cards in a listing have a title or the like between them.
+    return (
+        extents[one].kind == extents[two].kind
+        and 0 <= distance <= 2 * ask.twins[extents[one].kind]
+        and _share_a_line(ask, one, two)
+    )
+
+
+def _share_a_line(ask: Ask, one: Element, two: Element) -> bool:
+    above = set(one.iterancestors())
+    holder = next(element for element in two.iterancestors() if element in above)
+    return next(holder.iterdescendants("h2", "h3", "h4", "article", "tr"), None) is None
 
 
 def typed(ask: Ask, candidate: Candidate) -> Any:
@@ -268,3 +282,29 @@ def _is_stated_with_the_site(ask: Ask, stated: Answer, other: Answer) -> bool:
         return False
     rest = str(stated.value).removeprefix(other.value)
     return rest[:1] in ("|", "-", "·") and len(rest) < 30
+
+
+def is_one_of_a_listing(ask: Ask, first: Answer, answers: list[Answer]) -> bool:
+    """The price of one card among others: to come first is no reason to be chosen."""
+    one = first.best.element
+    if (
+        one is None
+        or "one_of_many" not in first.places[0].signals
+        or any(map(is_firm, first.places))
+    ):
+        return False
+    extents = ask.survey.extents
+    return any(
+        extents[two].kind == extents[one].kind and other.score > first.score - LEAD_OVER_ITS_KIND
+        for other in answers[1:]
+        if (two := other.best.element) is not None
+        and not _nested(first.best, other.best)
+        and not _fellows(ask, first, other)
+    )
+
+
+def _unless_a_trap(scored: Scored) -> Scored:
+    if any(scored.signals.get(trap.__name__, 0) < -2 for trap in weights.TRAPS):
+        for signal in weights.REMEMBERED_EVIDENCE | weights.REMEMBERED_CONTEXT:
+            scored.score -= max(0, scored.signals.get(signal.__name__, 0))
+    return scored

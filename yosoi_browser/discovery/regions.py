@@ -39,6 +39,7 @@ BY_ROLE = {
 BY_NAME = ("chrome", "breadcrumb", "related", "comments", "struck")
 HIDDEN_STYLE = re.compile(r"display:\s*none|visibility:\s*hidden")
 ASIDES = frozenset({"chrome", "breadcrumb", "related", "comments"})
+LONGEST_FURNITURE = 600
 NO_REGIONS: frozenset[str] = frozenset()
 
 
@@ -83,19 +84,26 @@ class Regions:
             own.add("hidden")
         if len(element) > 1 and (headed := _headed_as(element)):
             own.add(headed)
-        if own & ASIDES and not own <= outer and self._holds_the_subject(element):
-            own -= ASIDES  # `<div class="has-sidebar">` around the whole article
+        if own & ASIDES and not own <= outer:
+            if _holds_the_headline(element):
+                own -= ASIDES  # `<div class="has-sidebar">` around the whole article
+            elif "chrome" in own and tag not in BY_TAG and self._is_most_of_the_page(element):
+                own.discard("chrome")
         return own
 
-    def _holds_the_subject(self, element: Element) -> bool:
-        if next(element.iter("main"), None) is not None:
-            return True
-        heading = next(element.iter("h1"), None)
-        if heading is not None and element.tag != "nav" and heading.find(".//a") is None:
-            return True
+    def _is_most_of_the_page(self, element: Element) -> bool:
+        if (length := _length(element)) < LONGEST_FURNITURE:
+            return False
         if self._page_length is None:
             self._page_length = _length(self._root)
-        return _length(element) > 0.6 * self._page_length and element.tag != "nav"
+        return length > 0.6 * self._page_length
+
+
+def _holds_the_headline(element: Element) -> bool:
+    if next(element.iter("main"), None) is not None:
+        return True
+    heading = next(element.iter("h1"), None)
+    return heading is not None and element.tag != "nav" and heading.find(".//a") is None
 
 
 def regions_of(document: Document, element: Element) -> frozenset[str]:

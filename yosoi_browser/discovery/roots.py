@@ -97,8 +97,11 @@ def remembered(ask: Ask, run: Run) -> float:
 
 
 def aside(ask: Ask, run: Run) -> float:
-    regions = ask.regions.of(run.rows[0])
-    return not regions.isdisjoint(("chrome", "breadcrumb", "related", "hidden", "control"))
+    """Menus and strips of related items repeat too. An example says that they are meant."""
+    regions = ask.regions.of(run.rows[0]).difference(ask.memory.get("regions", ()))
+    if regions.isdisjoint(("chrome", "breadcrumb", "related", "hidden", "control")):
+        return 0
+    return 1 if ask.example is None else 0.4
 
 
 def all_the_same(ask: Ask, run: Run) -> float:
@@ -113,7 +116,7 @@ WEIGHTS: dict[Callable[[Ask, Run], float], float] = {
     share_of_page: 2.0,
     written_as_records: 0.5,
     remembered: 2.0,
-    aside: -4.0,
+    aside: -7.0,
     all_the_same: -3.0,
 }
 
@@ -124,6 +127,7 @@ def discover_root(
     """The rows in which the `wanted` fields are best found."""
     ask = Ask(document, ROWS, concept_for(ROWS), memory=usable(memory, None))
     fields = [one for one in wanted if not one.field.is_root]
+    ask.example = next((one.example for one in fields if one.example is not None), None)
     runs = _likeliest(ask, _runs(ask), fields)
     fitting = []
     for run in runs:
@@ -138,7 +142,11 @@ def discover_root(
         if selectors := _selectors(ask, run, attempts):
             confidence = round(1 / (1 + math.exp((ENOUGH + 1 - run.score) / 1.5)), 2)
             reason = f"the fields are in {len(run.rows)} rows of one kind"
-            kept = {"names": memory_of(ask, run.candidate).get("names", "")}
+            kept = {
+                k: v
+                for k, v in memory_of(ask, run.candidate).items()
+                if k in ("tag", "names", "regions")
+            }
             return Finding(selectors, confidence, reason, kept, tuple(attempts))
     offered = tuple(
         Suggestion(
@@ -197,16 +205,16 @@ def _are_records(ask: Ask, run: Run) -> bool:
 def _is_alone_in_a_list(ask: Ask, run: Run) -> bool:
     """A listing may have one result today."""
     holder, extents = run.holder, ask.survey.extents
-    listed = holder.tag in ("ul", "ol", "tbody") or holder.get("role") in (
+    listed = holder.tag in ("ul", "ol", "tbody", "table") or holder.get("role") in (
         "list",
         "rowgroup",
         "feed",
+        "table",
     )
-    listed = listed or bool(word_pattern("listings").search(names_of(holder)))
-    only = (
-        run.rows[0].getparent() is holder and extents[holder].length == extents[run.rows[0]].length
-    )
-    return listed and only and rich(ask, run) > 0 and bool(written_as_records(ask, run))
+    if not listed and not word_pattern("listings").search(names_of(holder)):
+        return False
+    filled = [e for e in holder if e in extents and extents[e].length and not _is_header(e)]
+    return filled == [run.rows[0]] and rich(ask, run) > 0 and bool(written_as_records(ask, run))
 
 
 def _likeliest(ask: Ask, runs: list[Run], wanted: list[Wanted]) -> list[Run]:

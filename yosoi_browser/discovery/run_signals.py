@@ -150,3 +150,14 @@ def scraps(ask: Ask, candidate: Candidate) -> float:
     return sum(len(HAS_LETTER.findall(item[:40])) < 3 for item in candidate.items) / max(
         1, len(candidate.items)
     )
+
+
+def shaped_as_before(ask: Ask, candidate: Candidate) -> float:
+    """The page had such a list, and here is a long one whose items have the shape."""
+    return len(candidate.members) > 4 and shaped_items(ask, candidate) > 0.7
+
+
+def lumped(ask: Ask, candidate: Candidate) -> float:
+    """Read through their container, paragraphs lose the breaks between them."""
+    members = candidate.members
+    return not ask.field.is_list and len(members) == 1 and ask.survey.extents[members[0]].blocks > 1

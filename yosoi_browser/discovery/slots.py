@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from yosoi_browser.discovery.ask import Ask
-from yosoi_browser.discovery.candidates import Candidate
+from yosoi_browser.discovery.candidates import ELLIPSES, Candidate
 from yosoi_browser.discovery.proposals import Proposal, proposals_for
 from yosoi_browser.discovery.ranking import Scored, is_firm, typed
 from yosoi_browser.discovery.values import identity
@@ -22,7 +22,7 @@ LEVEL_COST = {
     SelectorLevel.CSS: 0.0,
     SelectorLevel.XPATH: 0.2,
     SelectorLevel.REGEX: 0.5,
-    SelectorLevel.JSONLD: 0.9,
+    SelectorLevel.JSONLD: 1.6,
 }
 UNSEEN_COST = 0.7
 AMBIGUITY_COST = 1.3
@@ -147,7 +147,8 @@ def _trouble_elsewhere(ask: Ask, proposal: Proposal, value: Any) -> float:
     ]
     missing = sum(reading.failure is not None for reading in readings)
     same = all(identity(reading.value) == value for reading in readings)
-    return 2 * missing / len(readings) + 0.5 * same
+    cut = any(isinstance(r.value, str) and r.value.endswith(ELLIPSES) for r in readings)
+    return 2 * missing / len(readings) + 0.5 * same + 1.5 * cut
 
 
 def _choose(passed: list[Verified]) -> list[Verified]:
@@ -162,6 +163,8 @@ def _choose(passed: list[Verified]) -> list[Verified]:
             for v in chosen
         )
         trusted = spare.place.score >= min(ranked[0].place.score, 2.0) - 0.01
+        # A container that merely holds the value here would hold any other on the next page.
+        trusted = trusted and spare.place.signals.get("composite", 0) > -1
         if independent and trusted and spare.quality >= SPARE_QUALITY and len(chosen) < 3:
             chosen.append(spare)
     return chosen[:1] + sorted(chosen[1:], key=lambda verified: verified.proposal.entry.level)

@@ -46,7 +46,8 @@ def data_statements(document: Document) -> list[Candidate]:
     found: list[Candidate] = []
     for item, kind in zip(items, kinds, strict=True):
         for path, texts in _leaves(item, ()):
-            paths = _item_paths(item, path)
+            shared = sum(path[0] in other for other in items) > 1 and _is_specific(kind)
+            paths = _item_paths(item, path, by_type=shared)
             found.append(_statement(path, texts, paths, _standing(item, kind, kinds, path)))
         for key, value in item.items():  # `"author": {"@id": ...}`, written out elsewhere
             for link in value if isinstance(value, list) else [value]:
@@ -158,7 +159,7 @@ def _texts(value: Any) -> list[str]:
     return [text] if (text := squash(text)) else []
 
 
-def _item_paths(item: dict[str, Any], path: Path) -> tuple[str, ...]:
+def _item_paths(item: dict[str, Any], path: Path, *, by_type: bool = False) -> tuple[str, ...]:
     """The plainest path first, then one that names the item's type."""
     steps, kind = _steps(path), _type_of(item)
     test = (
@@ -171,7 +172,7 @@ def _item_paths(item: dict[str, Any], path: Path) -> tuple[str, ...]:
     if len(path) > 1 and path[0] == "offers":  # one offer on this page, a list on the next
         plain.insert(0, f"$.offers.{_steps(path[-1:])}")
     # Every item has a name, so that key needs the type.
-    return (*typed, *plain) if path == ("name",) else (*plain, *typed)
+    return (*typed, *plain) if by_type or path == ("name",) else (*plain, *typed)
 
 
 def _steps(path: Path) -> str:

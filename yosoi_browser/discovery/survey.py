@@ -71,6 +71,17 @@ class Survey:
         return tuple(squash(str(text)) for text in self.document.root.xpath(path))
 
     @cached_property
+    def has_one_h1(self) -> bool:
+        return (
+            sum(
+                1
+                for h1 in self.document.root.iter("h1")
+                if h1 in self.extents and self.extents[h1].length
+            )
+            == 1
+        )
+
+    @cached_property
     def site_names(self) -> frozenset[str]:
         path = "//meta[@property='og:site_name' or @name='application-name']/@content"
         host = self.document.url.partition("//")[2].partition("/")[0].removeprefix("www.")

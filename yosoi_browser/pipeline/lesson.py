@@ -6,15 +6,15 @@ from typing import Any, TypeAlias
 
 from yosoi_browser.capture import PageCapture
 from yosoi_browser.contract.spec import FieldSpec
-from yosoi_browser.discovery import Finding, Wanted, discover_fields, discover_root, drift
+from yosoi_browser.discovery import Finding, Wanted, discover_fields, discover_root
 from yosoi_browser.extraction.examples import agrees
 from yosoi_browser.extraction.profile import profile_of
 from yosoi_browser.extraction.results import Heal, Origin
-from yosoi_browser.extraction.verification import Check, Verification, verify
+from yosoi_browser.extraction.verification import Check, Verification
 from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.pipeline.audit import now
 from yosoi_browser.pipeline.cached import CachedSelectors
-from yosoi_browser.pipeline.resolve import is_sound, least_confidence
+from yosoi_browser.pipeline.resolve import is_sound, least_confidence, verify_on
 from yosoi_browser.pipeline.reuse import AtomShelf
 from yosoi_browser.selectors.atoms import AtomSource
 from yosoi_browser.selectors.entry import FieldSelectors
@@ -181,4 +181,4 @@ class Lesson:
         return owner.blank().changed(snapshots=locked | owner.blank().snapshots)
 
     def _verify(self, selector_set: SelectorSet) -> Verification:
-        return verify(self._page.document, self._cached.owner.fields, selector_set, drift)
+        return verify_on(self._page.document, self._cached.owner.fields, selector_set)

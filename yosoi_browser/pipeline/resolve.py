@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from yosoi_browser.contract.spec import FieldSpec
-from yosoi_browser.discovery import drift
+from yosoi_browser.discovery import drift, drift_on_strange_page
 from yosoi_browser.extraction.verification import Check, Verification, verify
 from yosoi_browser.page.dom import Document
 from yosoi_browser.pipeline.routes import is_familiar
@@ -36,13 +36,21 @@ def choose(document: Document, fields: Sequence[FieldSpec], sets: list[SelectorS
     """`sets` is in order of likelihood, and has at least one member."""
     choices = []
     for selector_set in sets:
-        verification = verify(document, fields, selector_set, drift)
+        verification = verify_on(document, fields, selector_set)
         by_hand = all(_is_by_hand(selector_set, field) for field in fields)
         familiar = by_hand or is_familiar(selector_set, document.url)
         choices.append(Choice(verification, familiar or _mostly_verified(verification)))
         if all(map(is_sound, verification.checks.values())):
             break
     return max(choices, key=lambda choice: (choice.fits, _health(choice.verification)))
+
+
+def verify_on(
+    document: Document, fields: Sequence[FieldSpec], selector_set: SelectorSet
+) -> Verification:
+    """At an unfamiliar URL, a match must also stand in the surroundings that it was learnt in."""
+    familiar = is_familiar(selector_set, document.url)
+    return verify(document, fields, selector_set, drift if familiar else drift_on_strange_page)
 
 
 def is_sound(check: Check) -> bool:
@@ -66,9 +74,16 @@ def is_worth_keeping(before: Choice, after: Verification) -> bool:
     """Whether what was learnt makes the page one that the contract describes."""
     checks = after.checks.values()
     if not before.fits:
-        return _mostly_verified(after, among_all=True)
+        return _mostly_verified(after, among_all=True) and not _is_only_a_title(before, after)
     rows_only = not any(check.served for check in checks if not check.field.is_root)
     return not rows_only and all(check.served for check in checks if check.field.required)
+
+
+def _is_only_a_title(before: Choice, after: Verification) -> bool:
+    """Every page has a title. Someone who gave an example meant the titles of pages like that one."""
+    served = [c.field.name for c in after.checks.values() if c.served and not c.field.is_root]
+    memories = [before.verification.selector_set.evidence_for(name).memory for name in served]
+    return all(memory.get("taught") and memory.get("concept") == "title" for memory in memories)
 
 
 def _mostly_verified(

@@ -1,0 +1,135 @@
+"""After a redesign, and selectors that match but mean something else."""
+
+import json
+
+import pytest
+
+import yosoi_browser as ys
+from tests.discovery.asking import drifted, field, find, heal, page, read
+from yosoi_browser.discovery import Finding, remember
+
+TEXT = "This sentence is long enough to be taken for a paragraph of an article, number {}. " * 2
+
+REDESIGNS = {
+    "by label": (
+        "x", "<dl><dt>Size</dt><dd>2 l</dd><dt>Finish</dt><dd>Matt</dd></dl>", "Matt",
+        "<div><b>Finish:</b> Gloss</div><div><b>Size:</b> 1 l</div>", "Gloss",
+    ),
+    "by name": (
+        "x", "<p class='tagline'>Boils fast</p><p>Blue</p>", "Boils fast",
+        "<b>Steel</b><div class='Hero_tagline__a8Kq2'>Toasts evenly</div>", "Toasts evenly",
+    ),
+    "as a title": (
+        "x", "<h1 class='name'>Blue kettle</h1>", "Blue kettle",
+        "<h2>Offers</h2><h1 class='z'>Steel toaster</h1>", "Steel toaster",
+    ),
+    "as an author": (
+        "x", "<h1>Tea</h1><a class='author' href='/a'>Ann Lee</a>", "Ann Lee",
+        "<h1>Toast</h1><p>Von <a href='/autor/bo'>Bo Ek</a></p>", "Bo Ek",
+    ),
+    "a price among traps": (
+        "price", "<h1>Kettle</h1><b class='price'>$24.50</b>", 24.5,
+        "<h1>Toaster</h1><s class='price'>$50</s><i class='now'>$39.00</i><p class='shipping-price'>$4</p>", 39,
+    ),
+    "a list with all its rows": (
+        "x:list", "<h2>Parts</h2><ul class='parts'><li>Lid</li><li>Cord</li></ul>", ["Lid", "Cord"],
+        "<ul><li>Wipe it</li><li>Dry it</li></ul><h3>Parts</h3><div><p>Tray</p><p>Lever</p><p>Dial</p></div>",
+        ["Tray", "Lever", "Dial"],
+    ),
+    "paragraphs": (
+        "x:list", f"<div class='a'><p>{TEXT.format(1, 1)}</p><p>{TEXT.format(2, 2)}</p></div>",
+        [TEXT.format(1, 1), TEXT.format(2, 2)],
+        f"<section><div>{TEXT.format(3, 3)}</div><div>{TEXT.format(4, 4)}</div></section>",
+        [TEXT.format(3, 3).strip(), TEXT.format(4, 4).strip()],
+    ),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("declared", "old", "example", "new", "expected"), REDESIGNS.values(), ids=REDESIGNS
+)
+def test_a_field_is_found_again_on_a_page_with_other_content(declared, old, example, new, expected):
+    after = page(new, url="https://shop.test/item/2")
+    healed = heal(after, declared, find(page(old), declared, example))
+    assert read(after, declared, healed) == expected
+    assert healed.reason
+
+
+@pytest.mark.parametrize(
+    ("name", "new"),
+    [
+        ("by label", "<dl><dt>Size</dt><dd>1 l</dd><dt>Colour</dt><dd>Grey</dd></dl>"),
+        ("by name", "<p>Steel</p><p>Toasts evenly</p>"),
+        ("a price among traps", "<h1>Toaster</h1><b>Sold out</b><p class='shipping-price'>$4</p>"),
+        ("a price among traps", "<h1>Toaster</h1><s class='price'>$50</s>"),
+        (
+            "a price among traps",
+            "<h1>Toaster</h1><div class='related'><b class='price'>$9</b></div>",
+        ),
+        ("a list with all its rows", "<h2>Care</h2><ul><li>Wipe it</li><li>Dry it</li></ul>"),
+    ],
+)
+def test_a_field_that_is_gone_is_not_healed_to_its_neighbour(name, new):
+    declared, old, example, *_ = REDESIGNS[name]
+    assert heal(page(new), declared, find(page(old), declared, example)).selectors is None
+
+
+@pytest.mark.parametrize(
+    ("new", "reason"),
+    [
+        ("<s><b class='price'>$50</b></s><i>$39</i>", "struck out"),
+        ("<b class='price old'>$50</b><i>$39</i>", "marked 'old'"),
+        ("<p><span>Shipping:</span> <b class='price'>$4</b></p><i>$39</i>", "labelled 'shipping'"),
+        ("<div class='related'><b class='price'>$9</b></div><i>$39</i>", "related items"),
+        ("<p><b class='price'>$9</b></p><p><b class='price'>$12</b></p>", "2 different values"),
+        ("<b class='price'>$39</b><div class='related'><b class='price'>$9</b></div>", None),
+        ("<div><b class='price sale'>$1,390.00</b></div>", None),
+    ],
+)
+def test_a_match_that_means_something_else_is_noticed(new, reason):
+    finding = find(page("<h1>Kettle</h1><b class='price'>$24.50</b>"), "price", 24.5)
+    found = drifted(page(f"<h1>Toaster</h1>{new}"), "price", finding)
+    assert found is None if reason is None else reason in found
+
+
+def test_a_match_under_another_label_is_noticed():
+    finding = find(page("<dl><dt>Finish</dt><dd class='x-finish'>Matt</dd></dl>"), "finish", "Matt")
+    assert "labelled 'size'" in drifted(
+        page("<dl><dt>Size</dt><dd class='x-finish'>2 l</dd></dl>"), "finish", finding
+    )
+
+
+def test_a_match_that_the_structured_data_contradicts_is_noticed():
+    def product(shown, stated):
+        return page(
+            f"<h1>Kettle</h1><b class='price'>${shown}</b>",
+            data={"@type": "Product", "offers": {"price": stated}},
+        )
+
+    finding = find(product(24, 24), "price")
+    assert drifted(product(39, 39), "price", finding) is None
+    assert "says otherwise" in drifted(product(4, 39), "price", finding)
+
+
+def test_a_memory_holds_no_value():
+    markup = "<h1>Blue kettle</h1><div class='maker-norrby'><b class='norrby x'>Norrby</b></div><i>Matt</i>"
+    for example in ("Blue kettle", "Norrby", "Matt"):
+        kept = json.dumps(find(page(markup), "x", example).memory).lower()
+        assert not any(word in kept for word in example.lower().split())
+
+
+def test_selectors_that_were_written_by_others_can_be_remembered():
+    declared, old, _, new, expected = REDESIGNS["by label"]
+    selectors = ys.FieldSelectors.of(ys.css("dd:last-child"))
+    known = Finding(selectors, memory=remember(page(old), field(declared), selectors))
+    assert read(page(new), declared, heal(page(new), declared, known)) == expected
+
+
+@pytest.mark.parametrize("junk", [None, 7, "x", [1], {"size": "big"}, "jsonld:$[", True])
+def test_an_edited_memory_is_used_as_far_as_it_can_be(junk):
+    document = page("<h1>Kettle</h1><b class='price'>$24.50</b>")
+    finding = find(document, "price", 24.5)
+    for key in (*finding.memory, "witness", "label", "keys", "attribute"):
+        edited = Finding(finding.selectors, memory=finding.memory | {key: junk})
+        assert drifted(document, "price", edited) is None
+        assert read(document, "price", heal(document, "price", edited)) == 24.5

@@ -1,0 +1,200 @@
+"""Signs that a candidate is the field. One with none of them is not considered.
+
+Each signal, here and in the other files of signals, says from 0 to about 1 how far one thing is
+true of a candidate. Their weights are in weights.py.
+"""
+
+import re
+
+from yosoi_browser.discovery.ask import Ask
+from yosoi_browser.discovery.candidates import SEPARATOR, Candidate
+from yosoi_browser.discovery.labels import Label
+from yosoi_browser.discovery.surroundings import link_of, nearby_names, own_elements, own_names
+from yosoi_browser.discovery.values import fold
+from yosoi_browser.discovery.words import word_list
+
+HEADING_RANK = {"h1": 1.0, "h2": 0.4, "h3": 0.25, "h4": 0.15, "h5": 0.1, "h6": 0.1}
+NAME_WORDS = ("name", "title")
+
+
+def stated(ask: Ask, candidate: Candidate) -> float:
+    """Structured data gives it under one of the field's keys."""
+    for key in candidate.keys:
+        if key in ask.concept.keys:
+            return candidate.standing
+        if key in ask.concept.weak_keys or (key[:1] == "~" and key[1:] in ask.concept.keys):
+            return candidate.standing * 0.65
+    return 0
+
+
+def named(ask: Ask, candidate: Candidate) -> float:
+    if not (names := own_names(ask, candidate)):
+        return 0
+    if candidate.form == "attribute" and candidate.attribute not in (
+        "href",
+        "src",
+        "data-src",
+        "datetime",
+    ):
+        return 0
+    share = 0.6 if candidate.form == "text" and candidate.previous is not None else 1
+    if ask.concept.hints.search(names):
+        return share
+    return share * 0.45 * bool(ask.concept.weak_hints.search(names))
+
+
+def named_nearby(ask: Ask, candidate: Candidate) -> float:
+    if candidate.source != "page" or not ask.concept.hints.search(nearby_names(ask, candidate)):
+        return 0
+    return 1 - 0.75 * named(ask, candidate)
+
+
+def labelled(ask: Ask, candidate: Candidate) -> float:
+    if candidate.form == "attribute" and candidate.attribute not in ("href", "datetime", "value"):
+        return 0
+    best = max(
+        (_certainty(ask, label) * _label_fit(ask, label.key) for label in candidate.labels),
+        default=0,
+    )
+    return best * (0.75 if ask.has("headline") and ask.scope is None else 1)
+
+
+def _certainty(ask: Ask, label: Label) -> float:
+    """A column's heading labels a value of the page only if the table has one row."""
+    row = label.holder.getparent() if label.place == "column" and label.holder is not None else None
+    if ask.scope is None and not ask.takes_a_run and row is not None:
+        rows = row.getparent()
+        return label.certainty * (0.4 if rows is not None and len(rows) > 2 else 1)
+    return label.certainty
+
+
+def _label_fit(ask: Ask, key: str) -> float:
+    concept = ask.concept
+    if key in concept.labels:
+        return 1
+    if key in concept.weak_labels:
+        return 0.6
+    if ask.scope is not None and key.rpartition(" ")[2] in (
+        ask.field.leaf_name,
+        *NAME_WORDS * ask.has("headline"),
+    ):
+        return 0.9  # the column `Run name`
+    if concept.in_labels.search(key) and not ask.has("headline"):
+        return (0.65 if concept.name else 0.8) if key.count(" ") < 3 else 0.4
+    if concept.described and (words := set(key.split()) - word_list("filler")):
+        return 0.8 * len(words & concept.described) / len(words)
+    return 0
+
+
+def shaped(ask: Ask, candidate: Candidate) -> float:
+    """It has a shape that few other texts have."""
+    looks = ask.concept.looks
+    return looks is not None and not ask.takes_a_run and bool(looks.search(candidate.text))
+
+
+def self_evident(ask: Ask, candidate: Candidate) -> float:
+    if ask.has("self_evident") or ask.has("worded"):
+        return shaped(ask, candidate)
+    # A row says so little that a price or a date in it is its own.
+    share = 0.3 if ask.scope is None else 1
+    return share * shaped(ask, candidate) if ask.has("moment") or ask.has("money") else 0
+
+
+def linked(ask: Ask, candidate: Candidate) -> float:
+    """It links to the kind of page that such values have."""
+    if not ask.concept.links:
+        return 0
+    address = link_of(ask, candidate).lower()
+    return any(piece in address for piece in ask.concept.links)
+
+
+def timestamped(ask: Ask, candidate: Candidate) -> float:
+    if not ask.has("moment") or (
+        candidate.form == "attribute" and candidate.attribute != "datetime"
+    ):
+        return 0
+    return any(e.tag == "time" or e.get("datetime") for e in own_elements(ask, candidate))
+
+
+def heading(ask: Ask, candidate: Candidate) -> float:
+    if not could_head_it(ask, candidate):
+        return 0
+    own = own_elements(ask, candidate)
+    rank = max(HEADING_RANK.get(str(e.tag), 0.4 * (e.get("role") == "heading")) for e in own)
+    if ask.scope is not None:
+        link = next(iter(own[0].xpath("ancestor-or-self::a")), None)
+        if rank or link is None:
+            return 1.3 * bool(rank)
+        # A link around a whole card holds its title, and more.
+        several = ask.survey.extents[link].text_nodes > 1 and not ask.has("link")
+        return 0.75 if not several else 0.3 if link in own else 0.6
+    if candidate.form != "element" or candidate.is_part:
+        return rank * 0.6
+    if rank == 1 and ask.survey.has_one_h1:
+        return 1.2
+    parent = own[-1].getparent()
+    return rank or 0.6 * (parent is not None and parent.tag == "h1")
+
+
+def could_head_it(ask: Ask, candidate: Candidate) -> bool:
+    """A title is shown; the link that goes with it is an attribute of the same element."""
+    return candidate.source == "page" and (
+        ask.has("link")
+        or (ask.has("headline") and (candidate.is_visible or candidate.attribute == "title"))
+    )
+
+
+def in_page_title(ask: Ask, candidate: Candidate) -> float:
+    """The page's <title> says the same."""
+    if not ask.has("headline") or ask.scope is not None or candidate.source == "data":
+        return 0
+    text, best = fold(candidate.text), 0.0
+    if candidate.source == "head":
+        return 0.5 * (candidate.is_part and not candidate.before and not candidate.keys)
+    for title in ask.survey.page_titles:
+        if len(text) > 2 and text in (whole := fold(title)):
+            longest = max(len(fold(segment)) for segment in SEPARATOR.split(title))
+            best = max(best, min(1, len(text) / max(1, longest) + 0.3 * whole.startswith(text)))
+    return best
+
+
+def in_address(ask: Ask, candidate: Candidate) -> float:
+    """An identifier that is part of the page's URL."""
+    text = candidate.text.casefold()
+    if not ask.has("identifier") or ask.scope is not None or len(text) < 4 or "/" in text:
+        return 0
+    found = text in ask.survey.addresses
+    return found and bool(re.search(rf"(?<!\d){re.escape(text)}(?!\d)", ask.survey.addresses))
+
+
+def sentences(ask: Ask, candidate: Candidate) -> float:
+    """A description is running text. In a row, little else is."""
+    if not ask.has("sentences") or candidate.element is None or not candidate.is_visible:
+        return 0
+    own = own_elements(ask, candidate)
+    extent, words = ask.survey.extents[own[0]], candidate.text.count(" ") + 1
+    if ask.scope is None:
+        return 0.25 * (words > 6)
+    plain = not extent.blocks and not extent.link_length and candidate.form == "element"
+    plain = (
+        plain
+        and not any(e.get("datetime") for e in own[0].iter())
+        and not any(e.tag in HEADING_RANK or e.tag == "a" for e in own if e is not ask.scope)
+    )
+    return (
+        (
+            1.05
+            + min(0.3, words / 40)
+            - 0.1 * extent.text_nodes
+            - 0.3 * bool(re.search(r"\d", candidate.text) and words < 7)
+        )
+        if plain and words > 2 and not candidate.is_part
+        else 0
+    )
+
+
+def picture(ask: Ask, candidate: Candidate) -> float:
+    element = candidate.members[0] if candidate.members else candidate.element
+    if not ask.has("picture") or element is None or element.tag != "img":
+        return 0
+    return 1 if ask.scope is not None else 0.4

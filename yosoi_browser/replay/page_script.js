@@ -29,9 +29,11 @@
 
   const path = location.pathname;
   let lookUps = 0;
-  // File names may hold a cache buster, and scrubbing moves the rest of a line, so the column is
-  // counted from where the function starts.
+  // Lines and columns in a large bundle are slow to work out, so only inline scripts get one.
+  // Scrubbing moves the rest of a line, so its column is counted from where the function starts.
+  const address = location.href.split("#")[0];
   const describe = (frame) => {
+    if (frame.getFileName()?.split("#")[0] !== address) return frame.getFunctionName();
     const line = frame.getLineNumber();
     const start = line === frame.getEnclosingLineNumber() ? frame.getEnclosingColumnNumber() : 0;
     return [frame.getFunctionName(), line, frame.getColumnNumber() - start].join();
@@ -42,7 +44,7 @@
     const holder = {};
     try {
       Error.prepareStackTrace = (_, frames) => frames.map(describe).join();
-      Error.stackTraceLimit = 2;
+      Error.stackTraceLimit = 3;
       Error.captureStackTrace(holder, callee);
       return hash(path + holder.stack).toString(36);
     } finally {

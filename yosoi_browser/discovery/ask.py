@@ -1,7 +1,8 @@
 """One field, to be found in one page or one row of it."""
 
+import dataclasses
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -26,12 +27,12 @@ class Ask:
     scope: Element | None = None
     others: tuple[Scope, ...] = ()
     """Other rows of the page, or other pages of its template."""
-    memory: Memory = field(default_factory=dict)
+    memory: Memory = dataclasses.field(default_factory=dict)
     headline: Element | None = None
     """The element that names the page's subject."""
     example: Any = None
     """The identity of the example's value."""
-    twins: Counter[int] = field(default_factory=Counter)
+    twins: Counter[int] = dataclasses.field(default_factory=Counter)
     """How many different candidate texts there are in elements of each kind."""
     still_matched: frozenset[Element | None] = frozenset()
     """What the field's old selectors find on this page."""

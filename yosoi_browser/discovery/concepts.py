@@ -55,10 +55,6 @@ def concept_for(field: FieldSpec, known_as: str | None = None) -> Concept:
     return _concept(field.leaf_name, kind, field.description or "", known_as)
 
 
-def known_concept(name: str) -> Concept:
-    return _concept(name, None, "", name)
-
-
 @cache
 def _by_name() -> dict[str, str]:
     concepts = table("concepts").items()
@@ -100,13 +96,13 @@ def _concept(name: str, kind: str | None, description: str, known_as: str | None
     found, rest = _identify(words, kind)
     if found is None and known_as in table("concepts"):
         found = known_as
-    entry: dict[str, Any] = table("concepts").get(found, {})
+    entry: dict[str, Any] = table("concepts").get(found or "", {})
 
     def get(key: str) -> set[str]:
         return set(listed(entry.get(key, "")))
 
     def pattern(key: str) -> re.Pattern[str] | None:
-        source = entry.get(key) or table("concepts").get(entry.get("like"), {}).get(key)
+        source = entry.get(key) or table("concepts").get(entry.get("like", ""), {}).get(key)
         return re.compile(source, re.IGNORECASE) if source else None
 
     phrase = " ".join(words)

@@ -8,8 +8,8 @@ from yosoi_browser.discovery.candidates import Candidate
 from yosoi_browser.discovery.concepts import Concept, concept_for
 from yosoi_browser.discovery.fields import ask_for
 from yosoi_browser.discovery.findings import Memory, Wanted
-from yosoi_browser.discovery.labels import label_before, labels_of
-from yosoi_browser.discovery.memory import CLEAR_LABEL, memory_of, setting_of, usable
+from yosoi_browser.discovery.labels import CLEAR_LABEL, label_before, labels_of
+from yosoi_browser.discovery.memory import memory_of, setting_of, usable
 from yosoi_browser.discovery.names import names_of
 from yosoi_browser.discovery.regions import regions_of
 from yosoi_browser.discovery.values import agree, identity
@@ -166,7 +166,7 @@ def _multiplied(
     if element is None or len(reading.matches) > 1 or field.is_list or "several" in concept.traits:
         return None
     regions = regions_of(document, element)
-    for other in (document.root if scope is None else scope).iter(element.tag):
+    for other in (document.root if scope is None else scope).iter(str(element.tag)):
         alike = (
             other.get("class") == element.get("class") and regions_of(document, other) == regions
         )

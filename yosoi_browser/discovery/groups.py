@@ -1,4 +1,4 @@
-"""Runs of elements of one kind: the items of a list, the paragraphs of a text, the rows of a page."""
+"""Runs of elements of one kind: a list's items, a text's paragraphs, a page's rows."""
 
 from collections import defaultdict
 from collections.abc import Iterator

@@ -10,6 +10,8 @@ from yosoi_browser.discovery.names import names_of
 from yosoi_browser.page.dom import Element
 from yosoi_browser.page.text import NOT_TEXT, squash, text_of
 
+CLEAR_LABEL = 0.9
+"""The certainty from which a text can only be a label."""
 LONGEST_LABEL = 48
 HIGHEST_CLIMB = 5
 MOST_PIECES = 3

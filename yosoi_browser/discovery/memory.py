@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from yosoi_browser.discovery.ask import Ask
 from yosoi_browser.discovery.candidates import Candidate
 from yosoi_browser.discovery.findings import Memory
-from yosoi_browser.discovery.labels import Label
+from yosoi_browser.discovery.labels import CLEAR_LABEL, Label
 from yosoi_browser.discovery.names import NAMING_ATTRIBUTES, is_generated, is_state, is_styling
 from yosoi_browser.discovery.surroundings import own_elements
 from yosoi_browser.discovery.values import checksum, fold, shape_distance, shape_of
@@ -16,7 +16,6 @@ from yosoi_browser.page.dom import Element
 from yosoi_browser.page.text import NOT_TEXT
 from yosoi_browser.selectors.entry import FieldSelectors
 
-CLEAR_LABEL = 0.9
 LEVELS_AROUND = 4
 MOST_WORDS = 8
 MOST_NEIGHBOURS = 12

@@ -88,3 +88,19 @@ def classes_of(element: Element) -> tuple[str, ...]:
 def _shared_classes(classes: str) -> tuple[str, ...]:
     names = [n for n in classes.split() if not is_state(n) and not re.search(r"[-_]\d{2,}$", n)]
     return tuple(dict.fromkeys(names))
+
+
+def is_lasting(name: str) -> bool:
+    """Whether a selector can be written with this name, and rely on it."""
+    return bool(IDENTIFIER.fullmatch(name)) and not is_generated(name)
+
+
+def lasting_classes(element: Element) -> frozenset[str]:
+    return _lasting_classes(element.get("class", ""))
+
+
+@lru_cache(maxsize=16384)
+def _lasting_classes(classes: str) -> frozenset[str]:
+    return frozenset(filter(is_lasting, _shared_classes(classes))).intersection(
+        stable_classes(classes)
+    )

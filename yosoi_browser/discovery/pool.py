@@ -102,9 +102,9 @@ def _gather(document: Document, scope: Element | None) -> Pool:
     texts = list(texts_in(survey, scope))
     for candidate in texts:
         if candidate.form == "element" and candidate.element is not None:
-            for element in survey.wrappers(candidate.element, scope):
-                if element.get("itemprop") and not candidate.keys:
-                    candidate.keys, candidate.standing = markup_keys(element)
+            for wrapper in survey.wrappers(candidate.element, scope):
+                if wrapper.get("itemprop") and not candidate.keys:
+                    candidate.keys, candidate.standing = markup_keys(wrapper)
     lines = [
         c
         for c in texts

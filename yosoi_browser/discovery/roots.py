@@ -4,19 +4,21 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from yosoi_browser.contract.spec import ROOT, FieldSpec
 from yosoi_browser.discovery.ask import Ask
 from yosoi_browser.discovery.candidates import Candidate
 from yosoi_browser.discovery.concepts import concept_for
+from yosoi_browser.discovery.deciding import sureness
 from yosoi_browser.discovery.explaining import shortened
 from yosoi_browser.discovery.fields import discover_fields
 from yosoi_browser.discovery.findings import Finding, Memory, Wanted
 from yosoi_browser.discovery.groups import runs_in
 from yosoi_browser.discovery.memory import memory_of, same_names, usable
 from yosoi_browser.discovery.names import names_of
-from yosoi_browser.discovery.proposals import Proposal, proposals_for
-from yosoi_browser.discovery.slots import MOST_ATTEMPTS_SHOWN, SPARE_QUALITY, best_first
+from yosoi_browser.discovery.proposals import Proposal, best_first, proposals_for
+from yosoi_browser.discovery.slots import MOST_ATTEMPTS_SHOWN, SPARE_QUALITY
 from yosoi_browser.discovery.values import fold
 from yosoi_browser.discovery.words import word_pattern
 from yosoi_browser.extraction.reading import read_entry
@@ -72,7 +74,7 @@ def alike(ask: Ask, run: Run) -> float:
         | {("", "")}
         for row in run.rows[:8]
     ]
-    shares = [len(a & b) / len(a | b) for a, b in zip(parts, parts[1:], strict=False)]
+    shares = [len(a & b) / len(a | b) for a, b in pairwise(parts)]
     return (sum(shares) / len(shares) * 2 + min(shares)) / 3 if shares else 0.7
 
 
@@ -129,7 +131,7 @@ def discover_root(
     fields = [one for one in wanted if not one.field.is_root]
     ask.example = next((one.example for one in fields if one.example is not None), None)
     runs = _likeliest(ask, _runs(ask), fields)
-    fitting = []
+    fitting: list[Run] = []
     for run in runs:
         if fitting and run.score + FIELDS_WEIGHT / 2 <= max(other.score for other in fitting):
             continue
@@ -140,7 +142,7 @@ def discover_root(
     attempts: list[Attempt] = []
     for run in sorted(fitting, key=lambda run: -run.score):
         if selectors := _selectors(ask, run, attempts):
-            confidence = round(1 / (1 + math.exp((ENOUGH + 1 - run.score) / 1.5)), 2)
+            confidence = round(sureness((run.score - ENOUGH - 2) / 1.5), 2)
             reason = f"the fields are in {len(run.rows)} rows of one kind"
             kept = {
                 k: v

@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+from yosoi_browser.discovery.answers import is_firm
 from yosoi_browser.discovery.ask import Ask
 from yosoi_browser.discovery.candidates import ELLIPSES, Candidate
-from yosoi_browser.discovery.proposals import Proposal, proposals_for
-from yosoi_browser.discovery.ranking import Scored, is_firm, typed
+from yosoi_browser.discovery.proposals import COST_OF_A_CHARACTER, Proposal, proposals_for
+from yosoi_browser.discovery.ranking import Scored, typed
 from yosoi_browser.discovery.values import identity
 from yosoi_browser.extraction.reading import Reading, read_entry
 from yosoi_browser.extraction.results import Attempt
@@ -54,7 +55,7 @@ def fill_slots(ask: Ask, places: list[Scored]) -> Slots:
     """CSS first, then XPath, regex and JSON-LD. A later level is the primary only where the
     earlier ones fail, or hold on this page by luck: by position, or as the first of many."""
     places = _varied(places)
-    proposals = {place: best_first(proposals_for(ask, place.candidate)) for place in places}
+    proposals = {place: proposals_for(ask, place.candidate) for place in places}
     passed: list[Verified] = []
     failed: dict[Any, Attempt] = {}
     for level in SelectorLevel:
@@ -70,14 +71,6 @@ def _varied(places: list[Scored]) -> list[Scored]:
     places = sorted(places, key=lambda place: -place.score)
     firsts = {place.candidate.source: place for place in reversed(places)}
     return list(dict.fromkeys([*places[: MOST_PLACES - 1], *firsts.values()]))
-
-
-def best_first(proposals: Iterable[Proposal]) -> list[Proposal]:
-    """Each selector once. Of two that hold equally well, the shorter is easier to review."""
-    best: dict[SelectorEntry, Proposal] = {}
-    for proposal in sorted(proposals, key=lambda p: len(p.entry.value) / 400 - p.quality):
-        best.setdefault(proposal.entry, proposal)
-    return list(best.values())
 
 
 def _verify_some(
@@ -103,7 +96,7 @@ def _verify_some(
             - _luck(ask, place.candidate, reading)
             - _trouble_elsewhere(ask, proposal, value)
         )
-        cost = LEVEL_COST[proposal.entry.level] + len(proposal.entry.value) / 400
+        cost = LEVEL_COST[proposal.entry.level] + len(proposal.entry.value) * COST_OF_A_CHARACTER
         cost += UNSEEN_COST * (
             not place.candidate.is_visible
             and ask.field.yosoi_type != "url"
@@ -189,7 +182,7 @@ def _attempts(
 def quick_selector(ask: Ask, candidate: Candidate) -> SelectorEntry | None:
     """One selector that gives the candidate, for showing it to a person or a model."""
     value = typed(ask, candidate)
-    proposals = best_first(proposals_for(ask, candidate))
+    proposals = proposals_for(ask, candidate)
     for proposal in [*proposals[:4], *(p for p in proposals[4:] if "position" in p.evidence)]:
         reading = read_entry(ask.document, ask.field, proposal.entry, ask.scope)
         if value is None or identity(reading.value) == value:

@@ -12,6 +12,8 @@ from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.page.text import BLOCKS, NOT_TEXT, squash
 from yosoi_browser.selectors.matching import parts_of_row
 
+HOME = ("/", "#/", "/#/")
+
 
 @dataclass(slots=True)
 class Extent:
@@ -85,7 +87,11 @@ class Survey:
     def site_names(self) -> frozenset[str]:
         path = "//meta[@property='og:site_name' or @name='application-name']/@content"
         host = self.document.url.partition("//")[2].partition("/")[0].removeprefix("www.")
-        names = [*map(str, self.document.root.xpath(path)), host, host.partition(".")[0]]
+        homes = [
+            a for a in self.document.root.iter("a") if a.get("href") in HOME and a in self.extents
+        ]
+        names = [*map(str, self.document.root.xpath(path)), *map(self.text, homes)]
+        names += [host, host.partition(".")[0]]
         return frozenset(map(fold, names))
 
     @cached_property

@@ -5,7 +5,7 @@ import re
 from yosoi_browser.discovery.ask import Ask
 from yosoi_browser.discovery.candidates import ELLIPSES, Candidate
 from yosoi_browser.discovery.labels import COLONS, HAS_LETTER, HAS_WORD, label_key
-from yosoi_browser.discovery.surroundings import link_of, own_elements
+from yosoi_browser.discovery.surroundings import own_elements
 from yosoi_browser.discovery.values import fold
 from yosoi_browser.discovery.words import word_list
 from yosoi_browser.page.text import BLOCKS
@@ -94,7 +94,7 @@ def names_the_site(ask: Ask, candidate: Candidate) -> float:
         return any("." in name and name in candidate.text for name in ask.survey.site_names)
     if not ask.has("headline"):
         return 0
-    return fold(candidate.text) in ask.survey.site_names or link_of(ask, candidate) == "/"
+    return fold(candidate.text) in ask.survey.site_names
 
 
 def no_currency(ask: Ask, candidate: Candidate) -> float:

@@ -19,6 +19,10 @@ ENOUGH = 3.0
 """The score that a value needs."""
 CLEAR_LEAD = 0.5
 """How far it must be ahead of any other value."""
+LEAD_OVER_ITS_KIND = 2.0
+"""How far ahead of the values in other elements of the same kind."""
+RECOGNISED_AT = 2.0
+"""How much better an example must score as a known concept to be taken for one."""
 FIRM_STATEMENT = 4.4
 """The `stated` score from which JSON-LD is taken at its word."""
 CONTRADICTED = -4.0
@@ -73,7 +77,7 @@ CONTEXT: Weights = {
     text_signals.fragment: -1.2,
     text_signals.wordy: -3.0,
     place_signals.one_of_many: -2.0,
-    text_signals.names_the_site: -4.0,
+    text_signals.names_the_site: -6.0,
     place_signals.leads_away: -1.2,
     place_signals.constant: -3.0,
     run_signals.many_items: 2.0,

@@ -35,7 +35,7 @@ def words_in(name: str) -> tuple[str, ...]:
 def any_of(phrases: Iterable[str], *, run_together: bool = False) -> re.Pattern[str]:
     """A pattern for any of the phrases as whole words. With `run_together`, a long one also counts
     inside a longer word, since class names are often written as `productprice`."""
-    whole, inside = [], []
+    whole, inside = list[str](), list[str]()
     for phrase in sorted(phrases):
         pattern = " ?".join(map(re.escape, phrase.split()))
         joined = run_together and len(phrase) >= SHORTEST_INSIDE_A_WORD

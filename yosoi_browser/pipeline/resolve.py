@@ -80,7 +80,7 @@ def is_worth_keeping(before: Choice, after: Verification) -> bool:
 
 
 def _is_only_a_title(before: Choice, after: Verification) -> bool:
-    """Every page has a title. Someone who gave an example meant the titles of pages like that one."""
+    """Every page has a title. An example asks for those of pages like its own."""
     served = [c.field.name for c in after.checks.values() if c.served and not c.field.is_root]
     memories = [before.verification.selector_set.evidence_for(name).memory for name in served]
     return all(memory.get("taught") and memory.get("concept") == "title" for memory in memories)

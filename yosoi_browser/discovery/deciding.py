@@ -1,0 +1,140 @@
+"""Answer or refuse, for one field in one page or row."""
+
+import math
+from dataclasses import replace
+
+from yosoi_browser.discovery import weights
+from yosoi_browser.discovery.answers import Answer, answers_among, is_firm
+from yosoi_browser.discovery.ask import Ask
+from yosoi_browser.discovery.candidates import Candidate
+from yosoi_browser.discovery.concepts import Concept, concept_for
+from yosoi_browser.discovery.examples import example_identity, nearest_texts, places_of
+from yosoi_browser.discovery.explaining import grounds, quoted, suggestions
+from yosoi_browser.discovery.findings import Finding
+from yosoi_browser.discovery.memory import memory_of, setting_of
+from yosoi_browser.discovery.pool import candidates_for
+from yosoi_browser.discovery.ranking import Scored, score_all, typed
+from yosoi_browser.discovery.rivals import is_one_of_a_listing, rival_of
+from yosoi_browser.discovery.slots import Slots, fill_slots
+from yosoi_browser.discovery.values import agree
+
+# What an example may show a field to be when its name says nothing.
+RECOGNISED = ("title", "author", "brand", "sku", "description", "date", "price")
+RECOGNISED_LISTS = ("body", "ingredients", "instructions", "tags")
+MOST_PLACES_JUDGED = 30
+MOST_RUNS_TRIED = 4
+NEARLY_AS_GOOD = 2.5
+USUAL_PARAGRAPH = 80
+USUAL_TEXT = 600
+
+
+def by_evidence(ask: Ask) -> Finding:
+    answers = answers_among(ask, candidates_for(ask))
+    offered = suggestions(ask, [(answer.best, answer.score) for answer in answers])
+    if doubt := _doubt(ask, answers):
+        return Finding(reason=doubt, candidates=offered)
+    best, rival = answers[0], rival_of(ask, answers)
+    bar = rival.score if rival else 0
+    confidence = sureness(best.score - weights.ENOUGH) * sureness(1.5 * (best.score - bar))
+    # A run that no selector picks out exactly gives way to a near one.
+    least = max(weights.ENOUGH, best.score - NEARLY_AS_GOOD, bar)
+    near = [a for a in answers[1:MOST_RUNS_TRIED] if ask.takes_a_run and a.score > least]
+    for answer in (best, *near):
+        if (slots := fill_slots(ask, answer.places)).chosen:
+            break
+    finding = _written(ask, answer.places, slots, confidence, grounds(answer.places))
+    return replace(finding, candidates=offered)
+
+
+def _doubt(ask: Ask, answers: list[Answer]) -> str | None:
+    absent = f"nothing on the page is clearly its {ask.field.leaf_name}"
+    if not answers:
+        return absent
+    first, rival = answers[0], rival_of(ask, answers)
+    text = quoted(first.best.text)
+    if first.score < weights.ENOUGH:
+        return f"{absent}; the nearest is {text}"
+    if is_one_of_a_listing(ask, answers):
+        return f"{text} is one of several alike; for a listing, set a root"
+    if rival and first.score - rival.score < weights.CLEAR_LEAD:
+        return f"{text} and {quoted(rival.best.text)} are about equally likely; give an example"
+    return None
+
+
+def by_example(ask: Ask, example: object) -> Finding:
+    named = f"the example {quoted(str(example))}"
+    try:
+        ask.example = example_identity(ask, example)
+    except ValueError as error:
+        return Finding(reason=f"{named} is no value of this field: {error}")
+    candidates = places_of(ask)
+    if not candidates:
+        nearest = nearest_texts(ask, example)
+        texts = ", ".join(quoted(candidate.text) for candidate in nearest) or "none"
+        return Finding(
+            reason=f"{named} is not on the page; the nearest texts are {texts}",
+            candidates=suggestions(ask, [(candidate, 0) for candidate in nearest]),
+        )
+    if ask.concept.name is None:
+        ask = replace(ask, concept=_recognised(ask, candidates))
+    places = score_all(ask, candidates, known=True)
+    places, slots = _best_run(ask, places) if ask.takes_a_run else (places, fill_slots(ask, places))
+    # The value is certain, so the doubt is whether the selector holds on other pages.
+    quality = min(3, max(0, slots.chosen[0].quality)) if slots.chosen else 0
+    return _written(ask, places, slots, 0.6 + 0.13 * quality, "it holds the example")
+
+
+def _recognised(ask: Ask, candidates: list[Candidate]) -> Concept:
+    """The concept that the example's places fit best, if they fit any."""
+
+    def fit(concept: Concept) -> float:
+        fitting = [c for c in candidates if not concept.must or concept.must.search(c.text)]
+        fitting = [c for c in fitting if not c.is_part or c.labels][:MOST_PLACES_JUDGED]
+        if "prose" in concept.traits:
+            fitting = [c for c in fitting if len("".join(c.items)) > USUAL_PARAGRAPH * len(c.items)]
+        trial = replace(ask, concept=concept, most_prose=USUAL_TEXT)
+        scored = score_all(trial, fitting, known=True)
+        return scored[0].score if scored else -math.inf
+
+    names = RECOGNISED_LISTS if ask.takes_a_run else RECOGNISED
+    fits = {concept: fit(concept) for concept in (concept_for(ask.field, n) for n in names)}
+    best = max(fits, key=lambda concept: fits[concept])
+    margin = weights.RECOGNISED_AT * (0.7 if ask.takes_a_run else 1)
+    return best if fits[best] >= fit(ask.concept) + margin else ask.concept
+
+
+def _best_run(ask: Ask, places: list[Scored]) -> tuple[list[Scored], Slots]:
+    """A run that fits the example less well holds another value, and serves only if it must."""
+    values = {place: typed(ask, place.candidate) for place in places[: 4 * MOST_RUNS_TRIED]}
+    for best in places[:MOST_RUNS_TRIED]:
+        near = [place for place in values if place.score > best.score - NEARLY_AS_GOOD]
+        alike = [place for place in near if agree(values[place], values[best])]
+        if (slots := fill_slots(ask, alike)).chosen:
+            break
+    return alike, slots
+
+
+def _written(
+    ask: Ask, places: list[Scored], slots: Slots, confidence: float, reason: str
+) -> Finding:
+    attempts = tuple(slots.attempts)
+    if not slots.chosen:
+        text = quoted(places[0].candidate.text)
+        return Finding(reason=f"found {text}, but no selector for it verifies", attempts=attempts)
+    primary, *spares = slots.chosen
+    matched = primary.reading.matches[0].element
+    shown = matched is not None and matched.tag != "meta"
+    of_the_selectors = {
+        "witness": next((str(v.proposal.entry) for v in spares if is_firm(v.place)), None),
+        "setting": setting_of(matched, ask.scope) if matched is not None and shown else None,
+        "unique": primary.reading.count == 1,
+        "taught": ask.example is not None or ask.memory.get("taught"),
+    }
+    memory = memory_of(ask, primary.place.candidate, (place.candidate for place in places))
+    memory |= {key: value for key, value in of_the_selectors.items() if value}
+    return Finding(slots.selectors, round(confidence, 2), reason, memory, attempts)
+
+
+def sureness(margin: float) -> float:
+    """From 0 to 1, for a score that is `margin` above what it needs to be."""
+    return 1 / (1 + math.exp(-margin - 0.5))

@@ -1,0 +1,79 @@
+"""Whether another value has as good a claim as the best one."""
+
+from yosoi_browser.discovery import weights
+from yosoi_browser.discovery.answers import Answer, are_nested, is_firm
+from yosoi_browser.discovery.ask import Ask
+from yosoi_browser.discovery.values import agree, overlap
+from yosoi_browser.page.dom import Element
+
+FELLOWS_WITHIN = 20
+"""Text nodes."""
+
+
+def rival_of(ask: Ask, answers: list[Answer]) -> Answer | None:
+    """The best value that tells another story than the first."""
+    first = answers[0]
+    rivals = (a for a in answers[1:] if not _compatible(first, a) and not _fellows(ask, first, a))
+    return next(rivals, None)
+
+
+def is_one_of_a_listing(ask: Ask, answers: list[Answer]) -> bool:
+    """The price of one card among others: to come first is no reason to be chosen."""
+    first = answers[0]
+    one = first.best.element
+    if (
+        one is None
+        or "one_of_many" not in first.places[0].signals
+        or any(map(is_firm, first.places))
+    ):
+        return False
+    extents = ask.survey.extents
+    return any(
+        extents[two].kind == extents[one].kind
+        and other.score > first.score - weights.LEAD_OVER_ITS_KIND
+        for other in answers[1:]
+        if (two := other.best.element) is not None
+        and not are_nested(first.best, other.best)
+        and not _fellows(ask, first, other)
+    )
+
+
+def _compatible(first: Answer, other: Answer) -> bool:
+    """Two cuts of one text, or two values of one list, are not rivals."""
+    one, two = first.value, other.value
+    if agree(one, two):
+        return True
+    if isinstance(one, tuple) and isinstance(two, tuple):
+        return are_nested(first.best, other.best) or max(overlap(one, two), overlap(two, one)) > 0.5
+    if isinstance(one, str) and isinstance(two, str):
+        if list(filter(str.isalnum, one)) == list(filter(str.isalnum, two)):
+            return True
+        if min(len(one), len(two)) > 3 and (one in two or two in one):
+            return True
+        return are_nested(first.best, other.best) and bool(
+            first.best.members or one in two or two in one
+        )
+    return False
+
+
+def _fellows(ask: Ask, first: Answer, other: Answer) -> bool:
+    """Two authors of one article are both right, and the first is the answer."""
+    one, two = first.best.element, other.best.element
+    if one is None or two is None or not ask.has("several"):
+        return False
+    extents = ask.survey.extents
+    distance = extents[two].position - extents[one].position
+    if ask.has("self_evident"):
+        return 0 <= distance <= FELLOWS_WITHIN
+    # Those of two cards in a listing have a title or the like between them.
+    return (
+        extents[one].kind == extents[two].kind
+        and 0 <= distance <= 2 * ask.twins[extents[one].kind]
+        and _share_a_line(ask, one, two)
+    )
+
+
+def _share_a_line(ask: Ask, one: Element, two: Element) -> bool:
+    above = set(one.iterancestors())
+    holder = next(element for element in two.iterancestors() if element in above)
+    return next(holder.iterdescendants("h2", "h3", "h4", "article", "tr"), None) is None

@@ -52,13 +52,26 @@ def _doubt(ask: Ask, answers: list[Answer]) -> str | None:
         return absent
     first, rival = answers[0], rival_of(ask, answers)
     text = quoted(first.best.text)
-    if first.score < weights.ENOUGH:
+    if first.score < _score_needed(ask, first):
         return f"{absent}; the nearest is {text}"
     if is_one_of_a_listing(ask, answers):
         return f"{text} is one of several alike; for a listing, set a root"
     if rival and first.score - rival.score < weights.CLEAR_LEAD:
         return f"{text} and {quoted(rival.best.text)} are about equally likely; give an example"
     return None
+
+
+def _score_needed(ask: Ask, answer: Answer) -> float:
+    recalled = (
+        place.signals.get(signal.__name__, 0) >= 1.5
+        for place in answer.places
+        for signal in weights.REMEMBERED_EVIDENCE
+    )
+    return (
+        weights.ENOUGH_IF_TAUGHT
+        if ask.memory.get("taught") and not any(recalled)
+        else weights.ENOUGH
+    )
 
 
 def by_example(ask: Ask, example: object) -> Finding:

@@ -6,7 +6,14 @@ from dataclasses import replace
 
 from yosoi_browser.discovery.ask import Ask
 from yosoi_browser.discovery.labels import CLEAR_LABEL, Label
-from yosoi_browser.discovery.steps import ANCHOR_QUALITY, BY_STYLING, Locator, steps_for, tag_of
+from yosoi_browser.discovery.steps import (
+    ANCHOR_QUALITY,
+    BY_ROLE_ATTRIBUTE,
+    BY_STYLING,
+    Locator,
+    steps_for,
+    tag_of,
+)
 from yosoi_browser.page.dom import Element
 from yosoi_browser.selectors.css_dialect import TRANSLATOR
 
@@ -55,10 +62,13 @@ def _joined(steps: list[Locator], css: str, xpath: str, *, cost: float) -> Locat
     anchor, last = steps[0], steps[-1]
     # `div.buy > span` finds some other span once this one is gone.
     cost += 0.45 * (last.css in VAGUE_TAGS)
+    borrowed = anchor.quality + min(last.quality, 1) * 0.3 - cost
+    if last.quality > ANCHOR_QUALITY and anchor.quality <= BY_ROLE_ATTRIBUTE:
+        borrowed = 0  # a good name needs no ancestor, unless that one is named for the field
     return Locator(
         css.join(step.css or "" for step in steps),
         xpath.join(step.xpath for step in steps),
-        max(last.quality - 0.1, anchor.quality + min(last.quality, 1) * 0.3 - cost),
+        max(last.quality - 0.1, borrowed),
         anchor.evidence | last.evidence,
     )
 

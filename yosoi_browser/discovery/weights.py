@@ -17,6 +17,8 @@ Weights: TypeAlias = dict[Callable[[Ask, Candidate], float], float]
 
 ENOUGH = 3.0
 """The score that a value needs."""
+ENOUGH_IF_TAUGHT = 4.25
+"""The score for a field that an example taught, where nothing but its meaning is as before."""
 CLEAR_LEAD = 0.5
 """How far it must be ahead of any other value."""
 LEAD_OVER_ITS_KIND = 2.0

@@ -1,6 +1,6 @@
 """One run of a peer for benchmark_speed.py, in an environment that has Scrapling and Crawlee.
 
-    python scripts/benchmark_peers.py scrapling|crawlee BROWSER URLS.txt SELECTOR OUT.jsonl [FLAG...]
+    python scripts/benchmark_peers.py PEER BROWSER URLS.txt SELECTOR OUT.jsonl [FLAG...]
 
 Each gets its best settings: reused tabs where it has them, images off and the selector to wait for.
 """

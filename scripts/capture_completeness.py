@@ -29,12 +29,15 @@ from yosoi_browser.page.text import text_of
 
 LEAST_SHARE = 0.95
 TABS = 4
-# Shares no code with the product: it counts the tags of the document and its open shadow roots.
+# Shares no code with the product. It counts the tags of the rendered tree: with shadow roots
+# and frames, and without the children of a host that no slot shows.
 COUNT_TAGS = """() => {
   const counts = {};
-  const visit = root => root.querySelectorAll("*").forEach(element => {
+  const visit = parent => [...parent.children].forEach(element => {
+    if (parent.shadowRoot && !element.assignedSlot) return;
     const tag = element.localName.toLowerCase();
     counts[tag] = (counts[tag] ?? 0) + 1;
+    visit(element);
     if (element.shadowRoot) visit(element.shadowRoot);
     if (element.contentDocument?.body) visit(element.contentDocument.body);
   });

@@ -113,7 +113,8 @@ async def test_all_evidence_is_of_the_document_that_redirects_end_at(browser, se
     site = serve(
         {
             "/": Reply("", 302, {"Location": "/meta", "X-First": "1"}),
-            "/meta": '<meta http-equiv="refresh" content="2; url=/script"><nav>moved</nav>',
+            "/meta": '<meta http-equiv="refresh" content="2; url=/header"><nav>moved</nav>',
+            "/header": Reply("moved", headers={"Refresh": "1; url=/script"}),
             "/script": page("get('/early').then(() => sleep(900)).then(() => location = '/last')"),
             "/last": Reply(page("get('/api/7?q=1').then(() => show())"), headers=cookies),
         }

@@ -36,6 +36,8 @@ def routes_with(html):
         "/unread": Reply("x" * 100, headers={"Cache-Control": "no-store"}),
         "/api/poll": NEVER,
         "/collect": NEVER,
+        "/tracker.js": NEVER,
+        "/leaver": "<script>fetch('/updates'); location = '/fast'</script>",
         "/updates": NEVER,
     }
 
@@ -89,7 +91,10 @@ ENDLESS = {
     "animation": "(function f(t) { out.style.opacity = Math.sin(t); requestAnimationFrame(f) })(1)",
     "carousel": "let n = 0; setInterval(() => document.querySelector('h1').innerHTML = `<i>${n++ % 3}</i>`, 200)",
     "session time-out": "setTimeout(() => show('signed out'), 60000)",
-    "reloading": "out.after('words '.repeat(100)); setTimeout(() => location.reload(), 5000)",
+    "reloading": "setTimeout(() => location.reload(), 3000)",
+    "moving on later": "out.after('words '.repeat(100)); setTimeout(() => location = '/fast', 5000)",
+    "frame that moves on": "out.before(Object.assign(document.createElement('iframe'), {src: '/leaver'}))",
+    "tracker that hangs": "out.after(Object.assign(document.createElement('script'), {src: '/tracker.js'}))",
 }  # fmt: skip
 
 
@@ -138,7 +143,7 @@ async def test_a_placeholder_that_stays_is_said_so(browser, serve):
 
 
 async def test_required_fields_are_waited_for_briefly(browser, serve):
-    url = serve({"/": page("setTimeout(show, 9000)")}).url
+    url = serve({"/": page("setTimeout(show, 9000); setInterval(() => {}, 60000)")}).url
     capture = await browser.capture(url, ready=lambda it: bool(texts(it, "#late")))
     assert texts(capture, "#late") == ["the answer"]
     capture = await browser.capture(url, ready=lambda _: False)

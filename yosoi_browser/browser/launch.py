@@ -22,7 +22,11 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 ARGS_VARIABLE = "YOSOI_BROWSER_ARGS"
-FLAGS = ("--disable-background-networking", "--disable-sync", "--no-first-run", "--no-pings")
+FLAGS = (
+    *("--disable-background-networking", "--disable-sync", "--no-first-run", "--no-pings"),
+    # A page lives for a second here: too short to repay early optimising and frequent collecting.
+    "--js-flags=--invocation-count-for-maglev=5000 --min-semi-space-size=16",
+)
 # Chromium reads only the last flag of a name, so these are merged with the user's.
 LIST_FLAGS = {
     "--disable-features": [

@@ -8,9 +8,8 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
-from urllib.parse import urlsplit
 
-from yosoi_browser.browser.words import ENDLESS_ADDRESS
+from yosoi_browser.browser.words import ENDLESS_PATH, LIVE_PATH
 from yosoi_browser.page.urls import origin_of, url_pattern
 
 
@@ -85,10 +84,10 @@ class FutileWaits:
 
 
 def nature_of(wait: Wait) -> str:
-    is_call = wait.kind in ("request", "stream")
-    return (
-        "endless" if is_call and ENDLESS_ADDRESS.search(urlsplit(wait.address).path) else wait.kind
-    )
+    """The row of `PATIENCE` that applies."""
+    if wait.kind in ("request", "stream", "code") and ENDLESS_PATH.search(wait.address):
+        return "endless"
+    return "stream" if wait.kind == "request" and LIVE_PATH.search(wait.address) else wait.kind
 
 
 def is_worth_waiting(wait: Wait, first_seen_ago: float, looks: Appearance, *, futile: bool) -> bool:

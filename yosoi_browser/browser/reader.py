@@ -3,8 +3,8 @@
 import contextlib
 import dataclasses
 import functools
-import itertools
 import logging
+import math
 from typing import Any, NoReturn
 
 import anyio
@@ -22,7 +22,7 @@ from yosoi_browser.browser.traffic import Traffic
 from yosoi_browser.browser.wishes import Wishes
 from yosoi_browser.capture import PageCapture
 from yosoi_browser.errors import CaptureError
-from yosoi_browser.page.headers import HeaderPairs, header_pairs
+from yosoi_browser.page.headers import HeaderPairs, header_pairs, header_value
 from yosoi_browser.page.outcome import is_html
 from yosoi_browser.page.secrets import Scrubber
 
@@ -32,6 +32,7 @@ READY_SECONDS = 1.5
 MOST_SCROLL_LOADS = 50
 MOST_REDIRECTS = 20
 MOST_REREADS = 3
+FINAL_STOPS = ("deadline", "too_large", "scroll_limit")
 # After the deadline, a renderer gets this long to show that it is alive, and then to be read.
 LIFE_SIGN_SECONDS = 1.5
 READING_SECONDS = 15
@@ -58,6 +59,7 @@ class PageReader:
         self.cookies: list[dict[str, Any]] = []
         self._scrubber = scrubber
         self._futile = futile
+        self._loads_at_reading = 0
         self._answer: tuple[Request | None, int, HeaderPairs | None] = (None, 200, None)
 
     async def read(self, wishes: Wishes) -> PageCapture:
@@ -129,36 +131,43 @@ class PageReader:
             await request.response()
         return scope.cancelled_caught
 
-    def _settler(self) -> Settler:
-        return Settler(self.realm, self.traffic, self._futile)
+    def _settler(self, refresh_header: str | None = None) -> Settler:
+        return Settler(self.realm, self.traffic, self._futile, refresh_header)
 
     async def _read_document(self, wishes: Wishes) -> PageCapture:
         document = self.traffic.document
-        stop, settler = Stop("deadline"), self._settler()
+        _, headers = await self.answer_to(document)
+        if document and not is_html(headers):
+            return await self.without_page(wishes.url, document) or self._fail(wishes)
+        stop, settler = Stop("deadline"), self._settler(header_value(headers, "refresh"))
         with anyio.CancelScope(deadline=wishes.deadline):
-            if document and not is_html((await self.answer_to(document))[1]):
-                return await self.without_page(wishes.url, document) or self._fail(wishes)
             settled = await settler.settle()
             stop = await self._scroll(settled) if wishes.scroll else settled
-        give_up_at = None
-        for rereads in itertools.count():
-            loads = self.traffic.loads
-            capture = await self._capture(wishes, stop, document)
-            if stop.reason in ("deadline", "too_large") or not capture.ok:
+        capture = await self._capture(wishes, stop, document)
+        for _ in range(MOST_REREADS):  # code that was asked for while the page was being read
+            if self.traffic.loads == self._loads_at_reading or stop.reason in FINAL_STOPS:
                 break
-            missing = wishes.wait_for is not None and not wishes.wait_for(capture)
-            if not missing and wishes.ready and not wishes.ready(capture):
-                give_up_at = give_up_at or anyio.current_time() + READY_SECONDS
+            stop = await self._settle_again(settler, wishes, stop, wanting=False)
+            capture = await self._capture(wishes, stop, document)
+        for wanted, seconds in ((wishes.wait_for, math.inf), (wishes.ready, READY_SECONDS)):
+            give_up_at = anyio.current_time() + seconds
+            while wanted and capture.ok and stop.reason not in FINAL_STOPS and not wanted(capture):
+                if wanted is wishes.ready and not stop.alive:
+                    break
                 if anyio.current_time() >= give_up_at:
                     capture = _stopped(capture, "fields_missing")
                     break
-                missing = True
-            if not missing and (self.traffic.loads == loads or rereads >= MOST_REREADS):
-                break
-            stop = Stop("deadline", stop.elements)
-            with anyio.CancelScope(deadline=wishes.deadline):
-                stop = await settler.settle(wanting=missing)
+                before, stop = stop, await self._settle_again(settler, wishes, stop, wanting=True)
+                if stop != before or self.traffic.document is not document:
+                    capture = await self._capture(wishes, stop, document)
         return await self._with_screenshot(capture) if wishes.screenshot else capture
+
+    async def _settle_again(
+        self, settler: Settler, wishes: Wishes, before: Stop, *, wanting: bool
+    ) -> Stop:
+        with anyio.CancelScope(deadline=wishes.deadline):
+            return await settler.settle(wanting=wanting)
+        return Stop("deadline", before.elements)
 
     async def _scroll(self, stop: Stop) -> Stop:
         loads, tallest, idle_steps = -1, 0, 0
@@ -173,10 +182,11 @@ class PageReader:
         return stop
 
     async def _capture(self, wishes: Wishes, stop: Stop, document: Request | None) -> PageCapture:
+        self._loads_at_reading = self.traffic.loads
         if stop.reason == "deadline" and not await self.responds():
             raise PageFrozenError
         with anyio.CancelScope(deadline=wishes.deadline + READING_SECONDS) as scope:
-            snapshot = await take_snapshot(self.realm, stop.elements)
+            snapshot = await take_snapshot(self.realm, stop.elements, document)
             status, headers = await self.answer_to(document)
             jar = await self.realm.cdp.send("Network.getCookies")
         if scope.cancelled_caught:
@@ -202,10 +212,10 @@ class PageReader:
             truncated=truncated,
             tier=wishes.tier,
         )
-        cookies = [(cookie["name"], cookie["value"]) for cookie in self.cookies]
-        finish = functools.partial(
-            scrubbed_capture, raw, self._scrubber, roles=snapshot.roles, cookies=cookies
-        )
+        for cookie in self.cookies:
+            name, value, private = cookie["name"], cookie["value"], cookie["httpOnly"]
+            self._scrubber.observe_cookie(name, value, snapshot.url, private=private)
+        finish = functools.partial(scrubbed_capture, raw, self._scrubber, roles=snapshot.roles)
         if len(raw.html) > LARGEST_PAGE_READ_INLINE:
             return await anyio.to_thread.run_sync(finish)
         return finish()

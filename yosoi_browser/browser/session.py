@@ -74,6 +74,8 @@ class Session:
             "user_agent": self.options.user_agent,
             "locale": self.options.locale,
             "accept_downloads": False,
+            # One would answer later pages itself: without their headers, and past any veto.
+            "service_workers": "block",
         }
         try:
             return await self.browser.new_context(**settings | overrides)

@@ -43,12 +43,19 @@ class Stop:
 
     reason: str
     elements: int = 0
+    changes: int = 0
+    """How many times the page has changed so far."""
+    alive: bool = True
+    """Whether it has a timer or a channel by which it could change again."""
 
 
 class Settler:
-    """Settles one realm, once."""
+    """Settles one document."""
 
-    def __init__(self, realm: Realm, traffic: Traffic, futile: FutileWaits) -> None:
+    def __init__(
+        self, realm: Realm, traffic: Traffic, futile: FutileWaits, refresh_header: str | None = None
+    ) -> None:
+        self._refresh_header = refresh_header
         self._realm = realm
         self._traffic = traffic
         self._futile = futile
@@ -94,6 +101,7 @@ class Settler:
             "mayHurry": may_hurry,
             "wanting": wanting,
             "pause": pause,
+            "refreshHeader": self._refresh_header,
             "waitingOutside": bool(self._traffic.waits(None)),
         }
         look: dict[str, Any] = await call(self._realm, "settle", request)
@@ -179,7 +187,7 @@ class Settler:
         answered = [Wait(*name.split(" ", 1)) for name in look["answered"]]
         answered += map(self._sign_wait, self._signs)
         self._futile.note_page(self._realm.frame.url, abandoned, answered)
-        return Stop(reason, look["elements"])
+        return Stop(reason, look["elements"], look["changes"], look["alive"] or reason != "settled")
 
     def _sign_wait(self, sign: str) -> Wait:
         return Wait("sign", f"{url_pattern(self._realm.frame.url)} {sign}")

@@ -91,7 +91,7 @@ class Shared:
         for name, value in self.options.headers.items():
             if name.lower() == "cookie":
                 for cookie in value.split(";"):
-                    self.scrubber.observe_cookie(*cookie.strip().partition("=")[::2])
+                    self.scrubber.observe_cookie(*cookie.strip().partition("=")[::2], private=True)
             elif is_secret(name, value) or looks_like_token(value):
                 self.scrubber.learn(value.rpartition(" ")[2])
         if (proxy := self.options.proxy_parts()) and proxy.password:

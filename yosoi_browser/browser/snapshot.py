@@ -3,9 +3,10 @@
 import contextlib
 import re
 from dataclasses import dataclass
+from typing import Any
 
 import anyio
-from playwright.async_api import Error
+from playwright.async_api import Error, Request
 
 from yosoi_browser.browser.closed_roots import count_closed_roots, reveal_closed_roots
 from yosoi_browser.browser.page_script import MainRealm, Realm, call, foreign_frame
@@ -30,7 +31,7 @@ class Snapshot:
     lacks_a_frame: bool
 
 
-async def take_snapshot(realm: MainRealm, elements: int) -> Snapshot:
+async def take_snapshot(realm: MainRealm, elements: int, document: Request | None) -> Snapshot:
     cdp = realm.cdp
     if elements > MOST_ELEMENTS_WITH_ROLES:
         read = await call(realm, "snapshot", {})
@@ -39,7 +40,10 @@ async def take_snapshot(realm: MainRealm, elements: int) -> Snapshot:
         await cdp.send("Accessibility.enable")
         root = (await cdp.send("Accessibility.getRootAXNode"))["node"]
         read = await call(realm, "snapshot", {"withRoles": True})
-        if await count_closed_roots(cdp, root["backendDOMNodeId"]) > read["closedRoots"]:
+        if (
+            await _may_hide_roots(read, document)
+            and await count_closed_roots(cdp, root["backendDOMNodeId"]) > read["closedRoots"]
+        ):
             await reveal_closed_roots(cdp)
             read = await call(realm, "snapshot", {"withRoles": True})
         if read["roles"] is None:  # a browser that was started without our flags
@@ -52,6 +56,19 @@ async def take_snapshot(realm: MainRealm, elements: int) -> Snapshot:
     html = await frames.fill(realm, read["html"]) if read["foreignFrames"] else read["html"]
     truncated = read["truncated"] or frames.truncated
     return Snapshot(read["url"], EXACT_MARK + html, read["roles"], truncated, frames.lacking)
+
+
+async def _may_hide_roots(read: dict[str, Any], document: Request | None) -> bool:
+    """An application's shell is far smaller than its DOM, so it is the cheaper one to search."""
+    if document is None or read["parsedMore"] or "shadowrootmode" in read["html"]:
+        return True
+    if document.timing["responseEnd"] < 0:
+        return True  # the body is still arriving
+    try:
+        response = await document.response()
+        return response is None or b"shadowrootmode" in (await response.body()).lower()
+    except Error:
+        return True
 
 
 class _Frames:

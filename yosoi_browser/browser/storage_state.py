@@ -38,7 +38,7 @@ def read_storage_state(source: Path | str | Mapping[str, Any] | None) -> dict[st
 
 def learn_secrets(state: Mapping[str, Any], scrubber: Scrubber) -> None:
     for cookie in state["cookies"]:
-        scrubber.observe_cookie(cookie["name"], cookie["value"])
+        scrubber.observe_cookie(cookie["name"], cookie["value"], private=True)
     for origin in state["origins"]:
         for item in origin["localStorage"]:
             if is_secret(item["name"], item["value"]):

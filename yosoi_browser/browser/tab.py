@@ -75,6 +75,11 @@ class Tab:
         self._reader = PageReader(page, cdp, self._shared.scrubber, self._shared.futile)
         target = await cdp.send("Target.getTargetInfo")
         self._gate = Gate(cdp, target["targetInfo"]["targetId"])
+        if not self.session.options.images:
+            # Nobody is looking. The page is still laid out for the whole viewport, but drawing
+            # only a corner of it saves a tenth of the CPU.
+            with contextlib.suppress(Error):
+                await cdp.send("Emulation.setVisibleSize", {"width": 8, "height": 8})
         self._is_open = True
 
     async def close(self) -> None:
@@ -180,7 +185,7 @@ class Tab:
             self._shared.frozen_together.discard(url)
             settings: dict[str, Any] = {"storage_state": self._shared.state}
             if self._tap:
-                settings |= {"service_workers": "block"} | self._tap.context_options(url)
+                settings |= self._tap.context_options(url)
             context = self._own_context = await self.session.new_context(**settings)
             if self._tap:
                 await self._tapped.enter_async_context(self._tap.attach(context, url))

@@ -23,10 +23,16 @@ BACKGROUND_URL = re.compile(
     r"|www\.facebook\.com/tr\b|www\.google\.\w+/(?:pagead|ccm)/|[^/]+/cdn-cgi/rum)"
 )
 
-# An address with one of these words probably answers late or never, by design.
-ENDLESS_ADDRESS = re.compile(
-    r"(?<![a-z])(?:(?:long-?_?)?poll(?:ing)?|comet|cometd|subscribe|listen|heartbeat|keep-?alive"
-    r"|socket\.io|sockjs|signalr|sse|beacon|collect|telemetry|track(?:ing)?|ping)(?![a-z])",
+# A path like this answers late or never by design, or has nothing to say.
+ENDLESS_PATH = re.compile(
+    r"/(?:socket\.io|sockjs|signalr|cometd?)\b|long[-_]?poll"
+    r"|(?<![a-z])(?:poll(?:ing)?|subscribe|listen|heartbeat|keep[-_]?alive|sse|beacon|collect"
+    r"|telemetry|track(?:ing|er)?|ping|pixel)(?:\.\w+|/)?$|/(?:analytics|gtm|ads)\.js$",
+    re.IGNORECASE,
+)
+# A path like this may be either: a calendar's events, or a channel of them.
+LIVE_PATH = re.compile(
+    r"(?<![a-z])(?:events?|stream|updates|changes|notifications|watch|wait|live|analytics)/?$",
     re.IGNORECASE,
 )
 

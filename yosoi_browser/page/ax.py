@@ -52,7 +52,9 @@ class AxSnapshot:
     @property
     def roles(self) -> frozenset[str]:
         """The distinct roles, spelt the same way whichever tool gave them."""
-        roles = {node.role.lower() for node in self.nodes} - NO_ROLE - INTERNAL_ROLES
+        roles = (
+            {role.lower() for role in {node.role for node in self.nodes}} - NO_ROLE - INTERNAL_ROLES
+        )
         return frozenset(SYNONYMS.get(role, role) for role in roles)
 
     def to_json(self) -> dict[str, Any]:

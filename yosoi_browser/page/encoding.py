@@ -3,13 +3,13 @@
 import codecs
 import contextlib
 
-from charset_normalizer import from_bytes
 from w3lib.encoding import html_body_declared_encoding, http_content_type_encoding, read_bom
 
 # The legacy encodings of the web. Left to itself the detector also tries many that no page uses.
 LIKELY_ENCODINGS = (
     "cp1252 cp1251 cp1250 cp1253 cp1254 cp1255 cp1256 koi8_r cp932 euc_jp gb18030 big5 cp949"
 )
+HIGH_BYTES = b" " * 128 + b"x" * 128
 
 
 def decode_html(data: bytes, content_type: str | None = None) -> str:
@@ -48,12 +48,11 @@ def _wide_encoding(start: bytes) -> str | None:
 
 def _guess(data: bytes) -> str:
     # In Western text accents stand alone or in pairs, and the detector often mistakes those.
-    runs = [len(run) for run in data.translate(_HIGH_BYTES).split()]
+    runs = [len(run) for run in data.translate(HIGH_BYTES).split()]
     if sum(runs) < 1.5 * len(runs):
         return "cp1252"
+    from charset_normalizer import from_bytes  # seldom needed, and slow to import
+
     words = b" ".join(word for word in data.replace(b"<", b">").split(b">") if not word.isascii())
     best = from_bytes(words, cp_isolation=LIKELY_ENCODINGS.split()).best()
     return best.encoding if best else "cp1252"
-
-
-_HIGH_BYTES = b" " * 128 + b"x" * 128

@@ -22,6 +22,8 @@ CURSOR_NAME = re.compile(r"(?:page|paging|pagination|next|prev|continuation|curs
 # `?session=2024` and `?key=colour` are no secrets, so for these names the value decides.
 DOUBTFUL_NAME = re.compile(r"\b(?:auth|session|sess|sid|sig|pass|key|nonce|hmac)$")
 GRANT_NAME = re.compile(r"code|ticket")
+# Not a slug, a time zone or a URL, any of which the page may show as content.
+OPAQUE_VALUE = re.compile(r"(?=.*(?:\d|[A-Z]{3}))(?!https?:)\S+")
 NAME_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
 JWT = re.compile(r"eyJ[\w-]{5,}\.[\w-]{2,}\.[\w-]*")
@@ -107,11 +109,17 @@ class Scrubber:
         if len(self._observed) > MOST_OBSERVED_SECRETS:
             del self._observed[next(iter(self._observed))]
 
-    def observe_cookie(self, name: str, value: str, page_url: str = "") -> None:
-        """Observe a cookie's value, unless it is a preference or names the page being viewed."""
+    def observe_cookie(
+        self, name: str, value: str, page_url: str = "", *, private: bool = False
+    ) -> None:
+        """Observe a cookie's value, unless it is a preference or names the page being viewed.
+
+        A `private` cookie is one that scripts may not read, or that the user gave.
+        """
         value = value.strip().strip('"')
         named = is_secret_name(name) or DOUBTFUL_NAME.search(name_words(name))
-        if named or (looks_like_token(value) and value not in urlsplit(page_url).path):
+        opaque = len(value) >= (12 if private else 16) and OPAQUE_VALUE.fullmatch(value)
+        if named or (opaque and value not in urlsplit(page_url).path):
             self.observe(value)
 
     def learn_url(self, url: str) -> None:

@@ -3,12 +3,13 @@
 // already running: it is then only looked at, and nothing in it is replaced.
 
 // Pages overwrite globals and forms shadow properties, so the originals are kept here.
-const { Map, Set, WeakMap, Promise, Reflect, Object, Math, URL, MutationObserver } = window;
+const { Map, Set, WeakMap, Promise, Reflect, Object, Math, URL, Event, MutationObserver } = window;
 const realNow = performance.now.bind(performance);
 const realTimeout = setTimeout.bind(window);
 const realClear = clearTimeout.bind(window);
 const realFrame = requestAnimationFrame.bind(window);
 const postTask = window.scheduler?.postTask?.bind(scheduler);
+const stopLoading = stop.bind(window);
 const styleOf = getComputedStyle.bind(window);
 const getter = (type, name) => Object.getOwnPropertyDescriptor(type.prototype, name).get;
 const pattern = (source) => new RegExp(source, "i");

@@ -6,6 +6,9 @@ function watch(view) {
     observeRoot(root);
     return root;
   });
+  const parsers = [[view.Document, "parseHTMLUnsafe"], [view.Document.prototype, "write"]];
+  for (const type of [view.Element, view.ShadowRoot]) parsers.push([type.prototype, "setHTMLUnsafe"]);
+  for (const [owner, name] of parsers) intercept(owner, name, (proceed) => ((parsedUnsafely = true), proceed()));
   observeRoot(view.document);
   watchTimers(view);
   watchRequests(view);

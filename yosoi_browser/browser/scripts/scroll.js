@@ -37,9 +37,10 @@ function noteRows(list) {
   const path = pathOf(list);
   const rows = lists.get(path) ?? lists.set(path, new Map()).get(path); // by text
   const present = new Set();
+  const byText = Map.groupBy(shown, (row) => row.text);
   for (const row of shown) {
     const twins = rows.get(row.text) ?? rows.set(row.text, []).get(row.text);
-    const unique = shown.every((other) => other === row || other.text !== row.text);
+    const unique = byText.get(row.text).length === 1;
     // Lists that estimate their rows' heights move them a little as they learn better.
     const reach = unique ? innerHeight : row.height / 2;
     let known = twins.find((twin) => !present.has(twin) && (Math.abs(twin.top - row.top) < reach || (unique && twin.element === row.element && twin.present)));

@@ -4,10 +4,13 @@ const setOf = (words) => new Set(words.split(" "));
 const VOID_TAGS = setOf("area base br col embed hr img input link meta source track wbr");
 // Their names would only repeat the text inside them, at a cost.
 const UNNAMED_ROLES = setOf("generic paragraph list listitem row rowgroup code strong emphasis");
+const PLAIN_TAGS = setOf("div span p b i em strong code");
+const SHAPES_A_ROLE = / (role|aria-[a-z]+|contenteditable|popover)=/;
 const ESCAPES = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\r": "&#13;" };
 const [firstChildOf, nextSiblingOf, typeOf] = ["firstChild", "nextSibling", "nodeType"].map((name) => getter(Node, name));
 const localNameOf = getter(Element, "localName");
 const { getAttributeNames, getAttribute, checkVisibility } = Element.prototype;
+let parsedUnsafely = false;
 const keptRows = new WeakMap(); // by list, the markup of the rows that scrolling made it drop
 
 const escaped = (text, special) => (special.test(text) ? text.replace(/[&<>"\r]/g, (each) =>
@@ -36,6 +39,7 @@ class Serializer {
     this.roles = []; // a role, a depth and a name for each node
     this.elements = this.closedRoots = 0;
     this.truncated = false;
+    this.plainRoles = new Map();
   }
 
   // `level` is the depth in the accessibility tree, or -1 where no roles are wanted.
@@ -68,12 +72,14 @@ class Serializer {
     this.elements++;
     let tag = localNameOf.call(element);
     if (!/^[a-z][a-z0-9-]*$/.test(tag)) tag = tag.toLowerCase().replace(/["'<>&/=\s{}]/g, "_");
-    this.html += startTag(element, tag);
+    const start = startTag(element, tag);
+    this.html += start;
     if (tag === "script" || tag === "style") {
       this.html += `>${this.fitting(rawText(element, tag))}</${tag}>`;
       return;
     }
     const outerVisible = this.visible;
+    this.plainTag = PLAIN_TAGS.has(tag) && !SHAPES_A_ROLE.test(start) ? tag : null;
     if (level >= 0) level = this.role(element, level);
     if (VOID_TAGS.has(tag) && !firstChildOf.call(element)) this.html += "/>";
     else {
@@ -109,6 +115,13 @@ class Serializer {
     this.html += `</${CONFIG.frameTag}>`;
   }
 
+  // Asking is slow, and the answer for a plain element is the same wherever it stands.
+  roleOf(element) {
+    if (this.plainTag === null) return element.computedRole;
+    if (!this.plainRoles.has(this.plainTag)) this.plainRoles.set(this.plainTag, element.computedRole);
+    return this.plainRoles.get(this.plainTag);
+  }
+
   // Notes the element's role, and returns the level of its children.
   role(element, level) {
     if (getAttribute.call(element, "aria-hidden") === "true" || getAttribute.call(element, "inert") !== null) return -1;
@@ -119,7 +132,7 @@ class Serializer {
       if (!boxless) return -1;
       this.visible = true;
     }
-    const role = this.visible && element.computedRole;
+    const role = this.visible && this.roleOf(element);
     const implied = role === "rowgroup" && element.localName === "tbody"; // the tree leaves it out
     if (!role || role === "none" || implied) return level;
     this.roles.push(role, level, UNNAMED_ROLES.has(role) ? "" : element.computedName.trim());
@@ -148,6 +161,8 @@ function snapshot({ withRoles, asFrame }) {
     url: location.href,
     truncated: out.truncated,
     closedRoots: out.closedRoots,
+    // Whether the parser has read any markup that is neither the response nor in `html`.
+    parsedMore: LATE || parsedUnsafely || liveRoots().some((root) => root !== document && root.URL?.startsWith("http")),
     foreignFrames: foreignFrames.length,
   };
 }

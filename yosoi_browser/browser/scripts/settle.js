@@ -5,6 +5,7 @@ const LOAD_EVENT_GRACE = 1500;
 const MOST_RESTLESS_TURNS = 12;
 const LONGEST_REFRESH_SECONDS = 5;
 const SHORTEST_REAL_PAGE = 500; // characters; a page that only forwards has fewer
+const scriptless = matchMedia("(scripting: none)").matches; // then no timer of ours fires either
 const turn = { drawn: -1, restless: 0, growths: 0, animations: 0, begunAt: 0, parsedAt: LATE ? 0 : null };
 
 const within = (milliseconds, start) => new Promise((resolve) => {
@@ -26,7 +27,10 @@ function watchLoading() {
   addEventListener("load", parsed);
   // A reader would have had seconds with this page before it reloaded or moved on by itself.
   window.navigation?.addEventListener("navigate", (event) => {
-    if (turn.looking && skew.date > 2000 && !event.destination.sameDocument && hasRealContent()) event.preventDefault();
+    if (!turn.looking || event.destination.sameDocument) return;
+    // One reload may be how a site sets its cookie. A second means that it does so for ever.
+    const reloadsAgain = event.destination.url === location.href && window.navigation.activation?.from?.url === location.href && window.navigation.activation.navigationType !== "push";
+    if (reloadsAgain ? skew.date > 200 : skew.date > 2000 && hasRealContent()) event.preventDefault();
   });
 }
 
@@ -36,7 +40,7 @@ function isLoading() {
 }
 
 function followRefresh() {
-  const content = document.querySelector('meta[http-equiv="refresh" i]')?.content ?? "";
+  const content = document.querySelector('meta[http-equiv="refresh" i]')?.content ?? turn.refreshHeader ?? "";
   const [, seconds, target] = /^\s*([\d.]+)\s*[;,]\s*(?:url\s*=\s*)?['"]?([^'"]+)/i.exec(content) ?? [];
   if (!target || turn.refreshed || seconds > LONGEST_REFRESH_SECONDS || (seconds > 2 && hasRealContent())) return false;
   const url = URL.canParse(target, document.baseURI) && new URL(target, document.baseURI);
@@ -71,7 +75,7 @@ function findShadowRoots(root) {
 }
 
 function activeWaits(ignored) {
-  for (const wait of waits) if (wait.view.closed) waits.delete(wait);
+  for (const wait of waits) if (!wait.owner.defaultView) waits.delete(wait);
   return [...waits].filter((wait) => !ignored.includes(`${wait.kind} ${wait.address}`));
 }
 
@@ -136,11 +140,11 @@ const isTooLarge = () => changes.elements > CONFIG.mostElements || changes.text.
 async function settle(options) {
   if (options.begin) begin();
   turn.looking = true;
-  if (options.pause) await nextEvent(options.pause);
-  const scriptless = matchMedia("(scripting: none)").matches; // no timer of ours would fire
+  turn.refreshHeader = options.refreshHeader;
+  if (options.pause && !scriptless) await nextEvent(options.pause);
   const state = scriptless ? "quiet" : await look(options);
-  turn.looking = state !== "quiet";
-  if (state === "too_large" && !LATE) stop();
+  turn.looking = false;
+  if (state === "too_large" && !LATE) stopLoading();
   if (LATE || scriptless) findInnerRoots();
   growths();
   const open = [...waits].map(({ kind, address, since }) => [kind, address, (realNow() - since) / 1000]);

@@ -25,7 +25,7 @@ function watchTimers(view) {
     intercept(view, name, (proceed, [action, wanted, ...args]) => {
       const callback = typeof action === "function" ? action : () => view.eval(action);
       const delay = Math.max(0, wanted | 0);
-      const timer = { view, callback, delay, due: clock() + delay };
+      const timer = { view, owner: view.document, callback, delay, due: clock() + delay };
       timer.cancel = () => (clear(id), byId.delete(id), timers.delete(timer));
       timer.run = () => {
         if (repeats) timer.due = clock() + delay;
@@ -100,7 +100,7 @@ function judgeHurriedTimer() {
 function nextTimer(longestDelay) {
   let next = null;
   for (const timer of timers) {
-    if (timer.view.closed) timers.delete(timer);
+    if (!timer.owner.defaultView) timers.delete(timer);
     else if (timer.delay <= longestDelay && (!next || timer.due < next.due)) {
       const { kind, runs, idleRuns } = seriesOf(timer);
       const hopeful = idleRuns < MOST_RUNS[kind] && (idleRuns + 1) * timer.delay <= longestDelay;

@@ -24,7 +24,7 @@ function addressOf(view, url) {
 // Starts a wait, and returns the function that ends it.
 function beginWait(view, kind, address) {
   if (BACKGROUND_URL.test(address)) return () => {};
-  const wait = { view, kind, address, since: realNow() };
+  const wait = { owner: view.document, kind, address, since: realNow() };
   waits.add(wait);
   return () => {
     if (!waits.delete(wait)) return;

@@ -87,6 +87,7 @@ def main() -> None:
     figures = {
         "checks": len(pages) * CHECKS,
         "passed": sum(page["passed"] for page in results),
+        "needing a second replay": sum(page["unsteady"] for page in results),
         "identical records": sum(
             bool(page["records"]) and all(change["subject"] != "text" for change in page["changes"])
             for page in results

@@ -1,5 +1,6 @@
 """Pages are recorded from a real server, and replayed while that server counts who calls."""
 
+import gzip
 import itertools
 import json
 import logging
@@ -172,6 +173,22 @@ async def test_a_page_in_another_encoding(serve, round_trip):
     page = app("show(document.querySelector('b').textContent)", "<b>café</b>").encode("latin-1")
     server = serve({"/": Reply(page, headers={"Content-Type": "text/html; charset=iso-8859-1"})})
     assert await round_trip(server) == "café"
+
+
+async def test_bodies_of_unknown_length_however_they_are_read(serve, round_trip):
+    script = """
+    const xhr = (responseType) => new Promise((resolve) => {
+        const call = Object.assign(new XMLHttpRequest(), {responseType});
+        call.onload = () => resolve(new Response(call.response).text());
+        call.open("GET", `/text?${responseType}`); call.send();
+    });
+    const sync = new XMLHttpRequest(); sync.open("GET", "/text?sync", false); sync.send();
+    const blob = await (await fetch("/text?fetched", {cache: "no-store"})).blob();
+    show(sync.response, await blob.text(), await get("/text"),
+        ...await Promise.all(["text", "blob", "arraybuffer"].map(xhr)))"""
+    headers = {"Content-Type": "text/plain; charset=utf-8", "Content-Encoding": "gzip"}
+    routes = {"/text": lambda _: Reply(iter([gzip.compress("é".encode())]), headers=headers)}
+    assert await round_trip(serve({"/": app(script), **routes})) == "é é é é é é"
 
 
 async def test_event_streams_stay_open(serve, round_trip):

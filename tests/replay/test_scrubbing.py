@@ -119,6 +119,14 @@ def test_a_saved_login_and_the_users_patterns_are_scrubbed():
     assert not re.search(f"{SECRET}|Lm93|ACC-", text)
 
 
+def test_the_users_own_headers_go_and_records_can_be_scrubbed_of_plain_words():
+    request = ask("/", headers={"x-gate": "sesame", "cookie": "view=products; word=swordfish"})
+    scrubbed = scrub_recording(recording(answer(request, "all products")), own_headers={"x-gate"})
+    assert not re.search("sesame|products|swordfish", str(scrubbed.exchanges[0].request))
+    assert scrubbed.exchanges[0].body == b"all products"
+    assert set(scrubbed.secrets) == {"sesame", "swordfish"}
+
+
 def test_a_scrubbed_script_keeps_its_integrity():
     def digest(body):
         return base64.b64encode(hashlib.sha384(body).digest())

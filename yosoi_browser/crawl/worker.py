@@ -68,7 +68,7 @@ class Worker:
         if settings.record:
             from yosoi_browser.replay import Recorder
 
-            self._recorder = Recorder(secret_patterns=settings.scrub)
+            self._recorder = Recorder(settings.scrub, settings.browser.headers)
 
     @property
     def capacity(self) -> int:

@@ -52,8 +52,8 @@ class SessionCheck:
                 f"{path} was recorded with {manifest.withheld_patterns} --scrub pattern(s) that"
                 " spell out a secret and so were not stored; give them again with --scrub"
             )
-        self._recorder = Recorder((*manifest.scrub_patterns, *secret_patterns))
         options = options or BrowserOptions()
+        self._recorder = Recorder((*manifest.scrub_patterns, *secret_patterns), options.headers)
         repeated = {
             name: getattr(options, name) or manifest.browser[name]
             for name in REPEATED_OPTIONS
@@ -113,11 +113,18 @@ class SessionCheck:
             reading = reader.read(page, expected.url, expected.recorded_at)
             return compare_page(name, expected, reading, live=False)
 
-        # A replay keeps no time, so a page that is quiet but behind is given a moment more.
-        page = await self._browser.capture(
-            expected.url, tap=tap, ready=lambda page: not compared(page).failed
-        )
-        report = compared(page)
+        async def replayed() -> PageReport:
+            misses.clear()
+            # A replay keeps no time, so a page that is quiet but behind is given a moment more.
+            page = await self._browser.capture(
+                expected.url, tap=tap, ready=lambda page: not compared(page).failed
+            )
+            return compared(page)
+
+        report = await replayed()
+        if report.failed:  # a real change shows every time, and a race in the site's scripts not
+            report = await replayed()
+            report.unsteady = not report.failed
         if self.update and report.changes and report.reading:
             self.folder.write_expected(name, report.reading.values)
             report.updated = True

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import Any, Literal, TypeAlias
 
-from yosoi_browser.fingerprint import LAYERS, PageFingerprint, weighted_jaccard
+from yosoi_browser.fingerprint import LAYERS, PageFingerprint, group_templates, weighted_jaccard
 from yosoi_browser.page.secrets import Scrubber
 from yosoi_browser.pipeline.regression_reading import Reading
 from yosoi_browser.replay.placeholders import blanked
@@ -19,6 +19,8 @@ LOAD, FINGERPRINT = "page-load", "page-fingerprint"
 # A replay as a rule gives the very same layers. The rest is for a new version of the browser, and
 # for a class that an animation had yet to take off.
 LEAST_REPLAYED_SIMILARITY = 0.9
+# Grouping counts an equal URL in favour of one template, which it is not below these.
+LEAST_SKELETON, LEAST_SKELETON_OF_A_THIN_PAGE = 0.25, 0.5
 MOST_ROWS_SHOWN = 10
 MOST_FEATURES_SHOWN = 4
 SLOTS = ("primary", "fallback", "tertiary")
@@ -48,6 +50,8 @@ class PageReport:
     reading: Reading | None = None
     """None if the page could not be loaded."""
     updated: bool = False
+    unsteady: bool = False
+    """The first replay differed and the second did not: the page's scripts race each other."""
 
     @property
     def failed(self) -> bool:
@@ -93,8 +97,7 @@ def _fingerprint_changes(
     expected: Expected, actual: Expected, scores: dict[str, float], live: bool
 ) -> Iterator[Change]:
     old, new = (PageFingerprint.from_json(page.fingerprint) for page in (expected, actual))
-    similarity = old.similarity(new)
-    is_other_template = old != new and not similarity.same_shape
+    is_other_template = live and _is_other_template(expected.url, old, new)
     for layer, attribute, *_ in LAYERS:
         before, now = getattr(old, attribute), getattr(new, attribute)
         score = scores[layer] = round(weighted_jaccard(before, now, layer=layer), 3)
@@ -105,6 +108,14 @@ def _fingerprint_changes(
         counts = f"{len(before - now)} features gone, {len(now - before)} new"
         message = f"{layer} layer is {score:.0%} alike: {counts}"
         yield Change(FINGERPRINT, "template" if failed else "content", failed, message, gone, added)
+
+
+def _is_other_template(url: str, old: PageFingerprint, new: PageFingerprint) -> bool:
+    """By grouping, since `same_shape` takes one page with more content for another template."""
+    skeleton = weighted_jaccard(old.skeleton, new.skeleton, layer="skeleton")
+    if old.degenerate or new.degenerate:
+        return skeleton < LEAST_SKELETON_OF_A_THIN_PAGE
+    return skeleton < LEAST_SKELETON or len(group_templates([(url, old), (url, new)])) > 1
 
 
 def _selector_changes(expected: Expected, reading: Reading, live: bool) -> Iterator[Change]:

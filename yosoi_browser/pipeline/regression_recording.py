@@ -113,5 +113,5 @@ class SessionRecorder:
 
 def _spells_a_secret(pattern: str) -> bool:
     """`--scrub hunter2` must not put into the session what it takes out of the pages."""
-    plain = re.sub(r"\\b|\(\?[a-z]+\)|\\(?=\W)", "", pattern)
+    plain = re.sub(r"^\^|\$$|\\[bAZ]|\(\?[a-z]+\)|\\(?=\W)", "", pattern)
     return bool(re.search(pattern, plain))

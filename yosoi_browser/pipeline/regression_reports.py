@@ -24,6 +24,8 @@ KINDS = {
 def page_lines(report: PageReport) -> Iterator[str]:
     state = "FAILED" if report.failed else "changed" if report.changes else "ok"
     yield f"{'updated' if report.updated else state:8}{report.url}"
+    if report.unsteady:
+        yield "  unsteady: the first replay differed, and the second did not"
     yield from (f"  {line}" for line in detail_lines(report, report.changes))
 
 
@@ -60,6 +62,7 @@ def as_json(reports: Sequence[PageReport], *, live: bool) -> dict[str, Any]:
             "name": report.name,
             "passed": not report.failed,
             "updated": report.updated,
+            "unsteady": report.unsteady,
             "records": report.reading.values.records if report.reading else [],
             "verdicts": report.reading.values.verdicts if report.reading else {},
             "layers": report.layers,

@@ -27,7 +27,10 @@ async def record_pages(
 ) -> bool:
     """Whether every page was recorded and replays. `examples` are of the first page."""
     session = SessionRecorder(folder, pipeline, secret_patterns)
-    recorder, scrubber = Recorder(secret_patterns), Scrubber(secret_patterns)
+    recorder, scrubber = (
+        Recorder(secret_patterns, pipeline.config.browser.headers),
+        Scrubber(secret_patterns),
+    )
     waiting = iter(_distinct(urls, scrubber))
     faults: list[str] = []
     records: list[int] = []
@@ -43,7 +46,7 @@ async def record_pages(
         raise_for_missing_example(extraction)
         expected = (await session.add(await tap.recording(), page)).values
         records.append(len(expected.records))
-        counted = f": {records[-1]} record{'s' * (records[-1] != 1)}" if pipeline.contract else ""
+        counted = f" ({records[-1]} record{'s' * (records[-1] != 1)})" if pipeline.contract else ""
         tell(f"recorded {expected.url}{counted}")
         for line in (*extraction.heals, *extraction.doubts(), *extraction.warnings):
             tell(f"warning: {expected.url}: {scrubber.text(str(line))}")

@@ -146,6 +146,10 @@
   }
 
   if (report) {
+    // A body that goes straight into a blob is never shown to the recorder.
+    Response.prototype.blob = async function blob() {
+      return new Blob([await this.arrayBuffer()], { type: this.headers.get("content-type") ?? "" });
+    };
     if (window === top && location.protocol !== "about:") {
       const settings = {
         timezone: Intl.DateTimeFormat().resolvedOptions().timeZone,

@@ -2,11 +2,12 @@
 
 import base64
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from email.utils import parsedate_to_datetime
 from typing import Any, NamedTuple
 
 from yosoi_browser.browser.seams import SERVED_COOKIE_HEADER
+from yosoi_browser.errors import StoredFileError
 from yosoi_browser.page.headers import HeaderPairs, header_value
 from yosoi_browser.replay.exchange import Exchange, PageRecording, Request, bytes_of_text
 from yosoi_browser.replay.library import Library
@@ -36,6 +37,7 @@ class Playback:
         self.misses: list[Miss] = []
         self._library = library
         self._on_miss = on_miss
+        self._damage: StoredFileError | None = None
         self.open(url)
 
     def open(self, url: str) -> None:
@@ -55,7 +57,7 @@ class Playback:
         if match := self.matcher.take(request):
             return match
         nearest = self.matcher
-        for recording in self._library.holding(request.url):
+        for recording in self._recordings_holding(request.url):
             if recording.url != self.recording.url:
                 if recording.url not in self._others:
                     scrubber = self._library.scrubber
@@ -66,6 +68,17 @@ class Playback:
         if request.kind not in UNIMPORTANT_KINDS and not request.url.endswith("/favicon.ico"):
             self.missed(Miss(request_line(request), nearest.explain(request), request.kind))
         return None
+
+    def _recordings_holding(self, url: str) -> Iterator[PageRecording]:
+        """An error cannot be raised from inside the browser's event, so it is kept for later."""
+        try:
+            yield from self._library.holding(url)
+        except StoredFileError as error:
+            self._damage = error
+
+    def raise_for_damage(self) -> None:
+        if self._damage:
+            raise self._damage
 
     def missed(self, miss: Miss) -> None:
         if miss not in self.misses:

@@ -5,7 +5,7 @@ import re
 import secrets
 import time
 from collections import Counter
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Awaitable, Iterable
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 from urllib.parse import urlsplit
@@ -34,26 +34,40 @@ from yosoi_browser.replay.scrubbing import scrub_recording
 LARGEST_BODY = 64 << 20
 WAIT_FOR_COOKIES_SECONDS = 5
 SHOWN_AS_A_PAGE = re.compile(r"$|text/(?:html|plain)|.*(?:xml|json)$")
+STREAMED_TYPE = re.compile(r"event-stream|ndjson|jsonl|json-seq|stream\+json|^multipart/|/plain|^$")
+# A page that is stuck in a synchronous request cannot be asked to copy its body.
+WAIT_FOR_PAGE_SECONDS = 1.5
 ORDERED_KINDS = DATA_KINDS | {"document", "websocket"}
 
 
 class Recorder:
-    """Makes a tap for each page. `secret_patterns` are regular expressions for further secrets."""
+    """Makes a tap for each page. `secret_patterns` are regular expressions for further secrets,
+    and `own_headers` the names of the headers that the user adds."""
 
-    def __init__(self, secret_patterns: Iterable[str] = ()) -> None:
+    def __init__(
+        self, secret_patterns: Iterable[str] = (), own_headers: Iterable[str] = ()
+    ) -> None:
         patterns = tuple(secret_patterns)
         Scrubber(patterns)  # it words the error for a pattern that does not compile
         self._patterns = [re.compile(pattern) for pattern in patterns]
-        self._known: dict[str, str] = {}
+        self._own_headers = frozenset(name.lower() for name in own_headers)
+        self._known: list[str] = []
 
     def tap(self) -> "RecordingTap":
         return RecordingTap(self)
 
     async def scrub(self, recording: PageRecording) -> PageRecording:
         scrubbed = await anyio.to_thread.run_sync(
-            scrub_recording, recording, self._patterns, self._known
+            scrub_recording, recording, self._patterns, self._known, self._own_headers
         )
-        self._known = dict([*(self._known | scrubbed.secrets).items()][-MOST_OBSERVED_SECRETS:])
+        # Cookies reach the other pages by themselves, and one may hold such a page's id.
+        telling = (
+            secret
+            for secret, placeholder in scrubbed.secrets.items()
+            if len(secret) >= 8 and not secret.isalpha()
+            if not scrubbed.removed.get(placeholder, "").startswith("cookie")
+        )
+        self._known = list(dict.fromkeys([*self._known, *telling]))[-MOST_OBSERVED_SECRETS:]
         return scrubbed
 
 
@@ -118,7 +132,7 @@ class _Traffic:
         length = header_value(headers, "content-length") or ""
         is_download = item.request.kind == "document" and not SHOWN_AS_A_PAGE.match(kind)
         may_be_endless = (
-            item.request.kind in DATA_KINDS and not length and not kind.endswith("/json")
+            item.request.kind in DATA_KINDS and not length and STREAMED_TYPE.search(kind)
         )
         item.state, item.status, item.headers = "unanswered", status, headers
         item.status_text = event.get("responseStatusText", "")
@@ -133,24 +147,16 @@ class _Traffic:
         elif kind == "text/event-stream":
             item.state = "body_missing"  # in a worker, where waiting for its end would hang
         else:
-            await self._read_body(session, event["requestId"], item)
+            request = {"requestId": event["requestId"]}
+            await _read_body(item, session.send("Fetch.getResponseBody", request))
         if not self._closed:
             self._ended.append(self._waiting.pop(event["requestId"]))
 
-    async def _read_body(self, session: CDPSession, request_id: str, item: Exchange) -> None:
-        try:
-            reply = await session.send("Fetch.getResponseBody", {"requestId": request_id})
-        except PlaywrightError:
-            return  # the page gave it up halfway
-        item.body = (
-            base64.b64decode(reply["body"]) if reply["base64Encoded"] else reply["body"].encode()
-        )
-        item.state = "answered"
-
     async def _follow_stream(self, network_id: str, item: Exchange) -> bool:
         """Copy the body as the page reads it, since holding it back would starve the page."""
+        patience = None if "event-stream" in item.content_type else WAIT_FOR_PAGE_SECONDS
         for session in self._sessions:
-            with suppress(PlaywrightError):
+            with anyio.move_on_after(patience), suppress(PlaywrightError):
                 await session.send("Network.streamResourceContent", {"requestId": network_id})
                 self._streams[network_id] = item
                 return True
@@ -162,9 +168,13 @@ class _Traffic:
             if item and len(item.body) < LARGEST_BODY:
                 item.body += base64.b64decode(event.get("data", ""))
 
-        def on_end(event: dict[str, Any]) -> None:
+        async def on_end(event: dict[str, Any]) -> None:
+            request = {"requestId": event["requestId"]}
             if item := self._streams.pop(event["requestId"], None):
                 item.state = "answered"
+                if not item.body:  # one that is read as a blob does not pass by in pieces
+                    item.state = "body_missing"
+                    await _read_body(item, session.send("Network.getResponseBody", request))
 
         if page.viewport_size and not self.page.environment.viewport:
             size = page.viewport_size
@@ -234,6 +244,14 @@ class _Traffic:
         environment.storage_state = _relevant_part(environment.storage_state or {}, ended)
 
 
+async def _read_body(item: Exchange, asked: Awaitable[dict[str, Any]]) -> None:
+    with suppress(PlaywrightError):  # the page gave it up halfway
+        reply = await asked
+        text = reply["body"]
+        item.body = base64.b64decode(text) if reply["base64Encoded"] else text.encode()
+        item.state = "answered"
+
+
 def _in_stored_order(ended: list[Exchange], waiting: list[Exchange]) -> list[Exchange]:
     """Files are sorted, since the order of their arrival would only add noise to a diff."""
     answered = {(item.request.url, item.request.body) for item in ended if item.state == "answered"}
@@ -252,7 +270,7 @@ def _in_stored_order(ended: list[Exchange], waiting: list[Exchange]) -> list[Exc
     ]
 
 
-def _relevant_part(state: dict[str, Any], exchanges: list[Exchange]) -> dict[str, Any] | None:
+def _relevant_part(state: dict[str, Any], exchanges: list[Exchange]) -> dict[str, Any]:
     """A saved login may cover other sites too, which have no place in this recording."""
     origins = {origin_of(item.request.url) for item in exchanges}
     hosts = {f".{urlsplit(origin).hostname}" for origin in origins}
@@ -262,4 +280,4 @@ def _relevant_part(state: dict[str, Any], exchanges: list[Exchange]) -> dict[str
         if any(host.endswith("." + cookie["domain"].lstrip(".")) for host in hosts)
     ]
     stored = [item for item in state.get("origins", ()) if item["origin"] in origins]
-    return {"cookies": cookies, "origins": stored} if cookies or stored else None
+    return {"cookies": cookies, "origins": stored}

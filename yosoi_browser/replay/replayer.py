@@ -58,6 +58,8 @@ class Replay:
             "timezone_id": environment.timezone,
             "locale": environment.locale,
             "viewport": size and {"width": size[0], "height": size[1]},
+            # The recording brings its own, to which the pages replayed before must not add.
+            "storage_state": environment.storage_state and {"cookies": [], "origins": []},
         }
         return {name: value for name, value in options.items() if value}
 
@@ -76,10 +78,12 @@ class Replay:
             async with intercepting(context, visit.on_paused):
                 yield
         except CaptureError as error:
+            playback.raise_for_damage()
             for miss in playback.misses:
                 if miss.kind == "document" and type(error) is CaptureError:
                     raise CaptureError(str(miss), "not_recorded") from error
             raise
+        playback.raise_for_damage()
         for miss in playback.misses:
             if miss.kind == "document":
                 self._on_miss(miss)

@@ -9,7 +9,7 @@ import copy
 import hashlib
 import json
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 from typing import Any, TypeAlias
@@ -46,11 +46,14 @@ Edit: TypeAlias = Callable[[str, Iterable[Place]], str]
 def scrub_recording(
     recording: PageRecording,
     patterns: Sequence[re.Pattern[str]] = (),
-    known: Mapping[str, str] | None = None,
+    known: Collection[str] = (),
+    own_headers: Collection[str] = (),
 ) -> PageRecording:
-    """`known` holds secrets that other pages gave away, which this one may show without a name."""
+    """`known` holds secrets that other pages gave away, which this one may show without a name.
+    `own_headers` names the headers that the user added, whose values are nobody else's business."""
     placeholders = Placeholders()
     secrets: dict[str, str] = {}
+    ordinary: dict[str, str] = {}
 
     def replace_places(text: str, places: Iterable[Place]) -> str:
         chosen: list[tuple[int, int, str]] = []
@@ -62,20 +65,27 @@ def scrub_recording(
             if place.is_distinctive:
                 spellings = _spellings(place.value, text[place.start : place.end])
                 secrets.update(dict.fromkeys(spellings - secrets.keys(), placeholder))
+            elif len(place.value) > 2:
+                ordinary[place.value] = placeholder
             if place.end > place.start:
                 taken[place.start : place.end] = b"\1" * (place.end - place.start)
                 chosen.append((place.start, place.end, placeholder))
         return _spliced(text, sorted(chosen))
 
     def replace_elsewhere(text: str, _: Iterable[Place]) -> str:
-        for secret in known or ():
+        for secret in known:
             if secret not in secrets and secret in text:
                 secrets[secret] = placeholders.of(secret, "secret", "secret")
         # A place may have held only a part of what a pattern matches.
         text = replace_places(text, ())
         return without_secrets(text, secrets)
 
-    scrubbed = _edited(_edited(recording, replace_places), replace_elsewhere)
+    scrubbed = _edited(_edited(recording, replace_places, own_headers), replace_elsewhere, ())
+    # A record can only have got an ordinary word from a secret if no body has that word any more.
+    for value, placeholder in ordinary.items():
+        data = bytes_of_text(value)
+        if value not in scrubbed.url and not any(data in item.body for item in scrubbed.exchanges):
+            secrets.setdefault(value, placeholder)
     _mend_integrity_hashes(recording.exchanges, scrubbed.exchanges)
     return replace(scrubbed, removed=placeholders.descriptions, secrets=secrets)
 
@@ -97,7 +107,9 @@ def _pattern_places(text: str, patterns: Sequence[re.Pattern[str]]) -> Iterable[
         for found in pattern.finditer(text):
             group = "secret" if found.groupdict().get("secret") else 0
             if value := found[group]:
-                yield Place(*found.span(group), PATTERN, value, PATTERN, len(value) >= 6)
+                yield Place(
+                    *found.span(group), PATTERN, value, PATTERN, len(value) >= 6 or not group
+                )
 
 
 def _spliced(text: str, replacements: Sequence[tuple[int, int, str]]) -> str:
@@ -108,7 +120,7 @@ def _spliced(text: str, replacements: Sequence[tuple[int, int, str]]) -> str:
     return "".join([*pieces, text[position:]])
 
 
-def _edited(recording: PageRecording, edit: Edit) -> PageRecording:
+def _edited(recording: PageRecording, edit: Edit, own_headers: Collection[str]) -> PageRecording:
     """A copy in which `edit` has been applied to every text, in a fixed order."""
 
     def text(value: str, source: Source) -> str:
@@ -116,7 +128,7 @@ def _edited(recording: PageRecording, edit: Edit) -> PageRecording:
 
     def headers(pairs: HeaderPairs) -> HeaderPairs:
         return tuple(
-            (name, edit(value, places_in_header(name, value, recording.url)))
+            (name, edit(value, places_in_header(name, value, recording.url, name in own_headers)))
             for name, value in pairs
         )
 

@@ -88,7 +88,7 @@ def places_in_text(text: str, source: Source) -> Iterator[Place]:
                 yield _place(found, 2, name, value, "parameter")
 
 
-def places_in_header(name: str, text: str, page_url: str) -> Iterator[Place]:
+def places_in_header(name: str, text: str, page_url: str, is_own: bool) -> Iterator[Place]:
     lowered = name.lower()
     if lowered in ("cookie", "set-cookie"):
         pairs = text if lowered == "cookie" else text.partition(";")[0]
@@ -106,6 +106,8 @@ def places_in_header(name: str, text: str, page_url: str) -> Iterator[Place]:
             yield from _basic_password(scheme, credentials)
     elif text and _is_secret_parameter(name, text, "request") and lowered != "sec-websocket-key":
         yield Place(0, len(text), lowered, text, "header", _is_distinctive(name, text))
+    elif is_own and text and not lowered.startswith(("accept", "referer", "user-agent", "origin")):
+        yield Place(0, len(text), lowered, text, "header", looks_like_token(text))
     else:
         yield from places_in_text(text, "request")
 
@@ -164,6 +166,7 @@ def _assigned_places(text: str, source: Source) -> Iterator[Place]:
         before = NAME_END.sub("", text[max(0, found.start() - 64) : found.start()])
         head = NAME_HEAD.search(before)
         name = head[0] if head else ""
+        name = name[1:] if before.endswith("\\" + name) else name  # as in "\ntoken"
         doubtful = is_secret(name, found[2]) and not ITEM_KEY_NAME.search(name_words(name))
         if not (doubtful or is_secret_name(name)):
             continue

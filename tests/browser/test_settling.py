@@ -119,6 +119,13 @@ async def test_what_never_ends_is_not_waited_for(browser, serve, name):
     assert (capture.stop_reason, capture.partial) == ("settled", False)
 
 
+async def test_a_page_that_may_run_no_script_is_read_to_its_end(browser, serve):
+    body = slowly(" " * 2000, '<p id="late">the answer</p>', pause=0.3)
+    site = serve({"/": Reply(body, headers={"Content-Security-Policy": "sandbox"})})
+    capture = await browser.capture(site.url)
+    assert (texts(capture, "#late"), capture.stop_reason) == (["the answer"], "settled")
+
+
 async def test_rows_that_a_timer_adds_are_all_there(browser, serve):
     script = "const id = setInterval(() => out.appendChild(document.createElement('p')).parentNode.children.length == 30 && clearInterval(id), 400)"
     capture = await browser.capture(serve({"/": page(script)}).url)

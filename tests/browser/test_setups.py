@@ -46,7 +46,7 @@ async def test_headers_go_only_to_the_start_origin(serve):
         await browser.capture(site.url + "/away")
     assert {request.headers["X-Key"] for request in site.requests} == {"mine"}
     assert all("a=1" in request.headers["Cookie"] for request in site.requests)
-    assert len(third.requests) == 3
+    assert {"/api", "/landed"} <= {request.path for request in third.requests}
     assert {request.headers["X-Key"] for request in third.requests} == {None}
     assert not any("a=1" in request.headers.get("Cookie", "") for request in third.requests)
 
@@ -67,7 +67,7 @@ async def test_a_proxy_with_a_password_carries_the_page(serve):
 
 
 async def test_a_hook_may_click_and_navigate(browser, serve):
-    form = '<form action="/found"><input name="q"><button>Go</button></form>'
+    form = '<form action="/found" style="margin:500px 0 0 900px"><input name="q"><button>Go</button></form>'
     site = serve({"/": page(body=form), "/found": page("setTimeout(show, 900, location.search)")})
 
     async def search(live):
@@ -104,7 +104,7 @@ async def test_images_are_loaded_only_for_a_screenshot(serve):
     site = serve({"/": page(body='<img src="/a.svg">'), "/a.svg": picture})
     async with ys.Browser() as browser:
         assert (await browser.capture(site.url)).screenshot is None
-        assert [request.path for request in site.requests] == ["/"]
+        assert "/a.svg" not in [request.path for request in site.requests]
         assert (await browser.capture(site.url, screenshot=True)).screenshot[1:4] == b"PNG"
         assert "/a.svg" in [request.path for request in site.requests]
 

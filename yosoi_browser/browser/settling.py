@@ -30,6 +30,7 @@ from yosoi_browser.page.urls import url_pattern
 logger = logging.getLogger(__name__)
 
 PAUSE_MILLISECONDS = 250
+SCRIPTLESS_PAUSE_SECONDS = 0.02
 # A page that was running before our script came has timers that we cannot see.
 LATE_STILL_SECONDS = 0.5
 LONGEST_STIR_SECONDS = 10
@@ -106,6 +107,8 @@ class Settler:
         }
         look: dict[str, Any] = await call(self._realm, "settle", request)
         self._begin = False
+        if look["scriptless"]:  # it cannot wait by itself
+            await anyio.sleep(SCRIPTLESS_PAUSE_SECONDS)
         if look["growths"] != self._growths:
             self._growths, self._grew_at = look["growths"], time.monotonic()
         if not look["parsed"]:

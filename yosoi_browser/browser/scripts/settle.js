@@ -142,7 +142,9 @@ async function settle(options) {
   turn.looking = true;
   turn.refreshHeader = options.refreshHeader;
   if (options.pause && !scriptless) await nextEvent(options.pause);
-  const state = scriptless ? "quiet" : await look(options);
+  if (scriptless) changes.count++; // nothing reports its changes
+  const parsed = scriptless ? document.readyState !== "loading" : null;
+  const state = scriptless ? (parsed ? "quiet" : "busy") : await look(options);
   turn.looking = false;
   if (state === "too_large" && !LATE) stopLoading();
   if (LATE || scriptless) findInnerRoots();
@@ -154,7 +156,8 @@ async function settle(options) {
     waits: open,
     answered: [...answered],
     late: LATE,
-    parsed: turn.parsedAt !== null || scriptless,
+    parsed: parsed ?? turn.parsedAt !== null,
+    scriptless,
     ...(state === "quiet" || doubtful ? unfinishedSign() : {}),
     hollow: doubtful && isHollow(),
     alive: LATE || timers.size + channels.opened + frames.pending.size + foreignFrames.length > 0,

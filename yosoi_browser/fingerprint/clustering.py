@@ -44,7 +44,7 @@ def _agglomerate(
                 heapq.heappush(nearest, (strain_of(distance, limit), first, second, distance))
 
     for first, second in combinations(groups, 2):
-        distance = site.distance(groups[first], groups[second])
+        distance = site.distance(groups[first], groups[second], trust_routes=trust_routes)
         sums[first][second] = sums[second][first] = distance
         consider(first, second, distance)
     number = len(sample)
@@ -59,7 +59,7 @@ def _agglomerate(
         for rest, total in sums[number].items():
             sums[rest][number] = total
             mean = total / len(merged.members) / len(groups[rest].members)
-            distance = site.distance(merged, groups[rest])
+            distance = site.distance(merged, groups[rest], trust_routes=trust_routes)
             consider(rest, number, distance + site.tuning.pairwise * (mean - distance))
         number += 1
     return list(groups.values())

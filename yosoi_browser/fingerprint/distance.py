@@ -17,6 +17,9 @@ from yosoi_browser.fingerprint.traits import Trait
 # The share of a group's pages that makes a trait its own, and that makes it known there.
 CORE_SHARE, KNOWN_SHARE = 0.75, 0.15
 PAGES_TO_SETTLE = 3
+PAGES_TO_TRUST_A_LEARNT_ID = 9
+# What a text is made of counts for nothing, but that there is one counts as much as a component.
+PROSE_AS_A_WHOLE = 20
 # A crawl's cheaper tiers and saved files lack these, which is no difference between templates.
 COLLECTED_LAYERS = ("ax", "network", "endpoint")
 
@@ -25,24 +28,26 @@ COLLECTED_LAYERS = ("ax", "network", "endpoint")
 class Tuning:
     """The numbers that were fitted to labelled sites. `scripts/benchmark_templates.py` refits."""
 
-    one_sided: float = 0.3
+    one_sided: float = 0.33
     """What the larger of the two sides' differences counts, where the smaller counts 1."""
     chrome: float = 0.4
     """What it counts to share something that every page has, where anything else counts 1."""
+    settled_chrome: float = 0.15
+    """The same between two groups of several pages, whose own traits are known by then."""
     frame: float = 0.04
     """The same inside a header, a menu or a footer."""
     slack: float = 6
     """Likeness granted to any two pages, so that one stray element cannot part two thin ones."""
-    pairwise: float = 0.4
+    pairwise: float = 0.5
     """The say of the mean distance between pages. It keeps a varied group from swallowing all."""
 
     # The greatest distance within a template...
     same_route: float = 0.45
-    sibling_route: float = 0.3
+    sibling_route: float = 0.28
     other_route: float = 0.2
     # ...which is less for a settled group, since what sets it apart is known not to be chance...
     settled_same_route: float = 0.25
-    settled_stray: float = 0.12
+    settled_stray: float = 0.15
     settled_named_route: float = 0.04
     # ...unless its own pages differ a lot.
     spread: float = 1.2
@@ -78,7 +83,8 @@ class Site:
         self._layer_bits = dict.fromkeys(COLLECTED_LAYERS, 0)
         position = 0
         for trait in frozenset().union(*(page.traits for page in sample)):
-            weight = 0 if trait in regions.prose else trait.weight
+            weight = PROSE_AS_A_WHOLE if trait in regions.prose_holders else trait.weight
+            weight = 0 if trait in regions.prose else weight
             self._bits[trait] = ((1 << weight) - 1) << position
             position += weight
             if trait.layer in self._layer_bits:
@@ -114,7 +120,7 @@ class Site:
             inner_distances=one.inner_distances + other.inner_distances + distance,
         )
 
-    def distance(self, one: Group, other: Group) -> float:
+    def distance(self, one: Group, other: Group, *, trust_routes: bool = True) -> float:
         """From 0, when nothing tells them apart, to nearly 1."""
         tuning, ignored = self.tuning, one.uncollected | other.uncollected
         ours = _outside(one.core, other.known | ignored) + one.unseen
@@ -122,12 +128,18 @@ class Site:
         difference = min(ours, theirs) + tuning.one_sided * max(ours, theirs)
         shared = one.known & other.known & (one.core | other.core)
         chrome, frame = (shared & self._chrome).bit_count(), (shared & self._frame).bit_count()
-        likeness = shared.bit_count() - chrome + tuning.chrome * (chrome - frame)
+        are_settled = min(one.pages, other.pages) >= PAGES_TO_SETTLE
+        is_vouched_for = (
+            trust_routes and are_settled and one.routes.kinship(other.routes) is Kinship.SAME
+        )
+        worth = tuning.settled_chrome if are_settled and not is_vouched_for else tuning.chrome
+        likeness = shared.bit_count() - chrome + worth * (chrome - frame)
         return difference / (difference + likeness + tuning.frame * frame + tuning.slack)
 
     def limit(self, one: Group, other: Group, *, trust_routes: bool = True) -> float:
         """The greatest distance at which these two are one template."""
-        tuning, kinship = self.tuning, one.routes.kinship(other.routes)
+        tuning, is_large = self.tuning, max(one.pages, other.pages) >= PAGES_TO_TRUST_A_LEARNT_ID
+        kinship = one.routes.kinship(other.routes, trust_wildcards=is_large)
         widest = tuning.other_route
         if trust_routes and kinship in (Kinship.SAME, Kinship.SIBLING):
             widest = tuning.same_route if kinship is Kinship.SAME else tuning.sibling_route
@@ -136,12 +148,14 @@ class Site:
             least = tuning.settled_same_route
         elif kinship in (Kinship.SAME, Kinship.SAME_PATH):
             return widest
-        elif any(group.routes.end_in_a_word for group in settled):
+        elif any(group.routes.end_in_a_word for group in settled) or (
+            settled and one.routes.fork_after_an_id(other.routes)
+        ):
             least = tuning.settled_named_route
         elif len(settled) == 1 and settled[0].routes.are_one_route:
             least = tuning.settled_stray
         else:
-            return widest
+            return tuning.other_route if len(settled) == 2 else widest
         return min(widest, least + tuning.spread * min(group.spread for group in settled))
 
     def nearest(self, page: Group, groups: Iterable[Group]) -> Group | None:

@@ -27,13 +27,25 @@ class Regions(NamedTuple):
     """The chrome that stands only in a header, a menu, a sidebar or a footer."""
     prose: frozenset[Trait]
     """Only inside elements that writers fill as they please."""
+    prose_holders: frozenset[Trait]
+    """Those elements themselves."""
 
 
 def regions_of(sample: Sequence[Sample]) -> Regions:
     trees = [_children(skeleton) for skeleton in {page.skeleton for page in sample}]
     chrome = _chrome(sample)
     frame = _only_inside(trees, lambda symbol: bool(FRAME_SYMBOL.search(symbol)))
-    return Regions(chrome, frame & chrome, _only_inside(trees, _prose_holders(trees).__contains__))
+    holders = _prose_holders(trees)
+    # What stands there on nearly every such page, a title say, is the template's after all.
+    written = [page for page in sample if not holders.isdisjoint(_children(page.skeleton))]
+    inside = _only_inside(trees, holders.__contains__)
+    entrances = frozenset(
+        trait_of("skeleton", f"{parent}/{child}")
+        for tree in trees
+        for parent, children in tree.items()
+        for child in children & holders
+    )
+    return Regions(chrome, frame & chrome, inside - _chrome(written), entrances - inside)
 
 
 def _chrome(sample: Sequence[Sample]) -> frozenset[Trait]:

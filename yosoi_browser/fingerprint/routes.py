@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import NamedTuple, TypeAlias
 from urllib.parse import urlsplit
 
@@ -80,9 +80,30 @@ class Routes:
     def end_in_a_word(self) -> bool:
         """Whether they are like `/{id}/settings` or `/search`, and so not items of a category."""
         shape, *others = self.shapes.values()
-        return not others and (not shape or not re.search(f"[{{.{LEARNT}]", shape[-1]))
+        return not others and (not shape or _is_word(shape[-1]))
 
-    def kinship(self, other: "Routes") -> Kinship:
+    def fork_after_an_id(self, other: "Routes") -> bool:
+        """Whether they are like `/{id}/blame/...` and `/{id}/source/...`: two views of an item."""
+        ours, theirs = self._trunk, other._trunk
+        for position, (one, two) in enumerate(zip(ours, theirs, strict=False)):
+            if _clash(one, two):
+                return (
+                    _is_word(one)
+                    and _is_word(two)
+                    and all(
+                        any(word == ID or word[-1] == LEARNT for word in trunk[:position])
+                        for trunk in (ours, theirs)
+                    )
+                )
+        return False
+
+    @property
+    def _trunk(self) -> Segments:
+        """How paths of all the lengths begin."""
+        return tuple(reduce(_covering, words) for words in zip(*self.shapes.values(), strict=False))
+
+    def kinship(self, other: "Routes", *, trust_wildcards: bool = False) -> Kinship:
+        """A word that merely fits a learnt id is a sibling, unless that id is to be trusted."""
         found = Kinship.UNRELATED
         for length, ours in self.shapes.items():
             theirs = other.shapes.get(length)
@@ -90,8 +111,8 @@ class Routes:
                 continue
             clashes = sum(map(_clash, ours, theirs))
             # Wildcards alone would match any page of that depth.
-            anchored = any(a == b and a != LEARNT for a, b in zip(ours, theirs, strict=True))
-            if not clashes and (anchored or not length):
+            anchored = any(a == b != LEARNT for a, b in zip(ours, theirs, strict=True))
+            if not length or (anchored and not clashes and (ours == theirs or trust_wildcards)):
                 return Kinship.SAME if self.parameters & other.parameters else Kinship.SAME_PATH
             if clashes <= 1:
                 found = Kinship.SIBLING
@@ -143,6 +164,11 @@ def _covering(one: str, other: str) -> str:
         return one
     stems = (one[: mark.end()] for mark in WORD_BREAK.finditer(one))
     return max(filter(other.startswith, stems), default="") + LEARNT
+
+
+def _is_word(segment: str) -> bool:
+    """Not an id, nor the name of a file."""
+    return segment != ID and segment[-1] != LEARNT and "." not in segment
 
 
 def _clash(one: str, other: str) -> bool:

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from array import array
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
@@ -36,8 +36,9 @@ class Specimen:
     """Of the traits themselves, so the same whatever order the pages came in."""
     route: Route
     rank: tuple[int, str, int]
+    final_url: str
     features: bytes
-    """The fingerprint of the page that ranks first, which is the one with the shortest URL."""
+    """These two are of the page that ranks first, which is the one with the shortest URL."""
     urls: list[str] = field(default_factory=list)
 
 
@@ -51,11 +52,14 @@ def traits_of(url: str, fingerprint: PageFingerprint) -> frozenset[Trait]:
     return frozenset(trait for trait in found if trait.weight)
 
 
-def own_endpoints(url: str, fingerprint: PageFingerprint) -> Iterator[str]:
+def own_endpoints(
+    url: str, fingerprint: PageFingerprint, route_words: Collection[str] = ()
+) -> Iterator[str]:
     """Endpoints without the page's own host, and without ids that they take from its URL."""
     if not fingerprint.endpoints:
         return
-    words = {unquote(segment) for segment in segments_of(url)[1:] or segments_of(url)}
+    segments = segments_of(url)
+    words = {unquote(word) for word in segments[1:] or segments if word not in route_words}
     own_host = host_of(url)
     for feature in fingerprint.endpoints:
         host, *path = feature.removeprefix("ep:").split("/")
@@ -63,8 +67,16 @@ def own_endpoints(url: str, fingerprint: PageFingerprint) -> Iterator[str]:
         path[1:] = [
             ID if unquote(word).removesuffix(".json") in words else word for word in path[1:]
         ]
-        call = "/".join(["ep:" if host == own_host else f"ep:{host}", *path])
+        call = "/".join([f"ep:{relative_host(host, own_host)}", *path])
         yield RUN_OF_IDS.sub(f"/{ID}", call)
+
+
+def relative_host(host: str, own_host: str) -> str:
+    """Nothing for the page's own host, and `api.{host}` for one below it."""
+    name, own = host.removeprefix("www."), own_host.removeprefix("www.")
+    if name == own:
+        return ""
+    return name.removesuffix(own) + "{host}" if own and name.endswith(f".{own}") else host
 
 
 def host_of(url: str) -> str:
@@ -111,9 +123,12 @@ class Collector:
         if specimen is None:
             digest = sum(map(self._trait_digests.__getitem__, traits))
             packed = self._pack(sorted(features))
-            specimen = self.specimens[key] = Specimen(key[0], digest, key[1], rank, packed)
+            specimen = self.specimens[key] = Specimen(
+                key[0], digest, key[1], rank, final_url, packed
+            )
         elif rank < specimen.rank:
-            specimen.rank, specimen.features = rank, self._pack(sorted(features))
+            specimen.rank, specimen.final_url = rank, final_url
+            specimen.features = self._pack(sorted(features))
         specimen.urls.append(url)
         return specimen
 

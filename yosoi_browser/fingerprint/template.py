@@ -9,7 +9,7 @@ from typing import Any
 
 from yosoi_browser.fingerprint.page_fingerprint import PageFingerprint
 from yosoi_browser.fingerprint.routes import ID, patterns_of
-from yosoi_browser.fingerprint.specimens import Collector, Specimen
+from yosoi_browser.fingerprint.specimens import Collector, Specimen, own_endpoints
 from yosoi_browser.fingerprint.traits import Trait, trait_of
 from yosoi_browser.fingerprint.weights import LAYERS
 
@@ -79,14 +79,13 @@ def describe_templates(
         typical = _typical(collector, group[:SPECIMENS_DESCRIBED], found)
         fingerprint = collector.fingerprint_of(typical)
         patterns = patterns_of(each.route.segments for each in group for _ in each.urls)
-        calls = [t for t in found if t.layer == "endpoint" and found[t] >= USUAL_ENDPOINT_SHARE]
         template = Template(
             id=template_id(patterns[0], taken),
             patterns=tuple(patterns),
             urls=urls,
             typical_url=typical.rank[1],
             features=_distinctive(fingerprint, found, everywhere),
-            endpoints=tuple(sorted(t.name.removeprefix("ep:") for t in calls)[:ENDPOINTS_SHOWN]),
+            endpoints=_usual_endpoints(collector, group[:SPECIMENS_DESCRIBED], patterns[0]),
             fingerprint=fingerprint,
         )
         described.append((template, group))
@@ -107,6 +106,18 @@ def _typical(
 ) -> Specimen:
     usual = {trait for trait, share in shares.items() if share > 0.5}
     return min(specimens, key=lambda each: (len(collector.traits_in(each) ^ usual), each.rank))
+
+
+def _usual_endpoints(
+    collector: Collector, specimens: Sequence[Specimen], pattern: str
+) -> tuple[str, ...]:
+    counts: Counter[str] = Counter()
+    for each in specimens:
+        calls = own_endpoints(each.final_url, collector.fingerprint_of(each), pattern.split("/"))
+        counts.update(dict.fromkeys(calls, len(each.urls)))
+    least = USUAL_ENDPOINT_SHARE * sum(len(each.urls) for each in specimens)
+    usual = sorted(call.removeprefix("ep:") for call, count in counts.items() if count >= least)
+    return tuple(usual[:ENDPOINTS_SHOWN])
 
 
 def _distinctive(

@@ -1,6 +1,7 @@
 """Templates while a crawl is still running. The final ones come from `group_templates`."""
 
 from collections import Counter
+from collections.abc import Iterator, Mapping
 
 from yosoi_browser.fingerprint.clustering import cluster
 from yosoi_browser.fingerprint.distance import Group, Site, Tuning
@@ -18,14 +19,16 @@ from yosoi_browser.fingerprint.routes import (
 from yosoi_browser.fingerprint.specimens import Sample, traits_of
 from yosoi_browser.fingerprint.template import template_id
 
-MOST_PAGES_KEPT = 160
-PAGES_KEPT_OF_A_TEMPLATE = 6
-PAGES_KEPT_OF_A_TEMPLATE_ON_NEW_ROUTES = 24
-GROWTH_BETWEEN_REGROUPINGS = 1.15
-MOST_REMEMBERED = 2000
+MOST_PAGES_KEPT = 200
+PAGES_KEPT_OF_A_TEMPLATE, PAGES_KEPT_OF_A_LOOSE_GROUP = 6, 40
+MOST_PATHS_KEPT = 1000
+MOST_ANSWERS_KEPT = 2000
+GROWTH_BEFORE_RELEARNING = 1.1
 # A few words at the root, such as /about and /terms, are likelier to be routes than ids.
-VALUES_OF_AN_ID, VALUES_OF_AN_ID_AT_THE_ROOT = 3, 6
+VALUES_OF_AN_ID, VALUES_OF_AN_ID_AT_THE_ROOT = 3, 8
 MAIN_TEMPLATE_SHARE = 0.8
+# Early in a crawl, look-alike routes with a page each form one group that is not this close.
+CLOSE = 0.06
 
 
 class TemplateMap:
@@ -34,13 +37,14 @@ class TemplateMap:
     def __init__(self) -> None:
         self._kept: list[Sample] = []
         self._site = Site([], Tuning())
-        self._grouped = 0
         self._names: dict[Group, str] = {}
         self._group_of_kept: dict[int, Group] = {}
-        self._learnt: list[Segments] = []
         self._answers: dict[int, Group] = {}
-        # For each pattern, its visits by a kept page that stands for the template they showed.
-        self._visits: dict[Segments, Counter[int]] = {}
+        self._learnt: list[Segments] = []
+        # Visits are filed under a kept page of their template, since groups come and go.
+        self._path_visits: dict[Segments, Counter[int]] = {}
+        self._shape_visits: dict[Segments, Counter[int]] = {}
+        self._pages_grouped = self._paths_studied = 0
 
     def __len__(self) -> int:
         return len(self._names)
@@ -51,22 +55,19 @@ class TemplateMap:
         shape = self._shape(route.segments)
         key = hash((fingerprint.skeleton, fingerprint.semantic, shape, route.parameters))
         group = self._answers.get(key)
-        if group is None or self._wants_more_of(group, shape):
+        if group is None or self._wants_more_of(group):
             page = Sample(traits_of(url, fingerprint), route, 1, fingerprint.skeleton)
-            group = self._site.nearest(self._site.group_of(page.traits, route), self._names)
-            if len(self._kept) < MOST_PAGES_KEPT and (
-                not group or self._wants_more_of(group, shape)
-            ):
+            alone = self._site.group_of(page.traits, route)
+            group = self._site.nearest(alone, self._names)
+            is_news = group is not None and self._site.distance(alone, group) > CLOSE
+            if self._wants_more_of(group, is_news=is_news):
                 group = self._keep(page, group)
-                shape = self._shape(route.segments)
             if group is None:
                 return template_id(spell(shape), Counter())
-            if len(self._answers) >= MOST_REMEMBERED:
+            if len(self._answers) >= MOST_ANSWERS_KEPT:
                 self._answers.clear()
             self._answers[key] = group
-        if shape not in self._visits and len(self._visits) >= MOST_REMEMBERED:
-            del self._visits[min(self._visits, key=lambda seen: self._visits[seen].total())]
-        self._visits.setdefault(shape, Counter())[group.members[0]] += 1
+        self._count_visit(route.segments, shape, group)
         return self._names[group]
 
     def pattern_of(self, url: str) -> str:
@@ -79,66 +80,95 @@ class TemplateMap:
         If the pattern has two common templates, the count is that of the rarer.
         """
         seen: Counter[Group] = Counter()
-        for kept, count in self._visits.get(self._shape(route_of(url).segments), {}).items():
+        for kept, count in self._shape_visits.get(self._shape(route_of(url).segments), {}).items():
             seen[self._group_of_kept[kept]] += count
         most, next_most, *_ = [*sorted(seen.values(), reverse=True), 0, 0]
         return most if most >= MAIN_TEMPLATE_SHARE * seen.total() else next_most
 
-    def _shape(self, segments: Segments) -> Segments:
-        return next((shape for shape in self._learnt if covers(shape, segments)), segments)
+    def _shape(self, path: Segments) -> Segments:
+        return next((shape for shape in self._learnt if covers(shape, path)), path)
 
-    def _wants_more_of(self, group: Group, shape: Segments) -> bool:
-        """More pages show what varies in a template, and more routes which words are ids."""
-        is_new = shape not in self._visits
-        wanted = PAGES_KEPT_OF_A_TEMPLATE_ON_NEW_ROUTES if is_new else PAGES_KEPT_OF_A_TEMPLATE
-        return len(group.members) < wanted and len(self._kept) < MOST_PAGES_KEPT
+    def _wants_more_of(self, group: Group | None, *, is_news: bool = False) -> bool:
+        wanted = PAGES_KEPT_OF_A_LOOSE_GROUP if is_news else PAGES_KEPT_OF_A_TEMPLATE
+        has_room = len(self._kept) < MOST_PAGES_KEPT
+        return has_room and (group is None or len(group.members) < wanted)
 
     def _keep(self, page: Sample, group: Group | None) -> Group:
         position = len(self._kept)
         self._kept.append(page)
-        if group is None or len(self._kept) >= self._grouped * GROWTH_BETWEEN_REGROUPINGS:
+        if group is None or len(self._kept) >= self._pages_grouped * GROWTH_BEFORE_RELEARNING:
             self._regroup()
         else:
             group.members.append(position)
             self._group_of_kept[position] = group
-        self._learn_patterns()
         return self._group_of_kept[position]
 
     def _regroup(self) -> None:
-        self._site, self._grouped = Site(self._kept, Tuning()), len(self._kept)
+        self._site, self._pages_grouped = Site(self._kept, Tuning()), len(self._kept)
         groups = sorted(cluster(self._site, self._kept), key=lambda group: group.members[0])
         taken: Counter[str] = Counter()
-        self._names = {
-            group: template_id(patterns_of(self._paths(group))[0], taken) for group in groups
-        }
+        self._names = {}
+        for group in groups:
+            pattern = patterns_of(self._kept[member].route.segments for member in group.members)[0]
+            self._names[group] = template_id(pattern, taken)
         self._group_of_kept = {member: group for group in groups for member in group.members}
         self._answers.clear()
 
-    def _paths(self, group: Group) -> list[Segments]:
-        return [self._kept[member].route.segments for member in group.members]
+    def _count_visit(self, path: Segments, shape: Segments, group: Group) -> None:
+        paths, shapes = self._path_visits, self._shape_visits
+        # A known pattern with plenty of paths has nothing more to teach, so they go under it.
+        is_plentiful = shapes.get(shape, Counter()).total() > MOST_PATHS_KEPT // 20
+        filed = shape if is_plentiful else path
+        if filed not in paths and not is_plentiful and len(paths) >= MOST_PATHS_KEPT:
+            return
+        kept = group.members[-1]
+        paths.setdefault(filed, Counter())[kept] += 1
+        shapes.setdefault(shape, Counter())[kept] += 1
+        if len(paths) >= self._paths_studied * GROWTH_BEFORE_RELEARNING:
+            self._paths_studied = len(paths)
+            templates = {
+                seen: self._group_of_kept[visits.most_common(1)[0][0]]
+                for seen, visits in paths.items()
+            }
+            self._learnt = _shapes_with_ids(templates)
+            shapes.clear()
+            for seen, visits in paths.items():
+                shapes.setdefault(self._shape(seen), Counter()).update(visits)
 
-    def _learn_patterns(self) -> None:
-        learnt = {shape for group in self._names for shape in _shapes_with_ids(self._paths(group))}
-        # The most specific is tried first.
-        ordered = sorted(learnt, key=lambda shape: ("".join(shape).count(LEARNT), shape))
-        if ordered != self._learnt:
-            self._learnt, earlier, self._visits = ordered, self._visits, {}
-            for shape, visits in earlier.items():
-                self._visits.setdefault(self._shape(shape), Counter()).update(visits)
+
+def _shapes_with_ids(templates: Mapping[Segments, Group]) -> list[Segments]:
+    """The widest first. Cautiously: a URL that wrongly fits one of them may never be visited."""
+    candidates: dict[tuple[Group, Segments], list[Segments]] = {}
+    for path, group in templates.items():
+        for mask in _masks(path) if group.spread <= CLOSE else ():
+            candidates.setdefault((group, mask), []).append(path)
+    plausible = {
+        (group, shape)
+        for (group, _), paths in candidates.items()
+        if len(paths) >= VALUES_OF_AN_ID and _varies_as_ids_do(shape := shape_of(paths), paths)
+    }
+    shapes = set()
+    for group, shape in plausible:
+        covered = [found for path, found in templates.items() if covers(shape, path)]
+        if covered.count(group) >= MAIN_TEMPLATE_SHARE * len(covered):
+            shapes.add(shape)
+    return sorted(shapes, key=lambda shape: (-"".join(shape).count(LEARNT), shape))
 
 
-def _shapes_with_ids(paths: list[Segments]) -> list[Segments]:
-    """Cautiously: a URL that wrongly fits one of these may never be visited."""
-    sections: dict[tuple[int, Segments], set[Segments]] = {}
-    for path in paths:
-        sections.setdefault((len(path), path[:-1][:1]), set()).add(path)
-        sections.setdefault((len(path), ()), set()).add(path)
-    shapes = []
-    for (length, _), found in sections.items():
-        shape = shape_of(found)
-        has_word = any(word not in (ID, LEARNT, "#") for word in shape)
-        needed = VALUES_OF_AN_ID if has_word else VALUES_OF_AN_ID_AT_THE_ROOT
-        values = [set(column) for column in zip(*found, strict=True) if len(set(column)) > 1]
-        if values and min(map(len, values)) >= needed and (has_word or length == 1):
-            shapes.append(shape)
-    return shapes
+def _masks(path: Segments) -> Iterator[Segments]:
+    """The path without one word, and without two, as `/{owner}/{name}` needs."""
+    for first in range(len(path)):
+        for last in range(first, len(path)):
+            yield tuple("" if at in (first, last) else word for at, word in enumerate(path))
+
+
+def _varies_as_ids_do(shape: Segments, paths: list[Segments]) -> bool:
+    has_word = any(word not in (ID, LEARNT, "#") for word in shape)
+    needed = VALUES_OF_AN_ID if has_word else VALUES_OF_AN_ID_AT_THE_ROOT
+    columns = zip(shape, zip(*paths, strict=True), strict=True)
+    values = [len(set(column)) for word, column in columns if word[-1] == LEARNT]
+    return (
+        bool(values)
+        and min(values) >= needed * len(values)
+        and (has_word or len(values) == len(shape) == 1)
+    )

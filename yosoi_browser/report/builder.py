@@ -98,9 +98,9 @@ class ReportBuilder:
             shown = {name: _short(value) for name, value in record.items() if name != "_template"}
             self.preview.append({**shown, "_url": str(record.get("_url", ""))})
 
-    def add_thumbnail(self, url: str, image: bytes) -> None:
+    def add_thumbnail(self, url: str, image: bytes, template_id: str = "") -> None:
         """One is kept for each template, the typical page's if that is offered."""
-        template = self._template_at.get(url)
+        template = self._shown.get(template_id) or self._template_at.get(url)
         if template and (template.id not in self.thumbnails or url == template.typical_url):
             self.thumbnails[template.id] = image
 

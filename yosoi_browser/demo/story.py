@@ -1,0 +1,30 @@
+"""What the demo asks of the shop, and how it knows that the answers are right."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+from urllib.parse import urlsplit
+
+from yosoi_browser.contract.base import Contract
+from yosoi_browser.contract.fields import Field, Price, Title
+from yosoi_browser.demo.catalog import PRODUCTS
+
+
+class ShopProduct(Contract):
+    """Names only: no selector, no example and no model."""
+
+    title: str = Title()
+    price: float = Price()
+    brand: str = Field()
+    sku: str = Field()
+
+
+def count_right(records: Iterable[Mapping[str, Any]]) -> int:
+    """How many products have a record that agrees with the catalogue in every field."""
+    found = {urlsplit(record["_url"]).path: record for record in records}
+    return sum(
+        all(
+            found.get(product.path, {}).get(name) == getattr(product, name)
+            for name in ShopProduct.model_fields
+        )
+        for product in PRODUCTS
+    )

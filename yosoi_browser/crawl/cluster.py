@@ -21,6 +21,7 @@ import anyio
 import cloudpickle
 from distributed import Client
 
+from yosoi_browser.contract.fields import REGISTERED_TYPES
 from yosoi_browser.crawl import cluster_worker
 from yosoi_browser.crawl.cluster_start import connect, portable_settings
 from yosoi_browser.crawl.jobs import Download, FetchedPage, PageJob, WorkerSettings
@@ -218,7 +219,7 @@ class ClusterFetcher:
 
 @lru_cache(maxsize=8)
 def _pickled(selectors: CachedSelectors | None) -> bytes:
-    return _by_value(selectors, selectors and selectors.contract)
+    return _by_value((selectors, REGISTERED_TYPES), selectors and selectors.contract)
 
 
 def _by_value(value: object, users_code: object) -> bytes:

@@ -10,6 +10,7 @@ from typing import Any
 
 from distributed import WorkerPlugin
 
+from yosoi_browser.contract.fields import REGISTERED_TYPES
 from yosoi_browser.crawl.jobs import PageJob, WorkerSettings
 from yosoi_browser.crawl.worker import Worker, open_worker
 from yosoi_browser.errors import YosoiError
@@ -85,4 +86,6 @@ async def download(name: str, url: str, most_bytes: int, dask_worker: Any) -> by
 
 @lru_cache(maxsize=8)
 def _selectors(data: bytes) -> Any:
-    return pickle.loads(data)
+    selectors, field_types = pickle.loads(data)
+    REGISTERED_TYPES.update(field_types)
+    return selectors

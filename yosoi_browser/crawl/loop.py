@@ -47,11 +47,11 @@ class CrawlLoop:
         self._conclude()
 
     async def _begin(self, visits: anyio.abc.TaskGroup) -> None:
-        """The first page goes alone if others depend on it: for examples, cookies or its host."""
+        """The first page goes alone if others depend on it: for its examples or its host."""
         options = self._state.options
         if self._state.summary.tiers:
             self._visitor.examples = None  # an earlier run has learnt from them
-        alone = self._visitor.examples or options.sitemap or options.fast
+        alone = self._visitor.examples or options.sitemap
         if alone and self._has_budget() and self._open_next(visits, domain_of(self._urls[0])):
             while self._open:
                 await self._wait()

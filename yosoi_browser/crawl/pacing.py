@@ -33,6 +33,7 @@ class Host:
     fetching: int = 0
     open_visits: int = 0
     ready_at: float = 0
+    busy_until: float = 0
     waiters: deque[anyio.Event] = field(default_factory=deque)
 
     def pause(self, seconds: float) -> None:
@@ -69,7 +70,7 @@ class Pacer:
 
     def close_visit(self, host: Host) -> None:
         host.open_visits -= 1
-        self._grant()
+        host.busy_until = time.monotonic() + CAPACITY_POLL_SECONDS  # its next visit may follow
 
     @contextlib.asynccontextmanager
     async def turn(self, host: Host) -> AsyncIterator[Callable[[], None]]:
@@ -105,7 +106,11 @@ class Pacer:
 
     def _grant(self) -> None:
         now, capacity = time.monotonic(), self._capacity()
-        self._busy = {h: None for h in self._busy if h.open_visits or h.waiters or h.fetching}
+        self._busy = {
+            host: None
+            for host in self._busy
+            if host.open_visits or host.waiters or host.fetching or host.busy_until > now
+        }
         while self._fetching < capacity:
             soon = now + KEEPS_A_PLACE_SECONDS
             kept = sum(not host.fetching and host.ready_at < soon for host in self._busy)

@@ -5,7 +5,10 @@ fresh loads on several pages before it is adopted. After that its pages are held
 later page of the kind has matched a fresh load too.
 """
 
+import contextlib
+import logging
 from collections import Counter, defaultdict
+from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 from urllib.parse import parse_qsl, urlsplit
 
@@ -13,17 +16,20 @@ import anyio
 
 from yosoi_browser.crawl.frontier import Entry
 from yosoi_browser.crawl.jobs import FetchedPage, Way
-from yosoi_browser.fingerprint import TemplateMap
 from yosoi_browser.page.urls import canonical_url, origin_of, url_pattern
+
+logger = logging.getLogger(__name__)
 
 LADDER: tuple[Way, ...] = ("http", "in_app", "in_app_by_detour", "browser")
 PROOFS = 3
-FIRST_CHECK_INTERVAL = 12
+SCOUTS = 4
+FIRST_CHECK_INTERVAL = 20
 LONGEST_CHECK_INTERVAL = 50
 MISSES_OF_A_NEW_WAY = 2
 MISSES_OF_A_PROVEN_WAY = 5
 MISSES_OF_A_SITE = {"http": 30, "in_app": 6, "in_app_by_detour": 6}
-# Without records, little else shows that a page is more than its empty shell.
+MOST_SHELLS = 1000
+MOST_STRUCTURES = 200
 LEAST_SHARED_STRUCTURE = 0.7
 
 
@@ -32,6 +38,13 @@ class _Route:
     step: int = 0
     misses: int = 0
     has_served: bool = False
+
+
+@dataclass
+class _Scouting:
+    begun: int = 0
+    running: int = 0
+    has_answer: anyio.Event = field(default_factory=anyio.Event)
 
 
 @dataclass(eq=False)
@@ -73,10 +86,40 @@ class Shortcuts:
     def __init__(self) -> None:
         self._routes: dict[str, _Route] = defaultdict(_Route)
         self._kinds: dict[tuple[object, ...], _Kind] = defaultdict(_Kind)
-        self._looks = TemplateMap()
+        self._structures: list[frozenset[str]] = []
         self._site_misses: Counter[tuple[str, Way]] = Counter()
         self._site_matches: set[tuple[str, Way]] = set()
         self._redoing: set[int] = set()
+        self._scouting: dict[str, _Scouting] = defaultdict(_Scouting)
+        self._shells: set[str] = set()
+
+    @contextlib.asynccontextmanager
+    async def scouting(self, entry: Entry) -> AsyncIterator[bool]:
+        """Whether this is one of a site's first pages, which are loaded afresh before anything
+        else is tried: until then there are no cookies, selectors or running applications."""
+        site = self._scouting[origin_of(entry.url)]
+        if site.begun >= SCOUTS or site.has_answer.is_set():
+            await site.has_answer.wait()
+            yield False
+            return
+        site.begun += 1
+        site.running += 1
+        try:
+            yield True
+        finally:
+            site.running -= 1
+            if not site.running or self._shells:
+                site.has_answer.set()
+
+    def is_empty_shell(self, attempt: Attempt) -> bool:
+        """Whether the server sent what has proved before to need a browser. Try another way."""
+        if attempt.way != "http" or attempt.page.content not in self._shells:
+            return False
+        name = route_of(attempt.entry.url)
+        if self._routes[name].has_served:
+            return False
+        self._routes[name].step = max(1, self._routes[name].step)
+        return True
 
     def way_for(self, entry: Entry) -> Way:
         if entry.id in self._redoing:
@@ -112,6 +155,13 @@ class Shortcuts:
         kind.checks_running += 1
         return False
 
+    def compare_afterwards(self, attempt: Attempt, fresh: FetchedPage) -> Verdict:
+        """`compare`, for a page that was loaded afresh first."""
+        if kind := self._kind_of(attempt):
+            attempt.kind = kind
+            kind.checks_running += 1
+        return self.compare(attempt, fresh)
+
     def last_checks(self) -> list[Attempt]:
         """One held page of each kind, for `compare`, when no later page is going to come."""
         checks = []
@@ -129,7 +179,7 @@ class Shortcuts:
         kind, name = attempt.kind, route_of(attempt.entry.url)
         if kind is None:
             if fresh and fresh.ok and not _agree(attempt.page, fresh):
-                self._count_miss(attempt)
+                self._count_miss(attempt, fresh)
             return Verdict()
         kind.checks_running -= 1
         kind.check_ended.set()
@@ -137,7 +187,7 @@ class Shortcuts:
         if fresh is None:
             return Verdict()
         if kind.has_failed or not _agree(attempt.page, fresh):
-            return self._fail(attempt, kind)
+            return self._fail(attempt, kind, fresh)
         kind.proofs |= set() if kind.is_proven else {fresh.content}
         kind.routes_checked.add(name)
         self._routes[name].misses, self._routes[name].has_served = 0, True
@@ -150,9 +200,9 @@ class Shortcuts:
         kind.held = [held for held in kind.held if held not in earlier]
         return Verdict(confirmed=earlier)
 
-    def _fail(self, attempt: Attempt, kind: _Kind) -> Verdict:
+    def _fail(self, attempt: Attempt, kind: _Kind, fresh: FetchedPage) -> Verdict:
         kind.has_failed = True
-        self._count_miss(attempt)
+        self._count_miss(attempt, fresh)
         if kind.is_proven:
             for name in (*kind.routes_checked, route_of(attempt.entry.url)):
                 self._routes[name].step = LADDER.index("browser")
@@ -160,7 +210,11 @@ class Shortcuts:
         self._redoing.update(held.entry.id for held in to_redo)
         return Verdict(to_redo=to_redo)
 
-    def _count_miss(self, attempt: Attempt) -> None:
+    def _count_miss(self, attempt: Attempt, fresh: FetchedPage) -> None:
+        quick = attempt.page
+        is_shell = attempt.way == "http" and quick.ok and not quick.records
+        if is_shell and quick.content != fresh.content and len(self._shells) < MOST_SHELLS:
+            self._shells.add(quick.content)
         self._site_misses[origin_of(attempt.entry.url), attempt.way] += 1
         name, step = route_of(attempt.entry.url), LADDER.index(attempt.way)
         route = self._routes[name]
@@ -178,12 +232,21 @@ class Shortcuts:
         return self._kinds[
             attempt.way,
             origin_of(attempt.entry.url),
-            self._looks.add(page.url, page.fingerprint),
+            self._structure_like(page.fingerprint.skeleton),
             page.traits,
             page.has_next,
             frozenset(filled),
             bool(page.extraction and page.extraction.errors),
         ]
+
+    def _structure_like(self, skeleton: frozenset[str]) -> int:
+        """Provisional template ids change as a crawl learns, and each change would void proofs."""
+        for number, known in enumerate(self._structures):
+            if len(skeleton & known) >= LEAST_SHARED_STRUCTURE * min(len(skeleton), len(known)):
+                return number
+        if len(self._structures) < MOST_STRUCTURES:
+            self._structures.append(skeleton)
+        return len(self._structures) - 1
 
 
 def route_of(url: str) -> str:
@@ -194,14 +257,23 @@ def route_of(url: str) -> str:
 
 
 def _agree(quick: FetchedPage, fresh: FetchedPage) -> bool:
+    difference = _difference(quick, fresh)
+    logger.debug("%s by %s: %s", fresh.url, quick.tier, difference or "the same as a fresh load")
+    return difference is None
+
+
+def _difference(quick: FetchedPage, fresh: FetchedPage) -> str | None:
     if not fresh.ok or not quick.fingerprint or not fresh.fingerprint:
-        return False
+        return f"it is {quick.outcome}, and a fresh load is {fresh.outcome}"
     here = canonical_url(fresh.landed_at or fresh.url)
+    if canonical_url(quick.landed_at or quick.url) != here:
+        return "a fresh load ends at another URL"
+    if quick.records != fresh.records or len(fresh.screens) > 1:
+        return "a fresh load gives other records"
+    if links := {*quick.links, here} ^ {*fresh.links, here}:
+        return f"{len(links)} links are on one side only"
     ours, theirs = quick.fingerprint.skeleton, fresh.fingerprint.skeleton
-    return (
-        quick.records == fresh.records
-        and canonical_url(quick.landed_at or quick.url) == here
-        and {*quick.links, here} == {*fresh.links, here}
-        and len(fresh.screens) == 1
-        and (bool(fresh.records) or len(ours & theirs) >= LEAST_SHARED_STRUCTURE * len(theirs))
-    )
+    # Without records, little else shows that a page is more than its empty shell.
+    if not fresh.records and len(ours & theirs) < LEAST_SHARED_STRUCTURE * len(theirs):
+        return "a fresh load has more structure"
+    return None

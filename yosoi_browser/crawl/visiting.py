@@ -18,7 +18,7 @@ from yosoi_browser.crawl.pacing import Pacer
 from yosoi_browser.crawl.results import CrawledPage
 from yosoi_browser.crawl.robots import RobotsRules
 from yosoi_browser.crawl.sampling import Sampler
-from yosoi_browser.crawl.shortcuts import Attempt, Shortcuts
+from yosoi_browser.crawl.shortcuts import Attempt, Shortcuts, Verdict
 from yosoi_browser.crawl.state import CrawlState
 from yosoi_browser.errors import CrawlError
 from yosoi_browser.page.secrets import Scrubber
@@ -62,23 +62,14 @@ class Visitor:
             else:
                 self.state.frontier.skip(entry, "robots")
             return
-        way = self.shortcuts.way_for(entry) if self.shortcuts and self._is_warm() else "browser"
-        started_at = time.monotonic()
-        page = await self.manners.fetch(self._job(entry, rules, way))
-        # A worker that had no tab in the application has loaded the page afresh.
-        if not self.shortcuts or way == "browser" or (page.tier == "browser" and page.status):
-            await self._commit(entry, await self._completed(entry, page))
+        if self.shortcuts is None:
+            await self._commit(entry, await self._load_afresh(entry, rules))
             return
-        if await self._refusal_of_redirect(entry, page):
-            page = dataclasses.replace(page, outcome="redirected")
-        attempt = Attempt(entry, way, page, started_at, time.monotonic())
-        if await self.shortcuts.hold(attempt):
-            self.held += 1
-            attempt.template = self.sampler.template_of(page)
-            with self.state.database.transaction():
-                self.state.admission.admit_links(entry, page)
-        else:
-            await self.check(attempt)
+        async with self.shortcuts.scouting(entry) as is_scout:
+            if is_scout:
+                await self._scout(self.shortcuts, entry, rules)
+            else:
+                await self._hurry(self.shortcuts, entry, rules)
 
     async def check(self, attempt: Attempt) -> None:
         """Load a page afresh, keep that, and settle the pages that were waiting for it."""
@@ -86,11 +77,48 @@ class Visitor:
         entry, fresh = attempt.entry, None
         rules = await self._rules_for(entry.url)
         try:
-            job = self._job(entry, rules if isinstance(rules, RobotsRules) else RobotsRules())
-            fresh = await self._completed(entry, await self.manners.fetch(job))
+            known = rules if isinstance(rules, RobotsRules) else RobotsRules()
+            fresh = await self._load_afresh(entry, known)
         finally:
             answered = fresh and fresh.status and fresh.status < 500 and fresh.status != 429
             verdict = self.shortcuts.compare(attempt, fresh if answered else None)
+        await self._settle(verdict)
+        await self._commit(entry, fresh)
+
+    async def _scout(self, shortcuts: Shortcuts, entry: Entry, rules: RobotsRules) -> None:
+        fresh = await self._load_afresh(entry, rules)
+        if fresh.ok:
+            attempt = await self._attempt(entry, rules, "http")
+            await self._settle(shortcuts.compare_afterwards(attempt, fresh))
+        await self._commit(entry, fresh)
+
+    async def _hurry(self, shortcuts: Shortcuts, entry: Entry, rules: RobotsRules) -> None:
+        attempt = await self._attempt(entry, rules, shortcuts.way_for(entry))
+        if shortcuts.is_empty_shell(attempt):
+            attempt = await self._attempt(entry, rules, shortcuts.way_for(entry))
+        page = attempt.page
+        # A worker that had no tab in the application has loaded the page afresh.
+        if attempt.way == "browser" or (page.tier == "browser" and page.status):
+            await self._commit(entry, await self._completed(entry, page))
+        elif await shortcuts.hold(attempt):
+            self.held += 1
+            attempt.template = self.sampler.template_of(page)
+            with self.state.database.transaction():
+                self.state.admission.admit_links(entry, page)
+        else:
+            await self.check(attempt)
+
+    async def _attempt(self, entry: Entry, rules: RobotsRules, way: Way) -> Attempt:
+        started_at = time.monotonic()
+        page = await self.manners.fetch(self._job(entry, rules, way))
+        if page.tier != "browser" and await self._refusal_of_redirect(entry, page):
+            page = dataclasses.replace(page, outcome="redirected")
+        return Attempt(entry, way, page, started_at, time.monotonic())
+
+    async def _load_afresh(self, entry: Entry, rules: RobotsRules) -> FetchedPage:
+        return await self._completed(entry, await self.manners.fetch(self._job(entry, rules)))
+
+    async def _settle(self, verdict: Verdict) -> None:
         self.held -= len(verdict.to_redo)
         with self.state.database.transaction():
             self.state.ledger.count("retries", "shortcut_mismatch", len(verdict.to_redo))
@@ -100,11 +128,6 @@ class Visitor:
             page = await self.extractor.complete(held.page, learns=False)
             await self._commit(held.entry, page, held.template)
             self.held -= 1
-        await self._commit(entry, fresh)
-
-    def _is_warm(self) -> bool:
-        """Until a page has come through the browser, there are no cookies to borrow."""
-        return self.state.summary.pages > self.state.summary.pages_before
 
     async def _rules_for(self, url: str) -> RobotsRules | Download:
         if self.state.options.ignore_robots:

@@ -2,16 +2,24 @@
 
 import re
 
-from yosoi_browser.page.dom import Document
+from yosoi_browser.page.dom import FRAME_TAG, Document
+from yosoi_browser.page.urls import is_hash_route
 
 WEB_ADDRESS = re.compile(r"https?://(?:[^/?#\[\]]+|\[[0-9a-f:.]+\](?::\d*)?)(?:[/?#]|$)", re.I)
 
 
-def links_of(document: Document) -> list[str]:
-    """Each distinct http(s) link, made absolute, in document order. Fragments are kept."""
+def links_of(document: Document, *, with_anchors: bool = True) -> list[str]:
+    """Each distinct http(s) link, made absolute, in document order."""
     links: dict[str, None] = {}
+    # Resolving is the slow part, and a long page links to the same few pages again and again.
+    resolved: set[str] = set()
+    has_frames = next(document.root.iter(FRAME_TAG), None) is not None
     for element in document.root.iter("a", "area", "link"):
         href = element.get("href") or element.get("xlink:href")
         if href and (element.tag != "link" or element.get("rel") in ("next", "prev")):
-            links[document.absolute(href, element)] = None
+            if not with_anchors and not is_hash_route(href.partition("#")[2]):
+                href = href.partition("#")[0]
+            if has_frames or href not in resolved:
+                resolved.add(href)
+                links[document.absolute(href, element if has_frames else None)] = None
     return [link for link in links if WEB_ADDRESS.match(link)]

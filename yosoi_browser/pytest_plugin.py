@@ -5,7 +5,7 @@ when a session is found or the fixture is used.
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -22,10 +22,10 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
     """Other tools have files called `session.json` too, but none with our pages beside them."""
     if file_path.name != "session.json":
         return None
-    if all(any(file_path.parent.glob(pattern)) for pattern in PAGE_FILES) or (
-        b'"scrub_patterns"' in file_path.read_bytes()
-    ):
-        return RecordedSession.from_parent(parent, path=file_path)
+    with suppress(OSError):
+        has_pages = all(any(file_path.parent.glob(pattern)) for pattern in PAGE_FILES)
+        if has_pages or b'"withheld_patterns"' in file_path.read_bytes():
+            return RecordedSession.from_parent(parent, path=file_path)
     return None
 
 

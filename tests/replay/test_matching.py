@@ -105,6 +105,13 @@ def test_a_value_that_the_site_supplied_is_never_taken_for_a_random_one():
     assert served(played, ask(f"/a?thing={B}")) is None
 
 
+def test_an_item_under_a_secrets_name_is_not_taken_for_a_secret():
+    recorded = answer("/a?session_id=REDACTED_sessionid_1", "seven")
+    asked = ask("/a?session_id=abc128")
+    assert served(playback(recorded, url=f"{SITE}/#/sessions/abc128"), asked) is None
+    assert served(playback(recorded, url=f"{SITE}/?session_id=abc128"), asked) == "seven"
+
+
 def test_items_are_kept_apart_among_any_noise():
     rng = random.Random(7)
 

@@ -138,11 +138,12 @@ def from_har(har: Har, read_file: ReadFile) -> list[PageRecording]:
     """One recording for each page of ours. Another tool's pages share a cache and cookies, so
     they stay together as one. Raises ValueError for base64 that is cut short."""
     entries = [entry for entry in har.log.entries if entry.request.url.startswith(SCHEMES)]
+    is_alone = len(har.log.pages) == 1
     ours = [
         PageRecording(
             page.url,
             _with_cached_bodies(
-                [_exchange(e, read_file) for e in entries if e.pageref in (page.id, None)]
+                [_exchange(e, read_file) for e in entries if is_alone or e.pageref == page.id]
             ),
             page.environment,
         )

@@ -63,7 +63,7 @@ class Matcher:
     def __init__(self, recording: PageRecording, page_url: str, scrubber: Scrubber) -> None:
         self.recording = recording
         self._scrubber = scrubber
-        self._urls = unquote(f"{recording.url} {page_url}")
+        self._urls = unquote(f"{recording.url} {scrubber.url(page_url)}")
         self._served: set[int] = set()
         self._parts: dict[int, Parts] = {}
         self._by_address: defaultdict[str, list[Exchange]] = defaultdict(list)

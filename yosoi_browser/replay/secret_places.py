@@ -19,6 +19,7 @@ from yosoi_browser.page.secrets import (
     FORM_TAG,
     JWT,
     NAME_HEAD,
+    SHORTEST_SECRET,
     is_secret,
     is_secret_name,
     looks_like_token,
@@ -49,7 +50,9 @@ ABOUT_A_SECRET = re.compile(
     r"|message|type|selector|title|text|policy|pattern|length|enabled|required|at|api|route)$"
 )
 ITEM_KEY_NAME = re.compile(r"\b(?:key|code|ticket)$")
-EMPTY_VALUES = frozenset({"undefined", "null", "none", "true", "false", "deleted", "include"})
+EMPTY_VALUES = frozenset(
+    {"undefined", "null", "none", "true", "false", "deleted", "include", "anonymous", "disabled"}
+)
 PATH = re.compile(r"[a-z._-]*/(?:[a-z/._-]|v\d/)*")
 SETTING = re.compile(r"[A-Za-z]{1,7}|[a-z]{2}[_-][A-Za-z]{2}|\d{1,4}")
 
@@ -85,7 +88,7 @@ def places_in_text(text: str, source: Source) -> Iterator[Place]:
         for found in pattern.finditer(text):
             name, value = unquote(found[1]), unquote(found[2])
             if _is_secret_parameter(name, value, source):
-                yield _place(found, 2, name, value, "parameter")
+                yield _place(found, 2, name, value, "parameter", source)
 
 
 def places_in_header(name: str, text: str, page_url: str, is_own: bool) -> Iterator[Place]:
@@ -155,7 +158,9 @@ def _places_in_form_tags(text: str) -> Iterator[Place]:
         # A template in a script has code where the value would be.
         is_code = re.search(r"\$\{|\{\{|^['\"]\s*\+", value)
         if name and value and not is_code and kind not in ("submit", "button", "checkbox", "radio"):
-            yield _place(found[holder], found[holder].lastindex or 0, name, value, "input")
+            yield _place(
+                found[holder], found[holder].lastindex or 0, name, value, "input", "request"
+            )
 
 
 def _assigned_places(text: str, source: Source) -> Iterator[Place]:
@@ -172,7 +177,7 @@ def _assigned_places(text: str, source: Source) -> Iterator[Place]:
             continue
         value = _unescaped(found[2])
         if _is_secret_parameter(name, value, source):
-            yield _place(found, 2, name, value, "field")
+            yield _place(found, 2, name, value, "field", source)
 
 
 def _is_secret_parameter(name: str, value: str, source: Source) -> bool:
@@ -184,8 +189,8 @@ def _is_secret_parameter(name: str, value: str, source: Source) -> bool:
     if not is_secret_name(name):
         return looks_like_token(value) or not ITEM_KEY_NAME.search(words)
     if source == "request":
-        # `?session_id=7` names an item, which must stay apart from item 8.
-        return bool(PASSWORD_NAME.search(words)) or not re.fullmatch(r"\d{1,5}", value)
+        # `?session_id=7` and `?token=ETH` name items, which must stay apart from others.
+        return bool(PASSWORD_NAME.search(words)) or len(value) >= SHORTEST_SECRET
     if source == "script":
         return len(value) >= 10 and bool(re.search(r"\d", value)) and not _is_label(name, value)
     return not _is_label(name, value)
@@ -207,17 +212,21 @@ def _is_label(name: str, value: str) -> bool:
     )
 
 
-def _is_distinctive(name: str, value: str) -> bool:
+def _is_distinctive(name: str, value: str, *, is_sent: bool = False) -> bool:
+    """A word that a page sends under a secret's name is likelier one than a word it was given."""
     if value.isdigit():
         return len(value) >= 10
     if value.isalpha() and value[1:].islower():
-        shortest = 8 if PASSWORD_NAME.search(name_words(name)) else 12
+        shortest = 8 if is_sent or PASSWORD_NAME.search(name_words(name)) else 12
         return len(value) >= shortest and value.lower() != "password"
-    return len(value) >= 6
+    return len(value) >= SHORTEST_SECRET
 
 
-def _place(found: re.Match[str], group: int, name: str, value: str, kind: str) -> Place:
-    return Place(*found.span(group), name, value, kind, _is_distinctive(name, value))
+def _place(
+    found: re.Match[str], group: int, name: str, value: str, kind: str, source: Source
+) -> Place:
+    distinctive = _is_distinctive(name, value, is_sent=source == "request")
+    return Place(*found.span(group), name, value, kind, distinctive)
 
 
 def _unescaped(text: str) -> str:

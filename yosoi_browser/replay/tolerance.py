@@ -11,9 +11,10 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import Enum
 
-from yosoi_browser.page.secrets import REDACTED, is_secret, name_words
+from yosoi_browser.page.secrets import REDACTED, SHORTEST_SECRET, name_words
 from yosoi_browser.replay.placeholders import PLACEHOLDER, blanked
 from yosoi_browser.replay.request_parts import Slot
+from yosoi_browser.replay.secret_places import PASSWORD_NAME
 
 CACHE_BUSTER = re.compile(
     r"_+(?:t|ts|r|dc|cb|rsc|rnd|time|timestamp)?|cache[_-]?bust\w*|bust(?:er)?|no[_-]?cache"
@@ -72,7 +73,7 @@ def excuse_for(
     if recorded is None or asked is None:
         return None
     if REDACTED in recorded:
-        return Excuse.SECRET if _is_same_but_for_secrets(slot, recorded, asked) else None
+        return Excuse.SECRET if _is_same_but_for_secrets(slot, recorded, asked, known) else None
     if slot.part == "body" and known.is_call and re.fullmatch(r"(?:\[\d+\]\.)?id", slot.path):
         return Excuse.ECHOED
     if CALLBACK.fullmatch(slot.name) and known.is_in_answer(f"{recorded}("):
@@ -82,15 +83,17 @@ def excuse_for(
     )
 
 
-def _is_same_but_for_secrets(slot: Slot, recorded: str, asked: str) -> bool:
-    if slot.part == "header" and is_secret(slot.name, recorded):
-        return True
+def _is_same_but_for_secrets(slot: Slot, recorded: str, asked: str, known: Evidence) -> bool:
+    if slot.part == "header":
+        return True  # a header that was scrubbed says who asks, not what for
     if PLACEHOLDER.search(asked):
         return False  # another placeholder stands for another value
+    # A short value was never scrubbed, and one that the site shows openly names another item.
+    is_item = len(asked) < SHORTEST_SECRET or known.came_from_site(asked)
+    if is_item and not PASSWORD_NAME.search(recorded):
+        return False
     pieces = blanked(recorded).split(REDACTED)
-    # A short number was never scrubbed, unless it was a password.
-    is_item = asked.isdigit() and len(asked) < 6 and not re.search("pass|pwd|otp", recorded)
-    return not is_item and bool(re.fullmatch(".+".join(map(re.escape, pieces)), asked, re.DOTALL))
+    return bool(re.fullmatch(".+".join(map(re.escape, pieces)), asked, re.DOTALL))
 
 
 def _excuse_for_pieces(slot: Slot, recorded: str, asked: str, known: Evidence) -> Excuse | None:

@@ -98,7 +98,7 @@ def measure_quality(sites: dict[str, list[Labelled]], seconds: list[float]) -> N
 
 def measure_scale(sites: dict[str, list[Labelled]], count: int) -> None:
     """The hard case: every page has a URL with an alphabetic id, and a fingerprint, of its own."""
-    generator, labels = random.Random(0), []
+    generator, labels, making = random.Random(0), [], 0.0
     models = [(f"{name}{page[2]}", page[1]) for name, pages in sites.items() for page in pages]
     folders = dict(zip(dict(models), itertools.permutations("abcdefgh", 3), strict=False))
 
@@ -106,19 +106,23 @@ def measure_scale(sites: dict[str, list[Labelled]], count: int) -> None:
         return "".join(generator.choices(string.ascii_lowercase, k=8))
 
     def pages() -> Iterator[tuple[str, ys.PageFingerprint]]:
+        nonlocal making
         for _ in range(count):
+            began = time.process_time()
             label, model = generator.choice(models)
             labels.append(label)
             skeleton = model.skeleton - {*generator.sample(skeletons[model], 2)} | {f"p/b.{word()}"}
             url = f"https://site.test/{''.join(folders[label])}/{word()}"
-            yield url, model.model_copy(update={"skeleton": skeleton})
+            fingerprint = model.model_copy(update={"skeleton": skeleton})
+            making += time.process_time() - began
+            yield url, fingerprint
 
     skeletons = {model: sorted(model.skeleton) for _, model in models}
     began = time.process_time()
     templates, found = assign_templates(pages())
-    seconds = time.process_time() - began
+    seconds = time.process_time() - began - making
     megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    print(f"{count:,} fingerprints: {seconds:.1f} s of CPU with their making, {megabytes:.0f} MB")
+    print(f"{count:,} fingerprints: {seconds:.1f} s of CPU, {megabytes:.0f} MB")
     print(f"{len(templates)} templates of {len(folders)}, F1 {pair_f1(labels, found):.3f}")
 
 

@@ -20,6 +20,8 @@ PAGES_TO_SETTLE = 3
 PAGES_TO_TRUST_A_LEARNT_ID = 9
 # What a text is made of counts for nothing, but that there is one counts as much as a component.
 PROSE_AS_A_WHOLE = 20
+# One class that names the item or its category, as in `.of-kitchen`, is half overlooked.
+FORGIVEN = 2
 # A crawl's cheaper tiers and saved files lack these, which is no difference between templates.
 COLLECTED_LAYERS = ("ax", "network", "endpoint")
 
@@ -125,7 +127,8 @@ class Site:
         tuning, ignored = self.tuning, one.uncollected | other.uncollected
         ours = _outside(one.core, other.known | ignored) + one.unseen
         theirs = _outside(other.core, one.known | ignored) + other.unseen
-        difference = min(ours, theirs) + tuning.one_sided * max(ours, theirs)
+        less, more = (ours, theirs) if ours < theirs else (theirs, ours)
+        difference = max(less - FORGIVEN, 0) + tuning.one_sided * more
         shared = one.known & other.known & (one.core | other.core)
         chrome, frame = (shared & self._chrome).bit_count(), (shared & self._frame).bit_count()
         are_settled = min(one.pages, other.pages) >= PAGES_TO_SETTLE

@@ -8,6 +8,7 @@ import copy
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
 from typing import Protocol, TypeAlias
 
 from yosoi_browser.errors import InputError
@@ -24,6 +25,7 @@ MOST_ROUNDS = 12
 # A word in fewer URLs than this is taken for an id when sampling.
 FEWEST_USES_OF_A_ROUTE_WORD = 3
 CANDIDATES = 4
+BEYOND_DOUBT = 0.03
 
 
 class LocatedPage(Protocol):
@@ -116,12 +118,17 @@ def _place(
     left: list[Specimen] = []
     for specimen in specimens:
         traits = collector.traits_in(specimen)
-        candidates = list(members)
+        page = site.group_of(traits, specimen.route)
+        candidates = list(islice(on_route.get(family[specimen], ()), CANDIDATES))
+        if len(candidates) == 1 and site.distance(page, candidates[0]) <= BEYOND_DOUBT:
+            members[candidates[0]].append(specimen)
+            continue
         if len(members) > 2 * CANDIDATES:
-            votes = Counter(group for trait in traits & telling for group in owners[trait])
-            candidates = sorted(votes, key=lambda group: (-votes[group], rank[group]))[:CANDIDATES]
-            candidates += list(on_route.get(family[specimen], ()))[:CANDIDATES]
-        found = site.nearest(site.group_of(traits, specimen.route), dict.fromkeys(candidates))
+            votes = Counter(chain.from_iterable(map(owners.__getitem__, traits & telling)))
+            candidates += sorted(votes, key=lambda group: (-votes[group], rank[group]))[:CANDIDATES]
+        else:
+            candidates += members
+        found = site.nearest(page, dict.fromkeys(candidates))
         (left if found is None else members[found]).append(specimen)
     return left
 

@@ -21,7 +21,14 @@ pytestmark = pytest.mark.anyio
 
 
 async def test_user_agent_viewport_locale_and_storage_state(serve, tmp_path):
-    site = serve({"/": page("show([navigator.language, innerWidth, localStorage.who])")})
+    site = serve(
+        {
+            "/": page(
+                "get('/slow').then(() => show([navigator.language, innerWidth, localStorage.who]))"
+            ),
+            "/slow": Reply("", delay=0.3),
+        }
+    )
     state = {
         "cookies": [{"name": "sid", "value": "1", "domain": "127.0.0.1"}],
         "origins": [{"origin": site.url, "localStorage": [{"name": "who", "value": "Ada"}]}],

@@ -75,11 +75,6 @@ class Tab:
         self._reader = PageReader(page, cdp, self._shared.scrubber, self._shared.futile)
         target = await cdp.send("Target.getTargetInfo")
         self._gate = Gate(cdp, target["targetInfo"]["targetId"])
-        if not self.session.options.images:
-            # Nobody is looking. The page is still laid out for the whole viewport, but drawing
-            # only a corner of it saves a tenth of the CPU.
-            with contextlib.suppress(Error):
-                await cdp.send("Emulation.setVisibleSize", {"width": 8, "height": 8})
         self._is_open = True
 
     async def close(self) -> None:

@@ -1,7 +1,9 @@
+import contextlib
 import itertools
 import threading
 
 import anyio
+import psutil
 import pytest
 
 import yosoi_browser as ys
@@ -36,6 +38,29 @@ async def test_a_forbidden_site_is_an_error_with_a_way_out(serve, crawl, robots)
     assert asked(server) == []
     pages, _ = await crawl(server.url, ignore_robots=True)
     assert titles_of(pages) == titles(1)
+
+
+async def test_robots_rules_that_only_the_browser_can_reach(serve, crawl):
+    def robots(request):
+        if "Sec-Fetch-Mode" not in request.headers:
+            raise ConnectionError
+        return "User-agent: *\nDisallow: /item/1"
+
+    pages, _ = await crawl(serve(catalogue(2) | {"/robots.txt": robots}).url)
+    assert titles_of(pages) == titles(1)
+
+
+async def test_a_page_that_keeps_killing_the_browser_is_given_up(serve, crawl):
+    before = set(psutil.Process().children(recursive=True))
+
+    def kill_the_browser_and_its_driver(_):
+        for process in set(psutil.Process().children(recursive=True)) - before:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                process.kill()
+
+    server = serve(catalogue(5) | {"/item/4": kill_the_browser_and_its_driver})
+    pages, summary = await crawl(server.url)
+    assert (titles_of(pages), summary.failures) == (titles(4), {"crashed": 1})
 
 
 async def test_a_throttle_pauses_the_host_and_retries_are_bounded(serve, crawl):

@@ -148,7 +148,8 @@ def command(
 
     start_urls = [*map(parse_url, urls or ()), *(read_url_list(url_file) if url_file else ())]
     contract, examples = wanted.build()
-    out = flags.out or StateFolder(state_dir).content / folder_name(start_urls, contract)
+    name = folder_name(start_urls, contract, flags.record, replay, flags.unique)
+    out = flags.out or StateFolder(state_dir).content / name
     opening = crawl(
         start_urls,
         contract,

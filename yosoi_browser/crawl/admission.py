@@ -81,6 +81,7 @@ class Admission:
                 growth=entry.growth + 1 if grows else 0,
                 family=family_of(link, parent),
                 parent_content=page.content if grows else None,
+                scrubbed=page.scrubbed_links.get(link),
             )
             refusal = "unsafe_link" if link in page.unsafe_links else self.refusal(found)
             if grows and repeats_its_parent and not found.family:

@@ -14,7 +14,11 @@ import anyio.to_thread
 
 from yosoi_browser.contract.base import Contract
 from yosoi_browser.crawl.addresses import is_private
-from yosoi_browser.crawl.database import explain_storage_error, open_database
+from yosoi_browser.crawl.database import (
+    explain_storage_error,
+    open_database,
+    storage_errors_explained,
+)
 from yosoi_browser.crawl.extracting import Extractor
 from yosoi_browser.crawl.jobs import Fetcher, WorkerSettings
 from yosoi_browser.crawl.loop import CrawlLoop
@@ -113,6 +117,10 @@ async def run_crawl(
 ) -> AsyncIterator[CrawlStream]:
     options = _checked(urls, pipeline, options, examples)
     async with contextlib.AsyncExitStack() as stack:
+        folder = Path(
+            options.out or stack.enter_context(tempfile.TemporaryDirectory())
+        ).expanduser()
+        stack.enter_context(storage_errors_explained(folder))
         await stack.enter_async_context(pipeline)
         extractor = Extractor(pipeline)
         extractor.selectors_for(urls[0])  # a broken cache is reported before anything is changed
@@ -125,9 +133,6 @@ async def run_crawl(
             from yosoi_browser.replay import open_replay
 
             is_recorded = open_replay(pipeline.config.replay).has_page
-        folder = Path(
-            options.out or stack.enter_context(tempfile.TemporaryDirectory())
-        ).expanduser()
         database = stack.enter_context(open_database(folder, fresh=options.fresh))
         if options.fresh:
             remove_outputs(folder)

@@ -23,7 +23,7 @@ CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE urls (
     id INTEGER PRIMARY KEY, key BLOB NOT NULL UNIQUE, url TEXT NOT NULL, host TEXT NOT NULL,
     depth INTEGER NOT NULL, given INTEGER NOT NULL, growth INTEGER NOT NULL, family TEXT,
-    parent_content TEXT, state TEXT NOT NULL, reason TEXT
+    parent_content TEXT, scrubbed TEXT, state TEXT NOT NULL, reason TEXT
 );
 CREATE INDEX queue ON urls (host, depth, id) WHERE state = 'queued';
 CREATE TABLE fingerprints (id INTEGER PRIMARY KEY, key BLOB NOT NULL UNIQUE, data BLOB NOT NULL);
@@ -72,7 +72,7 @@ class CrawlDatabase:
 @contextlib.contextmanager
 def open_database(folder: Path, *, fresh: bool = False) -> Iterator[CrawlDatabase]:
     path = folder / FILE_NAME
-    with _locked(folder), _explained(path):
+    with _locked(folder):
         if fresh:
             for suffix in ("-wal", "-shm", ""):
                 path.with_name(path.name + suffix).unlink(missing_ok=True)
@@ -115,11 +115,12 @@ def _locked(folder: Path) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def _explained(path: Path) -> Iterator[None]:
+def storage_errors_explained(folder: Path) -> Iterator[None]:
     try:
         yield
     except (OSError, sqlite3.DatabaseError) as error:
-        raise explain_storage_error(error, path.parent) from error
+        explained = explain_storage_error(error, folder)
+        raise explained from (error.__cause__ if explained is error else error)
 
 
 def explain_storage_error(error: Exception, folder: Path) -> Exception:

@@ -20,6 +20,8 @@ class Entry(NamedTuple):
     family: str | None = None
     parent_content: str | None = None
     """Names the text of the page that this URL grew from."""
+    scrubbed: str | None = None
+    """The URL as it may be shown, if it holds a secret that only its browser knew."""
     id: int = 0
 
 
@@ -57,8 +59,8 @@ class Frontier:
         if known is None:
             state = "skipped" if refusal else "queued"
             self._execute(
-                "INSERT INTO urls (url, depth, given, growth, family, parent_content, key, host,"
-                " state, reason) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                "INSERT INTO urls (url, depth, given, growth, family, parent_content, scrubbed,"
+                " key, host, state, reason) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 (*entry[:-1], key, domain_of(entry.url), state, refusal),
             )
         else:
@@ -69,7 +71,7 @@ class Frontier:
                 return False
             self._execute(
                 "UPDATE urls SET url = ?, depth = ?, given = ?, growth = ?, family = ?,"
-                " parent_content = ?, state = 'queued', reason = NULL WHERE id = ?",
+                " parent_content = ?, scrubbed = ?, state = 'queued', reason = NULL WHERE id = ?",
                 (*entry[:-1], number),
             )
             if not reopens:
@@ -81,7 +83,7 @@ class Frontier:
     def take(self, host: str, deepest: int = UNLIMITED_DEPTH) -> Entry | None:
         """The host's next URL, breadth first. It is queued again if the crawl dies with it."""
         row = self._execute(
-            "SELECT url, depth, given, growth, family, parent_content, id FROM urls"
+            "SELECT url, depth, given, growth, family, parent_content, scrubbed, id FROM urls"
             " WHERE state = 'queued' AND host = ? AND depth <= ? ORDER BY depth, id LIMIT 1",
             (host, deepest),
         ).fetchone()

@@ -73,11 +73,13 @@ class FetchedPage:
     fingerprint: PageFingerprint | None = None
     endpoints: tuple[str, ...] | None = None
     links: tuple[str, ...] = ()
+    scrubbed_links: dict[str, str] = field(default_factory=dict)
     unsafe_links: frozenset[str] = frozenset()
     screens: tuple[Screen, ...] = ()
     extraction: Extraction | None = None
     """Of all the screens together, once the coordinator has completed them."""
     has_next: bool = False
+    ran_out_of_clicks: bool = False
     content: str = ""
     """Names the page's text."""
     own_content: str = ""

@@ -123,7 +123,7 @@ class Ledger:
             self.count("doubts", "partial", page.partial and page.stop_reason != "fields_missing")
             self.count("doubts", "truncated", page.truncated)
             self.count("doubts", "degraded", bool(extraction.doubts()))
-            self.count("doubts", "max_next", page.has_next and len(page.screens) > 1)
+            self.count("doubts", "max_next", page.ran_out_of_clicks)
 
     def _identity(self, entry: Entry, page: FetchedPage) -> bytes:
         """Where the page ended up, and what it gave: some applications rewrite every URL alike."""

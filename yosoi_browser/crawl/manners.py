@@ -26,6 +26,7 @@ PASSING_OUTCOMES = ("connection", "connection_refused", "dns", "timeout")
 FIRST_BACK_OFF = 0.5
 LONGEST_BACK_OFF = 60
 LONGEST_PAUSE = 15 * 60
+LONGEST_FIRST_PAUSE = 10
 CRASH_RETRIES = 3
 UNREACHABLE_ROBOTS_SECONDS = 60
 MOST_REMEMBERED_ORIGINS = 1000
@@ -62,10 +63,13 @@ class Manners:
         return self._robots[origin][1]
 
     async def fetch(self, job: PageJob) -> FetchedPage:
-        return await self._ask(job.url, lambda end: self._fetcher.fetch(job, end))
+        # When plain HTTP fails, the fresh load that follows is the retry.
+        retries = 0 if job.way == "http" else self._options.retries
+        return await self._ask(job.url, lambda end: self._fetcher.fetch(job, end), retries)
 
     async def download(self, url: str, most_bytes: int) -> Download:
-        return await self._ask(url, lambda _: self._fetcher.download(url, most_bytes))
+        retries = self._options.retries
+        return await self._ask(url, lambda _: self._fetcher.download(url, most_bytes), retries)
 
     async def _read_robots(self, origin: str) -> None:
         answer = await self.download(f"{origin}/robots.txt", robots.MOST_BYTES)
@@ -77,14 +81,14 @@ class Manners:
         if rules and rules.delay > host.delay and not self._options.ignore_robots:
             logger.warning("%s/robots.txt asks for %g s between pages", origin, rules.delay)
             host.delay = rules.delay
-            host.pause(rules.delay)
+            host.pause(min(rules.delay, LONGEST_FIRST_PAUSE))
         if len(self._robots) >= MOST_REMEMBERED_ORIGINS:
             del self._robots[next(iter(self._robots))]
         lasts = robots.FRESH_SECONDS if rules else UNREACHABLE_ROBOTS_SECONDS
         self._robots[origin] = time.monotonic() + lasts, rules or answer
 
     async def _ask(
-        self, url: str, request: Callable[[Callable[[], None]], Awaitable[Result]]
+        self, url: str, request: Callable[[Callable[[], None]], Awaitable[Result]], most: int
     ) -> Result:
         host, retries, crashes = self._pacer.host_of(url), 0, 0
         while True:
@@ -101,20 +105,11 @@ class Manners:
                 crashes += 1
                 self._count_retry("crashed")
                 continue
-            if retries >= self._retries_for(result):
+            if retries >= _retries_for(result, most):
                 return result
             retries += 1
             self._count_retry(f"http_{result.status}" if result.status else result.outcome)
             await anyio.sleep(back_off)
-
-    def _retries_for(self, result: FetchedPage | Download) -> int:
-        retries = self._options.retries
-        if result.outcome == "timeout":
-            return (retries + 1) // 2  # each try costs a whole deadline
-        if result.status in THROTTLES and result.retry_after:
-            return retries * 2  # the server has said that waiting will help
-        passing = result.status in PASSING_STATUSES or result.outcome in PASSING_OUTCOMES
-        return retries if passing else 0
 
     def _pause(self, url: str, host: Host, seconds: float) -> None:
         if seconds > 10:
@@ -123,3 +118,12 @@ class Manners:
             self.hosts_away.add(domain_of(url))
             raise HostAwayError
         host.pause(seconds)
+
+
+def _retries_for(result: FetchedPage | Download, retries: int) -> int:
+    if result.outcome == "timeout":
+        return (retries + 1) // 2  # each try costs a whole deadline
+    if result.status in THROTTLES and result.retry_after:
+        return retries * 2  # the server has said that waiting will help
+    passing = result.status in PASSING_STATUSES or result.outcome in PASSING_OUTCOMES
+    return retries if passing else 0

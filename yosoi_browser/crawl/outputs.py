@@ -87,7 +87,9 @@ def _write_files(state: CrawlState, templates: list[Template]) -> None:
     write("records.jsonl", records())
     write("pages.jsonl", pages())
     scrubber = Scrubber()
-    skipped = database.execute("SELECT url, reason FROM urls WHERE state = 'skipped' ORDER BY id")
+    skipped = database.execute(
+        "SELECT coalesce(scrubbed, url), reason FROM urls WHERE state = 'skipped' ORDER BY id"
+    )
     write("skipped.jsonl", ({"url": scrubber.url(url), "reason": why} for url, why in skipped))
     write_templates(templates, folder / "templates.json")
     for record in records():

@@ -14,6 +14,7 @@ from yosoi_browser.crawl.next_buttons import has_next_button
 from yosoi_browser.crawl.unsafe_links import canonical_links, links_marked_unsafe
 from yosoi_browser.page.dom import Document
 from yosoi_browser.page.headers import header_value
+from yosoi_browser.page.links import links_of
 
 OWN_TEXT = etree.XPath(
     "//text()[not(ancestor::a or parent::script or parent::style)]", smart_strings=False
@@ -44,6 +45,7 @@ def read_page(job: PageJob, captures: Sequence[PageCapture], *, keep: bool) -> F
     if not first.ok:
         return dataclasses.replace(page, screens=(Screen(capture=first),) if keep else ())
     screens = [_screen(job, capture, keep and capture is first) for capture in captures]
+    has_next = bool(job.next_clicks) and captures[-1].document.derived(has_next_button)
     extraction = None
     if job.selectors and first.tier != "browser":
         extraction = screens[0].extraction or job.selectors.verify(first)
@@ -51,10 +53,11 @@ def read_page(job: PageJob, captures: Sequence[PageCapture], *, keep: bool) -> F
         page,
         extraction=extraction,
         fingerprint=first.fingerprint,
-        links=tuple(canonical_links([link for capture in captures for link in capture.links])),
+        links=tuple(canonical_links([link for capture in captures for link in _links(capture)])),
         unsafe_links=frozenset().union(*(links_marked_unsafe(c.document) for c in captures)),
         screens=tuple(screens),
-        has_next=bool(job.next_clicks) and captures[-1].document.derived(has_next_button),
+        has_next=has_next,
+        ran_out_of_clicks=has_next and len(captures) > job.next_clicks,
         content=first.document.derived(content_of),
         own_content=_own_content(first.document, job.url) if job.is_suspect else "",
         traits=(_scripts_of(first.document),) if first.tier == "http" else (),
@@ -63,6 +66,10 @@ def read_page(job: PageJob, captures: Sequence[PageCapture], *, keep: bool) -> F
 
 def content_of(document: Document) -> str:
     return _digest(etree.tostring(document.root, method="text", encoding="unicode"))
+
+
+def _links(capture: PageCapture) -> Sequence[str]:
+    return capture.unscrubbed_links or links_of(capture.document, with_anchors=False)
 
 
 def _screen(job: PageJob, capture: PageCapture, keep: bool) -> Screen:

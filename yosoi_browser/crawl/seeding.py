@@ -22,14 +22,16 @@ MOST_SITEMAPS = 1000
 URLS_AT_ONCE = 1000
 
 
-async def seed_from_sitemaps(state: CrawlState, manners: Manners, origin: str) -> None:
-    """Read the sitemaps that robots.txt names, or else `/sitemap.xml`. They count as depth 0."""
+async def seed_from_sitemaps(
+    state: CrawlState, manners: Manners, origin: str, given: list[str]
+) -> None:
+    """Read the given sitemaps, those of robots.txt, or else `/sitemap.xml`, as depth 0."""
     done = state.database.recall("sitemaps_read", [])
     if origin in done:
         return
     rules = await manners.robots_for(origin)
     named = rules.sitemaps if isinstance(rules, RobotsRules) else []
-    waiting = deque(_web_links(origin, named or ["/sitemap.xml"]))
+    waiting = deque(_web_links(origin, given or named or ["/sitemap.xml"]))
     met, found, is_complete = set(waiting), 0, True
     for _ in range(MOST_SITEMAPS):
         if not waiting:

@@ -51,12 +51,14 @@ class CrawlState:
         return cls(folder, options, database, frontier, admission, ledger, summary)
 
 
-def folder_name(urls: Sequence[str], contract: type[Contract] | None) -> str:
+def folder_name(urls: Sequence[str], contract: type[Contract] | None, *more: object) -> str:
     """The same for the same command, so that it resumes."""
     if not urls:
         return ""
     host = canonical_url(urls[0]).split("/")[2].replace(":", "_").strip("[]")
-    return f"{host}_{key_of(json.dumps([_identity_of(contract), urls[0]])).hex()[:8]}"
+    return (
+        f"{host}_{key_of(json.dumps([_identity_of(contract), urls[0], *map(str, more)])).hex()[:8]}"
+    )
 
 
 def _claim(

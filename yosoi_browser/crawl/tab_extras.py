@@ -22,9 +22,9 @@ async def thumbnail_of(tab: "Tab") -> bytes | None:
     clip = {"x": 0, "y": 0, **size, "scale": THUMBNAIL_WIDTH / size["width"]}
     with tidying(3):
         session = await tab.page.context.new_cdp_session(tab.page)
-        shot = await session.send(
-            "Page.captureScreenshot", {"format": "jpeg", "quality": 60, "clip": clip}
-        )
+        # A tab draws only a corner of its window, so the rest has to be asked for.
+        how = {"format": "jpeg", "quality": 60, "clip": clip, "captureBeyondViewport": True}
+        shot = await session.send("Page.captureScreenshot", how)
         await session.detach()
         return base64.b64decode(shot["data"])
     return None

@@ -1,6 +1,8 @@
 """Links that act when they are followed: logging out, deleting, unsubscribing."""
 
 import re
+from collections.abc import Iterable
+from functools import lru_cache
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from yosoi_browser.page.dom import Document
@@ -24,6 +26,8 @@ ACTION_PARAMETERS = frozenset(
 )
 METHOD_ATTRIBUTES = ("data-method", "data-turbo-method")
 LONGEST_LABEL = 40
+
+_canonical = lru_cache(maxsize=4096)(canonical_url)
 
 
 def is_unsafe_url(url: str) -> bool:
@@ -51,12 +55,12 @@ def links_marked_unsafe(document: Document) -> frozenset[str]:
     return frozenset(canonical_links(found))
 
 
-def canonical_links(links: "set[str] | list[str]") -> list[str]:
+def canonical_links(links: Iterable[str]) -> list[str]:
     """Each distinct page among `links`, in order. A link that is no URL leads nowhere."""
     pages: dict[str, None] = {}
     for link in links:
         try:
-            pages[canonical_url(link)] = None
+            pages[_canonical(link)] = None
         except ValueError:
             continue
     return list(pages)

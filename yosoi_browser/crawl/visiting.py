@@ -58,7 +58,7 @@ class Visitor:
         rules = await self._rules_for(entry.url)
         if isinstance(rules, Download) or not rules.allows(entry.url):
             if isinstance(rules, Download) or entry.given:
-                await self._commit(entry, _refused(entry.url, rules))
+                await self._commit(entry, _refused(entry.scrubbed or entry.url, rules))
             else:
                 self.state.frontier.skip(entry, "robots")
             return

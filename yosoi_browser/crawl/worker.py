@@ -21,7 +21,7 @@ from yosoi_browser.crawl.page_reading import content_of, read_page
 from yosoi_browser.crawl.plain_http import PlainHttp
 from yosoi_browser.crawl.tab_extras import read_file, thumbnail_of
 from yosoi_browser.crawl.unsafe_links import is_unsafe_url
-from yosoi_browser.errors import CaptureError
+from yosoi_browser.errors import CaptureError, InvalidUrlError
 from yosoi_browser.page.outcome import is_login_route
 from yosoi_browser.page.urls import canonical_url, origin_of
 
@@ -90,9 +90,8 @@ class Worker:
                 parse = functools.partial(answer.capture, job.url, self._browser.scrubber)
                 return await self._read(job, lambda: [parse()], left_the_host, answer.status < 400)
             return await self._render(job, left_the_host)
-        except CaptureError as error:
-            scrubber = self._browser.scrubber
-            return FetchedPage(scrubber.url(job.url), error.reason, scrubber.text(str(error)))
+        except (CaptureError, InvalidUrlError) as error:
+            return FetchedPage(self._browser.scrubber.url(job.url), *self._explained(error))
 
     async def download(self, url: str, most_bytes: int) -> Download:
         veto = self._refusal_of_address
@@ -107,8 +106,12 @@ class Worker:
             async with self._browser.tab(veto=veto) as tab:
                 self._shown.pop(tab, None)
                 return await read_file(tab, url)
-        except CaptureError as error:
-            return Download(outcome=error.reason, reason=self._browser.scrubber.text(str(error)))
+        except (CaptureError, InvalidUrlError) as error:
+            return Download(None, b"", *self._explained(error))
+
+    def _explained(self, error: CaptureError | InvalidUrlError) -> tuple[str, str]:
+        outcome = error.reason if isinstance(error, CaptureError) else "invalid_url"
+        return outcome, self._browser.scrubber.text(str(error))
 
     async def _render(self, job: PageJob, left_the_host: Callable[[], None]) -> FetchedPage:
         tap = self._recorder.tap() if self._recorder else None
@@ -147,9 +150,16 @@ class Worker:
         if ok:  # otherwise the host may have to be paused before the next turn begins
             left_the_host()
         keep = self._settings.returns_captures or job.wants_capture
-        return await anyio.to_thread.run_sync(
-            lambda: read_page(job, captures(), keep=keep), limiter=self._reader
-        )
+
+        def read() -> FetchedPage:
+            screens = captures()
+            page = read_page(job, screens, keep=keep)
+            if not any(screen.unscrubbed_links for screen in screens):
+                return page
+            shown = ((link, self._browser.scrubber.url(link)) for link in page.links)
+            return dataclasses.replace(page, scrubbed_links={a: b for a, b in shown if a != b})
+
+        return await anyio.to_thread.run_sync(read, limiter=self._reader)
 
     async def _click_through(
         self, job: PageJob, tab: "Tab", captures: list[PageCapture]

@@ -1,17 +1,15 @@
 import json
-import subprocess
-import sys
 
 import pytest
 
+from tests.commands import run
 from tests.fingerprint import sites
 from yosoi_browser.demo.shop import Shop
 from yosoi_browser.fingerprint.comparison import Comparison
 
 
-def compare(folder, *arguments):
-    command = [sys.executable, "-m", "yosoi_browser", "compare", *arguments]
-    return subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+def compare(folder, *arguments, expect=0):
+    return run("compare", *arguments, "--state-dir", "state", cwd=folder, expect=expect)
 
 
 @pytest.fixture
@@ -27,7 +25,7 @@ def folder(tmp_path):
 
 
 def test_two_pages_get_a_table_the_differences_and_both_verdicts(folder):
-    done = compare(folder, "1.html", "3.html", "--expect", "same")
+    done = compare(folder, "1.html", "3.html", "--expect", "same", expect=1)
     rows = {line.split()[0]: line.split()[1:] for line in done.stdout.splitlines()[3:11]}
     assert rows["semantic"] == ["1.00", "1.00", "1.00", "0.50", "pass"]
     assert rows["ax"] == ["-", "-", "-", "0.50", "abstain"]
@@ -60,7 +58,7 @@ def test_more_pages_get_groups_a_matrix_and_a_report(folder):
     "arguments", [["1.html"], ["1.html", "9.html"], ["1.html", "2.html", "--report", "2.html"]]
 )
 def test_bad_input_is_one_line(folder, arguments):
-    done = compare(folder, *arguments)
+    done = compare(folder, *arguments, expect=2)
     assert (done.returncode, done.stderr.count("\n"), done.stdout) == (2, 1, "")
 
 
@@ -78,7 +76,7 @@ def test_live_pages_match_across_hosts_until_one_is_redesigned(tmp_path):
     with Shop() as production, Shop() as staging, Shop() as redesigned:
         redesigned.redesign()
         urls = [f"{shop.url}/product/1" for shop in (production, staging, redesigned)]
-        done = compare(tmp_path, *urls, f"{staging.url}/gone", "--json")
+        done = compare(tmp_path, *urls, f"{staging.url}/gone", "--json", expect=1)
     found = json.loads(done.stdout)
     assert found["same_shapes"][0][:3] == [True, True, False]
     assert found["templates"][0]["urls"] == sorted(urls[:2])

@@ -1,35 +1,34 @@
 import json
+import re
 import signal
 import subprocess
 import sys
 
 import httpx
 
+from tests.commands import run
 from yosoi_browser.demo.catalog import PATHS
 from yosoi_browser.demo.shop import Shop
 
-DEMO = [sys.executable, "-m", "yosoi_browser", "demo"]
 
-
-def demo(folder, *arguments):
+def demo(folder, *arguments, expect=0):
     (folder / ".yosoi").mkdir()
-    command = [*DEMO, *arguments]
-    return subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+    return run("demo", *arguments, cwd=folder, expect=expect)
 
 
 def test_the_story_ends_with_healed_and_right_records(tmp_path):
     done = demo(tmp_path, "--out", "out")
-    assert done.returncode == 0, done.stderr
     assert done.stdout.count("24 records; 24 of 24 products match") == 2
     assert "healed price" in done.stderr
-    for run in (tmp_path / "out/before", tmp_path / "out/after"):
-        templates = json.loads((run / "templates.json").read_bytes())["templates"]
+    for crawl in (tmp_path / "out/before", tmp_path / "out/after"):
+        templates = json.loads((crawl / "templates.json").read_bytes())["templates"]
         assert [(template["pattern"], template["count"]) for template in templates] == [
             *(("/product/{id}", 24), ("/journal/{id}", 6), ("/category/{id}", 4), ("/about", 1))
         ]
-        pages = map(json.loads, (run / "pages.jsonl").read_bytes().splitlines())
+        pages = map(json.loads, (crawl / "pages.jsonl").read_bytes().splitlines())
         assert [len(page["layers"]) for page in pages] == [6] * len(PATHS)
-    assert (tmp_path / "out/after/report.html").read_text("utf-8").count("data:image/jpeg") == 4
+    report = (tmp_path / "out/after/report.html").read_text("utf-8")
+    assert len(set(re.findall(r'data:image/jpeg[^"]+', report))) == 4  # blank ones would be equal
 
 
 def test_a_url_gets_the_main_job(tmp_path, serve):
@@ -40,7 +39,7 @@ def test_a_url_gets_the_main_job(tmp_path, serve):
 
 
 def test_the_shop_is_served_until_ctrl_c():
-    command = [*DEMO, "--serve", "--port", "0"]
+    command = [sys.executable, "-m", "yosoi_browser", "demo", "--serve", "--port", "0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
             url = process.stderr.readline().split()[4].rstrip(";")
@@ -52,6 +51,6 @@ def test_the_shop_is_served_until_ctrl_c():
 
 def test_a_port_in_use_is_one_line(tmp_path):
     with Shop() as shop:
-        done = demo(tmp_path, "--serve", "--port", shop.url.rpartition(":")[2])
+        done = demo(tmp_path, "--serve", "--port", shop.url.rpartition(":")[2], expect=2)
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
     assert "choose another --port" in done.stderr

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, Exit, Option, echo
 
-from yosoi_browser.cli.options import BrowserFlags, Replay, UrlFile, config_from
+from yosoi_browser.cli.options import BrowserFlags, Replay, StateDir, UrlFile, config_from
 from yosoi_browser.errors import InputError
 
 
@@ -41,6 +41,7 @@ def command(
         Option(help="Exit with 1 unless it is so. Same means the same shape and template."),
     ] = None,
     urls: UrlFile = None,
+    state_dir: StateDir = None,
     replay: Replay = None,
 ) -> None:
     """Compare pages layer by layer; with more than two, group them."""
@@ -64,7 +65,7 @@ def command(
             raise InputError(f"the report would replace the page {report}; choose another name")
 
     async def load() -> list[PageCapture]:
-        async with Pipeline(config_from(browser, replay=replay)) as pipeline:
+        async with Pipeline(config_from(browser, state_dir=state_dir, replay=replay)) as pipeline:
             return await load_pages(sources, pipeline, screenshot=report is not None)
 
     captures = anyio.run(load)

@@ -5,8 +5,10 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 from sys import intern
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import unquote
+
+from lxml import etree
 
 from yosoi_browser.errors import InputError
 from yosoi_browser.fingerprint.class_names import stable_classes
@@ -22,6 +24,9 @@ HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 # These draw nothing. Counting them would lift an application's empty shell out of degeneracy.
 UNSEEN_TAGS = frozenset({"base", "link", "meta", "noscript", "script", "style", "template"})
 
+PUNCTUATION = str.maketrans("./#", "___")
+ROLES = etree.XPath("descendant-or-self::*/@role", smart_strings=False)
+ITEM_TYPES = etree.XPath("descendant-or-self::*/@itemtype", smart_strings=False)
 # A pattern and not a parser, since much of the web's JSON-LD is not valid JSON.
 JSON_LD_TYPE = re.compile(r'"@type"\s*:\s*("[^"]*"|\[[^\]]*\])')
 TYPE_NAME = re.compile(r"(\w+)/?(?:\"|\s|$)")
@@ -39,25 +44,27 @@ class MarkupFeatures(NamedTuple):
 def markup_features(document: Document) -> MarkupFeatures:
     """The three layers that come from the HTML, in one walk."""
     root = document.root
-    symbols: dict[Element | None, str | None] = {}
+    symbols: dict[Element | None, str | None] = {None: ""}
+    # Most elements repeat an earlier one, so the walk does as little as it can for each.
+    kinds: dict[tuple[Any, ...], str | None] = {}
     edges: set[tuple[str | None, str | None]] = set()
-    attribute_lists: set[tuple[str, ...]] = set()
-    semantic: set[str] = set()
     for element in root.iter("*"):
-        tag, names = str(element.tag), tuple(element.keys())
-        above = symbols.get(element.getparent(), "")
-        if names:
-            attribute_lists.add(names)
-            symbol = _symbol(tag, names, element.get("class"))
-            if "role" in names:
-                semantic.update(f"role:{role}" for role in element.get("role", "").lower().split())
-            if "itemtype" in names:
-                semantic.update(_schema_types(element.get("itemtype", "")))
-        else:
-            symbol = _symbol(tag, names, None)
+        names = element.keys()
+        kind: tuple[Any, ...] = (element.tag, element.get("class") if "class" in names else None, *names)
+        try:
+            symbol = kinds[kind]
+        except KeyError:
+            symbol = kinds[kind] = _symbol(*kind)
+        above = symbols[element.getparent()]
         symbols[element] = None if above is None else symbol
         edges.add((above, symbol))
 
+    attributes = {name for kind in kinds for name in kind[2:]}
+    semantic: set[str] = set()
+    if "role" in attributes:
+        semantic.update(f"role:{role}" for role in " ".join(ROLES(root)).lower().split())
+    if "itemtype" in attributes:
+        semantic.update(_schema_types(" ".join(ITEM_TYPES(root))))
     counts = Counter(element.tag for element in root.iter(*LANDMARKS, *HEADINGS))
     semantic.update(f"lm:{tag}" for tag in LANDMARKS if counts[tag])
     semantic.update(f"{tag}:{_band(counts[tag])}" for tag in HEADINGS if counts[tag])
@@ -65,11 +72,10 @@ def markup_features(document: Document) -> MarkupFeatures:
         if "ld+json" in script.get("type", "").lower():
             for types in JSON_LD_TYPE.findall(script.text or ""):
                 semantic.update(_schema_types(types))
-    keys = {name for names in attribute_lists for name in names if name.startswith("data-")}
     return MarkupFeatures(
         skeleton=_shared(f"{above}/{symbol}" for above, symbol in edges if above and symbol),
         semantic=_shared(semantic),
-        identity=_shared(f"data:{key}" for key in keys),
+        identity=_shared(f"data:{key}" for key in attributes if key.startswith("data-")),
     )
 
 
@@ -94,11 +100,11 @@ def endpoint_features(endpoints: object) -> frozenset[str]:
 
 
 @lru_cache(maxsize=16384)
-def _symbol(tag: str, attribute_names: tuple[str, ...], classes: str | None) -> str | None:
+def _symbol(tag: str, classes: str | None, *attribute_names: str) -> str | None:
     if tag in UNSEEN_TAGS:
         return None
     mark = "" if IDENTIFYING_ATTRIBUTES.isdisjoint(attribute_names) else "#"
-    return ".".join([re.sub(r"[./#]", "_", tag) + mark, *stable_classes(classes or "")[:2]])
+    return ".".join([tag.translate(PUNCTUATION) + mark, *stable_classes(classes or "")[:2]])
 
 
 def _band(count: int) -> str:

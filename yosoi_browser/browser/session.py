@@ -40,7 +40,8 @@ class Session:
         session, opened = None, False
         try:
             with anyio.CancelScope(shield=True):  # or the driver would be left with no owner
-                session = cls(await async_playwright().start(), options)
+                playwright = await async_playwright().start()
+            session = cls(playwright, options)
             with session.while_alive():
                 await session._open(state)
                 opened = True

@@ -194,7 +194,8 @@ class Tab:
         url, self._url = scrubber.url(wishes.url), wishes.url
         self.pages += 1
         self.session.pages += 1
-        capture, failure = None, crash_of(url)
+        capture = None
+        failure: CaptureError = crash_of(url)
         self._shared.working_tabs.add(self)
         try:
             # Each step has its own deadline. This one is for a browser that has hung as a whole.

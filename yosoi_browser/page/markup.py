@@ -43,8 +43,8 @@ def parse_markup(html: str) -> Element:
     """The root element. Templates are empty, and shadow roots are flattened into their hosts."""
     if html.lstrip("\ufeff").startswith(EXACT_MARK):
         return _parse_exactly(html.partition(EXACT_MARK)[2])
-    root = _parse(html)
-    if _may_be_misnested(root, html):
+    root = None if "</template>" in html else _parse(html)  # it would only be parsed again
+    if root is None or _may_be_misnested(root, html):
         root = _parse_mended(html)
     for element in list(root.iter(*UNKNOWN_VOID_TAGS)):
         _hoist_content(element)

@@ -227,6 +227,20 @@ async def test_websocket_messages_and_no_connection(serve, round_trip):
         assert sockets.connections == 1
 
 
+async def test_what_comes_after_the_page_was_read_is_not_recorded(serve, reader):
+    with SocketServer("early", lambda text: "late") as sockets:
+        script = f"""const socket = new WebSocket("{sockets.url}");
+        window.more = () => (socket.send("?"), Promise.all([first(socket), get("/poll")]));
+        show(await first(socket), await get("/poll"))"""
+        server, tap = serve({"/": app(script), "/poll": "again"}), Recorder().tap()
+        async with reader.tab(tap=tap) as tab:
+            await tab.load(server.url)
+            await tab.page.evaluate("more()")
+    exchanges = (await tap.recording()).exchanges
+    assert [message.data for item in exchanges for message in item.messages] == ["early"]
+    assert sum(item.body == b"again" for item in exchanges) == 1
+
+
 async def test_a_logged_in_flow_replays_without_its_secrets(serve, round_trip, tmp_path):
     script = """
     await new Promise((resolve) => (login.onclick = resolve));

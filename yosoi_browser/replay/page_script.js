@@ -151,6 +151,9 @@
       return new Blob([await this.arrayBuffer()], { type: this.headers.get("content-type") ?? "" });
     };
     if (window === top && location.protocol !== "about:") {
+      Object.defineProperty(window, Symbol.for("yosoi.onSnapshot"), {
+        value: () => window[report]?.({ visitId, readings: {}, snapshot: true }).catch(() => {}),
+      });
       const settings = {
         timezone: Intl.DateTimeFormat().resolvedOptions().timeZone,
         locale: navigator.language,

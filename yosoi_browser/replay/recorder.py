@@ -111,6 +111,7 @@ class _Traffic:
         self._cookies: dict[tuple[str, str, int], list[str]] = {}
         self._cookies_awaited = 0
         self._closed = False
+        self._at_snapshot: list[tuple[int, int]] | None = None
 
     async def on_paused(self, session: CDPSession, event: dict[str, Any]) -> None:
         key = event["requestId"]
@@ -218,6 +219,8 @@ class _Traffic:
         """Each report has all of a place's readings in one document so far."""
         if not self._closed:
             self._readings.setdefault(report["visitId"], {}).update(report["readings"])
+            if report.get("snapshot"):
+                self._at_snapshot = [(len(it.messages), len(it.body)) for it in self._ended]
             for name in ("timezone", "locale"):
                 if value := report.get("settings", {}).get(name):
                     setattr(self.page.environment, name, str(value))
@@ -237,6 +240,8 @@ class _Traffic:
             kept = (pair for pair in item.headers if pair[0] != "set-cookie")
             item.headers = (*kept, *(("set-cookie", value) for value in cookies))
         environment = self.page.environment
+        if self._at_snapshot is not None:
+            ended = _as_far_as_seen(ended, self._at_snapshot)
         self.page.exchanges = _in_stored_order(ended, waiting)
         # A document that was loaded twice starts its readings over, so the first load's are kept.
         merged = {k: v for one in reversed(self._readings.values()) for k, v in one.items()}
@@ -250,6 +255,22 @@ async def _read_body(item: Exchange, asked: Awaitable[dict[str, Any]]) -> None:
         text = reply["body"]
         item.body = base64.b64decode(text) if reply["base64Encoded"] else text.encode()
         item.state = "answered"
+
+
+def _as_far_as_seen(ended: list[Exchange], sizes: list[tuple[int, int]]) -> list[Exchange]:
+    """Messages and polls that came after the page was read would take a replay past that state.
+
+    `sizes` has the number of messages and of bytes that each exchange had then.
+    """
+    seen, later = ended[: len(sizes)], ended[len(sizes) :]
+    for item, (messages, length) in zip(seen, sizes, strict=True):
+        del item.messages[messages:]
+        if item.state == "streaming":
+            item.body = item.body[:length]
+    polled = {(it.request.method, it.request.url, it.request.body) for it in seen}
+    return seen + [
+        it for it in later if (it.request.method, it.request.url, it.request.body) not in polled
+    ]
 
 
 def _in_stored_order(ended: list[Exchange], waiting: list[Exchange]) -> list[Exchange]:

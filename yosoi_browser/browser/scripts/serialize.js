@@ -141,6 +141,7 @@ class Serializer {
 }
 
 function snapshot({ withRoles, asFrame }) {
+  window[Symbol.for("yosoi.onSnapshot")]?.(); // a recording ends here
   const out = new Serializer();
   const root = document.documentElement;
   const canReadRoles = withRoles && root !== null && "computedRole" in root;

@@ -42,9 +42,9 @@ def application(before="", after=""):
 def crawl_fast(crawl, tmp_path):
     """Checks every record, streamed and exported, and gives the summary."""
 
-    async def run(server, code=lambda n: f"C{n}"):
+    async def run(server, code=lambda n: f"C{n}", **options):
         urls = [f"{server.url}/item/{n}" for n in range(COUNT)]
-        pages, summary = await crawl(urls, Coded, fast=True, out=tmp_path / "out")
+        pages, summary = await crawl(urls, Coded, fast=True, out=tmp_path / "out", **options)
         right = sorted((url, f"Item {n}", code(n)) for n, url in enumerate(urls))
         streamed = [record for crawled in pages for record in crawled.records]
         for records in (streamed, lines(tmp_path / "out/records.jsonl")):
@@ -91,6 +91,21 @@ async def test_moving_inside_an_application(serve, crawl_fast, tmp_path, before)
 )
 async def test_the_previous_pages_data_never_gets_a_new_url(serve, crawl_fast, before, after):
     await crawl_fast(serve(application(before, after)))
+
+
+async def test_an_application_that_gathers_links_keeps_its_shortcut(serve, crawl_fast):
+    more = """if (moved && n > 15) view.insertAdjacentHTML("afterend", "<a href=/x>x</a>")"""
+    summary = await crawl_fast(serve(application(after=more)), max_depth=0)
+    assert summary.tiers["in_app"] >= 10
+    assert not summary.retries
+
+
+async def test_links_that_only_a_script_adds_are_not_lost(serve, crawl):
+    script = "<script>document.write(`<a href=${location.pathname}/more>more</a>`)</script>"
+    routes = {f"/item/{n}": item(n) + script for n in range(8)}
+    server = serve(catalogue(8) | routes | {"*": page()})
+    await crawl(server.url, fast=True)
+    assert len({path for path in asked(server) if path.endswith("/more")}) == 8
 
 
 async def test_a_script_that_changes_one_page(serve, crawl_fast):

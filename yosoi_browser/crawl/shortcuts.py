@@ -6,19 +6,17 @@ later page of the kind has matched a fresh load too.
 """
 
 import contextlib
-import logging
 from collections import Counter, defaultdict
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Set
 from dataclasses import dataclass, field
 from urllib.parse import parse_qsl, urlsplit
 
 import anyio
 
+from yosoi_browser.crawl.agreement import LEAST_SHARED_STRUCTURE, agree
 from yosoi_browser.crawl.frontier import Entry
 from yosoi_browser.crawl.jobs import FetchedPage, Way
-from yosoi_browser.page.urls import canonical_url, origin_of, url_pattern
-
-logger = logging.getLogger(__name__)
+from yosoi_browser.page.urls import origin_of, url_pattern
 
 LADDER: tuple[Way, ...] = ("http", "in_app", "in_app_by_detour", "browser")
 PROOFS = 3
@@ -29,8 +27,8 @@ MISSES_OF_A_NEW_WAY = 2
 MISSES_OF_A_PROVEN_WAY = 5
 MISSES_OF_A_SITE = {"http": 30, "in_app": 6, "in_app_by_detour": 6}
 MOST_SHELLS = 1000
+MOST_LINKS = 10_000
 MOST_STRUCTURES = 200
-LEAST_SHARED_STRUCTURE = 0.7
 
 
 @dataclass
@@ -72,6 +70,7 @@ class Attempt:
     page: FetchedPage
     started_at: float
     ended_at: float
+    follows_links: bool
     kind: _Kind | None = None
     template: str | None = None
 
@@ -92,6 +91,7 @@ class Shortcuts:
         self._redoing: set[int] = set()
         self._scouting: dict[str, _Scouting] = defaultdict(_Scouting)
         self._shells: set[str] = set()
+        self._links_of_fresh_loads: set[str] = set()
 
     @contextlib.asynccontextmanager
     async def scouting(self, entry: Entry) -> AsyncIterator[bool]:
@@ -176,9 +176,15 @@ class Shortcuts:
 
     def compare(self, attempt: Attempt, fresh: FetchedPage | None) -> Verdict:
         """`fresh` is None if the page could not be had, which proves nothing either way."""
+        verdict = self._judge(attempt, fresh)
+        if fresh and len(self._links_of_fresh_loads) < MOST_LINKS:
+            self._links_of_fresh_loads.update(fresh.links)
+        return verdict
+
+    def _judge(self, attempt: Attempt, fresh: FetchedPage | None) -> Verdict:
         kind, name = attempt.kind, route_of(attempt.entry.url)
         if kind is None:
-            if fresh and fresh.ok and not _agree(attempt.page, fresh):
+            if fresh and fresh.ok and not agree(attempt.page, fresh):
                 self._count_miss(attempt, fresh)
             return Verdict()
         kind.checks_running -= 1
@@ -186,7 +192,8 @@ class Shortcuts:
         kind.check_ended = anyio.Event()
         if fresh is None:
             return Verdict()
-        if kind.has_failed or not _agree(attempt.page, fresh):
+        spare = self._links_that_may_differ(attempt, fresh) if kind.is_proven else set()
+        if kind.has_failed or not agree(attempt.page, fresh, spare):
             return self._fail(attempt, kind, fresh)
         kind.proofs |= set() if kind.is_proven else {fresh.content}
         kind.routes_checked.add(name)
@@ -199,6 +206,14 @@ class Shortcuts:
         ]
         kind.held = [held for held in kind.held if held not in earlier]
         return Verdict(confirmed=earlier)
+
+    def _links_that_may_differ(self, attempt: Attempt, fresh: FetchedPage) -> Set[str]:
+        """An application that has run for a while has loaded more of its lists, for one. That
+        is no mismatch while the records agree and the crawl loses no page by it."""
+        if attempt.way == "http" or not fresh.records:
+            return set()
+        harmless = self._links_of_fresh_loads if attempt.follows_links else fresh.links
+        return {*attempt.page.links, *harmless}
 
     def _fail(self, attempt: Attempt, kind: _Kind, fresh: FetchedPage) -> Verdict:
         kind.has_failed = True
@@ -254,26 +269,3 @@ def route_of(url: str) -> str:
     segments = [segment for segment in url_pattern(url).split("/") if segment not in ("", "#")]
     names = sorted({name for name, _ in parse_qsl(urlsplit(url).query)})
     return f"{origin_of(url)} {segments[0] if len(segments) > 1 else ''} {len(segments)} {names}"
-
-
-def _agree(quick: FetchedPage, fresh: FetchedPage) -> bool:
-    difference = _difference(quick, fresh)
-    logger.debug("%s by %s: %s", fresh.url, quick.tier, difference or "the same as a fresh load")
-    return difference is None
-
-
-def _difference(quick: FetchedPage, fresh: FetchedPage) -> str | None:
-    if not fresh.ok or not quick.fingerprint or not fresh.fingerprint:
-        return f"it is {quick.outcome}, and a fresh load is {fresh.outcome}"
-    here = canonical_url(fresh.landed_at or fresh.url)
-    if canonical_url(quick.landed_at or quick.url) != here:
-        return "a fresh load ends at another URL"
-    if quick.records != fresh.records or len(fresh.screens) > 1:
-        return "a fresh load gives other records"
-    if links := {*quick.links, here} ^ {*fresh.links, here}:
-        return f"{len(links)} links are on one side only"
-    ours, theirs = quick.fingerprint.skeleton, fresh.fingerprint.skeleton
-    # Without records, little else shows that a page is more than its empty shell.
-    if not fresh.records and len(ours & theirs) < LEAST_SHARED_STRUCTURE * len(theirs):
-        return "a fresh load has more structure"
-    return None

@@ -56,9 +56,8 @@ def folder_name(urls: Sequence[str], contract: type[Contract] | None, *more: obj
     if not urls:
         return ""
     host = canonical_url(urls[0]).split("/")[2].replace(":", "_").strip("[]")
-    return (
-        f"{host}_{key_of(json.dumps([_identity_of(contract), urls[0], *map(str, more)])).hex()[:8]}"
-    )
+    command = json.dumps([_identity_of(contract), urls[0], *map(str, more)])
+    return f"{host}_{key_of(command).hex()[:8]}"
 
 
 def _claim(

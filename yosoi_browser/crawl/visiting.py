@@ -113,7 +113,7 @@ class Visitor:
         page = await self.manners.fetch(self._job(entry, rules, way))
         if page.tier != "browser" and await self._refusal_of_redirect(entry, page):
             page = dataclasses.replace(page, outcome="redirected")
-        return Attempt(entry, way, page, started_at, time.monotonic())
+        return Attempt(entry, way, page, started_at, time.monotonic(), self._follows_links(entry))
 
     async def _load_afresh(self, entry: Entry, rules: RobotsRules) -> FetchedPage:
         return await self._completed(entry, await self.manners.fetch(self._job(entry, rules)))
@@ -134,15 +134,18 @@ class Visitor:
             return RobotsRules()
         return await self.manners.robots_for(url)
 
+    def _follows_links(self, entry: Entry) -> bool:
+        deepest = self.state.options.max_depth
+        return deepest is None or entry.depth < deepest
+
     def _job(self, entry: Entry, rules: RobotsRules, way: Way = "browser") -> PageJob:
         options, host = self.state.options, self.pacer.host_of(entry.url)
-        goes_on = options.max_depth is None or entry.depth < options.max_depth
         return PageJob(
             entry.url,
             way,
             selectors=self.extractor.selectors_for(entry.url),
             robots=rules,
-            next_clicks=options.max_next if goes_on else 0,
+            next_clicks=options.max_next if self._follows_links(entry) else 0,
             click_delay=host.delay or host.spacing,
             is_suspect=entry.family is not None,
             wants_thumbnail=way == "browser" and self.sampler.wants_thumbnail(entry.url),

@@ -117,10 +117,11 @@ class PageReader:
         capture = scrubbed_capture(raw, self._scrubber)
         return dataclasses.replace(capture, outcome="not_html") if capture.ok else capture
 
-    async def responds(self, seconds: float = LIFE_SIGN_SECONDS) -> bool:
-        with anyio.move_on_after(seconds) as scope, contextlib.suppress(Error):
-            await self.realm.evaluate("0")
-        return not scope.cancelled_caught
+    async def script_thread(self) -> str | None:
+        """The id of the thread that runs this page's scripts, or None if it does not answer."""
+        with anyio.move_on_after(LIFE_SIGN_SECONDS), contextlib.suppress(Error):
+            return str((await self.realm.cdp.send("Runtime.getIsolateId"))["id"])
+        return None
 
     async def awaits_server(self) -> bool:
         """While a server keeps a tab waiting, the tab answers no call, frozen or not."""
@@ -183,7 +184,7 @@ class PageReader:
 
     async def _capture(self, wishes: Wishes, stop: Stop, document: Request | None) -> PageCapture:
         self._loads_at_reading = self.traffic.loads
-        if stop.reason == "deadline" and not await self.responds():
+        if stop.reason == "deadline" and not await self.script_thread():
             raise PageFrozenError
         with anyio.CancelScope(deadline=wishes.deadline + READING_SECONDS) as scope:
             snapshot = await take_snapshot(self.realm, stop.elements, document)

@@ -224,23 +224,23 @@ class Tab:
         seconds = f"{self._shared.options.timeout:g} s"
         if await self._reader.awaits_server():
             return CaptureError(f"{url} did not answer in {seconds}; raise the timeout", "timeout")
-        # Tabs may share a process, and then nothing shows whose script it is that never ends.
-        async with anyio.create_task_group() as tasks:
-            for other in self._shared.working_tabs - {self}:
-                tasks.start_soon(self._stop_if_frozen_too, other)
         with tidying(0.2):
             await self._reader.realm.cdp.send("Runtime.terminateExecution")
+        # Tabs may share a process, and then nothing shows whose script it was that never ended.
+        others = self._shared.working_tabs - {self}
+        if others and (thread := await self._reader.script_thread()):
+            async with anyio.create_task_group() as tasks:
+                for other in others:
+                    tasks.start_soon(self._stop_if_on, thread, other)
         in_doubt = self._url in self._shared.frozen_together
         return (BrowserCrashedError if in_doubt else CaptureError)(
             f"a script of {url} was still running after {seconds}; raise the timeout if it ends",
             "timeout",
         )
 
-    async def _stop_if_frozen_too(self, other: "Tab") -> None:
-        if self._own_context or other._own_context or not other._is_open:
-            return  # contexts share no process
+    async def _stop_if_on(self, thread: str, other: "Tab") -> None:
         url, work = other._url, other._work
-        if not (await other._reader.responds() or await other._reader.awaits_server()):
+        if other._is_open and await other._reader.script_thread() == thread:
             self._shared.frozen_together |= {self._url, url}
             work.cancel()
 

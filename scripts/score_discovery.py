@@ -166,9 +166,8 @@ async def run_site(folder: Path, task: str, score: Score, state: Path) -> list[s
         for name in () if page.teaches else (name for name in kinds if page.labels.get(name)):
             value = result.records[0].get(names[name]) if result.records else None
             if not judge(score, value, page.labels[name], kinds[name]):
-                misses.append(
-                    f"{folder.name}/{page.file.name} {name}: {value!r:.80} / {page.labels[name]!r:.80}"
-                )
+                where = f"{folder.name}/{page.file.name} {name}"
+                misses.append(f"{where}: {value!r:.80} / {page.labels[name]!r:.80}")
     return misses
 
 

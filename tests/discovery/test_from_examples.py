@@ -1,5 +1,8 @@
 """One example value, and selectors that hold on the next page."""
 
+# Markup reads best unbroken.
+# ruff: noqa: E501
+
 import json
 import random
 

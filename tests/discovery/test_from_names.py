@@ -1,5 +1,8 @@
 """Fields known only by their name and type."""
 
+# Markup reads best unbroken.
+# ruff: noqa: E501
+
 import pytest
 
 from tests.discovery.asking import field, find, page, read, value

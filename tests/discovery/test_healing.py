@@ -1,5 +1,8 @@
 """After a redesign, and selectors that match but mean something else."""
 
+# Markup reads best unbroken.
+# ruff: noqa: E501
+
 import json
 
 import pytest

@@ -126,3 +126,19 @@ def test_a_page_with_nothing_on_it_gives_no_record(state):
 
     result = state.run(page("/empty", ""), contract=Loose)
     assert (result.records, result.reason) == ([], "price: .price matches nothing")
+
+
+def test_what_every_page_says_of_itself_does_not_make_it_the_taught_template(state):
+    class Post(ys.Contract):
+        title: str = ys.Title()
+        author: str = ys.Author()
+
+    def with_metadata(path, title, main):
+        head = f'<meta property="og:title" content="{title}"><meta name="author" content="ann">'
+        return page(path, main, head=head)
+
+    post = '<h1 class="subject">Lid sticks</h1><p><a class="poster" href="/ann">ann</a></p>'
+    taught = with_metadata("/issues/1", "Lid sticks", post)
+    state.run(taught, contract=Post, examples={"title": "Lid sticks", "author": "ann"})
+    project = with_metadata("/kettle", "kettle", "<div class='readme'><h1>kettle</h1></div>")
+    assert state.run(project, contract=Post).records == []

@@ -3,6 +3,7 @@
 from yosoi_browser.discovery.drift import drift, drift_on_strange_page, remember
 from yosoi_browser.discovery.fields import discover_fields
 from yosoi_browser.discovery.findings import Finding, Memory, Wanted
+from yosoi_browser.discovery.memory import resembles
 from yosoi_browser.discovery.roots import discover_root
 
 __all__ = [
@@ -14,4 +15,5 @@ __all__ = [
     "drift",
     "drift_on_strange_page",
     "remember",
+    "resembles",
 ]

@@ -70,7 +70,8 @@ def _support(answer: Answer, answers: list[Answer]) -> float:
     """What the best agreeing place of each other source adds. Near agreement counts for less."""
     best: dict[str, float] = defaultdict(float)
     for other in answers:
-        if other is answer or agree(answer.value, other.value):
+        independent = any(place.candidate.source != answer.best.source for place in other.places)
+        if other is answer or (independent and agree(answer.value, other.value)):
             for place in other.places:
                 source = place.candidate.source
                 best[source] = max(

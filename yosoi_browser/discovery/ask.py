@@ -6,16 +6,22 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from lxml import etree
+
 from yosoi_browser.contract.spec import FieldSpec
 from yosoi_browser.discovery.candidates import Candidate
 from yosoi_browser.discovery.concepts import Concept
 from yosoi_browser.discovery.findings import Memory
+from yosoi_browser.discovery.labels import MOST_PIECES, label_key
 from yosoi_browser.discovery.regions import Regions
 from yosoi_browser.discovery.survey import Survey, survey_of
 from yosoi_browser.discovery.values import fold
 from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.selectors.matching import parts_of_row
 
+IN_A_HEADER_ROW = etree.XPath(
+    "ancestor::tr[not(preceding-sibling::tr)] | ancestor-or-self::*[@role='columnheader']"
+)
 Scope = tuple[Document, Element | None]
 
 
@@ -53,6 +59,19 @@ class Ask:
             document.derived(_page_texts) if scope is None else _texts(*parts_of_row(scope))
             for document, scope in self.others
         ]
+
+    @cached_property
+    def after_a_label(self) -> frozenset[int] | None:
+        """The positions just after a word of the field's labels. Looking for every element's
+        label is slow, and only these can have one. None if a column's heading has such a word."""
+        concept, positions = self.concept, set[int]()
+        for position, text, element in self.survey.short_texts:
+            key = label_key(text)
+            if not concept.label_words.isdisjoint(key.split()) or concept.in_labels.search(key):
+                if IN_A_HEADER_ROW(element):
+                    return None
+                positions.update(range(position + 1, position + 2 * MOST_PIECES))
+        return frozenset(positions)
 
     @property
     def takes_a_run(self) -> bool:

@@ -19,6 +19,7 @@ INLINE_LABEL = re.compile(r"(?P<label>[^\W\d_][^:：]{0,38}?) ?(?:[:：](?!//)| 
 BYLINE = re.compile(
     rf"(?P<label>{'|'.join(sorted(word_list('bylines')))}) (?P<value>(?-i:[^\Wa-z\d]).*)", re.I
 )
+NEXT_LABEL = re.compile(r"(?:(?<=[\d.)])|(?=[,;]))[,;]? ([A-Z][a-z]+(?: [A-Za-z]+)?): (?=\S)")
 ELLIPSES = ("...", "…")
 EDGES = " :：|•·,;–—"
 UNTELLING_ATTRIBUTES = frozenset({"class", "style", "d", "srcset", "sizes", "points", "transform"})
@@ -45,6 +46,7 @@ class Candidate:
     items: tuple[str, ...] = ()
     members: tuple[Element, ...] = ()
     known_labels: list[Label] | None = field(default=None, repr=False)
+    known_elements: list[Element] | None = field(default=None, repr=False)
     known_prose: float | None = field(default=None, repr=False)
     known_names: str | None = field(default=None, repr=False)
     known_nearby_names: str | None = field(default=None, repr=False)
@@ -126,7 +128,15 @@ def parts_of(candidate: Candidate) -> Iterator[Candidate]:
         if end - start < len(text):
             yield candidate.part(start, end)
         if found := INLINE_LABEL.match(text, start, end) or BYLINE.match(text, start, end):
-            yield candidate.part(found.start("value"), end, text[start : found.start("value")])
+            yield from _labelled_values(candidate, start, found.start("value"), end)
+
+
+def _labelled_values(line: Candidate, start: int, value: int, end: int) -> Iterator[Candidate]:
+    """One value after each label of `Height: 2 m Weight: 90 kg`."""
+    while later := NEXT_LABEL.search(line.text, value + 1, end):
+        yield line.part(value, later.start(), line.text[start:value])
+        start, value = later.start(1), later.end()
+    yield line.part(value, end, line.text[start:value])
 
 
 def attributes_in(survey: Survey, scope: Element | None) -> Iterator[Candidate]:

@@ -39,6 +39,8 @@ class Concept:
     weak_labels: frozenset[str]
     in_labels: re.Pattern[str]
     described: frozenset[str]
+    label_words: frozenset[str]
+    """Every word that one of its labels could hold."""
     qualifier: re.Pattern[str] | None
     """Words of the name that set this field apart from the usual one of its kind."""
     links: tuple[str, ...]
@@ -114,12 +116,13 @@ def _concept(name: str, kind: str | None, description: str, known_as: str | None
     labels = get("labels") | own_labels
     parts = {word for word in words if len(word) > 2} - word_list("filler") - OWNERS
     described = set(words_in(description)) - word_list("filler")
+    unknown = set() if found else parts | described
     return Concept(
         name=found,
         keys=frozenset(get("keys") | ({"".join(words)} - get("weak_keys"))),
         weak_keys=frozenset(get("weak_keys")),
         hints=any_of(get("hints") | own_hints, run_together=True),
-        weak_hints=any_of(get("weak_hints") | (set() if found else parts | described)),
+        weak_hints=any_of(get("weak_hints") | unknown),
         good=any_of(get("good")),
         against=any_of(get("against") - set(words)),
         labels=frozenset(map(label_key, labels)),
@@ -127,7 +130,10 @@ def _concept(name: str, kind: str | None, description: str, known_as: str | None
         in_labels=any_of(
             label_key(label) for label in labels if len(label.encode()) > 4 or label in own
         ),
-        described=frozenset(described | parts if not found else ()),
+        described=frozenset(unknown),
+        label_words=frozenset(
+            label_key(" ".join([*labels, *get("weak_labels"), *own, *unknown])).split()
+        ),
         qualifier=any_of(rest, run_together=True) if rest else None,
         links=tuple(sorted(get("links"))),
         must=pattern("must"),

@@ -86,7 +86,7 @@ def _closing(part: Candidate) -> str | None:
         return ""
     word = after.split()[0]
     mark = word[0] if not HAS_WORD.match(word) else "" if re.search(r"\d", word) else word
-    if mark and after[0] == " " and (mark in "-–/" or mark.isalpha()):
+    if mark and after[0] == " " and (mark in "-–/" or mark[0].isalpha()):
         mark = f" {mark}"
     for end in (mark, after[0]):
         if end and end not in part.text and not re.fullmatch(r"[A-Za-z0-9]", end):

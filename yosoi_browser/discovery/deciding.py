@@ -24,15 +24,17 @@ RECOGNISED_LISTS = ("body", "ingredients", "instructions", "tags")
 MOST_PLACES_JUDGED = 30
 MOST_RUNS_TRIED = 4
 NEARLY_AS_GOOD = 2.5
+BEYOND_REVIEW = 0.9
+"""Below this confidence, an answer comes with the other candidates."""
 USUAL_PARAGRAPH = 80
 USUAL_TEXT = 600
 
 
 def by_evidence(ask: Ask) -> Finding:
     answers = answers_among(ask, candidates_for(ask))
-    offered = suggestions(ask, [(answer.best, answer.score) for answer in answers])
+    weighed = [(answer.best, answer.score) for answer in answers]
     if doubt := _doubt(ask, answers):
-        return Finding(reason=doubt, candidates=offered)
+        return Finding(reason=doubt, candidates=suggestions(ask, weighed))
     best, rival = answers[0], rival_of(ask, answers)
     bar = rival.score if rival else 0
     confidence = sureness(best.score - weights.ENOUGH) * sureness(1.5 * (best.score - bar))
@@ -43,7 +45,9 @@ def by_evidence(ask: Ask) -> Finding:
         if (slots := fill_slots(ask, answer.places)).chosen:
             break
     finding = _written(ask, answer.places, slots, confidence, grounds(answer.places))
-    return replace(finding, candidates=offered)
+    if finding.confidence < BEYOND_REVIEW:
+        return replace(finding, candidates=suggestions(ask, weighed))
+    return finding
 
 
 def _doubt(ask: Ask, answers: list[Answer]) -> str | None:

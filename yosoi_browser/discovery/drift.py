@@ -63,7 +63,8 @@ def drift(
     if field.is_root:
         return _moved(document, memory, match.element, scope) if match.element is not None else None
     concept = concept_for(field, memory.get("concept"))
-    if memory.get("typical") and concept.must and not concept.must.search(match.text):
+    patterns = (memory.get("typical") and concept.must, memory.get("shaped") and concept.looks)
+    if any(pattern and not pattern.search(match.text) for pattern in patterns):
         return "its text no longer has the form of such a value"
     if match.is_data and "money" in concept.traits and reading.value == 0:
         return "it states a price of zero, which shops write for no price"
@@ -183,24 +184,18 @@ def drift_on_strange_page(
     scope: Element | None = None,
 ) -> str | None:
     """For a page that may be of another template: the match must also stand where it did, since
-    every page has an `h1`."""
+    every page has an `h1` and its <meta> tags."""
     if reason := drift(document, field, memory, reading, scope):
         return reason
     memory = usable(memory, None)
     element = reading.matches[0].element if reading.matches else None
-    if field.is_root or "label" in memory or "setting" not in memory:
+    if element is None or "setting" not in memory:
         return None
-    if element is None or element.tag == "meta":
-        every_page_has_one = memory.get("taught") and memory.get("concept") in (
-            "title",
-            "description",
-        )
+    if element.tag == "meta":
         return (
-            "the page names itself, as any page does"
-            if every_page_has_one and element is not None
-            else None
+            "only a <meta> tag has it, as on any page of the site" if memory.get("taught") else None
         )
     before, now = set(memory["setting"].split()), set(setting_of(element, scope).split())
-    if len(before & now) >= SAME_SETTING * len(before | now):
+    if "label" in memory or len(before & now) >= SAME_SETTING * len(before | now):
         return None
     return "it stands in other surroundings than it was learnt in"

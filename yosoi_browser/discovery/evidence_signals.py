@@ -7,13 +7,14 @@ true of a candidate. Their weights are in weights.py.
 import re
 
 from yosoi_browser.discovery.ask import Ask
-from yosoi_browser.discovery.candidates import SEPARATOR, Candidate
-from yosoi_browser.discovery.labels import Label
+from yosoi_browser.discovery.candidates import Candidate
+from yosoi_browser.discovery.labels import LABEL_ATTRIBUTES, Label, label_key
 from yosoi_browser.discovery.surroundings import link_of, nearby_names, own_elements, own_names
-from yosoi_browser.discovery.values import fold
+from yosoi_browser.discovery.values import letters_of
 from yosoi_browser.discovery.words import word_list
 
 HEADING_RANK = {"h1": 1.0, "h2": 0.4, "h3": 0.25, "h4": 0.15, "h5": 0.1, "h6": 0.1}
+WORDS_BEFORE_A_NUMBER = re.compile(r"\D{2,30}(?=\d)")
 NAME_WORDS = ("name", "title")
 
 
@@ -38,8 +39,11 @@ def named(ask: Ask, candidate: Candidate) -> float:
     ):
         return 0
     share = 0.6 if candidate.form == "text" and candidate.previous is not None else 1
-    if ask.concept.hints.search(names):
-        return share
+    # `author-name` names the author, and `author-photo-caption` something of the author's.
+    if ends := [found.end() for found in ask.concept.hints.finditer(names)]:
+        rests = (names[end:].partition("|")[0].split() for end in ends)
+        heads = any(all(w in word_list("wrappings") or len(w) < 3 for w in rest) for rest in rests)
+        return share if heads or ask.takes_a_run else share * 0.75
     return share * 0.45 * bool(ask.concept.weak_hints.search(names))
 
 
@@ -52,11 +56,23 @@ def named_nearby(ask: Ask, candidate: Candidate) -> float:
 def labelled(ask: Ask, candidate: Candidate) -> float:
     if candidate.form == "attribute" and candidate.attribute not in ("href", "datetime", "value"):
         return 0
+    if not _may_be_labelled(ask, candidate):
+        return 0
     best = max(
         (_certainty(ask, label) * _label_fit(ask, label.key) for label in candidate.labels),
         default=0,
     )
     return best * (0.75 if ask.has("headline") and ask.scope is None else 1)
+
+
+def _may_be_labelled(ask: Ask, candidate: Candidate) -> bool:
+    if candidate.known_labels is not None or candidate.form == "text" or ask.after_a_label is None:
+        return True
+    return any(
+        ask.survey.extents[element].position in ask.after_a_label
+        or not LABEL_ATTRIBUTES.isdisjoint(element.keys())
+        for element in own_elements(ask, candidate)[:1]
+    )
 
 
 def _certainty(ask: Ask, label: Label) -> float:
@@ -80,7 +96,7 @@ def _label_fit(ask: Ask, key: str) -> float:
     ):
         return 0.9  # the column `Run name`
     if concept.in_labels.search(key) and not ask.has("headline"):
-        return (0.65 if concept.name else 0.8) if key.count(" ") < 3 else 0.4
+        return (0.55 if concept.name else 0.8) if key.count(" ") < 3 else 0.4
     if concept.described and (words := set(key.split()) - word_list("filler")):
         return 0.8 * len(words & concept.described) / len(words)
     return 0
@@ -133,7 +149,7 @@ def heading(ask: Ask, candidate: Candidate) -> float:
     if rank == 1 and ask.survey.has_one_h1:
         return 1.2
     parent = own[-1].getparent()
-    return rank or 0.6 * (parent is not None and parent.tag == "h1")
+    return rank or 0.6 * (0 if parent is None else HEADING_RANK.get(str(parent.tag), 0))
 
 
 def could_head_it(ask: Ask, candidate: Candidate) -> bool:
@@ -148,13 +164,13 @@ def in_page_title(ask: Ask, candidate: Candidate) -> float:
     """The page's <title> says the same."""
     if not ask.has("headline") or ask.scope is not None or candidate.source == "data":
         return 0
-    text, best = fold(candidate.text), 0.0
     if candidate.source == "head":
         return 0.5 * (candidate.is_part and not candidate.before and not candidate.keys)
-    for title in ask.survey.page_titles:
-        if len(text) > 2 and text in (whole := fold(title)):
-            longest = max(len(fold(segment)) for segment in SEPARATOR.split(title))
-            best = max(best, min(1, len(text) / max(1, longest) + 0.3 * whole.startswith(text)))
+    text, best = letters_of(candidate.text), 0.0
+    for whole, segments in ask.survey.page_titles if len(text) > 2 else ():
+        if text in whole:
+            share = len(text) / max(map(len, segments)) + 0.3 * whole.startswith(text)
+            best = max(best, min(1, share + 0.3 * (text in segments)))
     return best
 
 
@@ -198,3 +214,12 @@ def picture(ask: Ask, candidate: Candidate) -> float:
     if not ask.has("picture") or element is None or element.tag != "img":
         return 0
     return 1 if ask.scope is not None else 0.4
+
+
+def opens_with_label(ask: Ask, candidate: Candidate) -> float:
+    """`Published 5 March`: a number or a date sheds such words when it is typed."""
+    if not (ask.takes_a_number or ask.takes_a_moment) or not candidate.is_visible:
+        return 0
+    opening = WORDS_BEFORE_A_NUMBER.match(candidate.text)
+    words = label_key(opening[0]).split() if opening else []
+    return any(" ".join(words[:count]) in ask.concept.labels for count in range(1, len(words) + 1))

@@ -11,6 +11,7 @@ MOST_SUGGESTIONS = 3
 GROUNDS = {
     "stated": "structured data states it",
     "labelled": "it has the field's label",
+    "opens_with_label": "it opens with the field's label",
     "named": "its element is named for the field",
     "named_nearby": "its container is named for the field",
     "shaped": "it has the shape of such a value",

@@ -8,6 +8,7 @@ from yosoi_browser.contract.spec import FieldSpec
 from yosoi_browser.discovery.ask import Ask, Scope
 from yosoi_browser.discovery.concepts import concept_for
 from yosoi_browser.discovery.deciding import by_evidence, by_example
+from yosoi_browser.discovery.evidence_signals import heading, in_page_title
 from yosoi_browser.discovery.findings import Finding, Wanted
 from yosoi_browser.discovery.memory import usable
 from yosoi_browser.discovery.pool import candidates_for
@@ -88,7 +89,10 @@ def _typical(document: Document, rows: list[Element]) -> list[Element]:
 
 def _headline(document: Document) -> Element | None:
     ask = Ask(document, TITLE, concept_for(TITLE))
-    scored = score_all(ask, [c for c in candidates_for(ask) if c.is_visible and not c.is_part])
+    shown = [c for c in candidates_for(ask) if c.is_visible and not c.is_part]
+    scored = score_all(
+        ask, [c for c in shown if heading(ask, c) or in_page_title(ask, c) or c.keys] or shown
+    )
     enough = scored and scored[0].score >= ENOUGH_FOR_A_HEADLINE
     return scored[0].candidate.element if enough else None
 

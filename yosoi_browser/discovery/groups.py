@@ -1,7 +1,8 @@
 """Runs of elements of one kind: a list's items, a text's paragraphs, a page's rows."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from yosoi_browser.discovery.candidates import Candidate
 from yosoi_browser.discovery.names import classes_of
@@ -9,6 +10,7 @@ from yosoi_browser.discovery.survey import Survey
 from yosoi_browser.page.dom import Element
 
 HIGHEST_HOLDER = 5
+MOST_OPENING = 3
 NEVER_ITEMS = frozenset({"html", "head", "body", "title", "option", "br"})
 
 
@@ -44,6 +46,19 @@ def runs_in(
 def groups_in(
     survey: Survey, scope: Element | None, tags: tuple[str, ...] = ()
 ) -> Iterator[Candidate]:
-    for holder, members in runs_in(survey, scope, tags):
-        items = tuple(map(survey.text, members))
-        yield Candidate("group", items[0], holder, items=items, members=members)
+    for holder, run in runs_in(survey, scope, tags):
+        for members in dict.fromkeys((run, run[len(emphasised_opening(run)) :])):
+            items = tuple(map(survey.text, members))
+            yield Candidate("group", items[0], holder, items=items, members=members)
+
+
+def emphasised_opening(members: Sequence[Element]) -> Sequence[Element]:
+    """The first paragraphs, if they are all in bold or italics: a summary, or a byline."""
+    opening = list(takewhile(is_emphasised, members[: MOST_OPENING + 1]))
+    return opening if len(opening) <= min(MOST_OPENING, len(members) // 3) else ()
+
+
+def is_emphasised(element: Element) -> bool:
+    if element.tag != "p" or not any(child.tag in ("strong", "b", "em") for child in element):
+        return False
+    return not any((text or "").strip() for text in (element.text, *(e.tail for e in element)))

@@ -20,6 +20,9 @@ HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 LABEL_TAGS = frozenset({"th", "dt", "label", "legend", "caption"})
 EMPHASIS = frozenset({"b", "strong", "em", *HEADINGS}) - {"h1"}
 CELLS = frozenset({"td", "dd", "div"})
+LABEL_ATTRIBUTES = frozenset(
+    {"aria-label", "aria-labelledby", "data-label", "data-title", "data-th", "title"}
+)
 LABEL_NAMES = re.compile(r"\b(?:label|lbl|key|term)\b")
 HAS_WORD = re.compile(r"[^\W_]")
 HAS_LETTER = re.compile(r"[^\W\d_]")
@@ -80,8 +83,8 @@ def labels_of(element: Element) -> list[Label]:
         found += [Label(_short_text(other), "attribute", 1.0) for other in named[:1]]
     found += [
         Label(squash(text), "attribute", 0.8)
-        for name in ("aria-label", "data-label", "data-title", "data-th", "title")
-        if (text := element.get(name)) and len(text) <= LONGEST_LABEL
+        for name, text in element.items()
+        if name in LABEL_ATTRIBUTES and name != "aria-labelledby" and 0 < len(text) <= LONGEST_LABEL
     ]
     return [label for label in found if label]
 
@@ -164,7 +167,10 @@ def _label(
         certainty = 1.0
     elif any(mark in text for mark in COLONS):
         return None  # a label with its own value
-    elif re.search(r"\d[.,]\d|[$€£¥]", text):
+    elif re.search(r"\d[.,]\d|[$€£¥]| \d+%?$", text) and not (
+        element is not None
+        and (_is_label(element) or element.tag in HEADINGS or element.tag == "td")
+    ):
         certainty = 0.2  # `Was $30.00`
     else:
         certainty = 0.6 if element is None else _certainty(element, holder)

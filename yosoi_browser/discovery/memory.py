@@ -8,7 +8,7 @@ from yosoi_browser.discovery.candidates import Candidate
 from yosoi_browser.discovery.findings import Memory
 from yosoi_browser.discovery.labels import CLEAR_LABEL, Label
 from yosoi_browser.discovery.names import NAMING_ATTRIBUTES, is_generated, is_state, is_styling
-from yosoi_browser.discovery.surroundings import own_elements
+from yosoi_browser.discovery.surroundings import own_elements, own_names
 from yosoi_browser.discovery.values import checksum, fold, shape_distance, shape_of
 from yosoi_browser.discovery.words import word_list, words_in
 from yosoi_browser.fingerprint.class_names import stable_classes
@@ -48,6 +48,14 @@ def memory_of(ask: Ask, candidate: Candidate, agreeing: Iterable[Candidate] = ()
             and not ask.takes_a_moment
         )
         or None,
+        "shaped": bool(
+            ask.concept.looks
+            and ask.concept.looks.search(candidate.text)
+            and ask.concept.traits & {"worded", "self_evident"}
+            and not (label and label.certainty >= CLEAR_LABEL)
+            and not ask.concept.hints.search(own_names(ask, candidate))
+        )
+        or None,
         "seen": _seen(ask, candidate),
     }
     return {key: value for key, value in memory.items() if value or value == 0}
@@ -64,6 +72,7 @@ def usable(memory: Memory | None, old: FieldSelectors | None) -> Memory:
         "unique": bool,
         "typical": bool,
         "taught": bool,
+        "shaped": bool,
     }
     kept = {}
     for key, value in (memory or {}).items():
@@ -233,3 +242,13 @@ def _may_be_fixed(ask: Ask, label: Label) -> bool:
     """Whether the text before a value could be part of the template rather than another value."""
     headline = "" if ask.headline is None else ask.survey.text(ask.headline)
     return label.certainty >= 0.5 and label.text != headline and label.place != "attribute"
+
+
+def resembles(old: Memory, new: Memory) -> bool:
+    """Whether two memories are of elements that are labelled or named alike."""
+    old, new = usable(old, None), usable(new, None)
+    if "setting" not in old:  # never an element that is shown
+        return not set(old.get("keys", ())).isdisjoint(new.get("keys", ()))
+    labelled = "label" in old and old["label"] == new.get("label")
+    named = _likeness(old.get("names", ""), set(new.get("names", "").split())) >= 0.5
+    return "setting" in new and (labelled or named or old["setting"] == new["setting"])

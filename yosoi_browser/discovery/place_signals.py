@@ -52,7 +52,12 @@ def about_something_else(ask: Ask, candidate: Candidate) -> float:
 
 
 def hidden(ask: Ask, candidate: Candidate) -> float:
-    return not ask.regions_of(candidate).isdisjoint(("hidden", "control"))
+    return "hidden" in ask.regions_of(candidate)
+
+
+def in_a_control(ask: Ask, candidate: Candidate) -> float:
+    """The words on a button say what it does."""
+    return "control" in ask.regions_of(candidate) and not ask.takes_a_number
 
 
 def struck_out(ask: Ask, candidate: Candidate) -> float:
@@ -102,6 +107,8 @@ def unqualified(ask: Ask, candidate: Candidate) -> float:
 
 def otherwise_labelled(ask: Ask, candidate: Candidate) -> float:
     """A clear label calls it something else."""
+    if ask.has("link") or (ask.has("headline") and ask.scope is not None):
+        return 0  # a row is named, and links, in whichever column comes first
     if ask.example is not None or ask.memory.get("label") or labelled(ask, candidate):
         return 0
     return any(label.certainty >= 0.9 for label in candidate.labels)

@@ -37,6 +37,8 @@ BY_ROLE = {
     "main": "main",
 }
 BY_NAME = ("chrome", "breadcrumb", "related", "comments", "struck")
+# `with-sidebar` is the part of the page that is not the sidebar.
+LAYOUT = re.compile(r"\b(?:has|with|without|no|non) \w+( \w+)?")
 HIDDEN_STYLE = re.compile(r"display:\s*none|visibility:\s*hidden")
 ASIDES = frozenset({"chrome", "breadcrumb", "related", "comments"})
 LONGEST_FURNITURE = 600
@@ -75,7 +77,7 @@ class Regions:
             own.add("chrome")
         if tag == "footer" and "main" in outer:
             own.discard("chrome")
-        if names := names_of(element):
+        if names := LAYOUT.sub("", names_of(element)):
             own.update(region for region in BY_NAME if word_pattern(region).search(names))
         style = element.get("style", "")
         if "line-through" in style:

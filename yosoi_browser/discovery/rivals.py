@@ -3,7 +3,7 @@
 from yosoi_browser.discovery import weights
 from yosoi_browser.discovery.answers import Answer, are_nested, is_firm
 from yosoi_browser.discovery.ask import Ask
-from yosoi_browser.discovery.values import agree, overlap
+from yosoi_browser.discovery.values import agree, letters_of, overlap
 from yosoi_browser.page.dom import Element
 
 FELLOWS_WITHIN = 20
@@ -46,14 +46,19 @@ def _compatible(first: Answer, other: Answer) -> bool:
     if isinstance(one, tuple) and isinstance(two, tuple):
         return are_nested(first.best, other.best) or max(overlap(one, two), overlap(two, one)) > 0.5
     if isinstance(one, str) and isinstance(two, str):
-        if list(filter(str.isalnum, one)) == list(filter(str.isalnum, two)):
+        if letters_of(one) == letters_of(two):
             return True
         if min(len(one), len(two)) > 3 and (one in two or two in one):
             return True
         return are_nested(first.best, other.best) and bool(
             first.best.members or one in two or two in one
         )
-    return False
+    # `$229` is a piece of `$229<sup>99</sup>`.
+    return (
+        first.best.form == "element"
+        and other.best.form == "text"
+        and first.best.element is other.best.element
+    )
 
 
 def _fellows(ask: Ask, first: Answer, other: Answer) -> bool:

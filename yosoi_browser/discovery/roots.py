@@ -43,6 +43,8 @@ class Run:
     holder: Element
     rows: tuple[Element, ...]
     score: float = 0.0
+    lacks: str | None = None
+    """A field that is needed and is not in these rows."""
     twins: list["Run"] = field(default_factory=list)
     """Runs with the same text, in elements that wrap these rows or that they wrap."""
 
@@ -135,7 +137,7 @@ def discover_root(
     for run in runs:
         if fitting and run.score + FIELDS_WEIGHT / 2 <= max(other.score for other in fitting):
             continue
-        share = _fields_found(document, fields, run.rows)
+        share = _fields_found(document, fields, run)
         run.score += FIELDS_WEIGHT * (share - 0.5)
         if share and run.score >= ENOUGH:
             fitting.append(run)
@@ -160,6 +162,8 @@ def discover_root(
         if (found := _selectors(ask, run, []))
     )
     reason = "no repeated records hold the fields" if runs else "the page has no repeated records"
+    if runs and runs[0].lacks:
+        reason += f"; the likeliest have no {runs[0].lacks}"
     return Finding(reason=reason, attempts=tuple(attempts), candidates=offered)
 
 
@@ -235,28 +239,30 @@ def _likeliest(ask: Ask, runs: list[Run], wanted: list[Wanted]) -> list[Run]:
     return kept
 
 
-def _fields_found(document: Document, wanted: list[Wanted], rows: tuple[Element, ...]) -> float:
-    """How well the rows hold the fields, from 0 to 1. It is 0 if they lack a required one."""
-    shares, sample = [], rows[:MOST_ROWS_READ]
-    for one in sorted(wanted, key=lambda one: not one.field.required):
+def _fields_found(document: Document, wanted: list[Wanted], run: Run) -> float:
+    """How well the rows hold the fields, from 0 to 1.
+
+    It is 0 if they lack a required field, unless examples say that these are the rows.
+    """
+    shares, sample = [], run.rows[:MOST_ROWS_READ]
+    vouched_for = any(one.example is not None for one in wanted)
+    for one in sorted(wanted, key=lambda one: (one.example is None, not one.field.required)):
         finding = Finding(one.field.selector, 1.0)
         if one.field.selector is None:
-            finding = discover_fields(document, [one], rows=rows)[one.field.name]
+            finding = discover_fields(document, [one], rows=run.rows)[one.field.name]
         entries = finding.selectors.entries[:1] if finding.selectors else ()
-        readings = [
-            read_entry(document, one.field, entry, row) for entry in entries for row in sample
-        ]
-        share = sum(reading.failure is None for reading in readings) / len(sample)
-        if (one.field.required and share < LEAST_COVERAGE) or (
-            one.example is not None and not share
+        readings = [read_entry(document, one.field, e, row) for e in entries for row in sample]
+        found = [reading for reading in readings if reading.failure is None]
+        share = len(found) / len(sample)
+        needed = one.field.required and not vouched_for
+        if (needed and share < LEAST_COVERAGE) or (
+            one.example is not None and not finding.selectors
         ):
+            run.lacks = one.field.leaf_name
             return 0
         # A row that holds the field several times over is a group of records.
-        crowded = (
-            not one.field.is_list
-            and sum(r.count > 1 and r.matches[0].is_element for r in readings if r.matches)
-            > len(sample) / 2
-        )
+        repeats = sum(reading.count > 1 and reading.matches[0].is_element for reading in found)
+        crowded = not one.field.is_list and repeats > len(sample) / 2
         shares.append(share * (0.5 + finding.confidence / 2) * (0.7 if crowded else 1))
     return sum(shares) / len(shares) if shares else 0.5
 

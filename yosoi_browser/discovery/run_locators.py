@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from yosoi_browser.discovery.ask import Ask
 from yosoi_browser.discovery.candidates import Candidate
+from yosoi_browser.discovery.groups import is_emphasised
 from yosoi_browser.discovery.locators import POSITION, by_label, by_names, by_position
 from yosoi_browser.discovery.names import (
     IDENTIFIER,
@@ -17,6 +18,7 @@ from yosoi_browser.page.dom import Element
 from yosoi_browser.selectors.entry import css
 from yosoi_browser.selectors.matching import select
 
+PAST_THE_SUMMARY = "[not(strong|b|em) or (.|preceding-sibling::p)/text()[normalize-space()]]"
 MOST_REFINED = 6
 MOST_EXCLUSIONS = 3
 BY_GENERATED_CLASS = -1.0
@@ -27,6 +29,9 @@ def run_locators(ask: Ask, run: Candidate, holder: Element) -> Iterator[Locator]
     for member in dict.fromkeys((middle, first)):
         yield from by_names(ask, member, within=holder)
     yield from _excluding_others(ask, run, holder)
+    if any(map(is_emphasised, first.itersiblings("p", preceding=True))):
+        for locator in by_names(ask, first, within=holder):
+            yield Locator(None, locator.xpath + PAST_THE_SUMMARY, locator.quality, locator.evidence)
     for label in run.labels:
         yield from by_label(ask, label, first, every=True)
     yield from _below_a_position(ask, run, holder)

@@ -5,6 +5,7 @@ import re
 
 from yosoi_browser.discovery.ask import Ask
 from yosoi_browser.discovery.candidates import Candidate
+from yosoi_browser.discovery.groups import emphasised_opening
 from yosoi_browser.discovery.labels import HAS_LETTER, HEADINGS
 from yosoi_browser.discovery.names import classes_of, names_of
 from yosoi_browser.discovery.regions import ASIDES
@@ -21,7 +22,7 @@ def prose_in(ask: Ask, candidate: Candidate) -> float:
         extents, total = ask.survey.extents, 0.0
         paragraphs = [m for m in candidate.members if extents[m].blocks <= 1]
         if any(extents[member].length > SHORTEST_PARAGRAPH for member in paragraphs):
-            lead = _lead(paragraphs)
+            lead = [*_lead(paragraphs), *emphasised_opening(paragraphs)]
             for member in paragraphs:
                 extent = extents[member]
                 length = max(0, extent.length - extent.link_length / 2 - SHORTEST_PARAGRAPH)

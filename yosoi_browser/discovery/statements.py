@@ -4,9 +4,12 @@ import html
 import json
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from yosoi_browser.discovery.candidates import Candidate
+from yosoi_browser.discovery.survey import survey_of
+from yosoi_browser.discovery.values import fold
 from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.page.text import squash
 from yosoi_browser.selectors.embedded import embedded_json, json_ld
@@ -26,8 +29,12 @@ PERIPHERAL = SITE_FURNITURE | {
     "Corporation",
     "Comment",
 }
-FOREIGN_STANDING = 0.15
-EMBEDDED_STANDING = 0.4
+# Standings. That of an ordinary statement is 1.
+OF_THE_SUBJECT = 1.3
+OF_THE_PAGE = 0.6
+DOUBTFUL = 0.5
+EMBEDDED = 0.4
+FOREIGN = 0.15
 MOST_VALUES = 3000
 DEEPEST = 12
 Path = tuple[str | int, ...]
@@ -38,33 +45,30 @@ def key_of(name: str) -> str:
 
 
 def data_statements(document: Document) -> list[Candidate]:
+    return [*_linked_data(document), *_other_json(document)]
+
+
+def _linked_data(document: Document) -> Iterator[Candidate]:
     items = json_ld(document)
-    by_id = {
-        item["@id"]: item for item in items if isinstance(item.get("@id"), str) and "name" in item
-    }
-    kinds = [_type_of(item) for item in items]
-    found: list[Candidate] = []
-    for item, kind in zip(items, kinds, strict=True):
+    by_id = {item["@id"]: item for item in items if isinstance(item.get("@id"), str)}
+    for item, standing in zip(items, _standings(document, items), strict=True):
         for path, texts in _leaves(item, ()):
-            shared = sum(path[0] in other for other in items) > 1 and _is_specific(kind)
-            paths = _item_paths(item, path, by_type=shared)
-            found.append(_statement(path, texts, paths, _standing(item, kind, kinds, path)))
+            rivalled = standing == OF_THE_SUBJECT and sum(path[0] in other for other in items) > 1
+            paths = _item_paths(item, path, by_type=rivalled)
+            yield _statement(path, texts, paths, _standing_at(path, item, standing))
         for key, value in item.items():  # `"author": {"@id": ...}`, written out elsewhere
             for link in value if isinstance(value, list) else [value]:
-                if isinstance(link, dict) and "name" not in link:
-                    target = by_id.get(str(link.get("@id")))
-                    if target and (texts := _texts(target["name"])):
-                        standing = _standing(item, kind, kinds, (key,))
-                        found.append(
-                            _statement((key,), texts, _item_paths(target, ("name",)), standing)
-                        )
+                bare = isinstance(link, dict) and "name" not in link
+                target = by_id.get(str(link.get("@id")), {}) if bare else {}
+                if texts := _texts(target.get("name")):
+                    yield _statement((key,), texts, _item_paths(target, ("name",)), standing)
+
+
+def _other_json(document: Document) -> Iterator[Candidate]:
     for script, data in embedded_json(document).items():
-        for (path, texts), _ in zip(_leaves(data, ()), range(MOST_VALUES), strict=False):
-            standing = (
-                FOREIGN_STANDING if any(isinstance(s, int) for s in path) else EMBEDDED_STANDING
-            )
-            found.append(_statement(path, texts, (f"{script} ${_steps(path)}",), standing))
-    return found
+        for path, texts in islice(_leaves(data, ()), MOST_VALUES):
+            standing = FOREIGN if any(isinstance(step, int) for step in path) else EMBEDDED
+            yield _statement(path, texts, (f"{script} ${_steps(path)}",), standing)
 
 
 def markup_keys(element: Element) -> tuple[tuple[str, ...], float]:
@@ -77,7 +81,7 @@ def markup_keys(element: Element) -> tuple[tuple[str, ...], float]:
     keys = [key_of(word) for word in name.split()]
     if element.get("itemprop") is None:
         short = key_of(re.split(r"[:.]", name)[-1])
-        return (*keys, f"~{short}"), 0.5 if element.tag == "input" else 1.0
+        return (*keys, f"~{short}"), DOUBTFUL if element.tag == "input" else 1.0
     scopes = [above for above in element.iterancestors() if above.get("itemscope") is not None]
     outer = [key_of(scope.get("itemprop", "")) for scope in scopes if scope.get("itemprop")]
     if keys == ["name"] and outer and scopes[0].get("itemprop") and outer[0] != "mainentity":
@@ -88,7 +92,7 @@ def markup_keys(element: Element) -> tuple[tuple[str, ...], float]:
         and not scopes[0].get("itemprop")
         and kind != "WebPage"
     )
-    return tuple(keys), FOREIGN_STANDING if foreign else 1.0
+    return tuple(keys), FOREIGN if foreign else 1.0
 
 
 def _statement(path: Path, texts: list[str], paths: tuple[str, ...], standing: float) -> Candidate:
@@ -102,30 +106,38 @@ def _type_of(item: dict[str, Any]) -> str:
     return next(iter(_texts(item.get("@type"))), "")
 
 
-def _is_specific(kind: str) -> bool:
-    return bool(kind) and not (kind in PERIPHERAL or PAGE.search(kind) or ARTICLE.search(kind))
+def _standings(document: Document, items: list[dict[str, Any]]) -> list[float]:
+    """How surely each item is what the page is about. A page about a recipe is also an article
+    and a web page, and says most about the recipe."""
+    survey, kinds = survey_of(document), [_type_of(item) for item in items]
+    standings = []
+    for item, kind in zip(items, kinds, strict=True):
+        name = next(iter(_texts(item.get("name"))), "")
+        if PAGE.search(kind):
+            standings.append(OF_THE_PAGE)
+        elif ARTICLE.search(kind) or not kind:
+            standings.append(1.0)
+        elif kind in PERIPHERAL or (name and fold(name) in survey.site_names and len(items) > 1):
+            standings.append(FOREIGN)
+        elif kind.endswith("Object") or (kind == "Product" and "NewsArticle" in kinds):
+            standings.append(DOUBTFUL if len(items) > 1 else 1.0)
+        elif not name or survey.is_headlined(name):
+            standings.append(OF_THE_SUBJECT if kinds.count(kind) < 3 else DOUBTFUL)
+        else:
+            standings.append(
+                DOUBTFUL if kinds.count(kind) > 1 or any(map(ARTICLE.search, kinds)) else 1.0
+            )
+    outranked = OF_THE_SUBJECT in standings
+    return [0.8 if outranked and standing == 1.0 else standing for standing in standings]
 
 
-def _standing(item: dict[str, Any], kind: str, kinds: list[str], path: Path) -> float:
-    """A page about a recipe is also an article and a web page, and says most about the recipe."""
+def _standing_at(path: Path, item: dict[str, Any], standing: float) -> float:
     outer = [key_of(step) for step in path if isinstance(step, str)][:-1]
     if not TRANSPARENT.issuperset(outer):
-        return FOREIGN_STANDING
+        return FOREIGN
     if "mainentity" in outer:
-        return FOREIGN_STANDING if kind == "FAQPage" else 1.0
-    if PAGE.search(kind):
-        return 0.6
-    if kind in PERIPHERAL:
-        return FOREIGN_STANDING
-    if kind.endswith("Object") and any(
-        k != kind and (_is_specific(k) or ARTICLE.search(k)) for k in kinds
-    ):
-        return FOREIGN_STANDING
-    if kinds.count(kind) > 2 or (kind == "Product" and "NewsArticle" in kinds):
-        return 0.5
-    if _is_specific(kind):
-        return 1.3
-    return 0.8 if any(_is_specific(k) and not k.endswith("Object") for k in kinds) else 1.0
+        return FOREIGN if _type_of(item) == "FAQPage" else 1.0
+    return standing
 
 
 def _leaves(value: Any, path: Path) -> Iterator[tuple[Path, list[str]]]:

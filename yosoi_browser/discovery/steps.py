@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from yosoi_browser.discovery import names
 from yosoi_browser.discovery.ask import Ask
-from yosoi_browser.discovery.values import fold
+from yosoi_browser.discovery.values import letters_of
 from yosoi_browser.discovery.words import words_in
 from yosoi_browser.page.dom import Element
 
@@ -125,7 +125,7 @@ def _by_being_current(element: Element) -> Iterator[Locator]:
 
 
 def _repeats(name: str, told: str) -> bool:
-    words, value = words_in(name), re.sub(r"\W", "", fold(told[:100]))
+    words, value = words_in(name), letters_of(told[:100])
     if len(value) > 2 and value in "".join(words):
         return True
     return bool(value) and set(words_in(told[:100])).issuperset(words)

@@ -10,8 +10,12 @@ NEARBY_LEVELS = 3
 
 def own_elements(ask: Ask, candidate: Candidate) -> list[Element]:
     """The candidate's element and those that only wrap it."""
-    element = candidate.members[0] if candidate.members else candidate.element
-    return [] if element is None else ask.survey.wrappers(element, ask.scope)
+    if candidate.known_elements is None:
+        element = candidate.members[0] if candidate.members else candidate.element
+        candidate.known_elements = (
+            [] if element is None else ask.survey.wrappers(element, ask.scope)
+        )
+    return candidate.known_elements
 
 
 def own_names(ask: Ask, candidate: Candidate) -> str:

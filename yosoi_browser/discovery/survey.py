@@ -1,17 +1,21 @@
 """One pass over a page, so that every element's text and place can be had at once."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from urllib.parse import unquote
 
 from lxml import etree
 
+from yosoi_browser.discovery.labels import LONGEST_LABEL
 from yosoi_browser.discovery.names import classes_of
-from yosoi_browser.discovery.values import fold
+from yosoi_browser.discovery.values import fold, letters_of
 from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.page.text import BLOCKS, NOT_TEXT, squash
 from yosoi_browser.selectors.matching import parts_of_row
 
+TITLE_SEPARATOR = re.compile(r"[|•·»]|::| [-–—/:] ")
+ROW_TAGS = ("tr", "li")  # their classes often say what is in them
 HOME = ("/", "#/", "/#/")
 
 
@@ -37,6 +41,8 @@ class Survey:
     def __init__(self, document: Document) -> None:
         self.document = document
         self.extents: dict[Element, Extent] = {}
+        self.short_texts: list[tuple[int, str, Element]] = []
+        """Text nodes that could be labels: the position, the text and an element beside it."""
         self._pieces: list[str] = []
         self._texts: dict[Element, str] = {}
         self._kinds: dict[object, int] = {}
@@ -67,10 +73,30 @@ class Survey:
         return chain
 
     @cached_property
-    def page_titles(self) -> tuple[str, ...]:
-        """What the page calls itself in its head."""
+    def page_titles(self) -> list[tuple[str, list[str]]]:
+        """The letters of what the page calls itself in its head: in all, and segment by segment."""
         path = "(//title)[1]/text() | //meta[@property='og:title' or @name='og:title']/@content"
-        return tuple(squash(str(text)) for text in self.document.root.xpath(path))
+        titles = [squash(str(text)) for text in self.document.root.xpath(path)]
+        return [(letters_of(t), [letters_of(s) for s in TITLE_SEPARATOR.split(t)]) for t in titles]
+
+    def is_headlined(self, name: str) -> bool:
+        """Whether a heading or the page's title says much the same as `name`."""
+        letters = letters_of(name[:200])
+        pieces = [letters[at : at + 4] for at in range(max(1, len(letters) - 3))]
+        if 2 * sum(piece in self._headlines for piece in pieces) >= len(pieces):
+            return True
+        lesser = (e for e in self.document.root.iter("h2") if e in self.extents)
+        return any(letters_of(self.text(heading)) == letters for heading in lesser)
+
+    @cached_property
+    def _headlines(self) -> str:
+        headings = [e for e in self.document.root.iter("h1") if e in self.extents]
+        return " ".join(
+            [
+                *(whole for whole, _ in self.page_titles),
+                *(letters_of(self.text(e)) for e in headings),
+            ]
+        )
 
     @cached_property
     def has_one_h1(self) -> bool:
@@ -113,21 +139,27 @@ class Survey:
                     walk.skip_subtree()
                     continue
                 self._pieces.append(" " if tag in BLOCKS else "")
-                kind = (open_extents[-1].kind, tag, classes_of(element)[:1])
+                kind = (
+                    open_extents[-1].kind,
+                    tag,
+                    () if tag in ROW_TAGS else classes_of(element)[:1],
+                )
                 number = self._kinds.setdefault(kind, len(self._kinds) + 1)
                 self.extents[element] = Extent(len(self._pieces), self._position, number)
                 open_extents.append(self.extents[element])
-                self._add(element.text, open_extents[-1])
+                self._add(element.text, open_extents[-1], element)
                 continue
             if tag not in NOT_TEXT:
                 self._close(tag, open_extents.pop(), open_extents[-1])
-            self._add(element.tail, open_extents[-1])
+            self._add(element.tail, open_extents[-1], element)
 
-    def _add(self, text: str | None, extent: Extent) -> None:
+    def _add(self, text: str | None, extent: Extent, owner: Element) -> None:
         if text:
             self._pieces.append(text)
             if length := len(" ".join(text.split())):
                 extent.length += length
+                if length <= LONGEST_LABEL:
+                    self.short_texts.append((self._position, text, owner))
                 self._position += 1
 
     def _close(self, tag: object, extent: Extent, outer: Extent) -> None:

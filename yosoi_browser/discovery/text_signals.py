@@ -55,6 +55,8 @@ def composite(ask: Ask, candidate: Candidate) -> float:
     extent = ask.survey.extents[candidate.element]
     if (ask.has("sentences") and ask.scope is None) or extent.text_nodes == 1:
         return 0
+    if ask.has("several") and len(candidate.element.findall("a")) > 1:
+        return 0.5
     if ask.has("lines"):
         return 0.1 * max(0, extent.blocks + extent.breaks - 3)
     return min(1, 0.3 * (extent.blocks + extent.breaks) + 0.05 * extent.text_nodes)
@@ -63,6 +65,8 @@ def composite(ask: Ask, candidate: Candidate) -> float:
 def fragment(ask: Ask, candidate: Candidate) -> float:
     """It is cut out of a longer line, with no label to say where it starts."""
     if candidate.is_part:
+        if ask.has("headline") and candidate.is_visible and HAS_WORD.search(candidate.after):
+            return 1.5  # a dash is as often inside a title as after it
         clean = any(label.place == "inside" for label in candidate.labels)
         clean = clean or not HAS_WORD.search(candidate.before)
         return 0.1 if clean and not HAS_WORD.search(candidate.after) else 0.4 if clean else 1

@@ -79,3 +79,8 @@ def shape_distance(one: dict[str, int], other: dict[str, int]) -> int:
 def checksum(*texts: str) -> str:
     """Enough to know a text again, and far too little to work out what it was."""
     return hashlib.sha256(fold("\n".join(texts)).encode(errors="replace")).hexdigest()[:4]
+
+
+def letters_of(text: str) -> str:
+    """`text` folded, and without its punctuation."""
+    return re.sub(r"[\W_]", "", fold(text))

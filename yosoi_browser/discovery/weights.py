@@ -35,6 +35,7 @@ WITNESS = 0.4
 EVIDENCE: Weights = {
     evidence_signals.stated: 4.5,
     evidence_signals.labelled: 5.0,
+    evidence_signals.opens_with_label: 2.0,
     evidence_signals.named: 2.5,
     evidence_signals.named_nearby: 1.5,
     evidence_signals.shaped: 1.5,
@@ -68,6 +69,7 @@ CONTEXT: Weights = {
     place_signals.in_chrome: -2.0,
     place_signals.about_something_else: -4.5,
     place_signals.hidden: -1.0,
+    place_signals.in_a_control: -2.0,
     place_signals.struck_out: -5.0,
     place_signals.look_alike: -3.0,
     place_signals.unqualified: -5.0,
@@ -91,8 +93,8 @@ CONTEXT: Weights = {
     run_signals.whole_items: 1.0,
     run_signals.list_items: 0.8,
     run_signals.plainly_paragraphs: 0.3,
-    run_signals.lone_item: -2.0,
-    run_signals.items_are_lists: -3.0,
+    run_signals.lone_item: -3.0,
+    run_signals.items_are_lists: -4.5,
     run_signals.repeats_itself: -3.0,
 }
 TRAPS = (

@@ -39,6 +39,8 @@ def any_of(phrases: Iterable[str], *, run_together: bool = False) -> re.Pattern[
     for phrase in sorted(phrases):
         pattern = " ?".join(map(re.escape, phrase.split()))
         joined = run_together and len(phrase) >= SHORTEST_INSIDE_A_WORD
+        if joined:  # `marke` is not in `markets`
+            pattern += r"(?=s?\b|[a-z]{3})"
         (inside if joined or phrase >= UNSPACED_SCRIPTS else whole).append(pattern)
     return re.compile("|".join([rf"\b(?:{'|'.join(whole) or '(?!)'})\b", *inside]))
 

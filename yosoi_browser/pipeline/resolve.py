@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from yosoi_browser.contract.spec import FieldSpec
-from yosoi_browser.discovery import drift, drift_on_strange_page
+from yosoi_browser.discovery import drift, drift_on_strange_page, resembles
 from yosoi_browser.extraction.verification import Check, Verification, verify
 from yosoi_browser.page.dom import Document
 from yosoi_browser.pipeline.routes import is_familiar
@@ -74,16 +74,21 @@ def is_worth_keeping(before: Choice, after: Verification) -> bool:
     """Whether what was learnt makes the page one that the contract describes."""
     checks = after.checks.values()
     if not before.fits:
-        return _mostly_verified(after, among_all=True) and not _is_only_a_title(before, after)
+        return _mostly_verified(after, among_all=True) and _is_what_was_taught(before, after)
     rows_only = not any(check.served for check in checks if not check.field.is_root)
     return not rows_only and all(check.served for check in checks if check.field.required)
 
 
-def _is_only_a_title(before: Choice, after: Verification) -> bool:
-    """Every page has a title. An example asks for those of pages like its own."""
+def _is_what_was_taught(before: Choice, after: Verification) -> bool:
+    """An example asks for the values of pages like its own. Every page has a title, and most
+    have an author or a date somewhere, so to find such things is not enough."""
     served = [c.field.name for c in after.checks.values() if c.served and not c.field.is_root]
-    memories = [before.verification.selector_set.evidence_for(name).memory for name in served]
-    return all(memory.get("taught") and memory.get("concept") == "title" for memory in memories)
+    old = {name: before.verification.selector_set.evidence_for(name).memory for name in served}
+    taught = [name for name in served if old[name].get("taught")]
+    if all(name in taught and old[name].get("concept") == "title" for name in served):
+        return False
+    alike = sum(resembles(old[n], after.selector_set.evidence_for(n).memory) for n in taught)
+    return 2 * alike >= len(taught)
 
 
 def _mostly_verified(

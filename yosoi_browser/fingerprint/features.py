@@ -50,7 +50,8 @@ def markup_features(document: Document) -> MarkupFeatures:
     edges: set[tuple[str | None, str | None]] = set()
     for element in root.iter("*"):
         names = element.keys()
-        kind: tuple[Any, ...] = (element.tag, element.get("class") if "class" in names else None, *names)
+        classes = element.get("class") if "class" in names else None
+        kind: tuple[Any, ...] = (element.tag, classes, *names)
         try:
             symbol = kinds[kind]
         except KeyError:

@@ -180,3 +180,19 @@ def test_any_text_of_any_page_gets_selectors_that_give_it(seed):
 @pytest.mark.parametrize("declared", ["title", "price", "body", "x:list", "url", "date"])
 def test_a_page_with_nothing_on_it_is_refused(html, declared):
     assert find(Document(html, ""), declared).selectors is None
+
+
+def test_one_item_of_a_column_stands_for_all_of_it():
+    names = [f"Item {number}" for number in range(30)]
+    rows = "".join(f"<tr><td><a href='/'>{name}</a></td><td>7 left</td></tr>" for name in names)
+    assert value(page(f"<table>{rows}</table>"), "x:list", ["Item 5"]) == names
+
+
+def test_a_bold_summary_is_left_out_only_on_pages_that_have_one():
+    def article(*paragraphs):
+        return page(f"<div class='story'>{''.join(f'<p>{text}</p>' for text in paragraphs)}</div>")
+
+    text = ["One.", "Two.", "Three."]
+    finding = find(article("<b>In short.</b>", *text), "x:list", text)
+    assert read(article("<b>Briefly.</b>", *text), "x:list", finding) == text
+    assert read(article(*text, "<b>Four.</b>"), "x:list", finding) == [*text, "Four."]

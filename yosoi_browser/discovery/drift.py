@@ -166,13 +166,16 @@ def _multiplied(
         return None
     if element is None or len(reading.matches) > 1 or field.is_list or "several" in concept.traits:
         return None
+    several = f"it now matches {reading.count} different values, and matched one"
+    if not _stands_as_before(memory, element, scope):
+        return several
     regions = regions_of(document, element)
     for other in (document.root if scope is None else scope).iter(str(element.tag)):
         alike = (
             other.get("class") == element.get("class") and regions_of(document, other) == regions
         )
         if alike and text_of(other) not in ("", match.text):
-            return f"it now matches {reading.count} different values, and matched one"
+            return several
     return None
 
 
@@ -195,7 +198,11 @@ def drift_on_strange_page(
         return (
             "only a <meta> tag has it, as on any page of the site" if memory.get("taught") else None
         )
-    before, now = set(memory["setting"].split()), set(setting_of(element, scope).split())
-    if "label" in memory or len(before & now) >= SAME_SETTING * len(before | now):
+    if "label" in memory or _stands_as_before(memory, element, scope):
         return None
     return "it stands in other surroundings than it was learnt in"
+
+
+def _stands_as_before(memory: Memory, element: Element, scope: Element | None) -> bool:
+    before, now = set(memory.get("setting", "").split()), set(setting_of(element, scope).split())
+    return not before or len(before & now) >= SAME_SETTING * len(before | now)

@@ -114,7 +114,7 @@ def by_label(
         quality -= 0.3 * looseness
         if label.place == "column":
             if label.holder is not None and label.holder.tag == "td":
-                path = _column(ask, source, test, label.holder)
+                path = _column(ask, test, label.holder)
                 yield Locator(None, path + down, quality - 0.4, LABEL)
             continue
         path = f"{source}[{test}]/following-sibling::{_hop(label)}{down}"
@@ -174,8 +174,10 @@ def _anchors_above(ask: Ask, label: Label) -> list[Locator]:
     return [step for step in steps if step.quality >= ANCHOR_QUALITY][:2]
 
 
-def _column(ask: Ask, header: str, test: str, cell: Element) -> str:
+def _column(ask: Ask, test: str, cell: Element) -> str:
     if ask.scope is not None:  # counts to nothing, and so matches nothing, once the column is gone
-        return f"td[count(ancestor::table[1]//{header}[(.|following-sibling::*)[{test}]])]"
+        return (
+            f"td[count(ancestor::table[1]/descendant::tr[1]/*[(.|following-sibling::*)[{test}]])]"
+        )
     column = 1 + sum(1 for _ in cell.itersiblings(preceding=True))
     return f"tr[*[{column}][{test}]]/following::tr[1]/*[{column}]"

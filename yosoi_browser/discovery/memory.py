@@ -1,6 +1,7 @@
 """What is kept about a field so as to know it again, and the signals that compare with it."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 
 from yosoi_browser.discovery.ask import Ask
@@ -12,12 +13,13 @@ from yosoi_browser.discovery.surroundings import own_elements, own_names
 from yosoi_browser.discovery.values import checksum, fold, shape_distance, shape_of
 from yosoi_browser.discovery.words import word_list, words_in
 from yosoi_browser.fingerprint.class_names import stable_classes
-from yosoi_browser.page.dom import Element
+from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.page.text import NOT_TEXT
 from yosoi_browser.selectors.entry import FieldSelectors
 
 LEVELS_AROUND = 4
 MOST_WORDS = 8
+COMMON_WORD = 12
 MOST_NEIGHBOURS = 12
 
 
@@ -33,7 +35,7 @@ def memory_of(ask: Ask, candidate: Candidate, agreeing: Iterable[Candidate] = ()
         "concept": ask.concept.name,
         "tag": " ".join(dict.fromkeys(str(element.tag) for element in own[:3])),
         "attribute": candidate.attribute,
-        "names": _joined(_name_words(own) - told),
+        "names": _joined(_distinctive(ask, _name_words(own) - told)),
         "around": _joined(_name_words(_around(ask, own)) - told),
         "label": label.key if label and label.certainty >= CLEAR_LABEL else None,
         "after": checksum(label.key) if label and _may_be_fixed(ask, label) else None,
@@ -247,8 +249,21 @@ def _may_be_fixed(ask: Ask, label: Label) -> bool:
 def resembles(old: Memory, new: Memory) -> bool:
     """Whether two memories are of elements that are labelled or named alike."""
     old, new = usable(old, None), usable(new, None)
-    if "setting" not in old:  # never an element that is shown
-        return not set(old.get("keys", ())).isdisjoint(new.get("keys", ()))
+    if "setting" not in old:  # never an element that is shown; and every page has its <meta> tags
+        return old.get("tag") != "meta" and not set(old.get("keys", ())).isdisjoint(
+            new.get("keys", ())
+        )
     labelled = "label" in old and old["label"] == new.get("label")
     named = _likeness(old.get("names", ""), set(new.get("names", "").split())) >= 0.5
     return "setting" in new and (labelled or named or old["setting"] == new["setting"])
+
+
+def _distinctive(ask: Ask, words: set[str]) -> set[str]:
+    """Without a prefix that half of the page's classes share, which would match any of them."""
+    counts = ask.document.derived(_class_word_counts)
+    return {w for w in words if counts[w] < COMMON_WORD or ask.concept.hints.search(w)} or words
+
+
+def _class_word_counts(document: Document) -> Counter[str]:
+    classes = set(map(str, document.root.xpath("//@class")))
+    return Counter(word for names in classes for word in set(words_in(names)))

@@ -14,6 +14,7 @@ from yosoi_browser.discovery.run_locators import run_locators
 from yosoi_browser.discovery.steps import Locator
 from yosoi_browser.discovery.words import word_pattern
 from yosoi_browser.page.dom import Element
+from yosoi_browser.page.text import BLOCKS
 from yosoi_browser.selectors.entry import SelectorEntry, css, jsonld, regex, xpath
 
 BY_DATA_PATH = 3.0
@@ -73,7 +74,7 @@ def _for_text(ask: Ask, candidate: Candidate, element: Element) -> Iterator[Loca
     wrappers = ask.survey.wrappers(element, ask.scope) if candidate.form == "element" else [element]
     found = list(by_position(ask, element, candidate.text))
     for level, target in enumerate(dict.fromkeys([*wrappers[:MOST_WRAPPERS], wrappers[-1]])):
-        cost = _wrapping_cost(target, level)
+        cost = _wrapping_cost(element, target, level)
         named = by_names(ask, target, candidate.text)
         found += [replace(locator, quality=locator.quality - cost) for locator in named]
         for label in candidate.labels:
@@ -89,13 +90,13 @@ def _for_text(ask: Ask, candidate: Candidate, element: Element) -> Iterator[Loca
         )
 
 
-def _wrapping_cost(wrapper: Element, level: int) -> float:
+def _wrapping_cost(element: Element, wrapper: Element, level: int) -> float:
     """What only wraps the value here may hold more on another page."""
     if not level or wrapper.tag in HEADINGS:
         return 0
     if wrapper.tag in ("ul", "ol", "table") or word_pattern("listings").search(names_of(wrapper)):
         return 0.8
-    return 0.2 * (level - 1)
+    return 0.2 * (level - 1) + 0.5 * (element.tag in BLOCKS)
 
 
 def _to_attribute(name: str, element: Element, locators: list[Locator]) -> Iterator[Locator]:

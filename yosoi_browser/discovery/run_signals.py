@@ -69,8 +69,9 @@ def example_items(ask: Ask, candidate: Candidate) -> float:
         return 0
     items = tuple(map(fold, candidate.items))
     exact = len(set(items) & set(ask.example)) / len(set(ask.example))
-    starts_alike = overlap(items[:1], ask.example[:1])
+    starts_alike = overlap(items[:1], ask.example[:1]) * (len(ask.example) > 1)
     recall, precision = overlap(ask.example, items), overlap(items, ask.example)
+    precision *= min(1, (len(ask.example) - 1) / 2)  # an item or two is only a sample
     return 0.55 * recall + 0.1 * exact + 0.25 * precision + 0.1 * starts_alike
 
 

@@ -26,6 +26,7 @@ LEVEL_COST = {
     SelectorLevel.JSONLD: 1.6,
 }
 UNSEEN_COST = 0.7
+"""What a reader sees is preferred to an attribute, and twice as much to a <meta> tag."""
 AMBIGUITY_COST = 1.3
 SPARE_QUALITY = 1.9
 """A spare is read when the primary is gone, which is when a loose one would match anything."""
@@ -62,6 +63,11 @@ def fill_slots(ask: Ask, places: list[Scored]) -> Slots:
         for place in places:
             at_level = [p for p in proposals[place] if p.entry.level is level]
             passed += _verify_some(ask, place, at_level, failed)
+    if ask.has("headline") and any(
+        v.place.candidate.is_visible and v.quality >= SPARE_QUALITY for v in passed
+    ):
+        # A title for search engines is often another text, and to heal is safer than to read it.
+        passed = [verified for verified in passed if verified.place.candidate.source != "head"]
     chosen = _choose(passed)
     return Slots(chosen, _attempts(chosen, passed, failed.values()))
 
@@ -97,15 +103,17 @@ def _verify_some(
             - _trouble_elsewhere(ask, proposal, value)
         )
         cost = LEVEL_COST[proposal.entry.level] + len(proposal.entry.value) * COST_OF_A_CHARACTER
-        cost += UNSEEN_COST * (
-            not place.candidate.is_visible
-            and ask.field.yosoi_type != "url"
-            and place.candidate.source != "data"
-        )
+        cost += _unseen(ask, place.candidate)
         passed.append(
             Verified(proposal, place, reading, quality, quality + PLACE_SHARE * place.score - cost)
         )
     return passed
+
+
+def _unseen(ask: Ask, candidate: Candidate) -> float:
+    if candidate.is_visible or candidate.source == "data" or ask.field.yosoi_type == "url":
+        return 0
+    return UNSEEN_COST * (2 if candidate.source == "head" else 1)
 
 
 def _mismatch(ask: Ask, reading: Reading, value: Any) -> str | None:

@@ -20,6 +20,8 @@ TRANSPARENT = frozenset(
     """offers pricespecification aggregaterating address mainentity joblocation basesalary value
     nutrition hasvariant workexample location interactionstatistic""".split()  # noqa: SIM905
 )
+# An article around a recipe has these too, so a path to them names the type.
+OF_ANY_WORK = ("author", "datePublished", "dateModified", "description", "image", "url")
 ARTICLE = re.compile(r"Article|Posting$(?<!JobPosting)|Report|Review$")
 PAGE = re.compile(r"Page$")
 PERIPHERAL = SITE_FURNITURE | {
@@ -53,7 +55,7 @@ def _linked_data(document: Document) -> Iterator[Candidate]:
     by_id = {item["@id"]: item for item in items if isinstance(item.get("@id"), str)}
     for item, standing in zip(items, _standings(document, items), strict=True):
         for path, texts in _leaves(item, ()):
-            rivalled = standing == OF_THE_SUBJECT and sum(path[0] in other for other in items) > 1
+            rivalled = standing == OF_THE_SUBJECT and path[0] in OF_ANY_WORK
             paths = _item_paths(item, path, by_type=rivalled)
             yield _statement(path, texts, paths, _standing_at(path, item, standing))
         for key, value in item.items():  # `"author": {"@id": ...}`, written out elsewhere

@@ -52,7 +52,9 @@ def steps_for(ask: Ask, element: Element, told: str = "") -> list[Locator]:
     to this page alone."""
     tag, steps = tag_of(element), []
     for name, step in (*_by_attributes(ask, element), *_by_id(element), *_by_classes(element)):
-        if ask.concept.hints.search(" ".join(words_in(name))):
+        if tag == "meta":
+            steps.append(step)
+        elif ask.concept.hints.search(" ".join(words_in(name))):
             bonus = NAMED_FOR_THE_FIELD / (1 if step.quality > BY_ARIA else 2)
             steps.append(replace(step, quality=step.quality + bonus))
         elif not _repeats(name, told):

@@ -240,7 +240,7 @@ def _opener_for(options: CrawlOptions) -> OpenFetcher:
         from yosoi_browser.crawl.cluster import open_cluster
     except ModuleNotFoundError:
         raise InputError(
-            "a cluster needs Dask; run: pip install 'yosoi-browser[cluster]'"
+            "a cluster needs Dask; in the project's folder, run: pip install '.[cluster]'"
         ) from None
     return lambda settings: open_cluster(settings, options.cluster, options.workers)
 

@@ -202,7 +202,7 @@ class ClusterFetcher:
             has = f"version {theirs}" if isinstance(theirs, str) else "no copy"
             raise InputError(
                 f"worker {address} has {has} of yosoi-browser, and this machine has version {ours};"
-                f" install 'yosoi-browser[cluster]=={ours}' there"
+                f" install {ours} there, with the extra `cluster`"
             )
 
     async def _enlist(self, address: str) -> None:

@@ -5,7 +5,7 @@
 
 import pytest
 
-from tests.discovery.asking import field, find, page, read, value
+from tests.discovery.asking import field, find, page, read, records, value
 from yosoi_browser.discovery import Wanted, discover_fields
 
 H1 = "<h1>Blue kettle</h1>"
@@ -265,3 +265,30 @@ def test_two_fields_do_not_share_an_element():
     document = page(H1 + '<b class="price">$24.50</b>')
     found = discover_fields(document, [Wanted(field("price")), Wanted(field("old_price:price"))])
     assert (read(document, "price", found["price"]), found["old_price"].selectors) == (24.5, None)
+
+
+def test_the_words_shown_are_preferred_to_a_code_in_the_structured_data():
+    data = {"@type": "Product", "offers": {"availability": "https://schema.org/InStock"}}
+    assert value(page(H1 + "<p>In stock</p>", data=data), "availability") == "In stock"
+
+
+def test_structured_data_about_another_thing_is_not_believed():
+    data = [
+        {"@type": "MobileApplication", "name": "Get our app", "offers": {"price": 2}},
+        {"@type": "Product", "name": "Blue kettle", "offers": {"price": 24.5}},
+    ]
+    document = page(H1, data=data)
+    assert (value(document, "title"), value(document, "price")) == ("Blue kettle", 24.5)
+
+
+def test_each_label_of_a_line_has_its_own_value():
+    document = page(H1 + "<p>Height: 24 cm, Weight: 1.2 kg</p>")
+    assert (value(document, "height"), value(document, "weight")) == ("24 cm", "1.2 kg")
+
+
+def test_a_title_that_is_cut_short_is_read_from_its_attribute():
+    cards = "".join(
+        f"<article><h3><a href='/b' title='{name}'>{shown}</a></h3><b>$5</b></article>"
+        for name, shown in (("Tea", "Tea"), ("A history of the kettle", "A history of ..."))
+    )
+    assert records(page(cards), "title")[1] == [("Tea",), ("A history of the kettle",)]

@@ -136,3 +136,14 @@ def test_an_edited_memory_is_used_as_far_as_it_can_be(junk):
         edited = Finding(finding.selectors, memory=finding.memory | {key: junk})
         assert drifted(document, "price", edited) is None
         assert read(document, "price", heal(document, "price", edited)) == 24.5
+
+
+def test_a_price_that_was_taught_against_the_structured_data_is_not_healed_to_it():
+    def product(markup, stated):
+        return page(
+            f"<h1>Kettle</h1>{markup}", data={"@type": "Product", "offers": {"price": stated}}
+        )
+
+    old = find(product("<b class='usual'>$24</b><b class='member'>$19</b>", 24), "price", 19)
+    new = product("<i class='pay-usual'>$39</i><i class='pay-member'>$30</i>", 39)
+    assert read(new, "price", heal(new, "price", old)) == 30

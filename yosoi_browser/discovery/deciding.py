@@ -8,11 +8,12 @@ from yosoi_browser.discovery.answers import Answer, answers_among, is_firm
 from yosoi_browser.discovery.ask import Ask
 from yosoi_browser.discovery.candidates import Candidate
 from yosoi_browser.discovery.concepts import Concept, concept_for
+from yosoi_browser.discovery.evidence_signals import stated
 from yosoi_browser.discovery.examples import example_identity, nearest_texts, places_of
 from yosoi_browser.discovery.explaining import grounds, quoted, suggestions
 from yosoi_browser.discovery.findings import Finding
 from yosoi_browser.discovery.memory import memory_of, setting_of
-from yosoi_browser.discovery.pool import candidates_for
+from yosoi_browser.discovery.pool import candidates_for, pool_of
 from yosoi_browser.discovery.ranking import Scored, score_all, typed
 from yosoi_browser.discovery.rivals import is_one_of_a_listing, rival_of
 from yosoi_browser.discovery.slots import Slots, fill_slots
@@ -145,11 +146,20 @@ def _written(
         "witness": next((str(v.proposal.entry) for v in spares if is_firm(v.place)), None),
         "setting": setting_of(matched, ask.scope) if matched is not None and shown else None,
         "unique": primary.reading.count == 1,
+        "unstated": _is_not_the_stated_one(ask, places),
         "taught": ask.example is not None or ask.memory.get("taught"),
     }
     memory = memory_of(ask, primary.place.candidate, (place.candidate for place in places))
     memory |= {key: value for key, value in of_the_selectors.items() if value}
     return Finding(slots.selectors, round(confidence, 2), reason, memory, attempts)
+
+
+def _is_not_the_stated_one(ask: Ask, places: list[Scored]) -> bool:
+    """An example may ask for the members' price, while the page's data states the usual one."""
+    if ask.example is None or not (ask.has("money") or ask.has("identifier")):
+        return bool(ask.memory.get("unstated"))
+    states_one = any(stated(ask, candidate) >= 1 for candidate in pool_of(ask).data)
+    return states_one and all(place.candidate.form != "data" for place in places)
 
 
 def sureness(margin: float) -> float:

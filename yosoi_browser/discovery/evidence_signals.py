@@ -15,6 +15,7 @@ from yosoi_browser.discovery.words import word_list
 
 HEADING_RANK = {"h1": 1.0, "h2": 0.4, "h3": 0.25, "h4": 0.15, "h5": 0.1, "h6": 0.1}
 WORDS_BEFORE_A_NUMBER = re.compile(r"\D{2,30}(?=\d)")
+CODED = re.compile(r"https?://schema\.org/|PT?\d+[DHMS]")
 NAME_WORDS = ("name", "title")
 
 
@@ -22,7 +23,8 @@ def stated(ask: Ask, candidate: Candidate) -> float:
     """Structured data gives it under one of the field's keys."""
     for key in candidate.keys:
         if key in ask.concept.keys:
-            return candidate.standing
+            # `In stock` says it better than `https://schema.org/InStock`.
+            return candidate.standing * (0.55 if CODED.match(candidate.text) else 1)
         if key in ask.concept.weak_keys or (key[:1] == "~" and key[1:] in ask.concept.keys):
             return candidate.standing * 0.65
     return 0

@@ -1,4 +1,4 @@
-"""What is kept about a field so as to know it again, and the signals that compare with it."""
+"""What is kept about a field so as to know it again. It never holds a value."""
 
 import re
 from collections import Counter
@@ -10,7 +10,7 @@ from yosoi_browser.discovery.findings import Memory
 from yosoi_browser.discovery.labels import CLEAR_LABEL, Label
 from yosoi_browser.discovery.names import NAMING_ATTRIBUTES, is_generated, is_state, is_styling
 from yosoi_browser.discovery.surroundings import own_elements, own_names
-from yosoi_browser.discovery.values import checksum, fold, shape_distance, shape_of
+from yosoi_browser.discovery.values import checksum, fold, shape_of
 from yosoi_browser.discovery.words import word_list, words_in
 from yosoi_browser.fingerprint.class_names import stable_classes
 from yosoi_browser.page.dom import Document, Element
@@ -21,6 +21,7 @@ LEVELS_AROUND = 4
 MOST_WORDS = 8
 COMMON_WORD = 12
 MOST_NEIGHBOURS = 12
+FLAGS = ("unique", "typical", "taught", "shaped", "unstated")
 
 
 def memory_of(ask: Ask, candidate: Candidate, agreeing: Iterable[Candidate] = ()) -> Memory:
@@ -35,71 +36,37 @@ def memory_of(ask: Ask, candidate: Candidate, agreeing: Iterable[Candidate] = ()
         "concept": ask.concept.name,
         "tag": " ".join(dict.fromkeys(str(element.tag) for element in own[:3])),
         "attribute": candidate.attribute,
-        "names": _joined(_distinctive(ask, _name_words(own) - told)),
-        "around": _joined(_name_words(_around(ask, own)) - told),
+        "names": _joined(_distinctive(ask, name_words(own) - told)),
+        "around": _joined(name_words(elements_around(ask, own)) - told),
         "label": label.key if label and label.certainty >= CLEAR_LABEL else None,
         "after": checksum(label.key) if label and _may_be_fixed(ask, label) else None,
         "keys": sorted(keys)[:MOST_WORDS],
         "regions": sorted(ask.regions_of(candidate)),
         "shape": shape_of(texts),
-        "from_headline": _from_headline(ask, candidate),
-        "typical": bool(
-            ask.concept.must
-            and ask.concept.must.search(candidate.text)
-            and ask.field.kind == "str"
-            and not ask.takes_a_moment
-        )
-        or None,
-        "shaped": bool(
-            ask.concept.looks
-            and ask.concept.looks.search(candidate.text)
-            and ask.concept.traits & {"worded", "self_evident"}
-            and not (label and label.certainty >= CLEAR_LABEL)
-            and not ask.concept.hints.search(own_names(ask, candidate))
-        )
-        or None,
-        "seen": _seen(ask, candidate),
+        "from_headline": from_headline(ask, candidate),
+        "typical": _is_typical(ask, candidate),
+        "shaped": _is_known_by_its_shape(ask, candidate, label),
+        "seen": seen_as(ask, candidate),
     }
-    return {key: value for key, value in memory.items() if value or value == 0}
+    return {key: value for key, value in memory.items() if value or type(value) is int}
 
 
 def usable(memory: Memory | None, old: FieldSelectors | None) -> Memory:
     """The parts of a stored memory that are of the right type, since people edit the cache. With
     none, the words of the old selectors stand in."""
-    types = {
-        "keys": list,
-        "regions": list,
-        "shape": dict,
-        "from_headline": int,
-        "unique": bool,
-        "typical": bool,
-        "taught": bool,
-        "shaped": bool,
-    }
-    kept = {}
-    for key, value in (memory or {}).items():
-        inner = (
-            value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-        )
-        wanted = int if isinstance(value, dict) else str
-        if isinstance(value, types.get(key, str)) and all(isinstance(x, wanted) for x in inner):
-            kept[key] = value
+    kept = {key: value for key, value in (memory or {}).items() if _is_of_its_type(key, value)}
     if not kept and old is not None and old.primary is not None and old.primary.type == "css":
         names = re.findall(r"[.#]([\w-]+)", old.primary.value.split()[-1])
         kept["names"] = _joined({word for name in names for word in _telling_words(name)})
     return kept
 
 
-def _joined(words: set[str]) -> str:
-    return " ".join(sorted(sorted(words, key=lambda word: (-len(word), word))[:MOST_WORDS]))
-
-
-def _around(ask: Ask, own: list[Element]) -> list[Element]:
+def elements_around(ask: Ask, own: list[Element]) -> list[Element]:
     above = list(own[-1].iterancestors())[:LEVELS_AROUND] if own else []
     return [element for element in above if element.tag not in ("body", "html")]
 
 
-def _name_words(elements: list[Element]) -> set[str]:
+def name_words(elements: list[Element]) -> set[str]:
     return {
         word
         for element in elements
@@ -110,19 +77,7 @@ def _name_words(elements: list[Element]) -> set[str]:
     }
 
 
-def _telling_words(name: str) -> list[str]:
-    if is_styling(name):
-        return []
-    pieces = [piece for piece in re.split(r"[-_]+", name) if not is_generated(piece)]
-    words = [word for piece in pieces for word in words_in(piece)]
-    return [
-        word
-        for word in words
-        if len(word) > 2 and word not in word_list("styling") and word != "css"
-    ]
-
-
-def _from_headline(ask: Ask, candidate: Candidate) -> int | None:
+def from_headline(ask: Ask, candidate: Candidate) -> int | None:
     """Before or after the headline, and by about how many doublings of distance."""
     own = own_elements(ask, candidate)
     if ask.headline is None or not own or candidate.source != "page":
@@ -131,92 +86,17 @@ def _from_headline(ask: Ask, candidate: Candidate) -> int | None:
     return distance.bit_length() * (1 if distance >= 0 else -1)
 
 
-def _seen(ask: Ask, candidate: Candidate) -> str | None:
+def seen_as(ask: Ask, candidate: Candidate) -> str | None:
     """Lets the very same page be recognised. Short values are left out: they could be guessed."""
     if len(fold(candidate.text)) < 6 or ask.takes_a_number or ask.takes_a_moment:
         return None
     return checksum(ask.document.url, candidate.text)
 
 
-def _likeness(remembered: str, words: set[str]) -> float:
+def likeness(remembered: str, words: set[str]) -> float:
     old = set(remembered.split())
     shared = len(old & words)
     return shared and 0.75 * shared / len(old) + 0.25 * shared / len(words)
-
-
-def same_names(ask: Ask, candidate: Candidate) -> float:
-    if "names" not in ask.memory or candidate.attribute != ask.memory.get("attribute", ""):
-        return 0
-    return _likeness(ask.memory["names"], _name_words(own_elements(ask, candidate)))
-
-
-def same_label(ask: Ask, candidate: Candidate) -> float:
-    if "after" not in ask.memory or candidate.attribute != ask.memory.get("attribute", ""):
-        return 0
-    best = 0.0
-    for label in candidate.labels:
-        if checksum(label.key) == ask.memory["after"] and len(label.key) > 1:
-            best = max(best, max(0.5, label.certainty) if "label" not in ask.memory else 1)
-        elif "label" in ask.memory:
-            best = max(
-                best, 0.7 * label.certainty * _likeness(ask.memory["label"], set(label.key.split()))
-            )
-    return best
-
-
-def same_key(ask: Ask, candidate: Candidate) -> float:
-    remembered = candidate.keys and candidate.keys[0] in ask.memory.get("keys", ())
-    return min(1, candidate.standing) if remembered else 0
-
-
-def same_text(ask: Ask, candidate: Candidate) -> float:
-    return (
-        "seen" in ask.memory
-        and candidate.form != "attribute"
-        and ask.memory["seen"] == _seen(ask, candidate)
-    )
-
-
-def same_surroundings(ask: Ask, candidate: Candidate) -> float:
-    if "around" not in ask.memory:
-        return 0
-    own = own_elements(ask, candidate)
-    return _likeness(ask.memory["around"], _name_words(_around(ask, own)))
-
-
-def same_tag(ask: Ask, candidate: Candidate) -> float:
-    shared = {str(e.tag) for e in own_elements(ask, candidate)} & set(
-        ask.memory.get("tag", "").split()
-    )
-    return 0 if not shared else 0.3 if shared <= {"div", "span"} else 1
-
-
-def same_place(ask: Ask, candidate: Candidate) -> float:
-    if "from_headline" not in ask.memory or (now := _from_headline(ask, candidate)) is None:
-        return 0
-    return max(0, 1 - abs(now - int(ask.memory["from_headline"])) / 3)
-
-
-def other_label(ask: Ask, candidate: Candidate) -> float:
-    """It had a clear label, and this one has a clear label of another meaning."""
-    if "label" not in ask.memory or same_label(ask, candidate):
-        return 0
-    clear = [label.key for label in candidate.labels if label.certainty >= CLEAR_LABEL]
-    return bool(clear) and ask.concept.labels.isdisjoint(clear)
-
-
-def other_shape(ask: Ask, candidate: Candidate) -> float:
-    if "shape" not in ask.memory or ask.takes_a_number or ask.takes_a_moment:
-        return 0
-    shape = shape_of(list(candidate.items or (candidate.text,)))
-    return min(1, shape_distance(ask.memory["shape"], shape) / 3)
-
-
-def still_matched(ask: Ask, candidate: Candidate) -> float:
-    """The old selector finds it, if no longer first or alone."""
-    return candidate.form == "element" and not ask.still_matched.isdisjoint(
-        own_elements(ask, candidate)
-    )
 
 
 def setting_of(element: Element, scope: Element | None = None) -> str:
@@ -235,6 +115,34 @@ def setting_of(element: Element, scope: Element | None = None) -> str:
     )
 
 
+def resembles(old: Memory, new: Memory) -> bool:
+    """Whether two memories are of elements that are labelled or named alike."""
+    old, new = usable(old, None), usable(new, None)
+    if "setting" not in old:  # never an element that is shown; and every page has its <meta> tags
+        return old.get("tag") != "meta" and not set(old.get("keys", ())).isdisjoint(
+            new.get("keys", ())
+        )
+    labelled = "label" in old and old["label"] == new.get("label")
+    named = likeness(old.get("names", ""), set(new.get("names", "").split())) >= 0.5
+    return "setting" in new and (labelled or named or old["setting"] == new["setting"])
+
+
+def _joined(words: set[str]) -> str:
+    return " ".join(sorted(sorted(words, key=lambda word: (-len(word), word))[:MOST_WORDS]))
+
+
+def _telling_words(name: str) -> list[str]:
+    if is_styling(name):
+        return []
+    pieces = [piece for piece in re.split(r"[-_]+", name) if not is_generated(piece)]
+    words = [word for piece in pieces for word in words_in(piece)]
+    return [
+        word
+        for word in words
+        if len(word) > 2 and word not in word_list("styling") and word != "css"
+    ]
+
+
 def _plainly(element: Element) -> str:
     lasting = [name for name in stable_classes(element.get("class", "")) if not is_state(name)]
     return ".".join([str(element.tag), *lasting[:1]])
@@ -246,18 +154,6 @@ def _may_be_fixed(ask: Ask, label: Label) -> bool:
     return label.certainty >= 0.5 and label.text != headline and label.place != "attribute"
 
 
-def resembles(old: Memory, new: Memory) -> bool:
-    """Whether two memories are of elements that are labelled or named alike."""
-    old, new = usable(old, None), usable(new, None)
-    if "setting" not in old:  # never an element that is shown; and every page has its <meta> tags
-        return old.get("tag") != "meta" and not set(old.get("keys", ())).isdisjoint(
-            new.get("keys", ())
-        )
-    labelled = "label" in old and old["label"] == new.get("label")
-    named = _likeness(old.get("names", ""), set(new.get("names", "").split())) >= 0.5
-    return "setting" in new and (labelled or named or old["setting"] == new["setting"])
-
-
 def _distinctive(ask: Ask, words: set[str]) -> set[str]:
     """Without a prefix that half of the page's classes share, which would match any of them."""
     counts = ask.document.derived(_class_word_counts)
@@ -267,3 +163,28 @@ def _distinctive(ask: Ask, words: set[str]) -> set[str]:
 def _class_word_counts(document: Document) -> Counter[str]:
     classes = set(map(str, document.root.xpath("//@class")))
     return Counter(word for names in classes for word in set(words_in(names)))
+
+
+def _is_of_its_type(key: str, value: object) -> bool:
+    if key in ("keys", "regions"):
+        return isinstance(value, list) and all(isinstance(item, str) for item in value)
+    if key == "shape":
+        return isinstance(value, dict) and all(isinstance(n, int) for n in value.values())
+    return isinstance(value, bool if key in FLAGS else int if key == "from_headline" else str)
+
+
+def _is_typical(ask: Ask, candidate: Candidate) -> bool:
+    """Whether the text has the form of its kind. A number or a date is checked by its type."""
+    must, typed = ask.concept.must, ask.field.kind != "str" or ask.takes_a_moment
+    return not typed and must is not None and bool(must.search(candidate.text))
+
+
+def _is_known_by_its_shape(ask: Ask, candidate: Candidate, label: Label | None) -> bool:
+    """Whether nothing but its shape says what it is, so that later values must have it too."""
+    concept = ask.concept
+    if (label and label.certainty >= CLEAR_LABEL) or concept.hints.search(
+        own_names(ask, candidate)
+    ):
+        return False
+    telling = ask.has("worded") or ask.has("self_evident")
+    return telling and concept.looks is not None and bool(concept.looks.search(candidate.text))

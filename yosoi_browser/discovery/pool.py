@@ -46,7 +46,7 @@ def runs_for(ask: Ask) -> list[Candidate]:
 
 def candidates_for(ask: Ask) -> list[Candidate]:
     pool = pool_of(ask)
-    data = [c for c in pool.data if _has_a_key(ask, c)]
+    data = [c for c in pool.data if _has_a_key(ask, c) and not ask.memory.get("unstated")]
     if ask.takes_a_run:
         return [*runs_for(ask), *(c for c in data if len(c.items) > 1 or not ask.field.is_list)]
     attributes = [c for c in pool.attributes if _has_a_key(ask, c) or _is_worth_reading(ask, c)]

@@ -15,7 +15,8 @@ from yosoi_browser.discovery.explaining import shortened
 from yosoi_browser.discovery.fields import discover_fields
 from yosoi_browser.discovery.findings import Finding, Memory, Wanted
 from yosoi_browser.discovery.groups import runs_in
-from yosoi_browser.discovery.memory import memory_of, same_names, usable
+from yosoi_browser.discovery.memory import memory_of, usable
+from yosoi_browser.discovery.memory_signals import same_names
 from yosoi_browser.discovery.names import names_of
 from yosoi_browser.discovery.proposals import Proposal, best_first, proposals_for
 from yosoi_browser.discovery.slots import MOST_ATTEMPTS_SHOWN, SPARE_QUALITY

@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 from yosoi_browser.discovery import (
     evidence_signals,
-    memory,
+    memory_signals,
     place_signals,
     run_signals,
     text_signals,
@@ -51,11 +51,11 @@ EVIDENCE: Weights = {
     run_signals.example_items: 20.0,
 }
 REMEMBERED_EVIDENCE: Weights = {
-    memory.same_label: 4.5,
-    memory.same_names: 3.4,
-    memory.same_key: 3.0,
-    memory.same_text: 3.0,
-    memory.still_matched: 1.5,
+    memory_signals.same_label: 4.5,
+    memory_signals.same_names: 3.4,
+    memory_signals.same_key: 3.0,
+    memory_signals.same_text: 3.0,
+    memory_signals.still_matched: 1.5,
     run_signals.shaped_as_before: 0.3,
 }
 CONTEXT: Weights = {
@@ -105,9 +105,9 @@ TRAPS = (
 )
 """A trap is made like the real thing, so its likeness to a memory counts for nothing."""
 REMEMBERED_CONTEXT: Weights = {
-    memory.same_surroundings: 1.0,
-    memory.same_tag: 0.6,
-    memory.same_place: 0.7,
-    memory.other_label: -3.0,
-    memory.other_shape: -3.0,
+    memory_signals.same_surroundings: 1.0,
+    memory_signals.same_tag: 0.6,
+    memory_signals.same_place: 0.7,
+    memory_signals.other_label: -3.0,
+    memory_signals.other_shape: -3.0,
 }

@@ -51,6 +51,7 @@ async def compare(path: Path, max_pages: int, folder: Path) -> bool:
     print(f" tiers {dict(summary.tiers)}, redone {summary.retries['shortcut_mismatch']}")
     for record in differing[:6]:
         print(f"  only {'without' if record in fresh else 'with'} --fast: {record}")
+    sys.stdout.flush()
     return not differing
 
 

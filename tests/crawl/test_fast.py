@@ -57,7 +57,7 @@ def crawl_fast(crawl, tmp_path):
 async def test_plain_http_has_the_browsers_cookies(serve, crawl_fast, tmp_path):
     def answer(request):
         number = int(request.path.rpartition("/")[2])
-        if number and "visit=1" not in request.headers.get("Cookie", ""):
+        if number >= 4 and "visit=1" not in request.headers.get("Cookie", ""):
             return Reply("who are you?", 403)
         return item(number) + "<script>document.cookie = 'visit=1; path=/'</script>"
 

@@ -17,7 +17,7 @@ _HOMES = {
     "contract.fields": "Author BodyText Datetime Field Price Rating Title Url register_type",
     "contract.ready_made": "JobPosting NewsArticle Product Video",
     "contract.spec": "ContractSpec",
-    "crawl": "CrawlOptions CrawledPage crawl",
+    "crawl": "CrawlOptions CrawlSummary CrawledPage crawl",
     "errors": "BrowserCrashedError BrowserUnavailableError CaptureError CrawlError"
     " ExampleNotFoundError InputError InvalidSelectorError InvalidUrlError ModelError"
     " StoredFileError YosoiError",
@@ -49,6 +49,7 @@ __all__ = [
     "ContractSpec",
     "CrawlError",
     "CrawlOptions",
+    "CrawlSummary",
     "CrawledPage",
     "Datetime",
     "ExampleNotFoundError",
@@ -114,7 +115,7 @@ if TYPE_CHECKING:
     )
     from yosoi_browser.contract.ready_made import JobPosting, NewsArticle, Product, Video
     from yosoi_browser.contract.spec import ContractSpec
-    from yosoi_browser.crawl import CrawledPage, CrawlOptions, crawl
+    from yosoi_browser.crawl import CrawledPage, CrawlOptions, CrawlSummary, crawl
     from yosoi_browser.errors import (
         BrowserCrashedError,
         BrowserUnavailableError,

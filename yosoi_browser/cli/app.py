@@ -4,7 +4,6 @@ import importlib
 import logging
 import os
 import sys
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
@@ -36,10 +35,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for name in COMMANDS:
-    if find_spec(f"yosoi_browser.cli.{name}"):
-        app.command(name)(
-            expand_groups(importlib.import_module(f"yosoi_browser.cli.{name}").command)
-        )
+    app.command(name)(expand_groups(importlib.import_module(f"yosoi_browser.cli.{name}").command))
 
 
 def _show_version(wanted: bool) -> None:

@@ -187,7 +187,8 @@ class PageReader:
         if stop.reason == "deadline" and not await self.script_thread():
             raise PageFrozenError
         with anyio.CancelScope(deadline=wishes.deadline + READING_SECONDS) as scope:
-            snapshot = await take_snapshot(self.realm, stop.elements, document)
+            fresh = wishes.tier == "browser"  # roles are a fifth of the cost of a move
+            snapshot = await take_snapshot(self.realm, stop.elements, document, with_roles=fresh)
             status, headers = await self.answer_to(document)
             jar = await self.realm.cdp.send("Network.getCookies")
         if scope.cancelled_caught:

@@ -31,9 +31,11 @@ class Snapshot:
     lacks_a_frame: bool
 
 
-async def take_snapshot(realm: MainRealm, elements: int, document: Request | None) -> Snapshot:
+async def take_snapshot(
+    realm: MainRealm, elements: int, document: Request | None, *, with_roles: bool = True
+) -> Snapshot:
     cdp = realm.cdp
-    if elements > MOST_ELEMENTS_WITH_ROLES:
+    if not with_roles or elements > MOST_ELEMENTS_WITH_ROLES:
         read = await call(realm, "snapshot", {})
     else:
         # Unless the tree is built first, each element's role would build it again.

@@ -142,3 +142,26 @@ def test_what_every_page_says_of_itself_does_not_make_it_the_taught_template(sta
     state.run(taught, contract=Post, examples={"title": "Lid sticks", "author": "ann"})
     project = with_metadata("/kettle", "kettle", "<div class='readme'><h1>kettle</h1></div>")
     assert state.run(project, contract=Post).records == []
+
+
+def test_another_layout_that_states_the_same_things_gets_its_own_set(state):
+    def stated(path, number, main):
+        title, price, _ = GOODS[number]
+        data = f'{{"@type": "Product", "name": "{title}", "offers": {{"price": {price}}}}}'
+        head = f'<script type="application/ld+json">{data}</script>'
+        return page(path, main.format(title, price), head=head)
+
+    first = stated("/product/1", 1, '<h1 class="one">{}</h1><b class="cost">${}</b>')
+    state.run(first, examples={"title": GOODS[1][0], "price": 24.5})
+    other = stated("/outlet/x/2", 2, '<div><h2 class="two">{}</h2><i class="pay">${}</i></div>')
+    assert plain(state.run(other)) == [values(2) | {"sku": None}]
+
+
+def test_any_run_of_links_on_another_template_is_no_listing(state):
+    class Row(ys.Contract):
+        root = ys.discover()
+        title: str = ys.Title()
+
+    state.run(listing(), contract=Row)
+    items = "".join(f"<li><h3>Question {n}</h3><p>Answer {n}</p></li>" for n in range(6))
+    assert state.run(page("/help", f"<ul>{items}</ul>"), contract=Row).records == []

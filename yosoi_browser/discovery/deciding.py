@@ -10,7 +10,7 @@ from yosoi_browser.discovery.candidates import Candidate
 from yosoi_browser.discovery.concepts import Concept, concept_for
 from yosoi_browser.discovery.evidence_signals import stated
 from yosoi_browser.discovery.examples import example_identity, nearest_texts, places_of
-from yosoi_browser.discovery.explaining import grounds, quoted, suggestions
+from yosoi_browser.discovery.explaining import grounds, quoted, shortened, suggestions
 from yosoi_browser.discovery.findings import Finding
 from yosoi_browser.discovery.memory import memory_of, setting_of
 from yosoi_browser.discovery.pool import candidates_for, pool_of
@@ -18,6 +18,7 @@ from yosoi_browser.discovery.ranking import Scored, score_all, typed
 from yosoi_browser.discovery.rivals import is_one_of_a_listing, rival_of
 from yosoi_browser.discovery.slots import Slots, fill_slots
 from yosoi_browser.discovery.values import agree
+from yosoi_browser.extraction.results import Suggestion
 
 # What an example may show a field to be when its name says nothing.
 RECOGNISED = ("title", "author", "brand", "sku", "description", "date", "price")
@@ -48,7 +49,10 @@ def by_evidence(ask: Ask) -> Finding:
     finding = _written(ask, answer.places, slots, confidence, grounds(answer.places))
     if finding.confidence < BEYOND_REVIEW:
         return replace(finding, candidates=suggestions(ask, weighed))
-    return finding
+    text, entry = shortened(answer.best.text), slots.chosen[0].proposal.entry
+    return replace(
+        finding, candidates=(Suggestion(selector=entry, text=text, score=round(answer.score, 1)),)
+    )
 
 
 def _doubt(ask: Ask, answers: list[Answer]) -> str | None:

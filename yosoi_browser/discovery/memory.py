@@ -116,15 +116,17 @@ def setting_of(element: Element, scope: Element | None = None) -> str:
 
 
 def resembles(old: Memory, new: Memory) -> bool:
-    """Whether two memories are of elements that are labelled or named alike."""
+    """Whether two memories are of values that are labelled, named or stated alike. A <meta> tag
+    does not count, since every page of a site has it."""
     old, new = usable(old, None), usable(new, None)
-    if "setting" not in old:  # never an element that is shown; and every page has its <meta> tags
-        return old.get("tag") != "meta" and not set(old.get("keys", ())).isdisjoint(
-            new.get("keys", ())
-        )
+    in_json_ld = all("witness" in memory or "tag" not in memory for memory in (old, new))
+    if in_json_ld and not set(old.get("keys", ())).isdisjoint(new.get("keys", ())):
+        return True
+    if "setting" not in old or "setting" not in new:
+        return False
     labelled = "label" in old and old["label"] == new.get("label")
     named = likeness(old.get("names", ""), set(new.get("names", "").split())) >= 0.5
-    return "setting" in new and (labelled or named or old["setting"] == new["setting"])
+    return labelled or named or bool(old["setting"] == new["setting"])
 
 
 def _joined(words: set[str]) -> str:

@@ -87,6 +87,10 @@ def _is_what_was_taught(before: Choice, after: Verification) -> bool:
     taught = [name for name in served if old[name].get("taught")]
     if all(name in taught and old[name].get("concept") == "title" for name in served):
         return False
+    # Nearly every page has some run of links, so rows of only those are judged the same way.
+    in_rows = all(after.checks[name].field.within for name in served)
+    if in_rows and all(old[name].get("concept") in ("title", "link") for name in served):
+        taught = served
     alike = sum(resembles(old[n], after.selector_set.evidence_for(n).memory) for n in taught)
     return 2 * alike >= len(taught)
 

@@ -1,8 +1,8 @@
 """Our crawl beside Scrapling and Crawlee: in turn, on the same browser and URLs, with four tabs.
 
-    uv venv /tmp/peers
-    uv pip install --python /tmp/peers 'scrapling[fetchers]==0.4.15' 'crawlee[playwright]'
-    python scripts/benchmark_speed.py --peers /tmp/peers --generated [--case URLS SELECTOR]...
+    uv venv peers
+    uv pip install --python peers 'scrapling[fetchers]==0.4.15' 'crawlee[playwright]'
+    python scripts/benchmark_speed.py --peers peers --generated [--case URLS SELECTOR]...
 
 URLS is a list of URLs, or JSON that maps each to the text that SELECTOR has there. Without those
 texts, every run must agree with the first. Times include start-up. Linux only.

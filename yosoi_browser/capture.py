@@ -118,9 +118,9 @@ class PageCapture:
         for name, value in values.items():
             if not isinstance(value, STORED_TYPES[name]):
                 raise StoredFileError(f"this capture's {name} is damaged; capture the page again")
-        evidence = {name: data.get(name) for name in ("ax_snapshot", "headers", "endpoints")}
+        values |= {name: data.get(name) for name in ("ax_snapshot", "headers", "endpoints")}
         try:
-            return cls(**values, **evidence)
+            return cls(**values)
         except (InputError, TypeError) as error:
             raise StoredFileError(f"this capture is damaged ({error}); capture it again") from None
 

@@ -105,7 +105,7 @@ class Scrubber:
         """Like `learn`, for values that a site mints: only the most recent are kept."""
         if len(value) < 8 or value in REDACTED or not _is_odd(value):
             return
-        self._observed[value] = self._observed.pop(value, None) or spellings_of(value)
+        self._observed[value] = self._observed.pop(value, ()) or spellings_of(value)
         if len(self._observed) > MOST_OBSERVED_SECRETS:
             del self._observed[next(iter(self._observed))]
 

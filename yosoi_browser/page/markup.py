@@ -1,7 +1,7 @@
 """HTML text to a tree: exactly for our own serialisation, and as a browser would for the rest."""
 
 import re
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 from lxml import etree
 
@@ -74,7 +74,7 @@ def _parse_exactly(html: str) -> Element:
     root = _parse(f"{html[:start]}<body>{''.join(pieces)}")
     etree.strip_tags(root, "body")
     for element in root.iterdescendants("*"):
-        tag = element.tag
+        tag = cast(str, element.tag)
         if tag[0] == "x":
             element.tag = tag[1:]
     return root

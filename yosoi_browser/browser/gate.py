@@ -4,13 +4,13 @@ Playwright's `route` would turn the HTTP cache off and carry headers across redi
 domain pauses only the requests named to it, and asks again at each hop.
 """
 
-import contextlib
 from collections.abc import Mapping
 from typing import Any
 
-from playwright.async_api import CDPSession, Error
+from playwright.async_api import CDPSession
 
 from yosoi_browser.browser.seams import Veto
+from yosoi_browser.browser.session import tidying
 from yosoi_browser.page.urls import origin_of
 
 
@@ -50,5 +50,5 @@ class Gate:
             pairs = (*request["headers"].items(), *added.items())
             merged = {name.lower(): {"name": name, "value": value} for name, value in pairs}
             reply["headers"] = list(merged.values())
-        with contextlib.suppress(Error):  # the page may have moved on meanwhile
+        with tidying():  # the page may have moved on meanwhile, or the driver have died
             await self._cdp.send(method, reply)

@@ -1,5 +1,6 @@
 """The entry point: the list of commands, and how an error reaches the terminal."""
 
+import gc
 import importlib
 import logging
 import os
@@ -59,6 +60,9 @@ def _program(
 
 
 def main() -> None:
+    # Each page makes thousands of short-lived objects, and Python's default has the collector
+    # walk all that is imported several times a second for them.
+    gc.set_threshold(50_000)
     debug = "--debug" in sys.argv
     logger = logging.getLogger("yosoi_browser")
     logger.addHandler(MessageHandler())

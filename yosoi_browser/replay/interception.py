@@ -5,6 +5,7 @@ bodies are lost when the page navigates. The browser's own Fetch domain has none
 but it sees all contexts at once, so each request is first traced to its context.
 """
 
+import math
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import asynccontextmanager, suppress
 from typing import Any, TypeAlias
@@ -14,6 +15,7 @@ import anyio
 from playwright.async_api import Browser, BrowserContext, CDPSession, Frame, Page
 from playwright.async_api import Error as PlaywrightError
 
+from yosoi_browser.browser.session import tidying
 from yosoi_browser.errors import InputError
 
 Handler: TypeAlias = Callable[[CDPSession, dict[str, Any]], Awaitable[None]]
@@ -93,7 +95,7 @@ class _Switchboard:
                 await session.detach()
 
     async def _dispatch(self, session: CDPSession, event: dict[str, Any]) -> None:
-        with suppress(PlaywrightError):  # the page gave the request up, or has closed
+        with tidying(math.inf):  # the page may give the request up, or the browser be gone
             frame = event["frameId"]
             # The lock keeps a new frame's requests in the order in which it made them.
             async with self._tracing.setdefault(frame, anyio.Lock(fast_acquire=True)):

@@ -152,6 +152,7 @@ def main() -> None:
     parser.add_argument("--tools", nargs="+", choices=TOOLS, default=TOOLS)
     parser.add_argument("--rounds", type=int, default=3)
     args = parser.parse_args()
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # no tool should compile itself on every run
     # A browser's orphans become our children, and so their CPU time is counted.
     ctypes.CDLL(None).prctl(SET_CHILD_SUBREAPER, 1)
     with contextlib.ExitStack() as stack:

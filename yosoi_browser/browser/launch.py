@@ -24,6 +24,7 @@ logger = logging.getLogger(__name__)
 ARGS_VARIABLE = "YOSOI_BROWSER_ARGS"
 FLAGS = (
     *("--disable-background-networking", "--disable-sync", "--no-first-run", "--no-pings"),
+    "--disable-smooth-scrolling",
     # A page lives for a second here: too short to repay early optimising and frequent collecting.
     "--js-flags=--invocation-count-for-maglev=5000 --min-semi-space-size=16",
 )

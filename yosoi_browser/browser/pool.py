@@ -136,14 +136,23 @@ class Browser:
 
     @contextlib.asynccontextmanager
     async def tab(
-        self, *, tap: NetworkTap | None = None, veto: Veto | None = None, images: bool = False
+        self,
+        *,
+        tap: NetworkTap | None = None,
+        veto: Veto | None = None,
+        images: bool = False,
+        lean: bool = False,
     ) -> AsyncIterator["Tab"]:
-        """Hold one of the `concurrency` tabs, to capture again after a click or a move."""
+        """Hold one of the `concurrency` tabs, to capture again after a click or a move.
+
+        `lean` saves what neither fingerprints nor selectors need: little of the window is drawn,
+        and the accessibility snapshot has each role once, with no names.
+        """
         tap = tap or self._tap
         self._images |= images
         async with self._slots:
             tab = await self._take_tab(fresh=tap is not None)
-            tab.veto = veto
+            tab.veto, tab.lean = veto, lean
             try:
                 async with tab.tapped(tap) if tap else contextlib.nullcontext():
                     yield tab

@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 
 import anyio
 import anyio.to_thread
-from playwright.async_api import CDPSession, Error, Page, Request
+from playwright.async_api import CDPSession, Error, Page, Request, Response
 
 from yosoi_browser.browser.evidence import scrubbed_capture
 from yosoi_browser.browser.failures import GONE, failure_of, first_line
@@ -60,6 +60,7 @@ class PageReader:
         self._scrubber = scrubber
         self._futile = futile
         self._loads_at_reading = 0
+        self._response: Response | None = None
         self._answer: tuple[Request | None, int, HeaderPairs | None] = (None, 200, None)
 
     async def read(self, wishes: Wishes) -> PageCapture:
@@ -97,7 +98,7 @@ class PageReader:
     async def answer_to(self, request: Request | None) -> tuple[int, HeaderPairs | None]:
         """The status and headers of a document's response, if there was one."""
         if request is not self._answer[0]:
-            response = await request.response() if request else None
+            response = self._response = await request.response() if request else None
             headers = header_pairs(await response.headers_array()) if response else None
             headers = headers and tuple(
                 ("set-cookie" if name == SERVED_COOKIE_HEADER else name, value)
@@ -187,9 +188,8 @@ class PageReader:
         if stop.reason == "deadline" and not await self.script_thread():
             raise PageFrozenError
         with anyio.CancelScope(deadline=wishes.deadline + READING_SECONDS) as scope:
-            fresh = wishes.tier == "browser"  # roles are a fifth of the cost of a move
-            snapshot = await take_snapshot(self.realm, stop.elements, document, with_roles=fresh)
             status, headers = await self.answer_to(document)
+            snapshot = await take_snapshot(self.realm, stop.elements, self._response, wishes.roles)
             jar = await self.realm.cdp.send("Network.getCookies")
         if scope.cancelled_caught:
             raise PageFrozenError

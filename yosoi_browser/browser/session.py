@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from typing import Any
 
 import anyio
-from playwright.async_api import Browser, BrowserContext, Error, Playwright, async_playwright
+from playwright.async_api import Browser, BrowserContext, Error, Playwright
 
+from yosoi_browser.browser.driver import start_driver
 from yosoi_browser.browser.failures import first_line, is_from_playwright
 from yosoi_browser.browser.launch import start_browser
 from yosoi_browser.browser.options import BrowserOptions
@@ -40,7 +41,7 @@ class Session:
         session, opened = None, False
         try:
             with anyio.CancelScope(shield=True):  # or the driver would be left with no owner
-                playwright = await async_playwright().start()
+                playwright = await start_driver()
             session = cls(playwright, options)
             with session.while_alive():
                 await session._open(state)

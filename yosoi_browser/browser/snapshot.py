@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import anyio
-from playwright.async_api import Error, Request
+from playwright.async_api import Error, Response
 
 from yosoi_browser.browser.closed_roots import count_closed_roots, reveal_closed_roots
 from yosoi_browser.browser.page_script import MainRealm, Realm, call, foreign_frame
 from yosoi_browser.browser.settling import MOST_FOREIGN_FRAMES
+from yosoi_browser.browser.wishes import Roles
 from yosoi_browser.page.ax import AxSnapshot
 from yosoi_browser.page.limits import MOST_CHARACTERS, MOST_ELEMENTS_WITH_ROLES
 from yosoi_browser.page.markup import EXACT_MARK
@@ -32,22 +33,22 @@ class Snapshot:
 
 
 async def take_snapshot(
-    realm: MainRealm, elements: int, document: Request | None, *, with_roles: bool = True
+    realm: MainRealm, elements: int, response: Response | None, roles: Roles
 ) -> Snapshot:
     cdp = realm.cdp
-    if not with_roles or elements > MOST_ELEMENTS_WITH_ROLES:
+    if not roles or elements > MOST_ELEMENTS_WITH_ROLES:
         read = await call(realm, "snapshot", {})
     else:
         # Unless the tree is built first, each element's role would build it again.
         await cdp.send("Accessibility.enable")
         root = (await cdp.send("Accessibility.getRootAXNode"))["node"]
-        read = await call(realm, "snapshot", {"withRoles": True})
+        read = await call(realm, "snapshot", {"roles": roles})
         if (
-            await _may_hide_roots(read, document)
+            await _may_hide_roots(read, response)
             and await count_closed_roots(cdp, root["backendDOMNodeId"]) > read["closedRoots"]
         ):
             await reveal_closed_roots(cdp)
-            read = await call(realm, "snapshot", {"withRoles": True})
+            read = await call(realm, "snapshot", {"roles": roles})
         if read["roles"] is None:  # a browser that was started without our flags
             tree = AxSnapshot.of(await cdp.send("Accessibility.getFullAXTree"))
             read["roles"] = "\n".join(
@@ -60,15 +61,14 @@ async def take_snapshot(
     return Snapshot(read["url"], EXACT_MARK + html, read["roles"], truncated, frames.lacking)
 
 
-async def _may_hide_roots(read: dict[str, Any], document: Request | None) -> bool:
+async def _may_hide_roots(read: dict[str, Any], response: Response | None) -> bool:
     """An application's shell is far smaller than its DOM, so it is the cheaper one to search."""
-    if document is None or read["parsedMore"] or "shadowrootmode" in read["html"]:
+    if response is None or read["parsedMore"] or "shadowrootmode" in read["html"]:
         return True
-    if document.timing["responseEnd"] < 0:
+    if response.request.timing["responseEnd"] < 0:
         return True  # the body is still arriving
     try:
-        response = await document.response()
-        return response is None or b"shadowrootmode" in (await response.body()).lower()
+        return b"shadowrootmode" in (await response.body()).lower()
     except Error:
         return True
 

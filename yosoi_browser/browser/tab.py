@@ -17,6 +17,7 @@ from yosoi_browser.browser.reader import PageFrozenError, PageReader
 from yosoi_browser.browser.seams import Hook, NetworkTap, Ready, Veto
 from yosoi_browser.browser.session import Session, tidying
 from yosoi_browser.browser.shared import Shared
+from yosoi_browser.browser.window import Window
 from yosoi_browser.browser.wishes import Wishes
 from yosoi_browser.capture import PageCapture
 from yosoi_browser.errors import BrowserCrashedError, CaptureError, InputError
@@ -31,10 +32,12 @@ class Tab:
 
     _reader: PageReader
     _gate: Gate
+    _window: Window
 
     def __init__(self, session: Session, shared: Shared) -> None:
         self.session = session
         self.veto: Veto | None = None
+        self.lean = False
         self.pages = 0
         self._url = ""
         self._page: Page | None = None
@@ -75,6 +78,7 @@ class Tab:
         self._reader = PageReader(page, cdp, self._shared.scrubber, self._shared.futile)
         target = await cdp.send("Target.getTargetInfo")
         self._gate = Gate(cdp, target["targetInfo"]["targetId"])
+        self._window = Window(page, cdp)
         self._is_open = True
 
     async def close(self) -> None:
@@ -95,7 +99,7 @@ class Tab:
         """Load `url` afresh and capture it."""
         url = parse_url(url)
         hook = hook or self._shared.options.hook
-        wishes = self._shared.wishes(url, ready=ready, screenshot=screenshot, hook=hook)
+        wishes = self._wishes(url, ready=ready, screenshot=screenshot, hook=hook)
         capture = await self._guarded(wishes, self._load)
         # A hook may have left routes and listeners, and a file may still be arriving.
         self._is_spoilt |= hook is not None or capture.stop_reason == "no_page"
@@ -109,7 +113,7 @@ class Tab:
             await self._reader.run_hook(action, wishes)
             return await self._reader.read(wishes)
 
-        return await self._guarded(self._shared.wishes(self.page.url, ready=ready), work)
+        return await self._guarded(self._wishes(self.page.url, ready=ready), work)
 
     async def move(
         self, url: str, *, ready: Ready | None = None, via: str | None = None
@@ -127,7 +131,11 @@ class Tab:
                 await call(self._reader.realm, "moveTo", url)
             return await self._reader.read(wishes)
 
-        return await self._guarded(self._shared.wishes(url, ready=ready, tier="in_app"), work)
+        return await self._guarded(self._wishes(url, ready=ready, tier="in_app"), work)
+
+    async def thumbnail(self) -> bytes | None:
+        """A small JPEG of the page that is showing, if one can be had."""
+        return await self._window.thumbnail()
 
     async def still(self) -> None:
         """Stop the page that is showing, and wipe what it would leave to the next."""
@@ -136,6 +144,9 @@ class Tab:
             with anyio.move_on_after(LEAVING_SECONDS), contextlib.suppress(Error):
                 await call(self._reader.realm, "leave")
                 self._is_spoilt = False
+
+    def _wishes(self, url: str, **wishes: Any) -> Wishes:
+        return self._shared.wishes(url, lean=self.lean, **wishes)
 
     async def _load(self, wishes: Wishes) -> PageCapture:
         await self._make_fresh(wishes.url)
@@ -146,6 +157,8 @@ class Tab:
         traffic = self._reader.traffic
         with anyio.CancelScope(deadline=wishes.deadline) as scope:
             await self._gate.set(headers, self.veto)
+            is_watched = self.session.options.images or wishes.hook is not None
+            await self._window.draw(corner_only=wishes.lean and not is_watched)
             # The browser would only scroll, and leave the old page in place.
             if "#" in target and self.page.url != "about:blank":
                 await self._clear_unless_elsewhere(target)

@@ -1,8 +1,11 @@
 """What one capture is to do."""
 
 from dataclasses import dataclass
+from typing import Literal, TypeAlias
 
 from yosoi_browser.browser.seams import Hook, Ready
+
+Roles: TypeAlias = Literal["tree", "distinct"] | None
 
 
 @dataclass(frozen=True)
@@ -14,4 +17,11 @@ class Wishes:
     hook: Hook | None = None
     scroll: bool = False
     screenshot: bool = False
+    lean: bool = False
     tier: str = "browser"
+
+    @property
+    def roles(self) -> Roles:
+        if self.tier != "browser":
+            return None  # they would be a fifth of the cost of a move
+        return "distinct" if self.lean else "tree"

@@ -73,6 +73,8 @@ def main() -> None:
         if isinstance(raised, SystemExit):
             raise
         sys.exit(_report(raised, debug=debug))
+    finally:
+        gc.freeze()  # or Python would walk it all again on the way out
 
 
 def _report(error: BaseException, *, debug: bool) -> int:

@@ -1,9 +1,12 @@
 """`crawl`: the main job."""
 
+import contextlib
 import dataclasses
+import importlib
+from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
@@ -15,6 +18,9 @@ from yosoi_browser.cli.options import (
     UrlFile,
     config_from,
 )
+
+if TYPE_CHECKING:
+    from yosoi_browser.crawl import CrawlStream
 
 
 @dataclass(frozen=True)
@@ -139,23 +145,34 @@ def command(
     Without a --field or --contract, it maps the site only. Ctrl-C stops it, and the same command
     resumes.
     """
+    import anyio.to_thread
+
+    from yosoi_browser.browser.driver import early_driver
     from yosoi_browser.cli.crawl_progress import watch_crawl
     from yosoi_browser.cli.url_lists import read_url_list
-    from yosoi_browser.crawl import CrawlOptions, crawl
-    from yosoi_browser.crawl.state import folder_name
     from yosoi_browser.page.urls import parse_url
     from yosoi_browser.store.folder import StateFolder
 
     start_urls = [*map(parse_url, urls or ()), *(read_url_list(url_file) if url_file else ())]
     contract, examples = wanted.build()
-    name = folder_name(start_urls, contract, flags.record, replay, flags.unique)
-    out = flags.out or StateFolder(state_dir).content / name
-    opening = crawl(
-        start_urls,
-        contract,
-        config=config_from(browser, wanted, state_dir=state_dir, replay=replay),
-        examples=examples,
-        force=wanted.force,
-        options=CrawlOptions(**dataclasses.asdict(dataclasses.replace(flags, out=out))),
-    )
-    raise Exit(watch_crawl(opening, expects_records=contract is not None))
+
+    @contextlib.asynccontextmanager
+    async def opening() -> AsyncIterator["CrawlStream"]:
+        async with contextlib.nullcontext() if flags.cluster or flags.workers else early_driver():
+            await anyio.to_thread.run_sync(importlib.import_module, "yosoi_browser.crawl")
+            from yosoi_browser.crawl import CrawlOptions, crawl
+            from yosoi_browser.crawl.state import folder_name
+
+            name = folder_name(start_urls, contract, flags.record, replay, flags.unique)
+            out = flags.out or StateFolder(state_dir).content / name
+            async with crawl(
+                start_urls,
+                contract,
+                config=config_from(browser, wanted, state_dir=state_dir, replay=replay),
+                examples=examples,
+                force=wanted.force,
+                options=CrawlOptions(**dataclasses.asdict(dataclasses.replace(flags, out=out))),
+            ) as pages:
+                yield pages
+
+    raise Exit(watch_crawl(opening(), expects_records=contract is not None))

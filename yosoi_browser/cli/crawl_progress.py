@@ -1,17 +1,22 @@
 """Running a crawl at the terminal: progress while it lasts, Ctrl-C, and the summary."""
 
+from __future__ import annotations
+
 import contextlib
 import signal
 import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
 
 import anyio
 
 from yosoi_browser.cli.terminal import say
-from yosoi_browser.crawl import CrawledPage, CrawlStream, CrawlSummary
 from yosoi_browser.errors import CrawlError
+
+if TYPE_CHECKING:
+    from yosoi_browser.crawl import CrawledPage, CrawlStream, CrawlSummary
 
 INTERRUPTED = 130
 TERMINAL_SECONDS = 0.2

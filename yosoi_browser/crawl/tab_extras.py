@@ -1,6 +1,5 @@
 """What a crawl asks of the browser besides captures."""
 
-import base64
 from typing import TYPE_CHECKING, Any
 
 from yosoi_browser.browser import Browser
@@ -11,23 +10,8 @@ from yosoi_browser.page.headers import header_value
 if TYPE_CHECKING:
     from yosoi_browser.browser.tab import Tab
 
-THUMBNAIL_WIDTH = 480
 SHOWN_FILE = """document.contentType.includes("xml")
     ? new XMLSerializer().serializeToString(document) : document.body.textContent"""
-
-
-async def thumbnail_of(tab: "Tab") -> bytes | None:
-    """A small JPEG of the window. A crawl does not wait or fail for a picture."""
-    size = tab.page.viewport_size or {"width": 1280, "height": 720}
-    clip = {"x": 0, "y": 0, **size, "scale": THUMBNAIL_WIDTH / size["width"]}
-    with tidying(3):
-        session = await tab.page.context.new_cdp_session(tab.page)
-        # A tab draws only a corner of its window, so the rest has to be asked for.
-        how = {"format": "jpeg", "quality": 60, "clip": clip, "captureBeyondViewport": True}
-        shot = await session.send("Page.captureScreenshot", how)
-        await session.detach()
-        return base64.b64decode(shot["data"])
-    return None
 
 
 async def read_file(tab: "Tab", url: str) -> Download:

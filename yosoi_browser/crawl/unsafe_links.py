@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from urllib.parse import parse_qsl, unquote, urlsplit
 
+from lxml import etree
+
 from yosoi_browser.page.dom import Document
 from yosoi_browser.page.secrets import NAME_WORD
 from yosoi_browser.page.urls import PAGE_SUFFIX, canonical_url, route_segments
@@ -45,10 +47,11 @@ def links_marked_unsafe(document: Document) -> frozenset[str]:
     """Links whose label or method gives them away, though their URL may not."""
     found = set()
     for link in document.root.iter("a"):
-        text = "".join(link.itertext()) if len(link) else link.text or ""
+        text = etree.tostring(link, method="text", encoding="unicode", with_tail=False)
         label = text.strip() or link.get("aria-label") or link.get("title") or ""
         acts = len(label) <= LONGEST_LABEL and ACTION_LABEL.fullmatch(label.lower())
-        if acts or any(link.get(name, "get").lower() != "get" for name in METHOD_ATTRIBUTES):
+        methods = {link.get(name, "get").lower() for name in METHOD_ATTRIBUTES}
+        if acts or methods != {"get"}:
             href = link.get("href", "")
             if href.strip("#"):
                 found.add(document.absolute(href, link))

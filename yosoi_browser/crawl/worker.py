@@ -19,7 +19,7 @@ from yosoi_browser.crawl.jobs import Download, FetchedPage, PageJob, WorkerSetti
 from yosoi_browser.crawl.next_buttons import click_next, has_next_button
 from yosoi_browser.crawl.page_reading import content_of, read_page
 from yosoi_browser.crawl.plain_http import PlainHttp
-from yosoi_browser.crawl.tab_extras import read_file, thumbnail_of
+from yosoi_browser.crawl.tab_extras import read_file
 from yosoi_browser.crawl.unsafe_links import is_unsafe_url
 from yosoi_browser.errors import CaptureError, InvalidUrlError
 from yosoi_browser.page.outcome import is_login_route
@@ -116,7 +116,8 @@ class Worker:
     async def _render(self, job: PageJob, left_the_host: Callable[[], None]) -> FetchedPage:
         tap = self._recorder.tap() if self._recorder else None
         ready = job.selectors.ready if job.selectors else None
-        async with self._browser.tab(tap=tap, veto=functools.partial(self._veto, job)) as tab:
+        veto = functools.partial(self._veto, job)
+        async with self._browser.tab(tap=tap, veto=veto, lean=not self._keeps_capture(job)) as tab:
             before = self._shown.pop(tab, None)
             if job.way != "browser" and before and before.origin == origin_of(job.url):
                 via = _detour_for(job.url) if job.way == "in_app_by_detour" else None
@@ -124,7 +125,7 @@ class Worker:
             else:
                 before = None
                 captures = [await tab.load(job.url, ready=ready)]
-            thumbnail = await thumbnail_of(tab) if job.wants_thumbnail and captures[0].ok else None
+            thumbnail = await tab.thumbnail() if job.wants_thumbnail and captures[0].ok else None
             next_url = await self._click_through(job, tab, captures)
             shown = _Shown(origin_of(captures[0].final_url))
             if self._settings.fast and captures[0].ok and len(captures) == 1 and not next_url:
@@ -149,17 +150,19 @@ class Worker:
     ) -> FetchedPage:
         if ok:  # otherwise the host may have to be paused before the next turn begins
             left_the_host()
-        keep = self._settings.returns_captures or job.wants_capture
 
         def read() -> FetchedPage:
             screens = captures()
-            page = read_page(job, screens, keep=keep)
+            page = read_page(job, screens, keep=self._keeps_capture(job))
             if not any(screen.unscrubbed_links for screen in screens):
                 return page
             shown = ((link, self._browser.scrubber.url(link)) for link in page.links)
             return dataclasses.replace(page, scrubbed_links={a: b for a, b in shown if a != b})
 
         return await anyio.to_thread.run_sync(read, limiter=self._reader)
+
+    def _keeps_capture(self, job: PageJob) -> bool:
+        return self._settings.returns_captures or job.wants_capture
 
     async def _click_through(
         self, job: PageJob, tab: "Tab", captures: list[PageCapture]

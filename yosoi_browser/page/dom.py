@@ -1,7 +1,8 @@
 """The parsed page that fingerprints and selectors share."""
 
+import re
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, TypeVar, cast
 from urllib.parse import urljoin
 
@@ -14,6 +15,8 @@ T = TypeVar("T")
 
 # A frame's content is inside its element, under a wrapper whose `base` resolves its links.
 FRAME_TAG = "frame-document"
+SITE = re.compile(r"https?://[^/?#]+")
+ROOTED_LINK = re.compile(r"(?:/|https?://)\w")
 
 
 class Document:
@@ -64,7 +67,16 @@ class Document:
 
 
 def _join(base: str, link: str) -> str:
+    link = link.strip()
+    # A site's pages share most of their links, and these do not depend on the page's own path.
+    if ROOTED_LINK.match(link) and (site := SITE.match(base)):
+        base = site[0]
+    return _resolved(base, link)
+
+
+@lru_cache(maxsize=4096)
+def _resolved(base: str, link: str) -> str:
     try:
-        return urljoin(base, link.strip())
+        return urljoin(base, link)
     except ValueError:
-        return link.strip()
+        return link

@@ -28,7 +28,7 @@ NAME_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
 JWT = re.compile(r"eyJ[\w-]{5,}\.[\w-]{2,}\.[\w-]*")
 USERINFO = re.compile(r"://[^/\s\"'<>?#\\]{1,512}@")
-PARAMETER = re.compile(r"[?&#;](?:amp;)?([\w.%\[\]-]{2,64})=([^&;#\s\"'<>\\]+)")
+PARAMETER = re.compile(r"[?&#;](?:amp;)?([\w.%\[\]-]{2,64}+)=([^&;#\s\"'<>\\]+)")
 AUTHORIZATION = re.compile(r"(?:Bearer|Basic) (?=[\w.~+/=-]*\d)([\w.~+/=-]{12,})")
 FORM_TAG = re.compile(r"<(?:input|meta)\s(?:[^<>\"']|\"[^\"]*\"|'[^']*')*+>", re.IGNORECASE)
 ATTRIBUTE = re.compile(r"""([^\s=<>"']++)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'>]+))""")
@@ -200,9 +200,9 @@ class Scrubber:
 
     def _observe_assignments(self, text: str) -> None:
         """Observe `csrfToken: "…"` in scripts and `data-token="…"` in tags."""
-        lowered = text.replace("İ", "I").lower()  # the one letter whose lower case is longer
+        lowered = text.encode("ascii", "replace").lower()  # a byte for each character
         for hint in ASSIGNED_NAME_HINTS:
-            for found in re.finditer(hint, lowered):
+            for found in re.finditer(hint.encode(), lowered):
                 tail = NAME_TAIL.match(text, found.end())
                 assigned = ASSIGNED_VALUE.match(text, tail.end()) if tail else None
                 if assigned is None or not re.search(r"\d|[A-Z]{3}", assigned[1]):

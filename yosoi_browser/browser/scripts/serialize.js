@@ -5,6 +5,7 @@ const VOID_TAGS = setOf("area base br col embed hr img input link meta source tr
 // Their names would only repeat the text inside them, at a cost.
 const UNNAMED_ROLES = setOf("generic paragraph list listitem row rowgroup code strong emphasis");
 const PLAIN_TAGS = setOf("div span p b i em strong code");
+const STEADY_TAGS = setOf("a article button h1 h2 h3 h4 h5 h6 li ol ul");
 const SHAPES_A_ROLE = / (role|aria-[a-z]+|contenteditable|popover)=/;
 const ESCAPES = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\r": "&#13;" };
 const [firstChildOf, nextSiblingOf, typeOf] = ["firstChild", "nextSibling", "nodeType"].map((name) => getter(Node, name));
@@ -33,13 +34,24 @@ function rawText(element, tag) {
   return /<script/i.test(text) ? text.replaceAll("<!--", "\\u003c!--") : text;
 }
 
+// Asking for a role is slow, so elements that are sure to have the same one share a kind.
+function kindOf(tag, start, parentStart) {
+  if (SHAPES_A_ROLE.test(start)) return null;
+  if (PLAIN_TAGS.has(tag)) return tag;
+  if (!STEADY_TAGS.has(tag) || (tag === "a" && !start.includes(' href="'))) return null;
+  // An item takes its role from its list.
+  return tag !== "li" || (/^<[ou]l( |$)/.test(parentStart) && !SHAPES_A_ROLE.test(parentStart)) ? tag : null;
+}
+
 class Serializer {
-  constructor() {
+  constructor(distinctRoles) {
     this.html = "";
     this.roles = []; // a role, a depth and a name for each node
     this.elements = this.closedRoots = 0;
     this.truncated = false;
-    this.plainRoles = new Map();
+    this.rolesByKind = new Map();
+    this.seenRoles = distinctRoles ? new Set() : null;
+    this.parentStart = "";
   }
 
   // `level` is the depth in the accessibility tree, or -1 where no roles are wanted.
@@ -49,7 +61,7 @@ class Serializer {
     if (type !== 3 && type !== 4) return;
     const text = this.fitting(node.data);
     this.html += escaped(text, IN_TEXT);
-    if (level >= 0 && this.visible && /\S/.test(text)) this.roles.push("text", level, "");
+    if (level >= 0 && this.visible && !this.seenRoles?.has("text") && /\S/.test(text)) this.note("text", level);
   }
 
   fitting(text) {
@@ -78,16 +90,17 @@ class Serializer {
       this.html += `>${this.fitting(rawText(element, tag))}</${tag}>`;
       return;
     }
-    const outerVisible = this.visible;
-    this.plainTag = PLAIN_TAGS.has(tag) && !SHAPES_A_ROLE.test(start) ? tag : null;
-    if (level >= 0) level = this.role(element, level);
+    const { visible, parentStart } = this;
+    if (level >= 0) level = this.role(element, level, kindOf(tag, start, parentStart));
+    this.parentStart = start;
     if (VOID_TAGS.has(tag) && !firstChildOf.call(element)) this.html += "/>";
     else {
       this.html += ">" + (keptRows.get(element) ?? "");
       this.content(element, tag, depth + 1, level);
       this.html += `</${tag}>`;
     }
-    this.visible = outerVisible;
+    this.visible = visible;
+    this.parentStart = parentStart;
   }
 
   content(element, tag, depth, level) {
@@ -115,15 +128,21 @@ class Serializer {
     this.html += `</${CONFIG.frameTag}>`;
   }
 
-  // Asking is slow, and the answer for a plain element is the same wherever it stands.
-  roleOf(element) {
-    if (this.plainTag === null) return element.computedRole;
-    if (!this.plainRoles.has(this.plainTag)) this.plainRoles.set(this.plainTag, element.computedRole);
-    return this.plainRoles.get(this.plainTag);
+  roleOf(element, kind) {
+    if (kind === null) return element.computedRole;
+    if (!this.rolesByKind.has(kind)) this.rolesByKind.set(kind, element.computedRole);
+    return this.rolesByKind.get(kind);
+  }
+
+  note(role, level, element) {
+    if (this.seenRoles) {
+      if (!this.seenRoles.has(role)) this.roles.push(role, 0, "");
+      this.seenRoles.add(role);
+    } else this.roles.push(role, level, !element || UNNAMED_ROLES.has(role) ? "" : element.computedName.trim());
   }
 
   // Notes the element's role, and returns the level of its children.
-  role(element, level) {
+  role(element, level, kind) {
     if (getAttribute.call(element, "aria-hidden") === "true" || getAttribute.call(element, "inert") !== null) return -1;
     this.visible = checkVisibility.call(element, { visibilityProperty: true });
     if (!this.visible && !checkVisibility.call(element)) {
@@ -132,19 +151,19 @@ class Serializer {
       if (!boxless) return -1;
       this.visible = true;
     }
-    const role = this.visible && this.roleOf(element);
+    const role = this.visible && this.roleOf(element, kind);
     const implied = role === "rowgroup" && element.localName === "tbody"; // the tree leaves it out
     if (!role || role === "none" || implied) return level;
-    this.roles.push(role, level, UNNAMED_ROLES.has(role) ? "" : element.computedName.trim());
+    this.note(role, level, element);
     return level + 1;
   }
 }
 
-function snapshot({ withRoles, asFrame }) {
+function snapshot({ roles, asFrame }) {
   window[Symbol.for("yosoi.onSnapshot")]?.(); // a recording ends here
-  const out = new Serializer();
+  const out = new Serializer(roles === "distinct");
   const root = document.documentElement;
-  const canReadRoles = withRoles && root !== null && "computedRole" in root;
+  const canReadRoles = roles && root !== null && "computedRole" in root;
   foreignFrames.length = 0;
   if (asFrame) out.framed(document, 0);
   else if (root?.localName === "html") {

@@ -1,0 +1,41 @@
+"""How much of a tab's window is drawn, and a small picture of it."""
+
+import base64
+
+from playwright.async_api import CDPSession, Page
+
+from yosoi_browser.browser.session import tidying
+
+THUMBNAIL_WIDTH = 480
+CORNER = {"x": 0, "y": 0, "width": 8, "height": 8, "scale": 1}
+
+
+class Window:
+    def __init__(self, page: Page, cdp: CDPSession) -> None:
+        self._page = page
+        self._cdp = cdp
+        self._corner_only = False
+
+    async def draw(self, *, corner_only: bool) -> None:
+        """Either way the page is laid out for the whole viewport, and cannot tell."""
+        if corner_only != self._corner_only:
+            self._corner_only = corner_only
+            await self._emulate()
+
+    async def thumbnail(self) -> bytes | None:
+        """A small JPEG of the whole window. Nothing waits or fails for a picture."""
+        size = self._page.viewport_size or {"width": 1280, "height": 720}
+        clip = {"x": 0, "y": 0, **size, "scale": THUMBNAIL_WIDTH / size["width"]}
+        how = {"format": "jpeg", "quality": 60, "clip": clip, "captureBeyondViewport": True}
+        with tidying(3):
+            # A picture leaves the tab with the screen that its session has set, or else with none.
+            await self._emulate()
+            return base64.b64decode((await self._cdp.send("Page.captureScreenshot", how))["data"])
+        return None
+
+    async def _emulate(self) -> None:
+        if size := self._page.viewport_size:
+            screen = {"screenWidth": size["width"], "screenHeight": size["height"]}
+            metrics = {**size, **screen, "deviceScaleFactor": 1, "mobile": False}
+            drawn = {"viewport": CORNER} if self._corner_only else {}
+            await self._cdp.send("Emulation.setDeviceMetricsOverride", metrics | drawn)

@@ -35,7 +35,7 @@ def command(
     _show("python", platform.python_version())
     _show("playwright", version("playwright"))
     for extra, module in EXTRAS.items():
-        cure = f"not installed; pip install 'yosoi-browser[{extra}]'"
+        cure = f"not installed; in the project's folder, run: pip install '.[{extra}]'"
         _show(f"extra {extra}", "installed" if find_spec(module) else cure)
     _show("concurrency", f"{default_concurrency()} tabs by default")
     found = installed_browser()

@@ -39,7 +39,7 @@ class ModelAdviser:
             from yosoi_browser.discovery.llm_client import ModelClient
         except ImportError:
             raise InputError(
-                "a model needs the llm extra; in the project's folder run: pip install '.[llm]'"
+                "a model needs the llm extra; in the project's folder, run: pip install '.[llm]'"
             ) from None
         self._client = ModelClient(model, timeout, counts)
         self._failures = 0

@@ -32,7 +32,9 @@ def check_export(path: Path) -> str:
         endings = ", ".join(f".{known}" for known in FORMATS)
         raise InputError(f"{path} names no format; end it with one of {endings}")
     if name in LIBRARIES and not find_spec(LIBRARIES[name]):
-        raise InputError(f"writing {name} needs an extra; pip install 'yosoi-browser[tables]'")
+        raise InputError(
+            f"writing {name} needs an extra; in the project's folder, run: pip install '.[tables]'"
+        )
     check_writable(path)
     if name == "sqlite":
         writers.check_sqlite(path)

@@ -1,6 +1,7 @@
 import contextlib
 import os
 import shlex
+import signal
 
 import pytest
 
@@ -10,6 +11,8 @@ CLOSED_NETWORK = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCL
 
 # Through the environment, so that it also reaches the commands and workers that tests start.
 os.environ["YOSOI_BROWSER_ARGS"] = shlex.quote(CLOSED_NETWORK)
+# A shell's background job ignores Ctrl-C, and so would the commands that tests send it to.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.hookimpl(trylast=True)

@@ -292,3 +292,40 @@ def test_a_title_that_is_cut_short_is_read_from_its_attribute():
         for name, shown in (("Tea", "Tea"), ("A history of the kettle", "A history of ..."))
     )
     assert records(page(cards), "title")[1] == [("Tea",), ("A history of the kettle",)]
+
+
+@pytest.mark.parametrize(
+    ("name", "markup", "stated", "wanted"),
+    [
+        ("sku", "<p>Product code: 8381</p>", {"sku": "99120044"}, "8381"),
+        (
+            "brand",
+            "<dl><dt>Brand</dt><dd>Alder Works</dd></dl>",
+            {"brand": "Bazaar"},
+            "Alder Works",
+        ),
+        ("sku", "<p>Only 12 left</p>", {"sku": "99120044"}, "99120044"),
+    ],
+)
+def test_a_labelled_code_or_brand_beats_one_that_is_only_in_the_data(name, markup, stated, wanted):
+    data = {"@type": "Product", "name": "Blue kettle", **stated}
+    assert value(page(H1 + markup, data=data), name) == wanted
+
+
+def test_whole_sections_are_not_given_as_the_items_of_a_list():
+    section = "<div class='ingredients'><h4>{}</h4><div><p>x</p><h5>y</h5></div></div>"
+    sections = "".join(section.format(name) for name in ("For the dough", "For the filling"))
+    finding = find(
+        page(f"<h1>Pie</h1><h2>Ingredients</h2><div>{sections}</div>"), "ingredients:list"
+    )
+    assert finding.selectors is None
+
+
+@pytest.mark.parametrize("before", ["", "<p>&nbsp;</p>"])
+def test_a_long_text_begins_after_its_byline(before):
+    lines = [f"Paragraph {n} goes on for long enough to be a part of the story." for n in range(70)]
+    opening = f"{before}<p><em>…and the river rose</em></p><p><strong>Ann Lee</strong></p>"
+    text = "".join(f"<p>{line}</p>" for line in lines)
+    document = page(f"<h1>Flood</h1><div class='entry-content'>{opening}{text}</div>")
+    assert value(document, "body:list") == lines
+    assert value(document, "body:list", lines) == lines

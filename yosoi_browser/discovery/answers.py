@@ -46,6 +46,7 @@ def answers_among(ask: Ask, candidates: list[Candidate]) -> list[Answer]:
     for answer in answers:
         answer.score = answer.places[0].score + _support(answer, answers)
     _defer_to_statements(ask, answers, candidates)
+    _defer_to_labels(ask, answers)
     answers.sort(key=lambda answer: -answer.score)
     if answers:
         _add_plain_places(ask, answers[0], candidates)
@@ -130,6 +131,22 @@ def _defer_to_statements(ask: Ask, answers: list[Answer], candidates: list[Candi
         ):
             stated.score = max(stated.score, min(other.score, stated.score + 4))
         other.score += weights.CONTRADICTED * decisive
+
+
+def _defer_to_labels(ask: Ask, answers: list[Answer]) -> None:
+    """A product's code or brand that is only in the data yields to one that the page labels."""
+    if not (ask.has("identifier") or ask.has("in_headline")) or ask.memory:
+        return
+    labelled = [
+        answer
+        for answer in answers
+        if answer.places[0].signals.get("labelled", 0) >= weights.CLEARLY_LABELLED
+        and answer.places[0].score >= weights.CLEARLY_LABELLED
+    ]
+    for answer in answers if labelled else ():
+        unseen = not any(place.candidate.is_visible for place in answer.places)
+        if unseen and not any(agree(answer.value, other.value) for other in labelled):
+            answer.score += weights.CONTRADICTED
 
 
 def _is_discredited(answer: Answer) -> bool:

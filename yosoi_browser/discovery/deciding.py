@@ -63,6 +63,8 @@ def _doubt(ask: Ask, answers: list[Answer]) -> str | None:
     text = quoted(first.best.text)
     if first.score < _score_needed(ask, first):
         return f"{absent}; the nearest is {text}"
+    if first.places[0].signals.get("items_are_lists", 0) <= weights.SECTIONS_NOT_ITEMS:
+        return f"{text} is a whole section, and its items cannot be told apart; give an example"
     if is_one_of_a_listing(ask, answers):
         return f"{text} is one of several alike; for a listing, set a root"
     if rival and first.score - rival.score < weights.CLEAR_LEAD:

@@ -18,7 +18,10 @@ from yosoi_browser.page.dom import Element
 from yosoi_browser.selectors.entry import css
 from yosoi_browser.selectors.matching import select
 
-PAST_THE_SUMMARY = "[not(strong|b|em) or (.|preceding-sibling::p)/text()[normalize-space()]]"
+# More than one character, since editors leave paragraphs of one no-break space.
+PAST_THE_SUMMARY = (
+    "[not(strong|b|em) or (.|preceding-sibling::p)/text()[string-length(normalize-space())>1]]"
+)
 MOST_REFINED = 6
 MOST_EXCLUSIONS = 3
 BY_GENERATED_CLASS = -1.0

@@ -133,6 +133,11 @@ def plainly_paragraphs(ask: Ask, candidate: Candidate) -> float:
     return bool(candidate.members) and ask.has("prose") and candidate.members[0].tag == "p"
 
 
+def opens_with_a_summary(ask: Ask, candidate: Candidate) -> float:
+    """However long the text is, it begins after the lines in bold or italics."""
+    return ask.has("prose") and ask.example is None and bool(emphasised_opening(candidate.members))
+
+
 def shaped_items(ask: Ask, candidate: Candidate) -> float:
     looks, items = ask.concept.looks, candidate.items
     if looks is None or not ask.takes_a_run:

@@ -23,10 +23,14 @@ CLEAR_LEAD = 0.5
 """How far it must be ahead of any other value."""
 LEAD_OVER_ITS_KIND = 2.0
 """How far ahead of the values in other elements of the same kind."""
+SECTIONS_NOT_ITEMS = -4.5
+"""The `items_are_lists` score at which a run is no answer, whatever speaks for it."""
 RECOGNISED_AT = 2.0
 """How much better an example must score as a known concept to be taken for one."""
 FIRM_STATEMENT = 4.4
 """The `stated` score from which JSON-LD is taken at its word."""
+CLEARLY_LABELLED = 4.5
+"""The `labelled` score from which the page tells its reader what a value is."""
 CONTRADICTED = -4.0
 """For every other value when it is."""
 WITNESS = 0.4
@@ -93,6 +97,7 @@ CONTEXT: Weights = {
     run_signals.whole_items: 1.0,
     run_signals.list_items: 0.8,
     run_signals.plainly_paragraphs: 0.3,
+    run_signals.opens_with_a_summary: -0.5,
     run_signals.lone_item: -3.0,
     run_signals.items_are_lists: -4.5,
     run_signals.repeats_itself: -3.0,

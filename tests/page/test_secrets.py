@@ -62,6 +62,22 @@ def test_preferences_in_cookies_are_not_struck_from_the_page():
     assert scrubber.html("midnight en-GB anonymous") == "midnight en-GB anonymous"
 
 
+@pytest.mark.parametrize(
+    "cookie",
+    ["%2Fteam%2Fissues%2F12", "/team/issues/12", "https%3A%2F%2Fa.test%2Fteam%2Fissues%2F12"],
+)
+def test_a_cookie_with_the_page_to_return_to_is_not_struck_from_links(cookie):
+    scrubber = Scrubber()
+    scrubber.observe_cookie("redirect_to", cookie, "https://a.test/login", private=True)
+    assert scrubber.url("https://a.test/team/issues/12") == "https://a.test/team/issues/12"
+
+
+def test_a_random_cookie_that_starts_with_a_slash_is_still_a_secret():
+    scrubber = Scrubber()
+    scrubber.observe_cookie("visitor", "/q7Zk2/Xw9RbT4mLp0sVa==")
+    assert scrubber.text("is /q7Zk2/Xw9RbT4mLp0sVa==") == "is REDACTED"
+
+
 def test_own_patterns():
     assert Scrubber([r"ACME-\d+"]).text("id ACME-77") == "id REDACTED"
     with pytest.raises(InputError, match="does not compile"):

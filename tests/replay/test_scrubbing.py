@@ -90,6 +90,12 @@ def test_labels_code_and_ids_stay(body, headers):
     assert scrub_recording(page).exchanges == page.exchanges
 
 
+def test_a_cookie_with_the_page_to_return_to_leaves_links_to_that_page_alone():
+    request = ask("/login", headers={"cookie": "redirect_to=%2Fteam%2Fissues%2F12"})
+    [exchange] = scrub_recording(recording(answer(request, '<a href="/team/issues/12">'))).exchanges
+    assert exchange.body == b'<a href="/team/issues/12">'
+
+
 def test_placeholders_do_not_depend_on_the_values_and_keep_them_apart():
     def page(first, second):
         return recording(answer(f"/a?token={first}"), answer(f"/a?token={second}", first))

@@ -22,8 +22,10 @@ CURSOR_NAME = re.compile(r"(?:page|paging|pagination|next|prev|continuation|curs
 # `?session=2024` and `?key=colour` are no secrets, so for these names the value decides.
 DOUBTFUL_NAME = re.compile(r"\b(?:auth|session|sess|sid|sig|pass|key|nonce|hmac)$")
 GRANT_NAME = re.compile(r"code|ticket")
-# Not a slug, a time zone or a URL, any of which the page may show as content.
-OPAQUE_VALUE = re.compile(r"(?=.*(?:\d|[A-Z]{3}))(?!https?:)\S+")
+# Not a slug or a time zone, which the page may show as content.
+OPAQUE_VALUE = re.compile(r"(?=.*(?:\d|[A-Z]{3}))\S+")
+# Sites keep the page to return to in a cookie. Base64 may start with a slash too, but not so.
+ADDRESS = re.compile(r"https?://|/(?:#!?/)?[a-z0-9@._~-]{2,}(?:[/?#]|$)|/[A-Z][a-z]{2,}[/?#]")
 NAME_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
 JWT = re.compile(r"eyJ[\w-]{5,}\.[\w-]{2,}\.[\w-]*")
@@ -112,14 +114,15 @@ class Scrubber:
     def observe_cookie(
         self, name: str, value: str, page_url: str = "", *, private: bool = False
     ) -> None:
-        """Observe a cookie's value, unless it is a preference or names the page being viewed.
+        """Observe a cookie's value, unless it is a preference or names a page.
 
         A `private` cookie is one that scripts may not read, or that the user gave.
         """
         value = value.strip().strip('"')
         named = is_secret_name(name) or DOUBTFUL_NAME.search(name_words(name))
         opaque = len(value) >= (12 if private else 16) and OPAQUE_VALUE.fullmatch(value)
-        if named or (opaque and value not in urlsplit(page_url).path):
+        is_a_place = ADDRESS.match(unquote(value)) or value in urlsplit(page_url).path
+        if named or (opaque and not is_a_place):
             self.observe(value)
 
     def learn_url(self, url: str) -> None:

@@ -13,6 +13,7 @@ from typing import Literal, NamedTuple, TypeAlias
 from urllib.parse import unquote
 
 from yosoi_browser.page.secrets import (
+    ADDRESS,
     ATTRIBUTE,
     AUTHORIZATION,
     DOUBTFUL_NAME,
@@ -122,7 +123,8 @@ def cookie_place(name: str, text: str, page_url: str) -> Place | None:
     if not value or value in EMPTY_VALUES or (not named and SETTING.fullmatch(value)):
         return None
     odd = len(value) >= 10 and bool(re.search(r"\d", value) and re.search(r"[A-Za-z]", value))
-    distinctive = _is_distinctive(name, value) if named else odd and value not in page_url
+    is_a_place = ADDRESS.match(value) or value in page_url
+    distinctive = _is_distinctive(name, value) if named else odd and not is_a_place
     return Place(0, len(text), name, value, "cookie", distinctive)
 
 

@@ -1,4 +1,5 @@
 import contextlib
+import gc
 import itertools
 import threading
 
@@ -61,6 +62,7 @@ async def test_a_page_that_keeps_killing_the_browser_is_given_up(serve, crawl):
     server = serve(catalogue(5) | {"/item/4": kill_the_browser_and_its_driver})
     pages, summary = await crawl(server.url)
     assert (titles_of(pages), summary.failures) == (titles(4), {"crashed": 1})
+    gc.collect()  # an error that nothing has read is reported now, and fails the test
 
 
 async def test_a_throttle_pauses_the_host_and_retries_are_bounded(serve, crawl):

@@ -13,13 +13,13 @@ _early: list[asyncio.Task[Playwright]] = []
 
 
 async def start_driver() -> Playwright:
-    return await (_early.pop() if _early else async_playwright().start())
+    return await (_early.pop() if _early else _new_driver())
 
 
 @contextlib.asynccontextmanager
 async def early_driver() -> AsyncIterator[None]:
     """Start a driver now, for the first browser that is launched inside the block."""
-    _early.append(asyncio.create_task(async_playwright().start()))
+    _early.append(asyncio.create_task(_new_driver()))
     try:
         yield
     finally:
@@ -30,3 +30,15 @@ async def early_driver() -> AsyncIterator[None]:
         ):
             if _early:
                 await (await start_driver()).stop()
+
+
+async def _new_driver() -> Playwright:
+    manager = async_playwright()
+    playwright = await manager.start()
+    # Playwright notes a driver's death in a future that it may never read, and asyncio then logs
+    # a traceback for a crash that has been dealt with. Its owner differs between versions.
+    owner = getattr(manager, "_client", None) or getattr(manager, "_connection", None)
+    death = getattr(getattr(owner, "_transport", None), "on_error_future", None)
+    if isinstance(death, asyncio.Future):
+        death.add_done_callback(lambda future: future.cancelled() or future.exception())
+    return playwright

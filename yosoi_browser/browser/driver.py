@@ -36,9 +36,9 @@ async def _new_driver() -> Playwright:
     manager = async_playwright()
     playwright = await manager.start()
     # Playwright notes a driver's death in a future that it may never read, and asyncio then logs
-    # a traceback for a crash that has been dealt with. Its owner differs between versions.
-    owner = getattr(manager, "_client", None) or getattr(manager, "_connection", None)
-    death = getattr(getattr(owner, "_transport", None), "on_error_future", None)
+    # a traceback for a crash that has been dealt with. These names are private, and may go.
+    transport = getattr(getattr(manager, "_client", None), "_transport", None)
+    death = getattr(transport, "on_error_future", None)
     if isinstance(death, asyncio.Future):
         death.add_done_callback(lambda future: future.cancelled() or future.exception())
     return playwright

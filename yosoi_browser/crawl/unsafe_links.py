@@ -9,7 +9,7 @@ from lxml import etree
 
 from yosoi_browser.page.dom import Document
 from yosoi_browser.page.secrets import NAME_WORD
-from yosoi_browser.page.urls import PAGE_SUFFIX, canonical_url, route_segments
+from yosoi_browser.page.urls import PAGE_SUFFIX, canonical_url, is_hash_route, route_segments
 
 ACTIONS = (
     "(?:log|sign) ?(?:out|off)|delete|remove|destroy|unsubscribe"
@@ -47,14 +47,15 @@ def links_marked_unsafe(document: Document) -> frozenset[str]:
     """Links whose label or method gives them away, though their URL may not."""
     found = set()
     for link in document.root.iter("a"):
+        href = link.get("href", "")
+        if not href or (href[0] == "#" and not is_hash_route(href[1:])):
+            continue
         text = etree.tostring(link, method="text", encoding="unicode", with_tail=False)
         label = text.strip() or link.get("aria-label") or link.get("title") or ""
         acts = len(label) <= LONGEST_LABEL and ACTION_LABEL.fullmatch(label.lower())
         methods = {link.get(name, "get").lower() for name in METHOD_ATTRIBUTES}
         if acts or methods != {"get"}:
-            href = link.get("href", "")
-            if href.strip("#"):
-                found.add(document.absolute(href, link))
+            found.add(document.absolute(href, link))
     return frozenset(canonical_links(found))
 
 

@@ -35,22 +35,28 @@ def _agglomerate(
         group.counts.update(dict.fromkeys(page.traits, group.pages))
     # For two groups, the sum of the distances from each member of one to each of the other.
     sums: dict[int, dict[int, float]] = {index: {} for index in groups}
-    nearest: list[tuple[float, int, int, float]] = []
+    # A pair's limit is slow to work out, and most pairs never come up. So each is queued under
+    # the widest limit, and goes back under its own, marked as exact, when its turn comes.
+    nearest: list[tuple[float, int, int, float, bool]] = []
+    widest = max(site.tuning.same_route, site.tuning.sibling_route, site.tuning.other_route)
 
     def consider(first: int, second: int, distance: float) -> None:
         if distance <= site.tuning.same_route:
-            limit = site.limit(groups[first], groups[second], trust_routes=trust_routes)
-            if distance < limit:
-                heapq.heappush(nearest, (strain_of(distance, limit), first, second, distance))
+            heapq.heappush(nearest, (strain_of(distance, widest), first, second, distance, False))
 
     for first, second in combinations(groups, 2):
         distance = site.distance(groups[first], groups[second], trust_routes=trust_routes)
         sums[first][second] = sums[second][first] = distance
         consider(first, second, distance)
     number = len(sample)
-    while nearest:
-        _, first, second, distance = heapq.heappop(nearest)
+    while nearest and len(groups) > 1:
+        _, first, second, distance, is_exact = heapq.heappop(nearest)
         if first not in groups or second not in groups:
+            continue
+        if not is_exact:
+            limit = site.limit(groups[first], groups[second], trust_routes=trust_routes)
+            if distance < limit:
+                heapq.heappush(nearest, (strain_of(distance, limit), first, second, distance, True))
             continue
         merged = site.merged(groups.pop(first), groups.pop(second), distance)
         ours, theirs = sums.pop(first), sums.pop(second)

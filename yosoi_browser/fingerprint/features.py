@@ -25,7 +25,6 @@ HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 UNSEEN_TAGS = frozenset({"base", "link", "meta", "noscript", "script", "style", "template"})
 
 PUNCTUATION = str.maketrans("./#", "___")
-ROLES = etree.XPath("descendant-or-self::*/@role", smart_strings=False)
 ITEM_TYPES = etree.XPath("descendant-or-self::*/@itemtype", smart_strings=False)
 # A pattern and not a parser, since much of the web's JSON-LD is not valid JSON.
 JSON_LD_TYPE = re.compile(r'"@type"\s*:\s*("[^"]*"|\[[^\]]*\])')
@@ -48,9 +47,12 @@ def markup_features(document: Document) -> MarkupFeatures:
     # Most elements repeat an earlier one, so the walk does as little as it can for each.
     kinds: dict[tuple[Any, ...], str | None] = {}
     edges: set[tuple[str | None, str | None]] = set()
+    roles: set[str] = set()
     for element in root.iter("*"):
         names = element.keys()
         classes = element.get("class") if "class" in names else None
+        if "role" in names:
+            roles.add(element.get("role", ""))
         kind: tuple[Any, ...] = (element.tag, classes, *names)
         try:
             symbol = kinds[kind]
@@ -61,9 +63,7 @@ def markup_features(document: Document) -> MarkupFeatures:
         edges.add((above, symbol))
 
     attributes = {name for kind in kinds for name in kind[2:]}
-    semantic: set[str] = set()
-    if "role" in attributes:
-        semantic.update(f"role:{role}" for role in " ".join(ROLES(root)).lower().split())
+    semantic = {f"role:{role}" for role in " ".join(roles).lower().split()}
     if "itemtype" in attributes:
         semantic.update(_schema_types(" ".join(ITEM_TYPES(root))))
     counts = Counter(element.tag for element in root.iter(*LANDMARKS, *HEADINGS))

@@ -23,9 +23,6 @@ MISNESTED = re.compile(
     r"|(/?)(template|noscript|a)(?=[\s/>]))",
     re.DOTALL | re.IGNORECASE,
 )
-BLOCK_AFTER_LINK = etree.XPath(
-    "boolean(//a/following-sibling::*[1][self::table or self::fieldset])"
-)
 # It also ends these at a paragraph, so that `<h1><p>Title</p></h1>` gives an empty heading.
 EMPTIED_TAGS = ("h1", "h2", "h3", "h4", "h5", "h6", "b", "i", "u", "s", "small")
 EMPTYING_TAGS = ("p", "table", "form", "center")
@@ -81,7 +78,9 @@ def _parse_exactly(html: str) -> Element:
 
 
 def _may_be_misnested(root: Element, html: str) -> bool:
-    if next(root.iter("template"), None) is not None or BLOCK_AFTER_LINK(root):
+    if next(root.iter("template"), None) is not None:
+        return True
+    if any(getattr(it.getprevious(), "tag", None) == "a" for it in root.iter("table", "fieldset")):
         return True
     emptied = (
         element

@@ -1,6 +1,7 @@
 """Whether a page is the one that was asked for, or something standing in front of it."""
 
 import re
+from itertools import islice
 from urllib.parse import urlsplit
 
 from lxml import etree
@@ -50,7 +51,6 @@ PASSWORD_INPUTS = etree.XPath(
     " or contains(translate(@style, ' ', ''), 'display:none')"
     " or self::header or self::nav or self::aside or self::footer or self::dialog[not(@open)]])]"
 )
-ELEMENT_COUNT = etree.XPath("count(//body//*)")
 
 
 def is_html(headers: HeaderPairs | None) -> bool:
@@ -68,7 +68,8 @@ def classify(document: Document, *, url: str, status: int, headers: HeaderPairs 
     if not is_html(headers):
         return "http_error" if status >= 400 else "not_html"
     body = document.root.find("body")
-    small = body is not None and ELEMENT_COUNT(document.root) <= LARGEST_WALL_ELEMENTS
+    inside = () if body is None else body.iterdescendants("*")
+    small = next(islice(inside, LARGEST_WALL_ELEMENTS, None), None) is None
     text = text_of(body) if small and body is not None else None
     text = text if text is not None and len(text) <= LONGEST_WALL_TEXT else None
     if text is not None and _is_challenge(document, text, status):

@@ -66,3 +66,7 @@ class ModelError(YosoiError):
 
 class CrawlError(YosoiError):
     """A crawl cannot go on. What it has finished is kept."""
+
+
+def cure_for_extra(extra: str) -> str:
+    return f"in the project's folder, run: pip install '.[{extra}]'"

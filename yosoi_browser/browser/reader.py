@@ -5,7 +5,7 @@ import dataclasses
 import functools
 import logging
 import math
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 import anyio
 import anyio.to_thread
@@ -49,6 +49,15 @@ class _DocumentReplacedError(Exception):
     """What was read may belong to two documents."""
 
 
+class _Answer(NamedTuple):
+    """To the request for a document. There is no response if none came."""
+
+    request: Request | None = None
+    response: Response | None = None
+    status: int = 200
+    headers: HeaderPairs | None = None
+
+
 class PageReader:
     def __init__(
         self, page: Page, cdp: CDPSession, scrubber: Scrubber, futile: FutileWaits
@@ -60,8 +69,7 @@ class PageReader:
         self._scrubber = scrubber
         self._futile = futile
         self._loads_at_reading = 0
-        self._response: Response | None = None
-        self._answer: tuple[Request | None, int, HeaderPairs | None] = (None, 200, None)
+        self._answer = _Answer()
 
     async def read(self, wishes: Wishes) -> PageCapture:
         for _ in range(MOST_REDIRECTS):
@@ -95,21 +103,20 @@ class PageReader:
         if scope.cancelled_caught:
             raise CaptureError(f"the hook ran out of time on {url}; raise the timeout", "timeout")
 
-    async def answer_to(self, request: Request | None) -> tuple[int, HeaderPairs | None]:
-        """The status and headers of a document's response, if there was one."""
-        if request is not self._answer[0]:
-            response = self._response = await request.response() if request else None
+    async def _answer_to(self, request: Request | None) -> _Answer:
+        if request is not self._answer.request:
+            response = await request.response() if request else None
             headers = header_pairs(await response.headers_array()) if response else None
             headers = headers and tuple(
                 ("set-cookie" if name == SERVED_COOKIE_HEADER else name, value)
                 for name, value in headers
             )
-            self._answer = (request, response.status if response else 200, headers)
-        return self._answer[1:]
+            self._answer = _Answer(request, response, response.status if response else 200, headers)
+        return self._answer
 
     async def without_page(self, url: str, request: Request) -> PageCapture | None:
         """The capture of an answer that a browser does not show, such as a download."""
-        status, headers = await self.answer_to(request)
+        _, _, status, headers = await self._answer_to(request)
         if headers is None or 300 <= status < 400:
             return None
         raw = PageCapture(
@@ -138,7 +145,7 @@ class PageReader:
 
     async def _read_document(self, wishes: Wishes) -> PageCapture:
         document = self.traffic.document
-        _, headers = await self.answer_to(document)
+        headers = (await self._answer_to(document)).headers
         if document and not is_html(headers):
             return await self.without_page(wishes.url, document) or self._fail(wishes)
         stop, settler = Stop("deadline"), self._settler(header_value(headers, "refresh"))
@@ -188,8 +195,8 @@ class PageReader:
         if stop.reason == "deadline" and not await self.script_thread():
             raise PageFrozenError
         with anyio.CancelScope(deadline=wishes.deadline + READING_SECONDS) as scope:
-            status, headers = await self.answer_to(document)
-            snapshot = await take_snapshot(self.realm, stop.elements, self._response, wishes.roles)
+            _, response, status, headers = await self._answer_to(document)
+            snapshot = await take_snapshot(self.realm, stop.elements, response, wishes.roles)
             jar = await self.realm.cdp.send("Network.getCookies")
         if scope.cancelled_caught:
             raise PageFrozenError

@@ -4,6 +4,7 @@ import base64
 
 from playwright.async_api import CDPSession, Page
 
+from yosoi_browser.browser.options import BrowserOptions
 from yosoi_browser.browser.session import tidying
 
 THUMBNAIL_WIDTH = 480
@@ -24,7 +25,8 @@ class Window:
 
     async def thumbnail(self) -> bytes | None:
         """A small JPEG of the whole window. Nothing waits or fails for a picture."""
-        size = self._page.viewport_size or {"width": 1280, "height": 720}
+        width, height = BrowserOptions.viewport
+        size = self._page.viewport_size or {"width": width, "height": height}
         clip = {"x": 0, "y": 0, **size, "scale": THUMBNAIL_WIDTH / size["width"]}
         how = {"format": "jpeg", "quality": 60, "clip": clip, "captureBeyondViewport": True}
         with tidying(3):

@@ -7,7 +7,7 @@ from typer import Option
 
 from yosoi_browser import __version__
 from yosoi_browser.cli.options import Debug
-from yosoi_browser.errors import BrowserUnavailableError
+from yosoi_browser.errors import BrowserUnavailableError, cure_for_extra
 
 if TYPE_CHECKING:
     from yosoi_browser.browser.options import BrowserOptions
@@ -35,7 +35,7 @@ def command(
     _show("python", platform.python_version())
     _show("playwright", version("playwright"))
     for extra, module in EXTRAS.items():
-        cure = f"not installed; in the project's folder, run: pip install '.[{extra}]'"
+        cure = f"not installed; {cure_for_extra(extra)}"
         _show(f"extra {extra}", "installed" if find_spec(module) else cure)
     _show("concurrency", f"{default_concurrency()} tabs by default")
     found = installed_browser()

@@ -33,7 +33,7 @@ from yosoi_browser.crawl.shortcuts import Shortcuts
 from yosoi_browser.crawl.state import CrawlState
 from yosoi_browser.crawl.visiting import Visitor
 from yosoi_browser.crawl.worker import open_worker
-from yosoi_browser.errors import InputError, YosoiError
+from yosoi_browser.errors import InputError, YosoiError, cure_for_extra
 from yosoi_browser.extraction.examples import checked_examples
 from yosoi_browser.page.urls import origin_of, parse_url
 from yosoi_browser.pipeline.config import Config
@@ -239,9 +239,7 @@ def _opener_for(options: CrawlOptions) -> OpenFetcher:
     try:
         from yosoi_browser.crawl.cluster import open_cluster
     except ModuleNotFoundError:
-        raise InputError(
-            "a cluster needs Dask; in the project's folder, run: pip install '.[cluster]'"
-        ) from None
+        raise InputError(f"a cluster needs Dask; {cure_for_extra('cluster')}") from None
     return lambda settings: open_cluster(settings, options.cluster, options.workers)
 
 

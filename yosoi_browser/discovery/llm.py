@@ -11,7 +11,7 @@ import pydantic
 
 from yosoi_browser.discovery import Finding, Wanted, remember
 from yosoi_browser.discovery.llm_prompt import INSTRUCTIONS, LEVEL_ADVICE, first_prompt
-from yosoi_browser.errors import InputError, ModelError
+from yosoi_browser.errors import InputError, ModelError, cure_for_extra
 from yosoi_browser.extraction.examples import agrees
 from yosoi_browser.extraction.reading import Reading, read_entry
 from yosoi_browser.extraction.results import Attempt
@@ -38,9 +38,7 @@ class ModelAdviser:
         try:
             from yosoi_browser.discovery.llm_client import ModelClient
         except ImportError:
-            raise InputError(
-                "a model needs the llm extra; in the project's folder, run: pip install '.[llm]'"
-            ) from None
+            raise InputError(f"a model needs the llm extra; {cure_for_extra('llm')}") from None
         self._client = ModelClient(model, timeout, counts)
         self._failures = 0
 

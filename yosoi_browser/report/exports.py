@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from yosoi_browser.errors import InputError
+from yosoi_browser.errors import InputError, cure_for_extra
 from yosoi_browser.report import writers
 from yosoi_browser.report.table import Table
 
@@ -32,9 +32,7 @@ def check_export(path: Path) -> str:
         endings = ", ".join(f".{known}" for known in FORMATS)
         raise InputError(f"{path} names no format; end it with one of {endings}")
     if name in LIBRARIES and not find_spec(LIBRARIES[name]):
-        raise InputError(
-            f"writing {name} needs an extra; in the project's folder, run: pip install '.[tables]'"
-        )
+        raise InputError(f"writing {name} needs an extra; {cure_for_extra('tables')}")
     check_writable(path)
     if name == "sqlite":
         writers.check_sqlite(path)

@@ -34,13 +34,13 @@ function rawText(element, tag) {
   return /<script/i.test(text) ? text.replaceAll("<!--", "\\u003c!--") : text;
 }
 
-// Asking for a role is slow, so elements that are sure to have the same one share a kind.
-function kindOf(tag, start, parentStart) {
-  if (SHAPES_A_ROLE.test(start)) return null;
-  if (PLAIN_TAGS.has(tag)) return tag;
-  if (!STEADY_TAGS.has(tag) || (tag === "a" && !start.includes(' href="'))) return null;
+// Asking for a role is slow, so it is done once for elements whose tag alone decides it.
+function tagDecidesRole(tag, start, parentStart) {
+  if (SHAPES_A_ROLE.test(start)) return false;
+  if (PLAIN_TAGS.has(tag)) return true;
+  if (!STEADY_TAGS.has(tag) || (tag === "a" && !start.includes(' href="'))) return false;
   // An item takes its role from its list.
-  return tag !== "li" || (/^<[ou]l( |$)/.test(parentStart) && !SHAPES_A_ROLE.test(parentStart)) ? tag : null;
+  return tag !== "li" || (/^<[ou]l( |$)/.test(parentStart) && !SHAPES_A_ROLE.test(parentStart));
 }
 
 class Serializer {
@@ -49,7 +49,7 @@ class Serializer {
     this.roles = []; // a role, a depth and a name for each node
     this.elements = this.closedRoots = 0;
     this.truncated = false;
-    this.rolesByKind = new Map();
+    this.rolesByTag = new Map();
     this.seenRoles = distinctRoles ? new Set() : null;
     this.parentStart = "";
   }
@@ -91,7 +91,7 @@ class Serializer {
       return;
     }
     const { visible, parentStart } = this;
-    if (level >= 0) level = this.role(element, level, kindOf(tag, start, parentStart));
+    if (level >= 0) level = this.role(element, level, tagDecidesRole(tag, start, parentStart));
     this.parentStart = start;
     if (VOID_TAGS.has(tag) && !firstChildOf.call(element)) this.html += "/>";
     else {
@@ -128,10 +128,11 @@ class Serializer {
     this.html += `</${CONFIG.frameTag}>`;
   }
 
-  roleOf(element, kind) {
-    if (kind === null) return element.computedRole;
-    if (!this.rolesByKind.has(kind)) this.rolesByKind.set(kind, element.computedRole);
-    return this.rolesByKind.get(kind);
+  roleOf(element, byTag) {
+    if (!byTag) return element.computedRole;
+    const tag = localNameOf.call(element);
+    if (!this.rolesByTag.has(tag)) this.rolesByTag.set(tag, element.computedRole);
+    return this.rolesByTag.get(tag);
   }
 
   note(role, level, element) {
@@ -142,7 +143,7 @@ class Serializer {
   }
 
   // Notes the element's role, and returns the level of its children.
-  role(element, level, kind) {
+  role(element, level, byTag) {
     if (getAttribute.call(element, "aria-hidden") === "true" || getAttribute.call(element, "inert") !== null) return -1;
     this.visible = checkVisibility.call(element, { visibilityProperty: true });
     if (!this.visible && !checkVisibility.call(element)) {
@@ -151,7 +152,7 @@ class Serializer {
       if (!boxless) return -1;
       this.visible = true;
     }
-    const role = this.visible && this.roleOf(element, kind);
+    const role = this.visible && this.roleOf(element, byTag);
     const implied = role === "rowgroup" && element.localName === "tbody"; // the tree leaves it out
     if (!role || role === "none" || implied) return level;
     this.note(role, level, element);

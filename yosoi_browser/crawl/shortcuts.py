@@ -121,6 +121,14 @@ class Shortcuts:
         self._routes[name].step = max(1, self._routes[name].step)
         return True
 
+    def may_have_followed_its_twin(self, attempt: Attempt) -> bool:
+        """Whether a move that changed nothing is worth another, from another page.
+
+        Neighbouring URLs often have the same records, as the versions of one item do.
+        """
+        has_worked = (origin_of(attempt.entry.url), attempt.way) in self._site_matches
+        return attempt.page.outcome == "did_not_move" and has_worked
+
     def way_for(self, entry: Entry) -> Way:
         if entry.id in self._redoing:
             return "browser"

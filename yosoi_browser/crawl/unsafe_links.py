@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 from lxml import etree
 
-from yosoi_browser.page.dom import Document
+from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.page.secrets import NAME_WORD
 from yosoi_browser.page.urls import PAGE_SUFFIX, canonical_url, is_hash_route, route_segments
 
@@ -26,7 +26,7 @@ ACTION_LABEL = re.compile(
 ACTION_PARAMETERS = frozenset(
     {"a", "act", "action", "cmd", "do", "method", "_method", "mode", "op", "route", "task"}
 )
-METHOD_ATTRIBUTES = ("data-method", "data-turbo-method")
+METHOD_ATTRIBUTES = frozenset({"data-method", "data-turbo-method"})
 LONGEST_LABEL = 40
 
 _canonical = lru_cache(maxsize=4096)(canonical_url)
@@ -50,11 +50,10 @@ def links_marked_unsafe(document: Document) -> frozenset[str]:
         href = link.get("href", "")
         if not href or (href[0] == "#" and not is_hash_route(href[1:])):
             continue
-        text = etree.tostring(link, method="text", encoding="unicode", with_tail=False)
-        label = text.strip() or link.get("aria-label") or link.get("title") or ""
-        acts = len(label) <= LONGEST_LABEL and ACTION_LABEL.fullmatch(label.lower())
-        methods = {link.get(name, "get").lower() for name in METHOD_ATTRIBUTES}
-        if acts or methods != {"get"}:
+        label = _text_of(link).strip() or link.get("aria-label") or link.get("title") or ""
+        methods = METHOD_ATTRIBUTES.intersection(link.keys())
+        posts = methods and any(link.get(name, "").lower() != "get" for name in methods)
+        if posts or (len(label) <= LONGEST_LABEL and _names_an_action(label)):
             found.add(document.absolute(href, link))
     return frozenset(canonical_links(found))
 
@@ -68,6 +67,17 @@ def canonical_links(links: Iterable[str]) -> list[str]:
         except ValueError:
             continue
     return list(pages)
+
+
+def _text_of(link: Element) -> str:
+    if len(link):
+        return etree.tostring(link, method="text", encoding="unicode", with_tail=False)
+    return link.text or ""
+
+
+@lru_cache(maxsize=4096)
+def _names_an_action(label: str) -> bool:
+    return bool(ACTION_LABEL.fullmatch(label.lower()))
 
 
 def _words(name: str) -> str:

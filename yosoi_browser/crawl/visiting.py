@@ -96,6 +96,8 @@ class Visitor:
         attempt = await self._attempt(entry, rules, shortcuts.way_for(entry))
         if shortcuts.is_empty_shell(attempt):
             attempt = await self._attempt(entry, rules, shortcuts.way_for(entry))
+        if shortcuts.may_have_followed_its_twin(attempt):
+            attempt = await self._attempt(entry, rules, shortcuts.way_for(entry))
         page = attempt.page
         # A worker that had no tab in the application has loaded the page afresh.
         if attempt.way == "browser" or (page.tier == "browser" and page.status):

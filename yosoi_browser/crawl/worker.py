@@ -20,6 +20,7 @@ from yosoi_browser.crawl.next_buttons import click_next, has_next_button
 from yosoi_browser.crawl.page_reading import content_of, read_page
 from yosoi_browser.crawl.plain_http import PlainHttp
 from yosoi_browser.crawl.tab_extras import read_file
+from yosoi_browser.crawl.thumbnails import Photographer
 from yosoi_browser.crawl.unsafe_links import is_unsafe_url
 from yosoi_browser.errors import CaptureError, InvalidUrlError
 from yosoi_browser.page.outcome import is_login_route
@@ -63,6 +64,7 @@ class Worker:
         self._shown: WeakKeyDictionary[Tab, _Shown] = WeakKeyDictionary()
         # More threads would only take turns at the interpreter's lock.
         self._reader = anyio.CapacityLimiter(1)
+        self._photographer = Photographer()
         self._has_started = False
         self._recorder = None
         if settings.record:
@@ -125,7 +127,9 @@ class Worker:
             else:
                 before = None
                 captures = [await tab.load(job.url, ready=ready)]
-            thumbnail = await tab.thumbnail() if job.wants_thumbnail and captures[0].ok else None
+            thumbnail = None
+            if job.wants_thumbnail and captures[0].ok:
+                thumbnail = await self._photographer.picture(tab, captures[0])
             next_url = await self._click_through(job, tab, captures)
             shown = _Shown(origin_of(captures[0].final_url))
             if self._settings.fast and captures[0].ok and len(captures) == 1 and not next_url:

@@ -68,4 +68,7 @@ def _agglomerate(
             distance = site.distance(merged, groups[rest], trust_routes=trust_routes)
             consider(rest, number, distance + site.tuning.pairwise * (mean - distance))
         number += 1
+        if len(nearest) > len(groups) ** 2:  # half are of groups that are gone, and slow to pop
+            nearest[:] = [pair for pair in nearest if pair[1] in groups and pair[2] in groups]
+            heapq.heapify(nearest)
     return list(groups.values())

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeAlias
 
 from yosoi_browser.fingerprint.specimens import Sample
@@ -32,13 +32,14 @@ class Regions(NamedTuple):
 
 
 def regions_of(sample: Sequence[Sample]) -> Regions:
-    trees = [_children(skeleton) for skeleton in {page.skeleton for page in sample}]
+    tree_of = {skeleton: _children(skeleton) for skeleton in {page.skeleton for page in sample}}
+    trees = list(tree_of.values())
     chrome = _chrome(sample)
-    frame = _only_inside(trees, lambda symbol: bool(FRAME_SYMBOL.search(symbol)))
+    frame = _only_inside(trees, set(filter(FRAME_SYMBOL.search, set().union(*trees))))
     holders = _prose_holders(trees)
     # What stands there on nearly every such page, a title say, is the template's after all.
-    written = [page for page in sample if not holders.isdisjoint(_children(page.skeleton))]
-    inside = _only_inside(trees, holders.__contains__)
+    written = [page for page in sample if not holders.isdisjoint(tree_of[page.skeleton])]
+    inside = _only_inside(trees, holders)
     entrances = frozenset(
         trait_of("skeleton", f"{parent}/{child}")
         for tree in trees
@@ -79,32 +80,30 @@ def _prose_holders(trees: Iterable[Children]) -> set[str]:
     return holders
 
 
-def _only_inside(trees: Iterable[Children], is_wall: Callable[[str], bool]) -> frozenset[Trait]:
+def _only_inside(trees: Iterable[Children], any_walls: set[str]) -> frozenset[Trait]:
     """The traits that no page shows without one of these elements around them."""
-    inside: set[tuple[str, str]] = set()
-    outside: set[tuple[str, str]] = set()
+    inside: Children = {}
+    outside: Children = {}
     for tree in trees:
-        walls = set(filter(is_wall, tree))
+        walls = any_walls.intersection(tree)
         tops = [symbol for symbol in tree if tag_of(symbol) in ("html", "main")]
-        inside |= _edges_below(tree, walls, stop_at=set())
-        outside |= _edges_below(tree, set(tops) - walls, stop_at=walls)
+        _add_edges_below(inside, tree, walls, stop_at=set())
+        _add_edges_below(outside, tree, set(tops) - walls, stop_at=walls)
     inner, outer = (
-        frozenset(trait_of("skeleton", "/".join(edge)) for edge in edges)
+        frozenset(trait_of("skeleton", f"{top}/{child}") for top in edges for child in edges[top])
         for edges in (inside, outside)
     )
     return inner - outer
 
 
-def _edges_below(tree: Children, starts: set[str], stop_at: set[str]) -> set[tuple[str, str]]:
-    waiting, met, edges = list(starts), starts | stop_at, set()
+def _add_edges_below(edges: Children, tree: Children, starts: set[str], stop_at: set[str]) -> None:
+    waiting, met = list(starts), starts | stop_at
     while waiting:
         parent = waiting.pop()
-        for child in tree.get(parent, ()):
-            edges.add((parent, child))
-            if child not in met:
-                met.add(child)
-                waiting.append(child)
-    return edges
+        if children := tree.get(parent):
+            edges.setdefault(parent, set()).update(children)
+            waiting += children - met
+            met |= children
 
 
 def _children(skeleton: Iterable[str]) -> Children:

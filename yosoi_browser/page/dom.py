@@ -17,6 +17,8 @@ T = TypeVar("T")
 FRAME_TAG = "frame-document"
 SITE = re.compile(r"https?://[^/?#]+")
 ROOTED_LINK = re.compile(r"(?:/|https?://)\w")
+FOLDER = re.compile(r"https?://[^?#]+/")
+RELATIVE_LINK = re.compile(r"[\w.][^:]*$")
 
 
 class Document:
@@ -68,9 +70,11 @@ class Document:
 
 def _join(base: str, link: str) -> str:
     link = link.strip()
-    # A site's pages share most of their links, and these do not depend on the page's own path.
+    # A site's pages share most of their links, and these depend on only the start of its URL.
     if ROOTED_LINK.match(link) and (site := SITE.match(base)):
         base = site[0]
+    elif RELATIVE_LINK.match(link) and (folder := FOLDER.match(base)):
+        base = folder[0]
     return _resolved(base, link)
 
 

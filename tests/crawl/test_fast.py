@@ -93,6 +93,26 @@ async def test_the_previous_pages_data_never_gets_a_new_url(serve, crawl_fast, b
     await crawl_fast(serve(application(before, after)))
 
 
+async def test_a_stale_move_straight_after_a_fresh_load(serve, crawl_fast):
+    first_move = "if (moved && n > 12 && !window.hasMoved) Object.assign(data, shown);"
+    server = serve(application(after=first_move + "window.hasMoved = moved"))
+    # With an empty field this page is of a new kind, and so is loaded afresh.
+    server.routes["/api/14"] = {"title": "Item 14", "code": ""}
+    await crawl_fast(server, code=lambda n: None if n == 14 else f"C{n}", concurrency=1)
+
+
+async def test_neighbours_with_the_same_record_keep_the_shortcut(serve, crawl):
+    routes = application()
+    routes |= {f"/api/{n}": {"title": f"Item {n // 3}", "code": ""} for n in range(100, 130)}
+    server = serve(routes)
+    urls = [f"{server.url}/item/{n}" for n in range(100, 130)]
+    pages, summary = await crawl(urls, Coded, fast=True, concurrency=4)
+    assert {p.url: p.records[0]["title"] for p in pages} == {
+        url: f"Item {n // 3}" for n, url in enumerate(urls, 100)
+    }
+    assert summary.tiers["in_app"] >= 10
+
+
 async def test_an_application_that_gathers_links_keeps_its_shortcut(serve, crawl_fast):
     more = """if (moved && n > 15) view.insertAdjacentHTML("afterend", "<a href=/x>x</a>")"""
     summary = await crawl_fast(serve(application(after=more)), max_depth=0)

@@ -12,8 +12,8 @@ from yosoi_browser.crawl.pacing import retry_after_seconds
 from yosoi_browser.crawl.robots import RobotsRules
 from yosoi_browser.crawl.scope import Scope
 from yosoi_browser.crawl.sitemaps import parse_sitemap
-from yosoi_browser.crawl.unsafe_links import is_unsafe_url, links_marked_unsafe
 from yosoi_browser.page.dom import Document
+from yosoi_browser.page.unsafe_links import is_unsafe_url, links_marked_unsafe
 
 
 @pytest.mark.parametrize(

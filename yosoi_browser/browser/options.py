@@ -73,10 +73,14 @@ class BrowserOptions:
         return parts
 
 
+def usable_cores() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return cores or 1
+
+
 def default_concurrency() -> int:
     """As many tabs as the cores keep busy and the memory holds."""
     import psutil
 
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     fitting = psutil.virtual_memory().available // BYTES_PER_TAB
-    return max(1, min((cores or 1) * TABS_PER_CORE, fitting, MOST_DEFAULT_TABS))
+    return max(1, min(usable_cores() * TABS_PER_CORE, fitting, MOST_DEFAULT_TABS))

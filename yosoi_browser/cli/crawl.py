@@ -154,12 +154,12 @@ def command(
     from yosoi_browser.store.folder import StateFolder
 
     start_urls = [*map(parse_url, urls or ()), *(read_url_list(url_file) if url_file else ())]
-    contract, examples = wanted.build()
 
     @contextlib.asynccontextmanager
     async def opening() -> AsyncIterator["CrawlStream"]:
         async with contextlib.nullcontext() if flags.cluster or flags.workers else early_driver():
             await anyio.to_thread.run_sync(importlib.import_module, "yosoi_browser.crawl")
+            contract, examples = wanted.build()
             from yosoi_browser.crawl import CrawlOptions, crawl
             from yosoi_browser.crawl.state import folder_name
 
@@ -175,4 +175,5 @@ def command(
             ) as pages:
                 yield pages
 
-    raise Exit(watch_crawl(opening(), expects_records=contract is not None))
+    expects_records = bool(wanted.field or wanted.example or wanted.contract)
+    raise Exit(watch_crawl(opening(), expects_records=expects_records))

@@ -4,8 +4,6 @@ import re
 import unicodedata
 from decimal import Decimal, InvalidOperation
 
-from price_parser.parser import extract_currency_symbol
-
 from yosoi_browser.contract import words
 
 # Digits in groups (`1 299`, `1'234`, `1,23,456`), then perhaps a decimal part.
@@ -97,6 +95,8 @@ def _currency_beside(text: str, number: re.Match[str]) -> bool:
 def _is_currency(word: str) -> bool:
     if any(unicodedata.category(character) == "Sc" for character in word):
         return True
+    from price_parser.parser import extract_currency_symbol  # slow to import
+
     word = word.strip("()*.,:;-").partition("/")[0]
     symbol = extract_currency_symbol(word, None) or extract_currency_symbol(word + ".", None)
     return word.casefold() in words.CURRENCY_NAMES or (

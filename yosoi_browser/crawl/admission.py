@@ -8,7 +8,7 @@ from yosoi_browser.crawl.jobs import FetchedPage
 from yosoi_browser.crawl.options import CrawlOptions
 from yosoi_browser.crawl.scope import Scope
 from yosoi_browser.crawl.traps import Traps, family_of, grows_from, is_overgrown
-from yosoi_browser.crawl.unsafe_links import is_unsafe_url
+from yosoi_browser.page.unsafe_links import is_unsafe_url
 
 MOST_REMEMBERED_LINKS = 20_000
 REASONS_OF_OPTIONS = (

@@ -12,6 +12,7 @@ from typing import Any, Self, TypeAlias
 import anyio
 import anyio.to_thread
 
+from yosoi_browser.browser.options import usable_cores
 from yosoi_browser.contract.base import Contract
 from yosoi_browser.crawl.addresses import is_private
 from yosoi_browser.crawl.database import (
@@ -26,6 +27,7 @@ from yosoi_browser.crawl.manners import Manners
 from yosoi_browser.crawl.options import CrawlOptions
 from yosoi_browser.crawl.outputs import check_formats, remove_outputs, write_outputs
 from yosoi_browser.crawl.pacing import Pacer
+from yosoi_browser.crawl.ramp import Ramp
 from yosoi_browser.crawl.results import CrawledPage, CrawlSummary
 from yosoi_browser.crawl.sampling import Sampler
 from yosoi_browser.crawl.scope import Scope
@@ -141,7 +143,9 @@ async def run_crawl(
         settings = await _worker_settings(urls, pipeline.config, options)
         try:
             async with open_fetcher(settings) as fetcher:
-                pacer = Pacer(options, lambda: fetcher.capacity)
+                is_local = not (options.cluster or options.workers)
+                ramp = Ramp(usable_cores()) if options.fast and is_local else None
+                pacer = Pacer(options, lambda: fetcher.capacity, ramp)
                 visitor = Visitor(
                     state,
                     Manners(
@@ -152,7 +156,7 @@ async def run_crawl(
                     Sampler(state),
                     deliver=stream._send.send,
                     examples=examples,
-                    shortcuts=Shortcuts() if options.fast else None,
+                    shortcuts=Shortcuts(ramp.places if ramp else None) if options.fast else None,
                     session=session,
                 )
                 async with stream._fed_by(CrawlLoop(visitor, urls), folder):

@@ -94,7 +94,7 @@ class Manners:
         while True:
             # One suspect at a time, so that a page that kills the browser takes no other with it.
             alone = self._after_a_crash if crashes else contextlib.nullcontext()
-            async with alone, self._pacer.turn(host) as end_turn:
+            async with alone, self._pacer.turn(host, url) as end_turn:
                 if domain_of(url) in self.hosts_away:
                     raise HostAwayError
                 result = await request(end_turn)

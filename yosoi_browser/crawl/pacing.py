@@ -3,16 +3,17 @@
 import contextlib
 import math
 import time
-from collections import deque
 from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass, field
 from datetime import UTC
 from email.utils import parsedate_to_datetime
+from itertools import takewhile
 from urllib.parse import urlsplit
 
 import anyio
 
 from yosoi_browser.crawl.options import CrawlOptions
+from yosoi_browser.crawl.ramp import Ramp
 from yosoi_browser.page.urls import domain_of, is_loopback
 
 DEFAULT_SPACING = 0.25
@@ -34,16 +35,31 @@ class Host:
     open_visits: int = 0
     ready_at: float = 0
     busy_until: float = 0
-    waiters: deque[anyio.Event] = field(default_factory=deque)
+    waiters: dict[anyio.Event, str] = field(default_factory=dict)
+    """Each with its URL, in the order of their coming."""
+    parts_neighbours: bool = False
+    """Whether a tab should go on to a URL that is unlike its last."""
+    last_url: str = ""
+
+    def next_waiter(self) -> anyio.Event:
+        def likeness(waiter: anyio.Event) -> int:
+            return sum(takewhile(bool, map(str.__eq__, self.waiters[waiter], self.last_url)))
+
+        waiter = min(self.waiters, key=likeness if self.parts_neighbours else lambda _: 0)
+        del self.waiters[waiter]
+        return waiter
 
     def pause(self, seconds: float) -> None:
         self.ready_at = max(self.ready_at, time.monotonic() + seconds)
 
 
 class Pacer:
-    def __init__(self, options: CrawlOptions, capacity: Callable[[], int]) -> None:
+    def __init__(
+        self, options: CrawlOptions, capacity: Callable[[], int], ramp: Ramp | None = None
+    ) -> None:
         self._options = options
         self._capacity = capacity
+        self._ramp = ramp
         self._hosts: dict[str, Host] = {}
         self._busy: dict[Host, None] = {}
         self._fetching = 0
@@ -73,7 +89,7 @@ class Pacer:
         host.busy_until = time.monotonic() + CAPACITY_POLL_SECONDS  # its next visit may follow
 
     @contextlib.asynccontextmanager
-    async def turn(self, host: Host) -> AsyncIterator[Callable[[], None]]:
+    async def turn(self, host: Host, url: str = "") -> AsyncIterator[Callable[[], None]]:
         """Wait until `host` may be asked. Call what this gives to end the turn early."""
         granted, ended = anyio.Event(), False
 
@@ -83,10 +99,11 @@ class Pacer:
                 ended = True
                 self._fetching -= 1
                 host.fetching -= 1
+                host.last_url = url
                 host.pause(host.delay)
                 self._grant()
 
-        host.waiters.append(granted)
+        host.waiters[granted] = url
         self._busy[host] = None
         self._grant()
         try:
@@ -94,7 +111,7 @@ class Pacer:
             yield end
         finally:
             if not granted.is_set():
-                host.waiters.remove(granted)
+                del host.waiters[granted]
             end()
 
     async def keep_time(self) -> None:
@@ -111,6 +128,7 @@ class Pacer:
             for host in self._busy
             if host.open_visits or host.waiters or host.fetching or host.busy_until > now
         }
+        is_held_back = False
         while self._fetching < capacity:
             soon = now + KEEPS_A_PLACE_SECONDS
             kept = sum(not host.fetching and host.ready_at < soon for host in self._busy)
@@ -124,11 +142,15 @@ class Pacer:
             ]
             if not due:
                 break
+            if is_held_back := bool(self._ramp and self._fetching >= self._ramp.places):
+                break
             host = min(due, key=lambda host: (host.fetching, host.ready_at))
             host.fetching += 1
             host.ready_at = now + host.spacing
             self._fetching += 1
-            host.waiters.popleft().set()
+            host.next_waiter().set()
+        if self._ramp:
+            self._ramp.note(is_full=is_held_back)
         waits = (host.ready_at - now for host in self._busy if host.waiters and host.ready_at > now)
         due_at = anyio.current_time() + min(waits, default=math.inf)
         self._timer.deadline = min(self._timer.deadline, due_at)

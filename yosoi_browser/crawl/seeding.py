@@ -13,7 +13,7 @@ from yosoi_browser.crawl.manners import Manners
 from yosoi_browser.crawl.robots import RobotsRules
 from yosoi_browser.crawl.sitemaps import MOST_BYTES, parse_sitemap
 from yosoi_browser.crawl.state import CrawlState
-from yosoi_browser.crawl.unsafe_links import canonical_links
+from yosoi_browser.page.links import canonical_links
 from yosoi_browser.page.secrets import Scrubber
 
 logger = logging.getLogger(__name__)

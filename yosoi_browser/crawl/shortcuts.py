@@ -20,7 +20,7 @@ from yosoi_browser.page.urls import origin_of, url_pattern
 
 LADDER: tuple[Way, ...] = ("http", "in_app", "in_app_by_detour", "browser")
 PROOFS = 3
-SCOUTS = 4
+MOST_SCOUTS = 4
 FIRST_CHECK_INTERVAL = 20
 LONGEST_CHECK_INTERVAL = 50
 MISSES_OF_A_NEW_WAY = 2
@@ -82,7 +82,8 @@ class Verdict:
 
 
 class Shortcuts:
-    def __init__(self) -> None:
+    def __init__(self, first_tabs: int | None = None) -> None:
+        self._scouts = min(first_tabs or MOST_SCOUTS, MOST_SCOUTS)
         self._routes: dict[str, _Route] = defaultdict(_Route)
         self._kinds: dict[tuple[object, ...], _Kind] = defaultdict(_Kind)
         self._structures: list[frozenset[str]] = []
@@ -98,7 +99,7 @@ class Shortcuts:
         """Whether this is one of a site's first pages, which are loaded afresh before anything
         else is tried: until then there are no cookies, selectors or running applications."""
         site = self._scouting[origin_of(entry.url)]
-        if site.begun >= SCOUTS or site.has_answer.is_set():
+        if site.begun >= self._scouts or site.has_answer.is_set():
             await site.has_answer.wait()
             yield False
             return
@@ -120,14 +121,6 @@ class Shortcuts:
             return False
         self._routes[name].step = max(1, self._routes[name].step)
         return True
-
-    def may_have_followed_its_twin(self, attempt: Attempt) -> bool:
-        """Whether a move that changed nothing is worth another, from another page.
-
-        Neighbouring URLs often have the same records, as the versions of one item do.
-        """
-        has_worked = (origin_of(attempt.entry.url), attempt.way) in self._site_matches
-        return attempt.page.outcome == "did_not_move" and has_worked
 
     def way_for(self, entry: Entry) -> Way:
         if entry.id in self._redoing:
@@ -192,7 +185,8 @@ class Shortcuts:
     def _judge(self, attempt: Attempt, fresh: FetchedPage | None) -> Verdict:
         kind, name = attempt.kind, route_of(attempt.entry.url)
         if kind is None:
-            if fresh and fresh.ok and not agree(attempt.page, fresh):
+            differs = fresh and fresh.ok and not agree(attempt.page, fresh)
+            if fresh and differs and not _had_moved(attempt, fresh):
                 self._count_miss(attempt, fresh)
             return Verdict()
         kind.checks_running -= 1
@@ -270,6 +264,11 @@ class Shortcuts:
         if len(self._structures) < MOST_STRUCTURES:
             self._structures.append(skeleton)
         return len(self._structures) - 1
+
+
+def _had_moved(attempt: Attempt, fresh: FetchedPage) -> bool:
+    """Whether a move was refused only since the page before it was so much like it."""
+    return attempt.page.outcome == "did_not_move" and attempt.page.content == fresh.content
 
 
 def route_of(url: str) -> str:

@@ -96,7 +96,10 @@ class Visitor:
         attempt = await self._attempt(entry, rules, shortcuts.way_for(entry))
         if shortcuts.is_empty_shell(attempt):
             attempt = await self._attempt(entry, rules, shortcuts.way_for(entry))
-        if shortcuts.may_have_followed_its_twin(attempt):
+        if attempt.page.outcome == "did_not_move":
+            # Neighbouring URLs may have the same records, as the versions of one item do. A move
+            # from some other page can still be believed.
+            self.pacer.host_of(entry.url).parts_neighbours = True
             attempt = await self._attempt(entry, rules, shortcuts.way_for(entry))
         page = attempt.page
         # A worker that had no tab in the application has loaded the page afresh.

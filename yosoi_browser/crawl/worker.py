@@ -4,9 +4,7 @@ import contextlib
 import dataclasses
 import functools
 from collections.abc import AsyncIterator, Callable
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
-from urllib.parse import urlsplit
 from weakref import WeakKeyDictionary
 
 import anyio
@@ -16,28 +14,20 @@ from yosoi_browser.browser import Browser
 from yosoi_browser.capture import PageCapture
 from yosoi_browser.crawl.addresses import is_private
 from yosoi_browser.crawl.jobs import Download, FetchedPage, PageJob, WorkerSettings
+from yosoi_browser.crawl.moves import after_move, detour_for
 from yosoi_browser.crawl.next_buttons import click_next, has_next_button
-from yosoi_browser.crawl.page_reading import content_of, read_page
+from yosoi_browser.crawl.page_reading import read_page
 from yosoi_browser.crawl.plain_http import PlainHttp
 from yosoi_browser.crawl.tab_extras import read_file
 from yosoi_browser.crawl.thumbnails import Photographer
-from yosoi_browser.crawl.unsafe_links import is_unsafe_url
 from yosoi_browser.errors import CaptureError, InvalidUrlError
+from yosoi_browser.page.digests import content_of
 from yosoi_browser.page.outcome import is_login_route
+from yosoi_browser.page.unsafe_links import is_unsafe_url
 from yosoi_browser.page.urls import canonical_url, origin_of
 
 if TYPE_CHECKING:
     from yosoi_browser.browser.tab import Tab
-
-UNKNOWN_ROUTE = "/no-such-page"
-
-
-@dataclass
-class _Shown:
-    """What a tab is showing. `page` follows when it has been read."""
-
-    origin: str
-    page: FetchedPage | None = None
 
 
 @contextlib.asynccontextmanager
@@ -61,8 +51,9 @@ class Worker:
         self._settings = settings
         self._browser = browser
         self._http = http
-        self._shown: WeakKeyDictionary[Tab, _Shown] = WeakKeyDictionary()
-        # More threads would only take turns at the interpreter's lock.
+        self._shown: WeakKeyDictionary[Tab, PageCapture] = WeakKeyDictionary()
+        # More threads would only take turns at the interpreter's lock. A second process has to
+        # parse each page again, which cost as much as it saved.
         self._reader = anyio.CapacityLimiter(1)
         self._photographer = Photographer()
         self._has_started = False
@@ -121,8 +112,9 @@ class Worker:
         veto = functools.partial(self._veto, job)
         async with self._browser.tab(tap=tap, veto=veto, lean=not self._keeps_capture(job)) as tab:
             before = self._shown.pop(tab, None)
-            if job.way != "browser" and before and before.origin == origin_of(job.url):
-                via = _detour_for(job.url) if job.way == "in_app_by_detour" else None
+            is_in_the_application = before and origin_of(before.final_url) == origin_of(job.url)
+            if job.way != "browser" and is_in_the_application:
+                via = detour_for(job.url) if job.way == "in_app_by_detour" else None
                 captures = [await tab.move(job.url, ready=ready, via=via)]
             else:
                 before = None
@@ -131,19 +123,17 @@ class Worker:
             if job.wants_thumbnail and captures[0].ok:
                 thumbnail = await self._photographer.picture(tab, captures[0])
             next_url = await self._click_through(job, tab, captures)
-            shown = _Shown(origin_of(captures[0].final_url))
             if self._settings.fast and captures[0].ok and len(captures) == 1 and not next_url:
-                self._shown[tab] = shown
+                self._shown[tab] = captures[0]
             else:
                 await tab.still()
         page = await self._read(job, lambda: captures, left_the_host, captures[0].ok)
-        shown.page = dataclasses.replace(page, links=())
         page = dataclasses.replace(page, thumbnail=thumbnail)
         if next_url:
             page = dataclasses.replace(page, links=(*page.links, next_url))
         if tap:
             page = dataclasses.replace(page, recording=await tap.recording())
-        return _after_move(before.page, page) if before else page
+        return after_move(job, before, page) if before else page
 
     async def _read(
         self,
@@ -223,26 +213,3 @@ def _has_next(capture: PageCapture) -> bool:
 
 def _content(capture: PageCapture) -> str:
     return capture.document.derived(content_of)
-
-
-def _detour_for(url: str) -> str:
-    """A route that makes the application put away the page it shows."""
-    fragment = urlsplit(url).fragment
-    if fragment.startswith(("/", "!")):
-        return f"{url.partition('#')[0]}#{'!' * fragment.startswith('!')}{UNKNOWN_ROUTE}"
-    return origin_of(url) + UNKNOWN_ROUTE
-
-
-def _after_move(before: FetchedPage | None, page: FetchedPage) -> FetchedPage:
-    """Refuse a page that is still the one before it, and mark one that may be so in part."""
-    if before is None or page.content == before.content:
-        return FetchedPage(page.url, "did_not_move", tier=page.tier)
-    names = {name for record in page.records for name in record if not name.startswith("_")}
-    unchanged = sorted(
-        name
-        for name in names
-        if [record.get(name) for record in page.records] == [r.get(name) for r in before.records]
-    )
-    if names and len(unchanged) == len(names):
-        return FetchedPage(page.url, "did_not_move", tier=page.tier)
-    return dataclasses.replace(page, traits=tuple(unchanged))

@@ -1,11 +1,15 @@
 """The links of a page."""
 
 import re
+from collections.abc import Iterable
+from functools import lru_cache
 
 from yosoi_browser.page.dom import FRAME_TAG, Document
-from yosoi_browser.page.urls import is_hash_route
+from yosoi_browser.page.urls import canonical_url, is_hash_route
 
 WEB_ADDRESS = re.compile(r"https?://(?:[^/?#\[\]]+|\[[0-9a-f:.]+\](?::\d*)?)(?:[/?#]|$)", re.I)
+
+_canonical = lru_cache(maxsize=4096)(canonical_url)
 
 
 def links_of(document: Document, *, with_anchors: bool = True) -> list[str]:
@@ -23,3 +27,14 @@ def links_of(document: Document, *, with_anchors: bool = True) -> list[str]:
                 resolved.add(href)
                 links[document.absolute(href, element if has_frames else None)] = None
     return [link for link in links if WEB_ADDRESS.match(link)]
+
+
+def canonical_links(links: Iterable[str]) -> list[str]:
+    """Each distinct page among `links`, in order. A link that is no URL leads nowhere."""
+    pages: dict[str, None] = {}
+    for link in links:
+        try:
+            pages[_canonical(link)] = None
+        except ValueError:
+            continue
+    return list(pages)

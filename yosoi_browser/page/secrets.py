@@ -2,6 +2,7 @@
 
 import html as html_text
 import re
+import threading
 from collections.abc import Iterable
 from functools import lru_cache
 from urllib.parse import quote, unquote, urlsplit
@@ -43,6 +44,7 @@ NAME_HEAD = re.compile(r"[\w-]*$")
 SHORTEST_SECRET = 6
 # A site may mint a new cookie for every page, and each value kept is searched for in every page.
 MOST_OBSERVED_SECRETS = 128
+_observing = threading.Lock()  # pages are read in threads
 
 
 @lru_cache(maxsize=4096)
@@ -107,9 +109,11 @@ class Scrubber:
         """Like `learn`, for values that a site mints: only the most recent are kept."""
         if len(value) < 8 or value in REDACTED or not _is_odd(value):
             return
-        self._observed[value] = self._observed.pop(value, ()) or spellings_of(value)
-        if len(self._observed) > MOST_OBSERVED_SECRETS:
-            del self._observed[next(iter(self._observed))]
+        with _observing:
+            # Replaced and not changed, so that another thread never finds a known value missing.
+            earlier = [pair for pair in self._observed.items() if pair[0] != value]
+            spellings = self._observed.get(value) or spellings_of(value)
+            self._observed = dict([*earlier, (value, spellings)][-MOST_OBSERVED_SECRETS:])
 
     def observe_cookie(
         self, name: str, value: str, page_url: str = "", *, private: bool = False

@@ -2,6 +2,7 @@
 
 import ipaddress
 import re
+from functools import lru_cache
 from urllib.parse import SplitResult, quote, unquote, urlsplit, urlunsplit
 
 from yosoi_browser.errors import InvalidUrlError
@@ -111,6 +112,7 @@ def url_pattern(url: str) -> str:
     )
 
 
+@lru_cache(maxsize=1024)
 def _host_and_port(parts: SplitResult) -> str:
     host = parts.hostname or ""
     if ":" in host:

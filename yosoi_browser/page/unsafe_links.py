@@ -1,15 +1,15 @@
 """Links that act when they are followed: logging out, deleting, unsubscribing."""
 
 import re
-from collections.abc import Iterable
 from functools import lru_cache
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from lxml import etree
 
 from yosoi_browser.page.dom import Document, Element
+from yosoi_browser.page.links import canonical_links
 from yosoi_browser.page.secrets import NAME_WORD
-from yosoi_browser.page.urls import PAGE_SUFFIX, canonical_url, is_hash_route, route_segments
+from yosoi_browser.page.urls import PAGE_SUFFIX, is_hash_route, route_segments
 
 ACTIONS = (
     "(?:log|sign) ?(?:out|off)|delete|remove|destroy|unsubscribe"
@@ -28,8 +28,6 @@ ACTION_PARAMETERS = frozenset(
 )
 METHOD_ATTRIBUTES = frozenset({"data-method", "data-turbo-method"})
 LONGEST_LABEL = 40
-
-_canonical = lru_cache(maxsize=4096)(canonical_url)
 
 
 def is_unsafe_url(url: str) -> bool:
@@ -56,17 +54,6 @@ def links_marked_unsafe(document: Document) -> frozenset[str]:
         if posts or (len(label) <= LONGEST_LABEL and _names_an_action(label)):
             found.add(document.absolute(href, link))
     return frozenset(canonical_links(found))
-
-
-def canonical_links(links: Iterable[str]) -> list[str]:
-    """Each distinct page among `links`, in order. A link that is no URL leads nowhere."""
-    pages: dict[str, None] = {}
-    for link in links:
-        try:
-            pages[_canonical(link)] = None
-        except ValueError:
-            continue
-    return list(pages)
 
 
 def _text_of(link: Element) -> str:

@@ -1,6 +1,7 @@
 """Requests without a browser, but with its cookies, headers and proxy."""
 
 import ssl
+import time
 from dataclasses import dataclass
 from functools import cache
 from http.cookiejar import CookieJar, DefaultCookiePolicy
@@ -23,6 +24,8 @@ from yosoi_browser.page.secrets import Scrubber
 from yosoi_browser.page.urls import is_loopback
 
 MOST_REDIRECTS = 10
+# Asking the browser costs a tenth of a page. Only a tab left running changes its jar unannounced.
+JAR_LASTS_SECONDS = 0.25
 MOST_PAGE_BYTES = 10_000_000
 ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 
@@ -55,10 +58,15 @@ class PlainHttp:
     def __init__(self, browser: Browser) -> None:
         self._browser = browser
         self._clients: dict[tuple[bool, bool], httpx.AsyncClient] = {}
+        self._jar: list[Any] = []
+        self._jar_asked_at = self._jar_changed_at = 0.0
 
     async def close(self) -> None:
         for client in self._clients.values():
             await client.aclose()
+
+    def note_cookies_may_have_changed(self) -> None:
+        self._jar_changed_at = time.monotonic()
 
     async def get_page(self, url: str, veto: Veto) -> Answer:
         return await self._get(url, MOST_PAGE_BYTES, veto, html_only=True)
@@ -81,7 +89,7 @@ class PlainHttp:
         for _ in range(MOST_REDIRECTS):
             if reason := await veto(url):
                 raise CaptureError(f"a redirect was not followed ({reason})", reason)
-            jar = [cookie for cookie in await self._browser.cookies() if _applies(cookie, url)]
+            jar = [cookie for cookie in await self._cookies() if _applies(cookie, url)]
             cookies = [(c["name"], c["value"]) for c in sorted(jar, key=lambda c: -len(c["path"]))]
             headers = self._headers_for(url, cookies)
             async with self._client_for(url).stream("GET", url, headers=headers) as response:
@@ -99,6 +107,12 @@ class PlainHttp:
                 is_cut = len(body) > most_bytes
                 return Answer(url, response.status_code, pairs, bytes(body), is_cut, cookies)
         raise CaptureError("the redirects do not end", "too_many_redirects")
+
+    async def _cookies(self) -> list[Any]:
+        now = time.monotonic()
+        if self._jar_asked_at <= max(self._jar_changed_at, now - JAR_LASTS_SECONDS):
+            self._jar, self._jar_asked_at = await self._browser.cookies(), now
+        return self._jar
 
     async def _share_cookies(self, response: httpx.Response, sent: list[tuple[str, str]]) -> None:
         """A site that renews its session with every answer would otherwise log the browser out."""
@@ -119,6 +133,7 @@ class PlainHttp:
         ]
         if renewed:
             await add_cookies(self._browser, renewed)
+            self.note_cookies_may_have_changed()
 
     def _headers_for(self, url: str, cookies: list[tuple[str, str]]) -> httpx.Headers:
         values = {

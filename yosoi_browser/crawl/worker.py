@@ -127,6 +127,7 @@ class Worker:
                 self._shown[tab] = captures[0]
             else:
                 await tab.still()
+        self._http.note_cookies_may_have_changed()
         page = await self._read(job, lambda: captures, left_the_host, captures[0].ok)
         page = dataclasses.replace(page, thumbnail=thumbnail)
         if next_url:

@@ -3,7 +3,7 @@
 const LOADING_TEXT = pattern(CONFIG.loadingText);
 const LOADING_WORD = pattern(CONFIG.loadingWord);
 const LOADING_CLASS = pattern(CONFIG.loadingClass);
-const DECLARED_BUSY = '[aria-busy="true"], [role="progressbar"]:not([aria-valuenow]), progress:not([value])';
+const DECLARED_BUSY = ['[aria-busy="true"]', '[role="progressbar"]:not([aria-valuenow])', "progress:not([value])"];
 const MAYBE_BUSY = /load|spin|skeleton|shimmer|placeholder|pulse/i;
 const LONGEST_PLACEHOLDER_TEXT = 60;
 const NOT_PROSE = "script, style, noscript, template, code, pre, textarea, option";
@@ -21,8 +21,8 @@ const suspects = { seenAt: -1, elements: [] };
 // A regular expression is several times faster here than `[class*=… i]` selectors are.
 function maybeBusy() {
   if (suspects.seenAt !== changes.count) {
-    const named = queryAll("[class], [id]").filter((element) => MAYBE_BUSY.test(namesOf(element)));
-    suspects.elements = [...new Set([...queryAll(DECLARED_BUSY), ...named])];
+    const named = queryAll("*").filter((element) => MAYBE_BUSY.test(namesOf(element)));
+    suspects.elements = [...new Set([...queryAll(...DECLARED_BUSY), ...named])];
     suspects.seenAt = changes.count;
   }
   return suspects.elements;
@@ -30,7 +30,7 @@ function maybeBusy() {
 
 function placeholders() {
   const found = maybeBusy().filter((element) => {
-    if (element.matches(DECLARED_BUSY)) return true;
+    if (element.matches(DECLARED_BUSY.join())) return true;
     const names = namesOf(element);
     return LOADING_CLASS.test(names.replace(/([a-z])([A-Z])/g, "$1-$2"))
       && !element.matches("img, picture, iframe, input, a, button, section[id]")

@@ -27,7 +27,19 @@ function liveRoots() {
   return [document, ...[...innerRoots].filter((root) => root.isConnected)];
 }
 
-const queryAll = (selector) => liveRoots().flatMap((root) => [...root.querySelectorAll(selector)]);
+
+// Several simple selectors, one by one, are much faster than a list of them.
+function queryAll(...selectors) {
+  const found = [];
+  for (const root of liveRoots()) {
+    for (const selector of selectors) {
+      const matches = root.querySelectorAll(selector);
+      for (let index = 0, count = matches.length; index < count; index++) found.push(matches[index]);
+    }
+  }
+  return found;
+}
+
 const contentOf = (root) => (root.host ? root : root.body);
 const wordsOf = (node) => node.textContent.replace(/\s+/g, " ").trim();
 const parentOf = (node) => node.parentElement ?? node.getRootNode().host ?? null;

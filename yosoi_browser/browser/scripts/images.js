@@ -18,7 +18,7 @@ function watchImages(view) {
 
 function pretendImagesLoaded() {
   if (CONFIG.images || images.rounds >= MOST_IMAGE_ROUNDS) return false;
-  const waiting = [...new Set([...images.made, ...queryAll("img[src], img[srcset]")])]
+  const waiting = [...new Set([...images.made, ...queryAll("img[src]", "img[srcset]")])]
     .filter((image) => !image.complete && images.told.get(image) !== image.src);
   images.made.clear();
   for (const image of waiting) {

@@ -5,7 +5,7 @@ const LOAD_EVENT_GRACE = 1500;
 const MOST_RESTLESS_TURNS = 12;
 const LONGEST_REFRESH_SECONDS = 5;
 const SHORTEST_REAL_PAGE = 500; // characters; a page that only forwards has fewer
-const scriptless = matchMedia("(scripting: none)").matches; // then no timer of ours fires either
+const matchesMedia = matchMedia.bind(window);
 const turn = { drawn: -1, restless: 0, growths: 0, animations: 0, begunAt: 0, parsedAt: LATE ? 0 : null };
 
 const within = (milliseconds, start) => new Promise((resolve) => {
@@ -65,8 +65,9 @@ function findInnerRoots() {
 }
 
 function findShadowRoots(root) {
-  for (const element of root.querySelectorAll("*")) {
-    const shadow = element.shadowRoot;
+  const elements = root.querySelectorAll("*");
+  for (let index = 0, count = elements.length; index < count; index++) {
+    const shadow = elements[index].shadowRoot;
     if (shadow && !innerRoots.has(shadow)) {
       observeRoot(shadow);
       findShadowRoots(shadow);
@@ -138,6 +139,7 @@ async function look({ ignored, mayHurry, wanting }) {
 const isTooLarge = () => changes.elements > CONFIG.mostElements || changes.text.length > CONFIG.mostCharacters;
 
 async function settle(options) {
+  const scriptless = matchesMedia("(scripting: none)").matches; // then no timer of ours fires either
   if (options.begin) begin();
   turn.looking = true;
   turn.refreshHeader = options.refreshHeader;

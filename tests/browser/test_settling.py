@@ -144,6 +144,31 @@ async def test_an_unanswered_request_is_given_up_and_said_so(browser, serve):
     assert (capture.stop_reason, capture.partial) == ("request_pending", True)
 
 
+@pytest.mark.parametrize(
+    ("script", "reason"),
+    [
+        ("get('/broken')", "request_failed"),
+        ("fetch('/broken', {cache: 'no-store'})", "request_failed"),
+        ("import('/broken').catch(() => {})", "request_failed"),
+        ("get('/dropped').catch(() => {})", "request_failed"),
+        ("get('/flaky').then(() => get('/flaky'))", "settled"),
+        ("get('/absent')", "settled"),
+        ("get('/poll')", "settled"),
+    ],
+)
+async def test_a_request_that_the_server_failed_is_said_so(browser, serve, script, reason):
+    def drop(_):
+        raise ConnectionError
+
+    flaky = [Reply("", 503), "the answer"]
+    routes = {"/broken": Reply("no", 500), "/poll": Reply("", 504), "/dropped": drop}
+    routes |= {"/flaky": lambda _: flaky.pop(0), "/": page(f"show(); {script}"), "/next": page()}
+    url = serve(routes).url
+    capture = await browser.capture(url)
+    assert (capture.stop_reason, capture.partial) == (reason, reason != "settled")
+    assert (await browser.capture(f"{url}/next")).stop_reason == "settled"
+
+
 async def test_a_placeholder_that_stays_is_said_so(browser, serve):
     capture = await browser.capture(serve({"/": page(waiting="Loading...")}).url)
     assert (capture.stop_reason, capture.partial) == ("placeholder", True)

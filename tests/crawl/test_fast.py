@@ -69,6 +69,21 @@ async def test_plain_http_has_the_browsers_cookies(serve, crawl_fast, tmp_path):
     assert not {"ax", "ax_spine", "endpoint", "endpoints"} & set(line["layers"])
 
 
+async def test_a_session_that_each_answer_renews(serve, crawl_fast):
+    issued = []
+
+    def answer(request):
+        if issued and request.headers.get("Cookie") != f"turn={issued[-1]}":
+            return Reply("that session is over", 403)
+        issued.append(len(issued))
+        number = request.path.rpartition("/")[2]
+        return Reply(item(number), headers={"Set-Cookie": f"turn={issued[-1]}; Path=/"})
+
+    server = serve({f"/item/{n}": answer for n in range(COUNT)})
+    summary = await crawl_fast(server, code=lambda n: None, concurrency=1)
+    assert summary.tiers["http"] >= COUNT / 2
+
+
 @pytest.mark.parametrize("before", ["", "if (shown) return"], ids=["directly", "by a detour"])
 async def test_moving_inside_an_application(serve, crawl_fast, tmp_path, before):
     summary = await crawl_fast(serve(application(before)))

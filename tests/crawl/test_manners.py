@@ -11,6 +11,7 @@ import yosoi_browser as ys
 from tests.crawl.sites import Item, asked, catalogue, item, page, titles, titles_of
 from tests.servers import Reply
 from yosoi_browser.crawl.pacing import Pacer
+from yosoi_browser.crawl.ramp import Ramp
 
 pytestmark = pytest.mark.anyio
 
@@ -76,6 +77,23 @@ async def test_a_throttle_pauses_the_host_and_retries_are_bounded(serve, crawl):
     assert summary.failures == {"http_500": 1}
 
 
+async def test_a_page_whose_call_failed_is_loaded_again(serve, crawl):
+    show = "fetch('/api').then(it => it.text()).then(it => document.querySelector('h1').append(it))"
+    answers = [Reply("", 500), " in stock"]
+    server = serve({"/": f"{item(0)}<script>{show}</script>", "/api": lambda _: answers.pop(0)})
+    pages, summary = await crawl(server.url)
+    assert titles_of(pages) == ["Item 0 in stock"]
+    assert (summary.retries, summary.doubts) == ({"request_failed": 1}, {})
+
+
+async def test_a_call_that_always_fails_costs_few_loads_and_is_said_so(serve, crawl):
+    items = {f"/item/{n}": item(n) + "<script>fetch('/api')</script>" for n in range(6)}
+    server = serve(catalogue(6) | items | {"/api": Reply("", 502)})
+    pages, summary = await crawl(server.url)
+    assert titles_of(pages) == titles(6)
+    assert (summary.retries, summary.doubts) == ({"request_failed": 3}, {"partial": 6})
+
+
 async def test_a_very_long_pause_stops_the_crawl_and_loses_nothing(serve, crawl, tmp_path):
     server = serve(catalogue(3) | {"/item/1": Reply("later", 503, {"Retry-After": "86400"})})
     with pytest.raises(ys.CrawlError, match="long pause"):
@@ -112,6 +130,37 @@ async def test_the_limit_for_one_host():
             tasks.start_soon(fetch)
     assert (len(at_once), max(at_once)) == (9, 2)
     assert (host.spacing, pacer.host_of("https://remote.test/").spacing) == (0, 0.25)
+
+
+@pytest.mark.parametrize(("parts_neighbours", "order"), [(False, "a2 b1"), (True, "b1 a2")])
+async def test_which_url_follows_the_last(parts_neighbours, order):
+    pacer, turns = Pacer(ys.CrawlOptions(per_host=1), lambda: 8), []
+    host = pacer.host_of("http://localhost/")
+    host.parts_neighbours = parts_neighbours
+
+    async def fetch(name):
+        async with pacer.turn(host, f"http://localhost/{name}"):
+            turns.append(name)
+            await anyio.wait_all_tasks_blocked()
+
+    async with anyio.create_task_group() as tasks:
+        for name in ("a1", "a2", "b1"):
+            tasks.start_soon(fetch, name)
+    assert turns == ["a1", *order.split()]
+
+
+@pytest.mark.parametrize(
+    ("idle_cores", "is_full", "seconds", "places"),
+    [(0.1, True, 5, 2), (0.1, True, 40, 3), (1.8, True, 2, 4), (1.8, False, 40, 2)],
+    ids=["busy cores", "busy for long", "idle cores", "nothing waits"],
+)
+def test_tabs_are_added_when_they_would_help(idle_cores, is_full, seconds, places):
+    now = 0
+    ramp = Ramp(2, clock=lambda: now, idle=lambda: now * idle_cores)
+    while now < seconds:
+        ramp.note(is_full=is_full)
+        now += 1
+    assert ramp.places == places
 
 
 async def test_a_lost_session_stops_the_crawl_and_it_resumes(serve, crawl, tmp_path):

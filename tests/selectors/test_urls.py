@@ -1,6 +1,10 @@
+import itertools
+from urllib.parse import urljoin
+
 import pytest
 
 import yosoi_browser as ys
+from yosoi_browser.page.dom import Document
 from yosoi_browser.page.urls import canonical_url, domain_of, parse_url, url_pattern
 
 
@@ -51,6 +55,14 @@ def test_a_malformed_url_is_refused_without_its_secrets(typed):
 )
 def test_one_spelling_for_each_page(url, canonical):
     assert canonical_url(url) == canonical == canonical_url(canonical)
+
+
+def test_links_resolve_as_against_the_whole_url():
+    paths = ["", "/", "/a", "/a/", "/a/b.html", "/a/b?c=/d/", "/a/b#/c/d", "/a//b", "/a/b;c/d"]
+    links = ["", ".", "..", "x", "x/y", "./x", "../x", "x?y#z", "?x", "#x", "/x", "//h/x", "tel:1"]
+    for path, link in itertools.product(paths, links):
+        url = f"http://shop.test{path}"
+        assert Document("<p>", url).absolute(link) == urljoin(url, link)
 
 
 def test_domains_and_patterns():

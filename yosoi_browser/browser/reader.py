@@ -208,6 +208,8 @@ class PageReader:
             return (failed and await self.without_page(wishes.url, failed)) or self._fail(wishes)
         self.cookies = jar["cookies"]
         reason = "frame_pending" if snapshot.lacks_a_frame else stop.reason
+        if reason not in FINAL_STOPS and self.traffic.lacks_an_answer:
+            reason = "request_failed"
         truncated = snapshot.truncated or reason == "too_large"
         raw = PageCapture(
             wishes.url,

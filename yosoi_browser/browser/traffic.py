@@ -1,20 +1,27 @@
 """What a tab has asked the network for, from its workers and frames too."""
 
 import contextlib
+import re
 import time
+from collections import deque
 from collections.abc import Collection
 from urllib.parse import urldefrag
 
 import anyio
 from playwright.async_api import Error, Frame, Page, Request
 
-from yosoi_browser.browser.patience import Wait
+from yosoi_browser.browser.patience import Wait, nature_of
 from yosoi_browser.browser.words import BACKGROUND_URL
 from yosoi_browser.page.secrets import Scrubber, is_secret_name
 
 CALLS = ("xhr", "fetch")
 KINDS = {"script": "code", "stylesheet": "code", "document": "frame"}
 MOST_ENDPOINTS = 2000
+# A 404 or a 401 is an answer that pages expect. These mean that one is missing.
+FAILING_STATUSES = (408, 429, 500, 502, 503, 504)
+BROKEN_OFF = re.compile(
+    r"EMPTY_RESPONSE|CONNECTION_(RESET|CLOSED)|LENGTH_MISMATCH|INCOMPLETE_CHUNKED"
+)
 
 
 class Traffic:
@@ -23,6 +30,7 @@ class Traffic:
         self._scrubber = scrubber
         self._pending: dict[Request, float] = {}
         self._calls: dict[str, None] = {}
+        self._asked: deque[Request] = deque(maxlen=MOST_ENDPOINTS)
         self._changed = anyio.Event()
         self.navigation: Request | None = None
         """The main frame's latest request, which may have failed or still be on its way."""
@@ -52,6 +60,7 @@ class Traffic:
 
     def forget_calls(self) -> None:
         self._calls.clear()
+        self._asked.clear()
 
     @property
     def endpoints(self) -> list[str]:
@@ -60,6 +69,14 @@ class Traffic:
     @property
     def is_navigating(self) -> bool:
         return self.navigation is not self.document and self.navigation in self._pending
+
+    @property
+    def lacks_an_answer(self) -> bool:
+        """Whether a server failed one of the page's requests, and no repeat of it got through."""
+        if not any(map(_has_failed, self._asked)):
+            return False
+        latest = {(request.url, request.post_data_buffer): request for request in self._asked}
+        return any(map(_has_failed, latest.values()))
 
     def waits(self, seen_by_page: Collection[str] | None) -> list[Wait]:
         """What is in flight that the page's script cannot see.
@@ -93,6 +110,8 @@ class Traffic:
             self.loads += 1
         if kind in KINDS or kind in CALLS:
             self._pending[request] = time.monotonic()
+            if request is not self.navigation:
+                self._asked.append(request)
 
     def _note_call(self, request: Request) -> None:
         if len(self._calls) < MOST_ENDPOINTS:
@@ -120,8 +139,17 @@ class Traffic:
     def _commit(self) -> None:
         self.document = self.navigation
         self._pending.clear()
-        self._calls.clear()
+        self.forget_calls()
         self._changed.set()
+
+
+def _has_failed(request: Request) -> bool:
+    response = request.existing_response
+    is_refused = response is not None and response.status in FAILING_STATUSES
+    if not is_refused and not BROKEN_OFF.search(request.failure or ""):
+        return False
+    # Long polls end in time-outs as a matter of course.
+    return nature_of(Wait("request", _address(request.url))) != "endless"
 
 
 def _address(url: str) -> str:

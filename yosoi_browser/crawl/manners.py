@@ -1,9 +1,10 @@
 """Asking a site politely: robots.txt first, then in turn, and again if it may help."""
 
 import contextlib
+import dataclasses
 import logging
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
@@ -28,6 +29,7 @@ LONGEST_BACK_OFF = 60
 LONGEST_PAUSE = 15 * 60
 LONGEST_FIRST_PAUSE = 10
 CRASH_RETRIES = 3
+MOST_FUTILE_RELOADS = 3
 UNREACHABLE_ROBOTS_SECONDS = 60
 MOST_REMEMBERED_ORIGINS = 1000
 
@@ -51,6 +53,7 @@ class Manners:
         self._robots: dict[str, tuple[float, RobotsRules | Download]] = {}
         self._robots_locks: dict[str, anyio.Lock] = defaultdict(anyio.Lock)
         self._after_a_crash = anyio.Lock()
+        self._futile_reloads: Counter[str] = Counter()
         self.hosts_away: set[str] = set()
 
     async def robots_for(self, url: str) -> RobotsRules | Download:
@@ -65,11 +68,28 @@ class Manners:
     async def fetch(self, job: PageJob) -> FetchedPage:
         # When plain HTTP fails, the fresh load that follows is the retry.
         retries = 0 if job.way == "http" else self._options.retries
-        return await self._ask(job.url, lambda end: self._fetcher.fetch(job, end), retries)
+        page = await self._ask(job.url, lambda end: self._fetcher.fetch(job, end), retries)
+        if retries and page.ok and page.tier == "browser" and _lacks_an_answer(page):
+            return await self._reload(dataclasses.replace(job, way="browser"), page)
+        return page
 
     async def download(self, url: str, most_bytes: int) -> Download:
         retries = self._options.retries
         return await self._ask(url, lambda _: self._fetcher.download(url, most_bytes), retries)
+
+    async def _reload(self, job: PageJob, first: FetchedPage) -> FetchedPage:
+        """Try once more for a whole page, unless that keeps coming to nothing on this host."""
+        name = domain_of(job.url)
+        if self._futile_reloads[name] >= MOST_FUTILE_RELOADS:
+            return first
+        self._futile_reloads[name] += 1
+        self._count_retry("request_failed")
+        await anyio.sleep(FIRST_BACK_OFF)
+        second = await self._ask(job.url, lambda end: self._fetcher.fetch(job, end), 0)
+        if not second.ok or _lacks_an_answer(second):
+            return first
+        del self._futile_reloads[name]
+        return dataclasses.replace(second, thumbnail=second.thumbnail or first.thumbnail)
 
     async def _read_robots(self, origin: str) -> None:
         answer = await self.download(f"{origin}/robots.txt", robots.MOST_BYTES)
@@ -118,6 +138,10 @@ class Manners:
             self.hosts_away.add(domain_of(url))
             raise HostAwayError
         host.pause(seconds)
+
+
+def _lacks_an_answer(page: FetchedPage) -> bool:
+    return page.stop_reason == "request_failed"
 
 
 def _retries_for(result: FetchedPage | Download, retries: int) -> int:

@@ -24,22 +24,30 @@ PAGER = r"pagina|pager|paging"
 NOT_A_PAGER = r"carousel|slider|slideshow|swiper|slick|gallery|lightbox|wizard|stepper|datepicker"
 LONGEST_LABEL = 40
 
-CONTROLS = etree.XPath(
-    "//button | //input[@type='button'] | //*[@role='button' or @onclick][not(@href)]"
-    " | //a[not(@href) or @href='' or @href='#' or starts-with(@href, 'javascript:')]"
-    " | //li[@tabindex]"
-)
+# Several times faster than `//*[@role='button']`, which is tested on every element.
+SCRIPTED = etree.XPath("/descendant::*/@role[.='button']/.. | /descendant::*/@onclick/..")
 
 
 def has_next_button(document: Document) -> bool:
     """Whether a click is worth trying. The page's script also checks what only it can see."""
-    return any(map(_is_next, CONTROLS(document.root)))
+    controls = [*filter(_is_control, document.root.iter("a", "button", "input", "li"))]
+    controls += [it for it in SCRIPTED(document.root) if it.get("href") is None]
+    return any(map(_is_next, controls))
 
 
 async def click_next(page: "Page") -> bool:
     script = files(__package__).joinpath("next_buttons.js").read_text(encoding="utf-8")
     patterns = {"label": LABEL, "arrow": LONE_ARROW, "pager": PAGER, "other": NOT_A_PAGER}
     return bool(await page.evaluate(script, patterns))
+
+
+def _is_control(element: Element) -> bool:
+    if element.tag == "a":
+        href = element.get("href", "")
+        return href in ("", "#") or href.startswith("javascript:")
+    if element.tag == "li":
+        return element.get("tabindex") is not None
+    return element.tag == "button" or element.get("type") == "button"
 
 
 def _is_next(control: Element) -> bool:

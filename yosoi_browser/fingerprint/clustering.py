@@ -33,42 +33,60 @@ def _agglomerate(
         group = groups[index] = site.group_of(page.traits, page.route, page.pages)
         group.members.append(index)
         group.counts.update(dict.fromkeys(page.traits, group.pages))
+    tuning = site.tuning
     # For two groups, the sum of the distances from each member of one to each of the other.
     sums: dict[int, dict[int, float]] = {index: {} for index in groups}
-    # A pair's limit is slow to work out, and most pairs never come up. So each is queued under
-    # the widest limit, and goes back under its own, marked as exact, when its turn comes.
-    nearest: list[tuple[float, int, int, float, bool]] = []
-    widest = max(site.tuning.same_route, site.tuning.sibling_route, site.tuning.other_route)
-
-    def consider(first: int, second: int, distance: float) -> None:
-        if distance <= site.tuning.same_route:
-            heapq.heappush(nearest, (strain_of(distance, widest), first, second, distance, False))
-
     for first, second in combinations(groups, 2):
         distance = site.distance(groups[first], groups[second], trust_routes=trust_routes)
         sums[first][second] = sums[second][first] = distance
-        consider(first, second, distance)
+
+    # A pair's distance and limit are slow to work out, and most pairs never come up. So each
+    # waits under the least strain that it can have, and is worked out when its turn comes.
+    widest = max(tuning.same_route, tuning.sibling_route, tuning.other_route)
+    waiting: dict[int, list[tuple[float, int]]] = {}
+    nearest: list[tuple[float, int, int, float | None]] = []
+
+    def queue_next(second: int) -> None:
+        """One pair of each group is queued at a time: the nearest with an older group."""
+        while waiting[second]:
+            least, first = waiting[second].pop()
+            if first in groups:
+                heapq.heappush(nearest, (strain_of(least, widest), first, second, None))
+                return
+
+    def distance_of(first: int, second: int) -> float:
+        one, other = groups[first], groups[second]
+        mean = sums[first][second] / len(other.members) / len(one.members)
+        distance = site.distance(one, other, trust_routes=trust_routes)
+        return distance + tuning.pairwise * (mean - distance)
+
+    for second, row in sums.items():
+        waiting[second] = sorted(((row[it], it) for it in row if it < second), reverse=True)
+        queue_next(second)
     number = len(sample)
     while nearest and len(groups) > 1:
-        _, first, second, distance, is_exact = heapq.heappop(nearest)
+        strain, first, second, known = heapq.heappop(nearest)
+        if strain >= 1:
+            break
+        if known is None and second in groups:
+            queue_next(second)
         if first not in groups or second not in groups:
             continue
-        if not is_exact:
+        if known is None:
+            distance = distance_of(first, second)
             limit = site.limit(groups[first], groups[second], trust_routes=trust_routes)
-            if distance < limit:
-                heapq.heappush(nearest, (strain_of(distance, limit), first, second, distance, True))
+            if distance < limit and distance <= tuning.same_route:
+                heapq.heappush(nearest, (strain_of(distance, limit), first, second, distance))
             continue
-        merged = site.merged(groups.pop(first), groups.pop(second), distance)
+        merged = site.merged(groups.pop(first), groups.pop(second), known)
         ours, theirs = sums.pop(first), sums.pop(second)
-        sums[number] = {rest: ours[rest] + theirs[rest] for rest in groups}
-        groups[number] = merged
-        for rest, total in sums[number].items():
+        row = sums[number] = {rest: ours[rest] + theirs[rest] for rest in groups}
+        for rest, total in row.items():
             sums[rest][number] = total
-            mean = total / len(merged.members) / len(groups[rest].members)
-            distance = site.distance(merged, groups[rest], trust_routes=trust_routes)
-            consider(rest, number, distance + site.tuning.pairwise * (mean - distance))
+        share = tuning.pairwise / len(merged.members)
+        bounds = ((share * total / len(groups[rest].members), rest) for rest, total in row.items())
+        waiting[number] = sorted(bounds, reverse=True)
+        groups[number] = merged
+        queue_next(number)
         number += 1
-        if len(nearest) > len(groups) ** 2:  # half are of groups that are gone, and slow to pop
-            nearest[:] = [pair for pair in nearest if pair[1] in groups and pair[2] in groups]
-            heapq.heapify(nearest)
     return list(groups.values())

@@ -21,6 +21,7 @@ from yosoi_browser.page.urls import looks_like_id
 IDENTIFYING_ATTRIBUTES = frozenset({"id", "data-testid", "name", "role", "aria-label"})
 LANDMARKS = ("header", "nav", "main", "aside", "footer", "section", "article", "form")
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+NOTABLE_TAGS = frozenset({*LANDMARKS, *HEADINGS, "script"})
 # These draw nothing. Counting them would lift an application's empty shell out of degeneracy.
 UNSEEN_TAGS = frozenset({"base", "link", "meta", "noscript", "script", "style", "template"})
 
@@ -48,12 +49,15 @@ def markup_features(document: Document) -> MarkupFeatures:
     kinds: dict[tuple[Any, ...], str | None] = {}
     edges: set[tuple[str | None, str | None]] = set()
     roles: set[str] = set()
+    notable: list[Element] = []
     for element in root.iter("*"):
-        names = element.keys()
+        tag, names = element.tag, element.keys()
+        if tag in NOTABLE_TAGS:
+            notable.append(element)
         classes = element.get("class") if "class" in names else None
         if "role" in names:
             roles.add(element.get("role", ""))
-        kind: tuple[Any, ...] = (element.tag, classes, *names)
+        kind: tuple[Any, ...] = (tag, classes, *names)
         try:
             symbol = kinds[kind]
         except KeyError:
@@ -66,12 +70,12 @@ def markup_features(document: Document) -> MarkupFeatures:
     semantic = {f"role:{role}" for role in " ".join(roles).lower().split()}
     if "itemtype" in attributes:
         semantic.update(_schema_types(" ".join(ITEM_TYPES(root))))
-    counts = Counter(element.tag for element in root.iter(*LANDMARKS, *HEADINGS))
+    counts = Counter(element.tag for element in notable)
     semantic.update(f"lm:{tag}" for tag in LANDMARKS if counts[tag])
     semantic.update(f"{tag}:{_band(counts[tag])}" for tag in HEADINGS if counts[tag])
-    for script in root.iter("script"):
-        if "ld+json" in script.get("type", "").lower():
-            for types in JSON_LD_TYPE.findall(script.text or ""):
+    for element in notable:
+        if element.tag == "script" and "ld+json" in element.get("type", "").lower():
+            for types in JSON_LD_TYPE.findall(element.text or ""):
                 semantic.update(_schema_types(types))
     return MarkupFeatures(
         skeleton=_shared(f"{above}/{symbol}" for above, symbol in edges if above and symbol),

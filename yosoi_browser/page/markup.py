@@ -78,17 +78,14 @@ def _parse_exactly(html: str) -> Element:
 
 
 def _may_be_misnested(root: Element, html: str) -> bool:
-    if next(root.iter("template"), None) is not None:
-        return True
-    if any(getattr(it.getprevious(), "tag", None) == "a" for it in root.iter("table", "fieldset")):
-        return True
-    emptied = (
-        element
-        for element in root.iter(*EMPTIED_TAGS)
-        if not (element.text or "").strip()
-        and getattr(element.getnext(), "tag", None) in EMPTYING_TAGS
-    )
-    return next(emptied, None) is not None and bool(EMPTIED.search(html))
+    may_be_emptied = False
+    for element in root.iter("template", "table", "fieldset", *EMPTIED_TAGS):
+        if element.tag in EMPTIED_TAGS:
+            is_empty = not len(element) and not (element.text or "").strip()
+            may_be_emptied |= is_empty and getattr(element.getnext(), "tag", None) in EMPTYING_TAGS
+        elif element.tag == "template" or getattr(element.getprevious(), "tag", None) == "a":
+            return True
+    return may_be_emptied and bool(EMPTIED.search(html))
 
 
 def _parse_mended(html: str) -> Element:

@@ -8,7 +8,7 @@ from lxml import etree
 
 from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.page.headers import HeaderPairs, header_value
-from yosoi_browser.page.text import text_of
+from yosoi_browser.page.text import short_text_of, text_of
 from yosoi_browser.page.urls import route_segments
 
 HTML_TYPES = ("text/html", "application/xhtml+xml")
@@ -47,7 +47,7 @@ LONGEST_WALL_TEXT = 1200
 LONGEST_BARE_TEXT = 80
 LARGEST_WALL_ELEMENTS = 600
 PASSWORD_INPUTS = etree.XPath(
-    "//input[@type='password'][not(ancestor-or-self::*[@hidden or @aria-hidden='true'"
+    "/descendant::input[@type='password'][not(ancestor-or-self::*[@hidden or @aria-hidden='true'"
     " or contains(translate(@style, ' ', ''), 'display:none')"
     " or self::header or self::nav or self::aside or self::footer or self::dialog[not(@open)]])]"
 )
@@ -70,8 +70,7 @@ def classify(document: Document, *, url: str, status: int, headers: HeaderPairs 
     body = document.root.find("body")
     inside = () if body is None else body.iterdescendants("*")
     small = next(islice(inside, LARGEST_WALL_ELEMENTS, None), None) is None
-    text = text_of(body) if small and body is not None else None
-    text = text if text is not None and len(text) <= LONGEST_WALL_TEXT else None
+    text = short_text_of(body, LONGEST_WALL_TEXT) if small and body is not None else None
     if text is not None and _is_challenge(document, text, status):
         return "challenge"
     if (status in (401, 403) or status < 400) and _is_login_wall(document, url, text, status):

@@ -17,6 +17,19 @@ def squash(text: str) -> str:
     return " ".join(text.replace("\u200b", "").replace("\ufeff", "").replace("\xad", "").split())
 
 
+def short_text_of(element: Element, longest: int) -> str | None:
+    """`text_of`, or None if that is longer. Most long texts are told without the slow walk."""
+    unseen = sum(len(_all_text(hidden)) for hidden in element.iterdescendants(*NOT_TEXT))
+    if len(squash(_all_text(element))) - unseen > longest:
+        return None
+    text = text_of(element)
+    return text if len(text) <= longest else None
+
+
+def _all_text(element: Element) -> str:
+    return etree.tostring(element, method="text", encoding="unicode", with_tail=False)
+
+
 def text_of(element: Element) -> str:
     """The text inside `element`, without scripts and styles, and with blocks kept apart."""
     if len(element) == 0:

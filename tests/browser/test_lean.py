@@ -32,6 +32,16 @@ async def test_a_thumbnail_shows_what_is_outside_the_drawn_corner(browser, serve
     assert len(set(pictures)) == 1
 
 
+async def test_a_thumbnail_of_a_scrolled_page_shows_its_top(browser, serve):
+    tall = '<div style="height:3000px;background:linear-gradient(red,blue)"></div><p id="end">'
+    site = serve({"/": page(body=tall)})
+    async with browser.tab(lean=True) as tab:
+        await tab.load(site.url)
+        top = await tab.thumbnail()
+        await tab.load(f"{site.url}/#end")
+        assert await tab.thumbnail() == top
+
+
 @pytest.mark.parametrize(
     "body",
     [

@@ -28,8 +28,11 @@ class Window:
         width, height = BrowserOptions.viewport
         size = self._page.viewport_size or {"width": width, "height": height}
         clip = {"x": 0, "y": 0, **size, "scale": THUMBNAIL_WIDTH / size["width"]}
-        how = {"format": "jpeg", "quality": 60, "clip": clip, "captureBeyondViewport": True}
+        how = {"format": "jpeg", "quality": 60, "clip": clip}
         with tidying(3):
+            # Reaching beyond the window lays the page out twice more, at five times the cost.
+            view = (await self._cdp.send("Page.getLayoutMetrics"))["cssLayoutViewport"]
+            how["captureBeyondViewport"] = bool(view["pageX"] or view["pageY"])
             # A picture leaves the tab with the screen that its session has set, or else with none.
             await self._emulate()
             return base64.b64decode((await self._cdp.send("Page.captureScreenshot", how))["data"])

@@ -71,7 +71,7 @@ class CrawlLoop:
             while self._open_round(visits):
                 await anyio.lowlevel.checkpoint()
             summary.queued = self._state.frontier.queued.total() + self._open + visitor.held
-            if not self._open and visitor.shortcuts and not visitor.manners.hosts_away:
+            if visitor.shortcuts and self._is_ending() and not visitor.manners.hosts_away:
                 for attempt in visitor.shortcuts.last_checks():
                     visitor.held -= 1
                     self._start(visits, attempt.entry, partial(visitor.check, attempt))
@@ -79,6 +79,11 @@ class CrawlLoop:
                 return
             await self._wait()
         visits.cancel_scope.cancel()
+
+    def _is_ending(self) -> bool:
+        """Whether `--fast` is to get no more pages, unless a check that is running finds some."""
+        has_more = self._state.frontier.queued and self._has_budget()
+        return not self._open or (self._open == self._visitor.checking and not has_more)
 
     async def _wait(self) -> None:
         await self._changed.wait()

@@ -6,8 +6,9 @@ later page of the kind has matched a fresh load too.
 """
 
 import contextlib
+import math
 from collections import Counter, defaultdict
-from collections.abc import AsyncIterator, Set
+from collections.abc import AsyncIterator, Iterable, Set
 from dataclasses import dataclass, field
 from urllib.parse import parse_qsl, urlsplit
 
@@ -49,7 +50,10 @@ class _Scouting:
 class _Kind:
     proofs: set[str] = field(default_factory=set)
     routes_checked: set[str] = field(default_factory=set)
-    checks_running: int = 0
+    checks: list["Attempt"] = field(default_factory=list)
+    """Those that are under way."""
+    passed: list["Attempt"] = field(default_factory=list)
+    """Checks that confirm nothing yet, since one that began earlier may still fail."""
     check_ended: anyio.Event = field(default_factory=anyio.Event)
     has_failed: bool = False
     held: list["Attempt"] = field(default_factory=list)
@@ -140,7 +144,7 @@ class Shortcuts:
         if kind is None:
             return False
         route = route_of(attempt.entry.url)
-        while not kind.has_failed and kind.checks_running >= max(1, PROOFS - len(kind.proofs)):
+        while not kind.has_failed and len(kind.checks) >= max(1, PROOFS - len(kind.proofs)):
             if kind.is_proven and route in kind.routes_checked:
                 break
             await kind.check_ended.wait()
@@ -153,25 +157,26 @@ class Shortcuts:
         if trusted:
             kind.interval = min(2 * kind.interval, LONGEST_CHECK_INTERVAL)
         kind.since_check = 0
-        kind.checks_running += 1
+        kind.checks.append(attempt)
         return False
 
     def compare_afterwards(self, attempt: Attempt, fresh: FetchedPage) -> Verdict:
         """`compare`, for a page that was loaded afresh first."""
         if kind := self._kind_of(attempt):
             attempt.kind = kind
-            kind.checks_running += 1
+            kind.checks.append(attempt)
         return self.compare(attempt, fresh)
 
     def last_checks(self) -> list[Attempt]:
         """One held page of each kind, for `compare`, when no later page is going to come."""
         checks = []
         for kind in self._kinds.values():
-            if kind.held:
-                last = max(kind.held, key=lambda attempt: attempt.entry.id)
+            checking = (*kind.checks, *kind.passed)
+            if left := [held for held in kind.held if not _is_vouched_for(held, checking)]:
+                last = max(left, key=lambda attempt: attempt.entry.id)
+                last.started_at = max(held.ended_at for held in left)
                 kind.held.remove(last)
-                kind.checks_running += 1
-                last.started_at = float("inf")
+                kind.checks.append(last)
                 checks.append(last)
         return checks
 
@@ -189,11 +194,11 @@ class Shortcuts:
             if fresh and differs and not _had_moved(attempt, fresh):
                 self._count_miss(attempt, fresh)
             return Verdict()
-        kind.checks_running -= 1
+        kind.checks.remove(attempt)
         kind.check_ended.set()
         kind.check_ended = anyio.Event()
         if fresh is None:
-            return Verdict()
+            return _confirmed(kind)
         spare = self._links_that_may_differ(attempt, fresh) if kind.is_proven else set()
         if kind.has_failed or not agree(attempt.page, fresh, spare):
             return self._fail(attempt, kind, fresh)
@@ -201,13 +206,8 @@ class Shortcuts:
         kind.routes_checked.add(name)
         self._routes[name].misses, self._routes[name].has_served = 0, True
         self._site_matches.add((origin_of(attempt.entry.url), attempt.way))
-        earlier = [
-            held
-            for held in kind.held
-            if held.ended_at <= attempt.started_at and held.entry.id < attempt.entry.id
-        ]
-        kind.held = [held for held in kind.held if held not in earlier]
-        return Verdict(confirmed=earlier)
+        kind.passed.append(attempt)
+        return _confirmed(kind)
 
     def _links_that_may_differ(self, attempt: Attempt, fresh: FetchedPage) -> Set[str]:
         """An application that has run for a while has loaded more of its lists, for one. That
@@ -264,6 +264,19 @@ class Shortcuts:
         if len(self._structures) < MOST_STRUCTURES:
             self._structures.append(skeleton)
         return len(self._structures) - 1
+
+
+def _confirmed(kind: _Kind) -> Verdict:
+    doubt_from = min((check.started_at for check in kind.checks), default=math.inf)
+    sound = [check for check in kind.passed if check.started_at <= doubt_from]
+    kind.passed = [check for check in kind.passed if check not in sound]
+    confirmed = [held for held in kind.held if _is_vouched_for(held, sound)]
+    kind.held = [held for held in kind.held if held not in confirmed]
+    return Verdict(confirmed=confirmed)
+
+
+def _is_vouched_for(held: Attempt, checks: Iterable[Attempt]) -> bool:
+    return any(held.ended_at <= it.started_at and held.entry.id < it.entry.id for it in checks)
 
 
 def _had_moved(attempt: Attempt, fresh: FetchedPage) -> bool:

@@ -45,6 +45,8 @@ class Visitor:
     session: "SessionRecorder | None" = None
     held: int = 0
     """Pages that a shortcut gave and no check has confirmed yet."""
+    checking: int = 0
+    """Visits that have nothing left to do but load their page afresh."""
     _login: LoginWatch = dataclasses.field(default_factory=LoginWatch)
 
     async def visit(self, entry: Entry) -> None:
@@ -75,11 +77,13 @@ class Visitor:
         """Load a page afresh, keep that, and settle the pages that were waiting for it."""
         assert self.shortcuts
         entry, fresh = attempt.entry, None
-        rules = await self._rules_for(entry.url)
+        self.checking += 1
         try:
+            rules = await self._rules_for(entry.url)
             known = rules if isinstance(rules, RobotsRules) else RobotsRules()
             fresh = await self._load_afresh(entry, known)
         finally:
+            self.checking -= 1
             answered = fresh and fresh.status and fresh.status < 500 and fresh.status != 429
             verdict = self.shortcuts.compare(attempt, fresh if answered else None)
         await self._settle(verdict)

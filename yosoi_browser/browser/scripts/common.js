@@ -27,7 +27,6 @@ function liveRoots() {
   return [document, ...[...innerRoots].filter((root) => root.isConnected)];
 }
 
-
 // Several simple selectors, one by one, are much faster than a list of them.
 function queryAll(...selectors) {
   const found = [];

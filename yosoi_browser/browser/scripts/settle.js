@@ -98,6 +98,15 @@ async function staysStill(draw) {
   return ++turn.restless > MOST_RESTLESS_TURNS;
 }
 
+function timerToHurry(wanting) {
+  // An unfinished page may be listening to a channel, and its timers be that wait's time-outs.
+  const listening = channels.opened > 0 && realNow() - turn.begunAt < LONGEST_DELAY;
+  const usual = nextTimer(LONGEST_DELAY);
+  const ifUnfinished = nextTimer(listening ? 1000 : LONGEST_DELAY_IF_UNFINISHED);
+  // Judging how the page looks is slow, so it is done only where it decides something.
+  return usual !== ifUnfinished && (wanting || unfinishedSign().sign !== null) ? ifUnfinished : usual;
+}
+
 // Returns why the look ended: "quiet", "timers" (only they are left), "busy" or "too_large".
 async function look({ ignored, mayHurry, wanting }) {
   const end = realNow() + LONGEST_LOOK;
@@ -116,10 +125,7 @@ async function look({ ignored, mayHurry, wanting }) {
     if (LATE) return "quiet";
     judgeHurriedTimer();
     if (pretendImagesLoaded()) continue;
-    const unfinished = timers.size > 0 && (wanting || unfinishedSign().sign !== null);
-    // An unfinished page may be listening to a channel, and its timers be that wait's time-outs.
-    const listening = unfinished && channels.opened > 0 && realNow() - turn.begunAt < LONGEST_DELAY;
-    const timer = nextTimer(listening ? 1000 : unfinished ? LONGEST_DELAY_IF_UNFINISHED : LONGEST_DELAY);
+    const timer = timerToHurry(wanting);
     if (timer) {
       if (!mayHurry) return "timers";
       const scripts = document.scripts.length;

@@ -1,0 +1,62 @@
+"""Which held pages a check releases, in whatever order the checks end."""
+
+import pytest
+
+import yosoi_browser as ys
+from tests.crawl.sites import item
+from yosoi_browser.crawl.frontier import Entry
+from yosoi_browser.crawl.jobs import PageJob
+from yosoi_browser.crawl.page_reading import read_page
+from yosoi_browser.crawl.shortcuts import FIRST_CHECK_INTERVAL, PROOFS, Attempt, Shortcuts
+
+pytestmark = pytest.mark.anyio
+
+SPOT_CHECK = PROOFS + FIRST_CHECK_INTERVAL
+
+
+def fetched(number, tier="browser", link="/"):
+    url = f"http://shop.test/item/{number}"
+    capture = ys.PageCapture(url, item(number, link), status=200, tier=tier)
+    return read_page(PageJob(url), [capture], keep=False)
+
+
+def numbers(attempts):
+    return [attempt.entry.id for attempt in attempts]
+
+
+async def with_two_checks_running():
+    """The shortcuts, their first spot check, and the last check, which is five pages later."""
+    shortcuts, checks = Shortcuts(), []
+    for number in range(SPOT_CHECK + 6):
+        page = fetched(number, "http")
+        attempt = Attempt(Entry(page.url, id=number), "http", page, number, number + 0.5, True)
+        if await shortcuts.hold(attempt):
+            continue
+        if number < PROOFS:
+            shortcuts.compare(attempt, fetched(number))
+        else:
+            checks.append(attempt)
+    checks += shortcuts.last_checks()
+    assert numbers(checks) == [SPOT_CHECK, SPOT_CHECK + 5]
+    assert shortcuts.last_checks() == []
+    return shortcuts, *checks
+
+
+HELD = [number for number in range(PROOFS, SPOT_CHECK + 5) if number != SPOT_CHECK]
+
+
+async def test_a_check_that_ends_first_cannot_overrule_an_earlier_one():
+    shortcuts, spot, last = await with_two_checks_running()
+    assert shortcuts.compare(last, fetched(last.entry.id)).confirmed == []
+    verdict = shortcuts.compare(spot, fetched(SPOT_CHECK, link="/elsewhere"))
+    assert (verdict.confirmed, numbers(verdict.to_redo)) == ([], HELD)
+
+
+@pytest.mark.parametrize("spot_check_is_answered", [True, False])
+@pytest.mark.parametrize("step", [1, -1], ids=["in order", "in reverse"])
+async def test_checks_that_pass_release_every_page_once(step, spot_check_is_answered):
+    shortcuts, spot, last = await with_two_checks_running()
+    ends = [(spot, fetched(SPOT_CHECK) if spot_check_is_answered else None)]
+    ends.append((last, fetched(last.entry.id)))
+    confirmed = [page for end in ends[::step] for page in shortcuts.compare(*end).confirmed]
+    assert numbers(confirmed) == HELD

@@ -26,7 +26,8 @@ FLAGS = (
     *("--disable-background-networking", "--disable-sync", "--no-first-run", "--no-pings"),
     "--disable-smooth-scrolling",
     # A page lives for a second here: too short to repay early optimising and frequent collecting.
-    "--js-flags=--invocation-count-for-maglev=5000 --min-semi-space-size=16",
+    "--js-flags=--invocation-count-for-maglev=5000 --invocation-count-for-turbofan=300000"
+    " --min-semi-space-size=16",
 )
 # Chromium reads only the last flag of a name, so these are merged with the user's.
 LIST_FLAGS = {

@@ -4,6 +4,7 @@ import pytest
 
 import yosoi_browser as ys
 from tests.browser.pages import page, texts
+from yosoi_browser.crawl.thumbnails import Photographer
 
 pytestmark = pytest.mark.anyio
 
@@ -64,3 +65,15 @@ async def test_a_lean_capture_has_the_roles_of_the_full_tree(browser, serve, bod
         lean = await tab.load(site.url)
     assert lean.ax_snapshot.roles == full[0].roles
     assert lean.fingerprint == whole.fingerprint
+
+
+async def test_a_crawl_photographs_look_alikes_once(browser, serve):
+    card = "<main><article><h2>{}</h2><p>Text</p></article></main>"
+    table = "<table><tr><td><a href=/one>1</a></table>"
+    bodies = {"/one": card.format(1), "/two": card.format(2), "/list": table}
+    site = serve({path: page(body=body) for path, body in bodies.items()})
+    photographer, taken = Photographer(), []
+    async with browser.tab(lean=True) as tab:
+        for path in bodies:
+            taken.append(bool(await photographer.picture(tab, await tab.load(site.url + path))))
+    assert taken == [True, False, True]

@@ -15,6 +15,7 @@ from yosoi_browser.crawl.jobs import Download, FetchedPage, Fetcher, PageJob
 from yosoi_browser.crawl.options import CrawlOptions
 from yosoi_browser.crawl.pacing import Host, Pacer, retry_after_seconds
 from yosoi_browser.crawl.robots import RobotsRules
+from yosoi_browser.crawl.shortcuts import route_of
 from yosoi_browser.page.urls import domain_of, origin_of
 
 logger = logging.getLogger(__name__)
@@ -78,8 +79,8 @@ class Manners:
         return await self._ask(url, lambda _: self._fetcher.download(url, most_bytes), retries)
 
     async def _reload(self, job: PageJob, first: FetchedPage) -> FetchedPage:
-        """Try once more for a whole page, unless that keeps coming to nothing on this host."""
-        name = domain_of(job.url)
+        """Try once more for a whole page, unless that keeps coming to nothing on this route."""
+        name = route_of(job.url)
         if self._futile_reloads[name] >= MOST_FUTILE_RELOADS:
             return first
         self._futile_reloads[name] += 1

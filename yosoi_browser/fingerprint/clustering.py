@@ -33,60 +33,77 @@ def _agglomerate(
         group = groups[index] = site.group_of(page.traits, page.route, page.pages)
         group.members.append(index)
         group.counts.update(dict.fromkeys(page.traits, group.pages))
-    tuning = site.tuning
-    # For two groups, the sum of the distances from each member of one to each of the other.
-    sums: dict[int, dict[int, float]] = {index: {} for index in groups}
-    for first, second in combinations(groups, 2):
-        distance = site.distance(groups[first], groups[second], trust_routes=trust_routes)
-        sums[first][second] = sums[second][first] = distance
-
-    # A pair's distance and limit are slow to work out, and most pairs never come up. So each
-    # waits under the least strain that it can have, and is worked out when its turn comes.
-    widest = max(tuning.same_route, tuning.sibling_route, tuning.other_route)
-    waiting: dict[int, list[tuple[float, int]]] = {}
-    nearest: list[tuple[float, int, int, float | None]] = []
-
-    def queue_next(second: int) -> None:
-        """One pair of each group is queued at a time: the nearest with an older group."""
-        while waiting[second]:
-            least, first = waiting[second].pop()
-            if first in groups:
-                heapq.heappush(nearest, (strain_of(least, widest), first, second, None))
-                return
-
-    def distance_of(first: int, second: int) -> float:
-        one, other = groups[first], groups[second]
-        mean = sums[first][second] / len(other.members) / len(one.members)
-        distance = site.distance(one, other, trust_routes=trust_routes)
-        return distance + tuning.pairwise * (mean - distance)
-
-    for second, row in sums.items():
-        waiting[second] = sorted(((row[it], it) for it in row if it < second), reverse=True)
-        queue_next(second)
+    merger = _Merger(site, groups, trust_routes=trust_routes)
     number = len(sample)
-    while nearest and len(groups) > 1:
-        strain, first, second, known = heapq.heappop(nearest)
-        if strain >= 1:
-            break
-        if known is None and second in groups:
-            queue_next(second)
-        if first not in groups or second not in groups:
-            continue
-        if known is None:
-            distance = distance_of(first, second)
-            limit = site.limit(groups[first], groups[second], trust_routes=trust_routes)
-            if distance < limit and distance <= tuning.same_route:
-                heapq.heappush(nearest, (strain_of(distance, limit), first, second, distance))
-            continue
-        merged = site.merged(groups.pop(first), groups.pop(second), known)
+    while pair := merger.nearest_pair():
+        merger.merge(*pair, number)
+        number += 1
+    return list(groups.values())
+
+
+class _Merger:
+    """Merges `groups` in place, the pair with the least strain first.
+
+    A pair's distance and limit are slow to work out, and most pairs never come up. So each waits
+    under the least strain that it can have, and is worked out when its turn comes.
+    """
+
+    def __init__(self, site: Site, groups: dict[int, Group], *, trust_routes: bool) -> None:
+        self._site, self._groups, self._trust_routes = site, groups, trust_routes
+        tuning = site.tuning
+        self._widest = max(tuning.same_route, tuning.sibling_route, tuning.other_route)
+        # For two groups, the sum of the distances from each member of one to each of the other.
+        self._sums: dict[int, dict[int, float]] = {index: {} for index in groups}
+        for first, second in combinations(groups, 2):
+            distance = site.distance(groups[first], groups[second], trust_routes=trust_routes)
+            self._sums[first][second] = self._sums[second][first] = distance
+        # For each group the older ones, with the least distance to each. The nearest is last.
+        self._older: dict[int, list[tuple[float, int]]] = {}
+        # A strain, two groups, and their distance once it is known.
+        self._queue: list[tuple[float, int, int, float | None]] = []
+        for second, row in self._sums.items():
+            self._line_up(second, ((row[first], first) for first in row if first < second))
+
+    def nearest_pair(self) -> tuple[int, int, float] | None:
+        """Two groups and their distance, if any are near enough."""
+        groups = self._groups
+        while self._queue and self._queue[0][0] < 1 and len(groups) > 1:
+            _, first, second, distance = heapq.heappop(self._queue)
+            if distance is None and second in groups:
+                self._queue_next(second)
+            if first in groups and second in groups:
+                if distance is not None:
+                    return first, second, distance
+                self._work_out(first, second)
+        return None
+
+    def merge(self, first: int, second: int, distance: float, number: int) -> None:
+        groups, sums = self._groups, self._sums
+        merged = self._site.merged(groups.pop(first), groups.pop(second), distance)
         ours, theirs = sums.pop(first), sums.pop(second)
         row = sums[number] = {rest: ours[rest] + theirs[rest] for rest in groups}
         for rest, total in row.items():
             sums[rest][number] = total
-        share = tuning.pairwise / len(merged.members)
-        bounds = ((share * total / len(groups[rest].members), rest) for rest, total in row.items())
-        waiting[number] = sorted(bounds, reverse=True)
         groups[number] = merged
-        queue_next(number)
-        number += 1
-    return list(groups.values())
+        share = self._site.tuning.pairwise / len(merged.members)
+        self._line_up(number, ((share * row[it] / len(groups[it].members), it) for it in row))
+
+    def _line_up(self, second: int, older: Iterable[tuple[float, int]]) -> None:
+        self._older[second] = sorted(older, reverse=True)
+        self._queue_next(second)
+
+    def _queue_next(self, second: int) -> None:
+        while self._older[second]:
+            least, first = self._older[second].pop()
+            if first in self._groups:
+                heapq.heappush(self._queue, (strain_of(least, self._widest), first, second, None))
+                return
+
+    def _work_out(self, first: int, second: int) -> None:
+        site, one, other = self._site, self._groups[first], self._groups[second]
+        mean = self._sums[first][second] / len(other.members) / len(one.members)
+        distance = site.distance(one, other, trust_routes=self._trust_routes)
+        distance += site.tuning.pairwise * (mean - distance)
+        limit = site.limit(one, other, trust_routes=self._trust_routes)
+        if distance < limit and distance <= site.tuning.same_route:
+            heapq.heappush(self._queue, (strain_of(distance, limit), first, second, distance))

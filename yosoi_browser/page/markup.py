@@ -19,7 +19,7 @@ FILLED = DISGUISE + "filled"
 UNKNOWN_VOID_TAGS = ("source", "wbr", "track", "embed", "keygen")
 # libxml2 ends a link at a table, and a head at a template's content.
 MISNESTED = re.compile(
-    r"<(?:(script|style|textarea|title)\b.*?</\1\s*>|!--.*?-->"
+    r"<(?:(script|style|textarea|title)\b[^<]*+(?:<(?!/\1\s*>)[^<]*+)*+</\1\s*>|!--.*?-->"
     r"|(/?)(template|noscript|a)(?=[\s/>]))",
     re.DOTALL | re.IGNORECASE,
 )

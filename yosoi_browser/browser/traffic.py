@@ -12,13 +12,12 @@ from playwright.async_api import Error, Frame, Page, Request
 
 from yosoi_browser.browser.patience import Wait, nature_of
 from yosoi_browser.browser.words import BACKGROUND_URL
+from yosoi_browser.page.outcome import PASSING_STATUSES
 from yosoi_browser.page.secrets import Scrubber, is_secret_name
 
 CALLS = ("xhr", "fetch")
 KINDS = {"script": "code", "stylesheet": "code", "document": "frame"}
 MOST_ENDPOINTS = 2000
-# A 404 or a 401 is an answer that pages expect. These mean that one is missing.
-FAILING_STATUSES = (408, 429, 500, 502, 503, 504)
 BROKEN_OFF = re.compile(
     r"EMPTY_RESPONSE|CONNECTION_(RESET|CLOSED)|LENGTH_MISMATCH|INCOMPLETE_CHUNKED"
 )
@@ -145,7 +144,7 @@ class Traffic:
 
 def _has_failed(request: Request) -> bool:
     response = request.existing_response
-    is_refused = response is not None and response.status in FAILING_STATUSES
+    is_refused = response is not None and response.status in PASSING_STATUSES
     if not is_refused and not BROKEN_OFF.search(request.failure or ""):
         return False
     # Long polls end in time-outs as a matter of course.

@@ -16,6 +16,7 @@ from yosoi_browser.crawl.options import CrawlOptions
 from yosoi_browser.crawl.pacing import Host, Pacer, retry_after_seconds
 from yosoi_browser.crawl.robots import RobotsRules
 from yosoi_browser.crawl.shortcuts import route_of
+from yosoi_browser.page.outcome import PASSING_STATUSES
 from yosoi_browser.page.urls import domain_of, origin_of
 
 logger = logging.getLogger(__name__)
@@ -23,7 +24,6 @@ logger = logging.getLogger(__name__)
 Result = TypeVar("Result", FetchedPage, Download)
 
 THROTTLES = (429, 503)
-PASSING_STATUSES = (408, 500, 502, 504, *THROTTLES)
 PASSING_OUTCOMES = ("connection", "connection_refused", "dns", "timeout")
 FIRST_BACK_OFF = 0.5
 LONGEST_BACK_OFF = 60

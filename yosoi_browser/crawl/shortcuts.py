@@ -190,8 +190,12 @@ class Shortcuts:
     def _judge(self, attempt: Attempt, fresh: FetchedPage | None) -> Verdict:
         kind, name = attempt.kind, route_of(attempt.entry.url)
         if kind is None:
-            differs = fresh and fresh.ok and not agree(attempt.page, fresh)
-            if fresh and differs and not _had_moved(attempt, fresh):
+            if (
+                fresh
+                and fresh.ok
+                and not agree(attempt.page, fresh)
+                and not _had_moved(attempt, fresh)
+            ):
                 self._count_miss(attempt, fresh)
             return Verdict()
         kind.checks.remove(attempt)

@@ -52,8 +52,7 @@ class Worker:
         self._browser = browser
         self._http = http
         self._shown: WeakKeyDictionary[Tab, PageCapture] = WeakKeyDictionary()
-        # More threads would only take turns at the interpreter's lock. A second process has to
-        # parse each page again, which cost as much as it saved.
+        # More threads would only take turns at the interpreter's lock.
         self._reader = anyio.CapacityLimiter(1)
         self._photographer = Photographer()
         self._has_started = False

@@ -7,6 +7,7 @@ from urllib.parse import unquote
 from lxml import etree
 
 from yosoi_browser.page.dom import Document
+from yosoi_browser.page.text import raw_text_of
 
 OWN_TEXT = etree.XPath(
     "//text()[not(ancestor::a or parent::script or parent::style)]", smart_strings=False
@@ -18,7 +19,7 @@ CODE_TYPES = ("", "module", "text/javascript", "application/javascript")
 
 
 def content_of(document: Document) -> str:
-    return _digest(etree.tostring(document.root, method="text", encoding="unicode"))
+    return _digest(raw_text_of(document.root))
 
 
 def own_content_of(document: Document, url: str) -> str:

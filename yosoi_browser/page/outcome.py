@@ -12,6 +12,8 @@ from yosoi_browser.page.text import short_text_of, text_of
 from yosoi_browser.page.urls import route_segments
 
 HTML_TYPES = ("text/html", "application/xhtml+xml")
+# A 404 or a 401 is an answer. These stand in for one, and asking again may bring it.
+PASSING_STATUSES = (408, 429, 500, 502, 503, 504)
 
 CHALLENGE_HEADERS = {"cf-mitigated": "challenge", "x-amzn-waf-action": "captcha challenge"}
 CHALLENGE_TITLE = re.compile(

@@ -19,14 +19,17 @@ def squash(text: str) -> str:
 
 def short_text_of(element: Element, longest: int) -> str | None:
     """`text_of`, or None if that is longer. Most long texts are told without the slow walk."""
-    unseen = sum(len(_all_text(hidden)) for hidden in element.iterdescendants(*NOT_TEXT))
-    if len(squash(_all_text(element))) - unseen > longest:
+    unseen = sum(len(raw_text_of(hidden)) for hidden in element.iterdescendants(*NOT_TEXT))
+    if len(squash(raw_text_of(element))) - unseen > longest:
         return None
     text = text_of(element)
     return text if len(text) <= longest else None
 
 
-def _all_text(element: Element) -> str:
+def raw_text_of(element: Element) -> str:
+    """All the text inside `element` as it stands, that of scripts and styles included."""
+    if len(element) == 0:
+        return element.text or ""
     return etree.tostring(element, method="text", encoding="unicode", with_tail=False)
 
 

@@ -4,11 +4,10 @@ import re
 from functools import lru_cache
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from lxml import etree
-
-from yosoi_browser.page.dom import Document, Element
+from yosoi_browser.page.dom import Document
 from yosoi_browser.page.links import canonical_links
 from yosoi_browser.page.secrets import NAME_WORD
+from yosoi_browser.page.text import raw_text_of
 from yosoi_browser.page.urls import PAGE_SUFFIX, is_hash_route, route_segments
 
 ACTIONS = (
@@ -48,18 +47,12 @@ def links_marked_unsafe(document: Document) -> frozenset[str]:
         href = link.get("href", "")
         if not href or (href[0] == "#" and not is_hash_route(href[1:])):
             continue
-        label = _text_of(link).strip() or link.get("aria-label") or link.get("title") or ""
+        label = raw_text_of(link).strip() or link.get("aria-label") or link.get("title") or ""
         methods = METHOD_ATTRIBUTES.intersection(link.keys())
         posts = methods and any(link.get(name, "").lower() != "get" for name in methods)
         if posts or (len(label) <= LONGEST_LABEL and _names_an_action(label)):
             found.add(document.absolute(href, link))
     return frozenset(canonical_links(found))
-
-
-def _text_of(link: Element) -> str:
-    if len(link):
-        return etree.tostring(link, method="text", encoding="unicode", with_tail=False)
-    return link.text or ""
 
 
 @lru_cache(maxsize=4096)

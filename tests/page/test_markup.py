@@ -18,6 +18,7 @@ def body_of(html):
         ("<a><table><tr><td>1</table></a>", "<a><table><tr><td>1</td></tr></table></a>"),
         ("<a>1<a><table></table></a>", "<a>1</a><a><table/></a>"),
         ("<h1><p>Title</p></h1>", "<h1><p>Title</p></h1>"),
+        ("<h1><p>Title</p></h1><template></template>", "<h1><p>Title</p></h1><template/>"),
         ("<b><p>bold</p></b>", "<b><p>bold</p></b>"),
         ("<h1>Title</h2><p>text</p>", "<h1>Title</h1><p>text</p>"),
         ("<head><template><p>inert</p></template></head><p>real</p>", "<p>real</p>"),

@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from functools import lru_cache
 from sys import intern
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from lxml import etree
@@ -21,11 +22,11 @@ from yosoi_browser.page.urls import looks_like_id
 IDENTIFYING_ATTRIBUTES = frozenset({"id", "data-testid", "name", "role", "aria-label"})
 LANDMARKS = ("header", "nav", "main", "aside", "footer", "section", "article", "form")
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
-NOTABLE_TAGS = frozenset({*LANDMARKS, *HEADINGS, "script"})
 # These draw nothing. Counting them would lift an application's empty shell out of degeneracy.
 UNSEEN_TAGS = frozenset({"base", "link", "meta", "noscript", "script", "style", "template"})
 
 PUNCTUATION = str.maketrans("./#", "___")
+ROLES = etree.XPath("descendant-or-self::*/@role", smart_strings=False)
 ITEM_TYPES = etree.XPath("descendant-or-self::*/@itemtype", smart_strings=False)
 # A pattern and not a parser, since much of the web's JSON-LD is not valid JSON.
 JSON_LD_TYPE = re.compile(r'"@type"\s*:\s*("[^"]*"|\[[^\]]*\])')
@@ -41,47 +42,45 @@ class MarkupFeatures(NamedTuple):
     identity: frozenset[str]
 
 
-def markup_features(document: Document) -> MarkupFeatures:
-    """The three layers that come from the HTML, in one walk."""
-    root = document.root
-    symbols: dict[Element | None, str | None] = {None: ""}
-    # Most elements repeat an earlier one, so the walk does as little as it can for each.
-    kinds: dict[tuple[Any, ...], str | None] = {}
-    edges: set[tuple[str | None, str | None]] = set()
-    roles: set[str] = set()
-    notable: list[Element] = []
-    for element in root.iter("*"):
-        tag, names = element.tag, element.keys()
-        if tag in NOTABLE_TAGS:
-            notable.append(element)
-        classes = element.get("class") if "class" in names else None
-        if "role" in names:
-            roles.add(element.get("role", ""))
-        kind: tuple[Any, ...] = (tag, classes, *names)
-        try:
-            symbol = kinds[kind]
-        except KeyError:
-            symbol = kinds[kind] = _symbol(*kind)
-        above = symbols[element.getparent()]
-        symbols[element] = None if above is None else symbol
-        edges.add((above, symbol))
+@dataclass(slots=True, eq=False)
+class _Place:
+    """What an element adds to the layers, given its tag, classes, attribute names and parent."""
 
-    attributes = {name for kind in kinds for name in kind[2:]}
-    semantic = {f"role:{role}" for role in " ".join(roles).lower().split()}
-    if "itemtype" in attributes:
-        semantic.update(_schema_types(" ".join(ITEM_TYPES(root))))
-    counts = Counter(element.tag for element in notable)
-    semantic.update(f"lm:{tag}" for tag in LANDMARKS if counts[tag])
-    semantic.update(f"{tag}:{_band(counts[tag])}" for tag in HEADINGS if counts[tag])
-    for element in notable:
-        if element.tag == "script" and "ld+json" in element.get("type", "").lower():
-            for types in JSON_LD_TYPE.findall(element.text or ""):
-                semantic.update(_schema_types(types))
+    symbol: str | None
+    """None if the element is, or is inside, one that draws nothing."""
+    edge: str | None = None
+    attribute_names: tuple[str, ...] = ()
+
+
+def markup_features(document: Document) -> MarkupFeatures:
+    """The three layers that come from the HTML."""
+    root = document.root
+    places: dict[Element | None, _Place] = {None: _Place("")}
+    # Most elements repeat one of this page or of an earlier one, so this is mostly a look-up.
+    for element in root.iter("*"):
+        above = places[element.getparent()].symbol
+        places[element] = _place(above, str(element.tag), element.get("class"), *element.keys())
+    distinct = set(places.values())
+    attributes = set[str]().union(*{place.attribute_names for place in distinct})
     return MarkupFeatures(
-        skeleton=_shared(f"{above}/{symbol}" for above, symbol in edges if above and symbol),
-        semantic=_shared(semantic),
+        skeleton=frozenset([place.edge for place in distinct if place.edge]),
+        semantic=_shared(_semantic_features(root, attributes)),
         identity=_shared(f"data:{key}" for key in attributes if key.startswith("data-")),
     )
+
+
+def _semantic_features(root: Element, attributes: set[str]) -> Iterator[str]:
+    if "role" in attributes:
+        yield from (f"role:{role}" for role in set(" ".join(ROLES(root)).lower().split()))
+    if "itemtype" in attributes:
+        yield from _schema_types(" ".join(ITEM_TYPES(root)))
+    counts = Counter([element.tag for element in root.iter(*LANDMARKS, *HEADINGS)])
+    yield from (f"lm:{tag}" for tag in LANDMARKS if tag in counts)
+    yield from (f"{tag}:{_band(counts[tag])}" for tag in HEADINGS if tag in counts)
+    for script in root.iter("script"):
+        if "ld+json" in script.get("type", "").lower():
+            for types in JSON_LD_TYPE.findall(script.text or ""):
+                yield from _schema_types(types)
 
 
 def ax_features(snapshot: object) -> frozenset[str]:
@@ -105,11 +104,17 @@ def endpoint_features(endpoints: object) -> frozenset[str]:
 
 
 @lru_cache(maxsize=16384)
-def _symbol(tag: str, classes: str | None, *attribute_names: str) -> str | None:
-    if tag in UNSEEN_TAGS:
-        return None
-    mark = "" if IDENTIFYING_ATTRIBUTES.isdisjoint(attribute_names) else "#"
-    return ".".join([tag.translate(PUNCTUATION) + mark, *stable_classes(classes or "")[:2]])
+def _place(above: str | None, tag: str, classes: str | None, *attribute_names: str) -> _Place:
+    if above is None or tag in UNSEEN_TAGS:
+        return _Place(None, None, attribute_names)
+    symbol = _symbol(tag, classes, not IDENTIFYING_ATTRIBUTES.isdisjoint(attribute_names))
+    return _Place(symbol, intern(f"{above}/{symbol}") if above else None, attribute_names)
+
+
+@lru_cache(maxsize=16384)
+def _symbol(tag: str, classes: str | None, is_identified: bool) -> str:
+    name = tag.translate(PUNCTUATION) + "#" * is_identified
+    return intern(".".join([name, *stable_classes(classes or "")[:2]]))
 
 
 def _band(count: int) -> str:

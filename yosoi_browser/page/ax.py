@@ -14,6 +14,7 @@ INTERNAL_ROLES = frozenset(
     iframepresentational layouttable layouttablerow layouttablecell ignored""".split()  # noqa: SIM905
 )
 SYNONYMS = {"statictext": "text", "img": "image"}
+MAPPINGS = (dict, Mapping)  # asking for a dict is five times quicker
 ARIA_LINE = re.compile(r"""\s*- ['"]?(/?[a-z][a-z-]*)""")
 
 
@@ -70,21 +71,24 @@ def ax_roles(snapshot: object) -> frozenset[str]:
 
 
 def _part(holder: object, name: str) -> Any:
-    return holder.get(name) if isinstance(holder, Mapping) else getattr(holder, name, None)
+    return holder.get(name) if isinstance(holder, MAPPINGS) else getattr(holder, name, None)
 
 
 def _word(value: object) -> str:
-    return str((value.get("value") if isinstance(value, Mapping) else value) or "")
+    if value is None or isinstance(value, str):
+        return value or ""
+    return str((value.get("value") if isinstance(value, MAPPINGS) else value) or "")
 
 
 def _listed_nodes(items: Iterable[object], depth: int) -> Iterable[AxNode]:
     for item in items:
         role = _part(item, "role")
-        if not isinstance(role, str | Mapping):
+        if not isinstance(role, (str, Mapping)):
             raise _unknown_form(item)
         if not _part(item, "ignored"):
             yield AxNode(_word(role), _word(_part(item, "name")), _part(item, "depth") or depth)
-        yield from _listed_nodes(_part(item, "children") or (), depth + 1)
+        if children := _part(item, "children"):
+            yield from _listed_nodes(children, depth + 1)
 
 
 def _cdp_nodes(items: Iterable[Mapping[str, Any]]) -> Iterable[AxNode]:

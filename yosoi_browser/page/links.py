@@ -7,6 +7,7 @@ from functools import lru_cache
 from yosoi_browser.page.dom import FRAME_TAG, Document
 from yosoi_browser.page.urls import canonical_url, is_hash_route
 
+LINK_TAGS = ("a", "area", "link")
 WEB_ADDRESS = re.compile(r"https?://(?:[^/?#\[\]]+|\[[0-9a-f:.]+\](?::\d*)?)(?:[/?#]|$)", re.I)
 
 _canonical = lru_cache(maxsize=4096)(canonical_url)
@@ -17,15 +18,17 @@ def links_of(document: Document, *, with_anchors: bool = True) -> list[str]:
     links: dict[str, None] = {}
     # Resolving is the slow part, and a long page links to the same few pages again and again.
     resolved: set[str] = set()
-    has_frames = next(document.root.iter(FRAME_TAG), None) is not None
-    for element in document.root.iter("a", "area", "link"):
+    framed = {link for frame in document.root.iter(FRAME_TAG) for link in frame.iter(*LINK_TAGS)}
+    for element in document.root.iter(*LINK_TAGS):
         href = element.get("href") or element.get("xlink:href")
         if href and (element.tag != "link" or element.get("rel") in ("next", "prev")):
-            if not with_anchors and not is_hash_route(href.partition("#")[2]):
+            if "#" in href and not with_anchors and not is_hash_route(href.partition("#")[2]):
                 href = href.partition("#")[0]
-            if has_frames or href not in resolved:
+            if element in framed:
+                links[document.absolute(href, element)] = None
+            elif href not in resolved:
                 resolved.add(href)
-                links[document.absolute(href, element if has_frames else None)] = None
+                links[document.absolute(href)] = None
     return [link for link in links if WEB_ADDRESS.match(link)]
 
 

@@ -10,7 +10,9 @@ Element: TypeAlias = etree._Element
 # Written by browser/scripts/serialize.js. What follows closes every element and escapes every
 # `<` outside scripts and styles, so its nesting can be rebuilt whatever HTML's rules say.
 EXACT_MARK = "<!DOCTYPE html><!--yosoi-dom 1-->"
-RAW_TEXT = re.compile(r"(<script[ >].*?</script>|<style[ >].*?</style>)", re.DOTALL)
+RAW_TEXT = re.compile(
+    r"(<s(?:cript[ >](?:[^<]++|<(?!/script>))*+</script|tyle[ >](?:[^<]++|<(?!/style>))*+</style)>)"
+)
 
 # libxml2 applies the nesting rules of HTML 4 by tag name. A prefix hides a tag from them.
 DISGUISE = "yosoi-"
@@ -41,8 +43,10 @@ def parse_markup(html: str) -> Element:
     if html.lstrip("\ufeff").startswith(EXACT_MARK):
         return _parse_exactly(html.partition(EXACT_MARK)[2])
     root = None if "</template>" in html else _parse(html)  # it would only be parsed again
-    if root is None or _may_be_misnested(root, html):
+    if root is None or _may_be_misnested(root):
         root = _parse_mended(html)
+    if _has_emptied_elements(root) and EMPTIED.search(html):
+        root = _parse_mended(EMPTIED.sub(rf"<{DISGUISE}\1\2</{DISGUISE}\1>", html))
     for element in list(root.iter(*UNKNOWN_VOID_TAGS)):
         _hoist_content(element)
     _gather_body(root)
@@ -77,15 +81,20 @@ def _parse_exactly(html: str) -> Element:
     return root
 
 
-def _may_be_misnested(root: Element, html: str) -> bool:
-    may_be_emptied = False
-    for element in root.iter("template", "table", "fieldset", *EMPTIED_TAGS):
-        if element.tag in EMPTIED_TAGS:
-            is_empty = not len(element) and not (element.text or "").strip()
-            may_be_emptied |= is_empty and getattr(element.getnext(), "tag", None) in EMPTYING_TAGS
-        elif element.tag == "template" or getattr(element.getprevious(), "tag", None) == "a":
+def _may_be_misnested(root: Element) -> bool:
+    return any(
+        element.tag == "template" or getattr(element.getprevious(), "tag", None) == "a"
+        for element in root.iter("template", "table", "fieldset")
+    )
+
+
+def _has_emptied_elements(root: Element) -> bool:
+    for element in root.iter(*EMPTYING_TAGS):
+        before = element.getprevious()
+        is_bare = before is not None and not len(before) and not (before.text or "").strip()
+        if is_bare and getattr(before, "tag", None) in EMPTIED_TAGS:
             return True
-    return may_be_emptied and bool(EMPTIED.search(html))
+    return False
 
 
 def _parse_mended(html: str) -> Element:
@@ -102,7 +111,6 @@ def _parse_mended(html: str) -> Element:
             in_link = not slash
         return f"{ending}<{slash}{DISGUISE}{tag}"
 
-    html = EMPTIED.sub(rf"<{DISGUISE}\1\2</{DISGUISE}\1>", html)
     root = _parse(MISNESTED.sub(disguise, html))
     disguised = (DISGUISE + tag for tag in ("template", "noscript", "a", *EMPTIED_TAGS))
     for element in list(root.iter(*disguised)):

@@ -52,6 +52,19 @@ async def test_selectors_match_as_in_the_browser(browser, serve, seed):
         assert found == numbers, selector
 
 
+@pytest.mark.parametrize("lean", [False, True])
+async def test_every_kind_of_character_comes_through(browser, serve, lean):
+    words = ["é", "a\x7fb \x7f", "日本 語\xa0x", "🙂 a🙂", "\u2028\x80<é>"]
+    script = f"""for (const word of {json.dumps(words)}) {{
+        const p = out.appendChild(document.createElement("p"));
+        p.title = word; p.append(word, document.createComment("unseen"), "\\ud83d.");
+    }}"""
+    async with browser.tab(lean=lean) as tab:
+        capture = await tab.load(serve({"/": page(script)}).url)
+    found = [(p.get("title"), p.text) for p in capture.document.root.cssselect("#out p")]
+    assert found == [(word, f"{word}\ufffd.") for word in words]
+
+
 async def test_scripts_keep_their_text(browser, serve):
     script = """const data = document.createElement("script"); data.type = "application/json";
         data.text = JSON.stringify("<!--<" + "script></" + "script> & <b>"); out.append(data, "after")"""

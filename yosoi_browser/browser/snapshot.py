@@ -3,6 +3,7 @@
 import contextlib
 import re
 from dataclasses import dataclass
+from itertools import chain, zip_longest
 from typing import Any
 
 import anyio
@@ -37,18 +38,18 @@ async def take_snapshot(
 ) -> Snapshot:
     cdp = realm.cdp
     if not roles or elements > MOST_ELEMENTS_WITH_ROLES:
-        read = await call(realm, "snapshot", {})
+        read = await _read(realm, {})
     else:
         # Unless the tree is built first, each element's role would build it again.
         await cdp.send("Accessibility.enable")
         root = (await cdp.send("Accessibility.getRootAXNode"))["node"]
-        read = await call(realm, "snapshot", {"roles": roles})
+        read = await _read(realm, {"roles": roles})
         if (
             await _may_hide_roots(read, response)
             and await count_closed_roots(cdp, root["backendDOMNodeId"]) > read["closedRoots"]
         ):
             await reveal_closed_roots(cdp)
-            read = await call(realm, "snapshot", {"roles": roles})
+            read = await _read(realm, {"roles": roles})
         if read["roles"] is None:  # a browser that was started without our flags
             tree = AxSnapshot.of(await cdp.send("Accessibility.getFullAXTree"))
             read["roles"] = "\n".join(
@@ -59,6 +60,13 @@ async def take_snapshot(
     html = await frames.fill(realm, read["html"]) if read["foreignFrames"] else read["html"]
     truncated = read["truncated"] or frames.truncated
     return Snapshot(read["url"], EXACT_MARK + html, read["roles"], truncated, frames.lacking)
+
+
+async def _read(realm: Realm, wanted: dict[str, Any]) -> dict[str, Any]:
+    read: dict[str, Any] = await call(realm, "snapshot", wanted)
+    plain, other = read["html"]  # as `takenApart` in scripts/serialize.js leaves it
+    pairs = zip_longest(plain.split("\x7f"), other.split(" "), fillvalue="")
+    return read | {"html": "".join(chain.from_iterable(pairs))}
 
 
 async def _may_hide_roots(read: dict[str, Any], response: Response | None) -> bool:
@@ -95,7 +103,7 @@ class _Frames:
             frame = await foreign_frame(parent, index)
             if frame is None:
                 return ""
-            read = await call(frame, "snapshot", {"asFrame": True})
+            read = await _read(frame, {"asFrame": True})
             self._characters += len(read["html"])
             self.truncated |= read["truncated"]
             return await self.fill(frame, read["html"])

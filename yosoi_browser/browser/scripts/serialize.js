@@ -8,8 +8,8 @@ const PLAIN_TAGS = setOf("div span p b i em strong code");
 const STEADY_TAGS = setOf("a article button h1 h2 h3 h4 h5 h6 li ol ul");
 const SHAPES_A_ROLE = / (role|aria-[a-z]+|contenteditable|popover)=/;
 const ESCAPES = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\r": "&#13;" };
-const [firstChildOf, nextSiblingOf, typeOf] = ["firstChild", "nextSibling", "nodeType"].map((name) => getter(Node, name));
-const localNameOf = getter(Element, "localName");
+const [firstChildOf, nextSiblingOf, typeOf, textOf] = ["firstChild", "nextSibling", "nodeType", "textContent"].map((name) => getter(Node, name));
+const [localNameOf, firstElementOf] = ["localName", "firstElementChild"].map((name) => getter(Element, name));
 const { getAttributeNames, getAttribute, checkVisibility } = Element.prototype;
 let parsedUnsafely = false;
 const keptRows = new WeakMap(); // by list, the markup of the rows that scrolling made it drop
@@ -44,13 +44,14 @@ function tagDecidesRole(tag, start, parentStart) {
 }
 
 class Serializer {
-  constructor(distinctRoles) {
+  constructor(roles) {
     this.html = "";
     this.roles = []; // a role, a depth and a name for each node
     this.elements = this.closedRoots = 0;
     this.truncated = false;
     this.rolesByTag = new Map();
-    this.seenRoles = distinctRoles ? new Set() : null;
+    this.seenRoles = roles === "distinct" ? new Set() : null;
+    this.listsTexts = roles && !this.seenRoles;
     this.parentStart = "";
   }
 
@@ -58,8 +59,11 @@ class Serializer {
   node(node, depth, level) {
     const type = typeOf.call(node);
     if (type === 1) return this.element(node, depth, level);
-    if (type !== 3 && type !== 4) return;
-    const text = this.fitting(node.data);
+    if (type === 3 || type === 4) this.text(node.data, level);
+  }
+
+  text(whole, level) {
+    const text = this.fitting(whole);
     this.html += escaped(text, IN_TEXT);
     if (level >= 0 && this.visible && !this.seenRoles?.has("text") && /\S/.test(text)) this.note("text", level);
   }
@@ -111,7 +115,8 @@ class Serializer {
       this.children(shadow, depth, level);
     } else if (assigned?.length) for (const node of assigned) this.node(node, depth, level);
     else if (tag === "iframe" || tag === "frame") this.frame(element, depth);
-    else this.children(element, depth, level);
+    else if (this.listsTexts || firstElementOf.call(element)) this.children(element, depth, level);
+    else this.text(textOf.call(element), level); // touching no text node is quicker
   }
 
   frame(element, depth) {
@@ -160,9 +165,16 @@ class Serializer {
   }
 }
 
+// One character beyond ASCII doubles what a text costs on its way to Python, so those go apart.
+function takenApart(text) {
+  const pieces = text.toWellFormed().split(/([\x7f-\uffff]+)/);
+  const every = (parity) => pieces.filter((_, index) => index % 2 === parity);
+  return [every(0).join("\x7f"), every(1).join(" ")];
+}
+
 function snapshot({ roles, asFrame }) {
   window[Symbol.for("yosoi.onSnapshot")]?.(); // a recording ends here
-  const out = new Serializer(roles === "distinct");
+  const out = new Serializer(roles);
   const root = document.documentElement;
   const canReadRoles = roles && root !== null && "computedRole" in root;
   foreignFrames.length = 0;
@@ -177,7 +189,7 @@ function snapshot({ roles, asFrame }) {
     out.html += "</html>";
   }
   return {
-    html: out.html.toWellFormed(),
+    html: takenApart(out.html),
     roles: canReadRoles ? out.roles.map((part) => `${part}`.replaceAll("\n", " ")).join("\n").toWellFormed() : null,
     url: location.href,
     truncated: out.truncated,

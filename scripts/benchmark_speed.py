@@ -6,6 +6,9 @@
 
 URLS is a list of URLs, or JSON that maps each to the text that SELECTOR has there. Without those
 texts, every run must agree with the first. Times include start-up. Linux only.
+
+A shared machine's speed drifts from minute to minute, so a ratio is taken within each round,
+between runs that follow one another. The report has their median, the lowest and the highest.
 """
 
 import argparse
@@ -32,7 +35,7 @@ from yosoi_browser.browser.locate import find_browser
 
 HERE = Path(__file__).parent
 PEERS = ("scrapling", "crawlee")
-TOOLS = (*PEERS, "default", "fast")
+TOOLS = ("crawlee", "default", "scrapling", "fast")  # ours on both sides of the faster peer
 SET_CHILD_SUBREAPER = 36
 
 
@@ -109,15 +112,20 @@ def measure(tool: str, case: Case, peers: Path) -> Run:
     return Run(seconds, cpu_seconds, max(samples), right)
 
 
+def ratio_of(runs: list[Run], peer_runs: list[Run]) -> str:
+    ratios = [peer.seconds / run.seconds for run, peer in zip(runs, peer_runs, strict=True)]
+    return f"{statistics.median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f})"
+
+
 def report(case: Case, runs: dict[str, list[Run]]) -> None:
     pages = len(case.values)
     rates = {tool: pages / statistics.median(run.seconds for run in runs[tool]) for tool in runs}
-    best_peer = max((rates[peer] for peer in PEERS if peer in rates), default=None)
+    best_peer = max(rates.keys() & PEERS, key=rates.__getitem__, default=None)
     print(f"\n{case.name}, {pages} pages\n")
     print("| tool | pages/s | times the fastest peer | CPU s/page | peak MB | right |")
     print("| --- | --- | --- | --- | --- | --- |")
     for tool, rate in rates.items():
-        ratio = f"{rate / best_peer:.2f}" if best_peer else ""
+        ratio = ratio_of(runs[tool], runs[best_peer]) if best_peer else ""
         cpu = statistics.median(run.cpu_seconds for run in runs[tool]) / pages
         peak = statistics.median(run.peak_bytes for run in runs[tool]) / 1e6
         right = min(run.right for run in runs[tool])
@@ -150,7 +158,7 @@ def main() -> None:
     parser.add_argument("--react", type=Path, metavar="NODE_MODULES", help="render it with React")
     parser.add_argument("--case", nargs=2, action="append", metavar=("URLS", "SELECTOR"))
     parser.add_argument("--tools", nargs="+", choices=TOOLS, default=TOOLS)
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=7)
     args = parser.parse_args()
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # no tool should compile itself on every run
     # A browser's orphans become our children, and so their CPU time is counted.
@@ -159,7 +167,7 @@ def main() -> None:
         cases = [stack.enter_context(generated_case(args.react))] if args.generated else []
         cases += [listed_case(Path(path), selector) for path, selector in args.case or ()]
         for case in cases:
-            runs: dict[str, list[Run]] = {tool: [] for tool in args.tools}
+            runs: dict[str, list[Run]] = {tool: [] for tool in TOOLS if tool in args.tools}
             for _ in range(args.rounds):
                 for tool in runs:
                     runs[tool].append(measure(tool, case, args.peers.absolute()))

@@ -108,6 +108,23 @@ async def test_the_previous_pages_data_never_gets_a_new_url(serve, crawl_fast, b
     await crawl_fast(serve(application(before, after)))
 
 
+async def test_an_application_that_only_returns_to_pages_it_began_on(serve, crawl_fast):
+    server = serve(application(after="if (moved && n > 3) data.code += ' wrong'"))
+    assert (await crawl_fast(server, concurrency=2)).tiers["in_app"] <= 2
+
+
+async def test_the_first_fresh_loads_serve_as_proofs(serve, crawl_fast):
+    summary = await crawl_fast(serve(application()), concurrency=1, max_depth=0)
+    assert summary.tiers["browser"] == 4  # the first, two more proofs and the last check
+
+
+async def test_a_first_visit_that_differs_costs_no_shortcut(serve, crawl_fast):
+    welcome = "if (!localStorage.seen) data.code = localStorage.seen = 'Welcome'"
+    server = serve(application(after=welcome))
+    summary = await crawl_fast(server, code=lambda n: f"C{n}" if n else "Welcome", concurrency=1)
+    assert summary.tiers["in_app"] >= COUNT / 2
+
+
 async def test_a_stale_move_straight_after_a_fresh_load(serve, crawl_fast):
     first_move = "if (moved && n > 12 && !window.hasMoved) Object.assign(data, shown);"
     server = serve(application(after=first_move + "window.hasMoved = moved"))

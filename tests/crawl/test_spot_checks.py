@@ -24,12 +24,16 @@ def numbers(attempts):
     return [attempt.entry.id for attempt in attempts]
 
 
+def attempt_at(number):
+    page = fetched(number, "http")
+    return Attempt(Entry(page.url, id=number), "http", page, number, number + 0.5, True)
+
+
 async def with_two_checks_running():
     """The shortcuts, their first spot check, and the last check, which is five pages later."""
     shortcuts, checks = Shortcuts(), []
     for number in range(SPOT_CHECK + 6):
-        page = fetched(number, "http")
-        attempt = Attempt(Entry(page.url, id=number), "http", page, number, number + 0.5, True)
+        attempt = attempt_at(number)
         if await shortcuts.hold(attempt):
             continue
         if number < PROOFS:
@@ -60,3 +64,25 @@ async def test_checks_that_pass_release_every_page_once(step, spot_check_is_answ
     ends.append((last, fetched(last.entry.id)))
     confirmed = [page for end in ends[::step] for page in shortcuts.compare(*end).confirmed]
     assert numbers(confirmed) == HELD
+
+
+@pytest.mark.parametrize(("after_it", "spot_checks"), [(4, []), (5, [SPOT_CHECK])])
+async def test_a_spot_check_just_before_the_end_is_left_to_the_last_check(after_it, spot_checks):
+    shortcuts, last = Shortcuts(), SPOT_CHECK + after_it
+    checked, confirmed = [], []
+    for attempt in map(attempt_at, range(last + 1)):
+        number = attempt.entry.id
+        if not await shortcuts.hold(attempt, pages_left=last - number):
+            checked.append(number)
+            confirmed += shortcuts.compare(attempt, fetched(number)).confirmed
+    assert checked[PROOFS:] == spot_checks
+    (check,) = shortcuts.last_checks()
+    confirmed += shortcuts.compare(check, fetched(last)).confirmed
+    assert sorted(checked + numbers(confirmed)) == list(range(last))
+
+
+async def test_proofs_from_revisits_never_stand_in_for_a_check():
+    shortcuts = Shortcuts()
+    for number in range(PROOFS):
+        shortcuts.credit(attempt_at(number), fetched(number))
+    assert not await shortcuts.hold(attempt_at(PROOFS))

@@ -15,7 +15,7 @@ from yosoi_browser.crawl.jobs import Download, FetchedPage, Fetcher, PageJob
 from yosoi_browser.crawl.options import CrawlOptions
 from yosoi_browser.crawl.pacing import Host, Pacer, retry_after_seconds
 from yosoi_browser.crawl.robots import RobotsRules
-from yosoi_browser.crawl.shortcuts import route_of
+from yosoi_browser.crawl.routes import route_of
 from yosoi_browser.page.outcome import PASSING_STATUSES
 from yosoi_browser.page.urls import domain_of, origin_of
 

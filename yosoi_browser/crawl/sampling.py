@@ -8,7 +8,7 @@ import anyio
 from yosoi_browser.crawl.frontier import Entry
 from yosoi_browser.crawl.jobs import FetchedPage
 from yosoi_browser.crawl.ledger import stored_fingerprints
-from yosoi_browser.crawl.shortcuts import route_of
+from yosoi_browser.crawl.routes import route_of
 from yosoi_browser.crawl.state import CrawlState
 from yosoi_browser.fingerprint import TemplateMap
 

@@ -8,16 +8,16 @@ later page of the kind has matched a fresh load too.
 import contextlib
 import math
 from collections import Counter, defaultdict
-from collections.abc import AsyncIterator, Iterable, Set
-from dataclasses import dataclass, field
-from urllib.parse import parse_qsl, urlsplit
+from collections.abc import AsyncIterator, Iterable, Iterator, Set
+from dataclasses import dataclass, field, replace
 
 import anyio
 
 from yosoi_browser.crawl.agreement import LEAST_SHARED_STRUCTURE, agree
 from yosoi_browser.crawl.frontier import Entry
 from yosoi_browser.crawl.jobs import FetchedPage, Way
-from yosoi_browser.page.urls import origin_of, url_pattern
+from yosoi_browser.crawl.routes import route_of
+from yosoi_browser.page.urls import origin_of
 
 LADDER: tuple[Way, ...] = ("http", "in_app", "in_app_by_detour", "browser")
 PROOFS = 3
@@ -30,6 +30,7 @@ MISSES_OF_A_SITE = {"http": 30, "in_app": 6, "in_app_by_detour": 6}
 MOST_SHELLS = 1000
 MOST_LINKS = 10_000
 MOST_STRUCTURES = 200
+MOST_SCOUTED_ROUTES = 200
 
 
 @dataclass
@@ -54,6 +55,8 @@ class _Kind:
     """Those that are under way."""
     passed: list["Attempt"] = field(default_factory=list)
     """Checks that confirm nothing yet, since one that began earlier may still fail."""
+    revisits: int = 0
+    """Moves to pages that were loaded afresh before, each of which may bring a proof."""
     check_ended: anyio.Event = field(default_factory=anyio.Event)
     has_failed: bool = False
     held: list["Attempt"] = field(default_factory=list)
@@ -63,6 +66,14 @@ class _Kind:
     @property
     def is_proven(self) -> bool:
         return len(self.proofs) >= PROOFS
+
+    @property
+    def has_checks_enough(self) -> bool:
+        return len(self.checks) + self.revisits >= max(1, PROOFS - len(self.proofs))
+
+    def wake(self) -> None:
+        self.check_ended.set()
+        self.check_ended = anyio.Event()
 
 
 @dataclass(eq=False)
@@ -95,6 +106,7 @@ class Shortcuts:
         self._site_matches: set[tuple[str, Way]] = set()
         self._redoing: set[int] = set()
         self._scouting: dict[str, _Scouting] = defaultdict(_Scouting)
+        self._scouted: dict[str, list[tuple[Entry, FetchedPage]]] = {}
         self._shells: set[str] = set()
         self._links_of_fresh_loads: set[str] = set()
 
@@ -115,6 +127,37 @@ class Shortcuts:
             site.running -= 1
             if not site.running or self._shells:
                 site.has_answer.set()
+
+    def keep_scout(self, entry: Entry, fresh: FetchedPage) -> None:
+        """No application was running when it was loaded, so a move to it has to come later."""
+        if len(self._scouted) < MOST_SCOUTED_ROUTES and len(fresh.screens) == 1:
+            slim = replace(fresh, screens=(), thumbnail=None)
+            self._scouted.setdefault(route_of(entry.url), []).append((entry, slim))
+
+    @contextlib.contextmanager
+    def revisiting(self, attempt: Attempt) -> Iterator[list[tuple[Entry, FetchedPage]]]:
+        """Scouts' pages to try `attempt`'s way on, for `credit`: that costs no fresh load."""
+        kind = None if attempt.way == "http" else self._kind_of(attempt)
+        if kind is None or kind.is_proven or kind.has_failed:
+            yield []
+            return
+        scouted = self._scouted.pop(route_of(attempt.entry.url), [])[: PROOFS - 1]
+        kind.revisits += len(scouted)
+        try:
+            yield scouted
+        finally:
+            kind.revisits -= len(scouted)
+            kind.wake()
+
+    def credit(self, revisit: Attempt, fresh: FetchedPage) -> None:
+        """Count a match as a proof. A mismatch counts for nothing, since first visits differ.
+
+        An application may remember a page that it began on, so this never stands in for the check
+        that each route needs, of a page that it has not seen.
+        """
+        kind = self._kind_of(revisit)
+        if kind and not kind.is_proven and agree(revisit.page, fresh):
+            kind.proofs.add(fresh.content)
 
     def is_empty_shell(self, attempt: Attempt) -> bool:
         """Whether the server sent what has proved before to need a browser. Try another way."""
@@ -138,18 +181,22 @@ class Shortcuts:
             or self._site_misses[site, way] < MISSES_OF_A_SITE[way]
         )
 
-    async def hold(self, attempt: Attempt) -> bool:
-        """Keep the page until a later check. If not, load it afresh and then call `compare`."""
+    async def hold(self, attempt: Attempt, pages_left: float = math.inf) -> bool:
+        """Keep the page until a later check. If not, load it afresh and then call `compare`.
+
+        A spot check that falls due just before the end is left to the last check.
+        """
         kind = attempt.kind = self._kind_of(attempt)
         if kind is None:
             return False
         route = route_of(attempt.entry.url)
-        while not kind.has_failed and len(kind.checks) >= max(1, PROOFS - len(kind.proofs)):
+        while not kind.has_failed and kind.has_checks_enough:
             if kind.is_proven and route in kind.routes_checked:
                 break
             await kind.check_ended.wait()
         trusted = kind.is_proven and not kind.has_failed and route in kind.routes_checked
-        if trusted and kind.since_check < kind.interval:
+        is_near_the_end = pages_left < kind.interval / 4
+        if trusted and (kind.since_check < kind.interval or is_near_the_end):
             kind.since_check += 1
             kind.held.append(attempt)
             self._routes[route].misses = 0
@@ -199,8 +246,7 @@ class Shortcuts:
                 self._count_miss(attempt, fresh)
             return Verdict()
         kind.checks.remove(attempt)
-        kind.check_ended.set()
-        kind.check_ended = anyio.Event()
+        kind.wake()
         if fresh is None:
             return _confirmed(kind)
         spare = self._links_that_may_differ(attempt, fresh) if kind.is_proven else set()
@@ -286,10 +332,3 @@ def _is_vouched_for(held: Attempt, checks: Iterable[Attempt]) -> bool:
 def _had_moved(attempt: Attempt, fresh: FetchedPage) -> bool:
     """Whether a move was refused only since the page before it was so much like it."""
     return attempt.page.outcome == "did_not_move" and attempt.page.content == fresh.content
-
-
-def route_of(url: str) -> str:
-    """A coarse guess at a URL's template, good before anything is known about the site."""
-    segments = [segment for segment in url_pattern(url).split("/") if segment not in ("", "#")]
-    names = sorted({name for name, _ in parse_qsl(urlsplit(url).query)})
-    return f"{origin_of(url)} {segments[0] if len(segments) > 1 else ''} {len(segments)} {names}"

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import math
 import time
 from collections.abc import Awaitable, Callable, Mapping
 from typing import TYPE_CHECKING, Any
@@ -92,6 +93,7 @@ class Visitor:
     async def _scout(self, shortcuts: Shortcuts, entry: Entry, rules: RobotsRules) -> None:
         fresh = await self._load_afresh(entry, rules)
         if fresh.ok:
+            shortcuts.keep_scout(entry, fresh)
             attempt = await self._attempt(entry, rules, "http")
             await self._settle(shortcuts.compare_afterwards(attempt, fresh))
         await self._commit(entry, fresh)
@@ -109,7 +111,12 @@ class Visitor:
         # A worker that had no tab in the application has loaded the page afresh.
         if attempt.way == "browser" or (page.tier == "browser" and page.status):
             await self._commit(entry, await self._completed(entry, page))
-        elif await shortcuts.hold(attempt):
+            return
+        with shortcuts.revisiting(attempt) as scouted:
+            for first, fresh in scouted:
+                shortcuts.credit(await self._attempt(first, rules, attempt.way), fresh)
+        pages_left = math.inf if attempt.follows_links else self.state.frontier.queued.total()
+        if await shortcuts.hold(attempt, pages_left):
             self.held += 1
             attempt.template = self.sampler.template_of(page)
             with self.state.database.transaction():

@@ -128,12 +128,16 @@ class Worker:
                 await tab.still()
         self._http.note_cookies_may_have_changed()
         page = await self._read(job, lambda: captures, left_the_host, captures[0].ok)
+        if before:
+            page = await anyio.to_thread.run_sync(
+                after_move, job, before, page, limiter=self._reader
+            )
         page = dataclasses.replace(page, thumbnail=thumbnail)
         if next_url:
             page = dataclasses.replace(page, links=(*page.links, next_url))
         if tap:
             page = dataclasses.replace(page, recording=await tap.recording())
-        return after_move(job, before, page) if before else page
+        return page
 
     async def _read(
         self,

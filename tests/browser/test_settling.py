@@ -105,6 +105,17 @@ async def test_late_content_is_waited_for(browser, serve, name):
     assert (capture.stop_reason, capture.partial) == ("settled", False)
 
 
+@pytest.mark.parametrize("name", ["coming into view", "animation frames"])
+async def test_a_busy_page_in_the_same_process_hides_nothing(serve, name):
+    hog = """const {port1, port2} = new MessageChannel; port2.postMessage(0); port1.onmessage = () => {
+        for (const t = Date.now(); Date.now() - t < 300;); port2.postMessage(0) }; 0"""
+    site = serve(routes_with(page(LATE[name])))
+    async with ys.Browser(concurrency=2, args=("--process-per-site",)) as own, own.tab() as busy:
+        await busy.load(site.url + "/fast")
+        await busy.page.evaluate(hog)
+        assert texts(await own.capture(site.url), "#late") == ["the answer"]
+
+
 @pytest.mark.parametrize("name", BEHIND_A_PLACEHOLDER)
 async def test_a_placeholder_is_waited_out(browser, serve, name):
     script, waiting = BEHIND_A_PLACEHOLDER[name]

@@ -13,7 +13,7 @@ import anyio.to_thread
 from playwright.async_api import Browser, Error, Playwright
 
 from yosoi_browser.browser.locate import HEADLESS_SHELLS, PATH_VARIABLE, find_browser
-from yosoi_browser.browser.options import BrowserOptions
+from yosoi_browser.browser.options import BrowserOptions, usable_cores
 from yosoi_browser.errors import BrowserUnavailableError, InputError
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ FLAGS = (
     *("--disable-background-networking", "--disable-sync", "--no-first-run", "--no-pings"),
     "--disable-smooth-scrolling",
     # A page lives for a second here: too short to repay early optimising and frequent collecting.
-    "--js-flags=--invocation-count-for-maglev=5000 --invocation-count-for-turbofan=300000"
+    "--js-flags=--invocation-count-for-maglev=40000 --invocation-count-for-turbofan=300000"
     " --min-semi-space-size=16",
 )
 # Chromium reads only the last flag of a name, so these are merged with the user's.
@@ -88,7 +88,8 @@ def browser_flags(options: BrowserOptions) -> list[str]:
     lists = {name: list(values) for name, values in LIST_FLAGS.items()}
     if not (options.images or options.headed):
         lists["--blink-settings"].append("imagesEnabled=false")
-    flags = list(FLAGS)
+    # Each further process has to warm up for itself, and would only take turns at a core.
+    flags = [*FLAGS, f"--renderer-process-limit={max(2, usable_cores())}"]
     for flag in given:
         name, _, value = flag.partition("=")
         if not name.startswith("-"):

@@ -39,6 +39,9 @@ def test_commas_in_every_url_do_not_make_a_table(tmp_path):
     ("text", "message"),
     [
         ("# nothing\n", "holds no URL"),
+        ("name,url\n", "holds no URL"),
+        ("name;url\nKettle;\nPot;\n", "holds no URL"),
+        ("name\tprice\nKettle\t12\n", "holds no URL"),
         (f"{A}\n\nftp://a.test/\n", "line 3"),
         (f"{B}\nnot a url\n", "line 2"),
         (f"name,url\nKettle,{B}\nPot,oops\n", "line 3"),

@@ -35,7 +35,8 @@ def read_url_list(path: Path) -> list[str]:
     # Comments become blank lines, so that line numbers stay true.
     lines = ["" if COMMENT.match(line) else line for line in re.split(r"\r*\n|\r", text)]
     urls = []
-    for number, cell in _table_cells(path, lines) or _list_cells(lines):
+    cells = _table_cells(path, lines) or _list_cells(lines)
+    for number, cell in [] if _is_table_without_urls(cells) else cells:
         try:
             if re.search(r"\s", cell) and not cell.lower().startswith("http"):
                 raise InvalidUrlError(f"{cell[:60]!r} is not a URL; start a comment with #")
@@ -78,6 +79,14 @@ def _table_cells(path: Path, lines: list[str]) -> list[tuple[int, str]]:
             return [(rows[0][0], rows[0][1][column]) for column in columns]
         raise InputError(f"{path} has several columns of URLs; head the right one 'url'")
     return _column(rows[start:], columns[0]) if columns else []
+
+
+def _is_table_without_urls(lines: list[tuple[int, str]]) -> bool:
+    """Its fault is a missing or empty column, and not the heading in its first line."""
+    if not lines or set(SEPARATORS).isdisjoint(lines[0][1]):
+        return False
+    cells = (cell for _, line in lines for cell in re.split(f"[{SEPARATORS}]", line))
+    return not any(":" in cell or URL_LIKE.match(cell.strip(PADDING)) for cell in cells)
 
 
 def _is_one_url(line: str) -> bool:

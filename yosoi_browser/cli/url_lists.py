@@ -34,9 +34,11 @@ def read_url_list(path: Path) -> list[str]:
         raise InputError(f"{path} is not a text file; save the URLs as CSV, or one a line")
     # Comments become blank lines, so that line numbers stay true.
     lines = ["" if COMMENT.match(line) else line for line in re.split(r"\r*\n|\r", text)]
-    urls = []
     cells = _table_cells(path, lines) or _list_cells(lines)
-    for number, cell in [] if _is_table_without_urls(cells) else cells:
+    if not cells or _is_table_without_urls(cells):
+        raise InputError(f"{path} holds no URL; write one a line, or a CSV with a URL column")
+    urls = []
+    for number, cell in cells:
         try:
             if re.search(r"\s", cell) and not cell.lower().startswith("http"):
                 raise InvalidUrlError(f"{cell[:60]!r} is not a URL; start a comment with #")
@@ -45,8 +47,6 @@ def read_url_list(path: Path) -> list[str]:
             urls.append(parse_url(cell))
         except InvalidUrlError as error:
             raise InvalidUrlError(f"{path}, line {number}: {error}") from None
-    if not urls:
-        raise InputError(f"{path} holds no URL; write one a line, or a CSV with a URL column")
     return list(dict.fromkeys(urls))
 
 
@@ -83,7 +83,7 @@ def _table_cells(path: Path, lines: list[str]) -> list[tuple[int, str]]:
 
 def _is_table_without_urls(lines: list[tuple[int, str]]) -> bool:
     """Its fault is a missing or empty column, and not the heading in its first line."""
-    if not lines or set(SEPARATORS).isdisjoint(lines[0][1]):
+    if set(SEPARATORS).isdisjoint(lines[0][1]):
         return False
     cells = (cell for _, line in lines for cell in re.split(f"[{SEPARATORS}]", line))
     return not any(":" in cell or URL_LIKE.match(cell.strip(PADDING)) for cell in cells)

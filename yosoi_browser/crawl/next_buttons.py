@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from lxml import etree
 
 from yosoi_browser.page.dom import Document, Element
+from yosoi_browser.page.text import raw_text_of
 
 if TYPE_CHECKING:
     from playwright.async_api import Page
@@ -51,7 +52,7 @@ def _is_control(element: Element) -> bool:
 
 
 def _is_next(control: Element) -> bool:
-    text = " ".join("".join(control.itertext()).split())
+    text = " ".join(raw_text_of(control).split())
     labels = (text, *(control.get(name, "") for name in ("aria-label", "title", "value")))
     named = any(len(label) <= LONGEST_LABEL and re.match(LABEL, label.lower()) for label in labels)
     if not (named or re.match(LONE_ARROW, text)):

@@ -71,6 +71,9 @@ class _Kind:
     def has_checks_enough(self) -> bool:
         return len(self.checks) + self.revisits >= max(1, PROOFS - len(self.proofs))
 
+    def is_trusted_on(self, route: str) -> bool:
+        return self.is_proven and not self.has_failed and route in self.routes_checked
+
     def wake(self) -> None:
         self.check_ended.set()
         self.check_ended = anyio.Event()
@@ -190,11 +193,9 @@ class Shortcuts:
         if kind is None:
             return False
         route = route_of(attempt.entry.url)
-        while not kind.has_failed and kind.has_checks_enough:
-            if kind.is_proven and route in kind.routes_checked:
-                break
+        while not kind.has_failed and kind.has_checks_enough and not kind.is_trusted_on(route):
             await kind.check_ended.wait()
-        trusted = kind.is_proven and not kind.has_failed and route in kind.routes_checked
+        trusted = kind.is_trusted_on(route)
         is_near_the_end = pages_left < kind.interval / 4
         if trusted and (kind.since_check < kind.interval or is_near_the_end):
             kind.since_check += 1

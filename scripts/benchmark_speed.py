@@ -31,7 +31,7 @@ from pathlib import Path
 import generated_site
 import psutil
 
-from yosoi_browser.browser.locate import find_browser
+from yosoi_browser.browser.process.locate import find_browser
 
 HERE = Path(__file__).parent
 PEERS = ("scrapling", "crawlee")

@@ -23,8 +23,8 @@ from collections.abc import Hashable, Iterable, Iterator
 from pathlib import Path
 
 import yosoi_browser as ys
-from yosoi_browser.fingerprint.distance import Tuning
-from yosoi_browser.fingerprint.grouping import assign_templates
+from yosoi_browser.fingerprint.templates.distance import Tuning
+from yosoi_browser.fingerprint.templates.grouping import assign_templates
 
 Labelled = tuple[str, ys.PageFingerprint, str]
 SETTINGS_TRIED = 60

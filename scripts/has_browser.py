@@ -2,6 +2,6 @@
 
 import sys
 
-from yosoi_browser.browser.locate import installed_browser
+from yosoi_browser.browser.process.locate import installed_browser
 
 sys.exit(installed_browser() is None)

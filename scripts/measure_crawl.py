@@ -29,11 +29,11 @@ import anyio.lowlevel
 import psutil
 
 import yosoi_browser as ys
-from yosoi_browser.crawl.api import run_crawl
-from yosoi_browser.crawl.database import open_database
-from yosoi_browser.crawl.frontier import Entry, Frontier
-from yosoi_browser.crawl.jobs import Download, FetchedPage, PageJob, Screen
-from yosoi_browser.crawl.page_reading import read_page
+from yosoi_browser.crawler.frontier.queue import Entry, Frontier
+from yosoi_browser.crawler.jobs import Download, FetchedPage, PageJob, Screen
+from yosoi_browser.crawler.loaders.page_reading import read_page
+from yosoi_browser.crawler.run import run_crawl
+from yosoi_browser.crawler.storage.database import open_database
 
 MEGABYTE = 1_000_000
 
@@ -189,7 +189,7 @@ class Unrendered:
             screens=(Screen(extraction),),
         )
 
-    async def download(self, url: str, most_bytes: int) -> Download:
+    async def download(self, url: str, max_bytes: int) -> Download:
         return Download(404)
 
 

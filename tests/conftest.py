@@ -28,7 +28,7 @@ def anyio_backend():
 
 @pytest.fixture(scope="session")
 def browser_type_launch_args(browser_type_launch_args):
-    from yosoi_browser.browser.locate import find_browser
+    from yosoi_browser.browser.process.locate import find_browser
 
     return {
         **browser_type_launch_args,

@@ -5,19 +5,16 @@ line and the pytest plugin start quickly.
 """
 
 import importlib
-import sys
-from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 _HOMES = {
-    "blocking": "capture_sync scrape_sync",
+    "api.blocking": "capture_sync scrape_sync",
     "browser": "Browser BrowserOptions",
-    "capture": "PageCapture",
-    "contract.base": "Contract",
+    "page_capture": "PageCapture",
+    "contract.base": "Contract ContractSpec",
     "contract.fields": "Author BodyText Datetime Field Price Rating Title Url register_type",
     "contract.ready_made": "JobPosting NewsArticle Product Video",
-    "contract.spec": "ContractSpec",
-    "crawl": "CrawlOptions CrawlSummary CrawledPage crawl",
+    "crawler": "CrawlOptions CrawlSummary CrawledPage crawl",
     "errors": "BrowserCrashedError BrowserUnavailableError CaptureError CrawlError"
     " ExampleNotFoundError InputError InvalidSelectorError InvalidUrlError ModelError"
     " StoredFileError YosoiError",
@@ -98,10 +95,9 @@ __all__ = [
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from yosoi_browser.blocking import capture_sync, scrape_sync
+    from yosoi_browser.api.blocking import capture_sync, scrape_sync
     from yosoi_browser.browser import Browser, BrowserOptions
-    from yosoi_browser.capture import PageCapture
-    from yosoi_browser.contract.base import Contract
+    from yosoi_browser.contract.base import Contract, ContractSpec
     from yosoi_browser.contract.fields import (
         Author,
         BodyText,
@@ -114,8 +110,7 @@ if TYPE_CHECKING:
         register_type,
     )
     from yosoi_browser.contract.ready_made import JobPosting, NewsArticle, Product, Video
-    from yosoi_browser.contract.spec import ContractSpec
-    from yosoi_browser.crawl import CrawledPage, CrawlOptions, CrawlSummary, crawl
+    from yosoi_browser.crawler import CrawledPage, CrawlOptions, CrawlSummary, crawl
     from yosoi_browser.errors import (
         BrowserCrashedError,
         BrowserUnavailableError,
@@ -139,6 +134,7 @@ if TYPE_CHECKING:
         weighted_jaccard,
     )
     from yosoi_browser.page.ax import AxSnapshot
+    from yosoi_browser.page_capture import PageCapture
     from yosoi_browser.pipeline.config import Config
     from yosoi_browser.pipeline.pipeline import Pipeline
     from yosoi_browser.selectors.atoms import FieldAtom
@@ -165,13 +161,3 @@ else:
 
     def __dir__() -> list[str]:
         return __all__
-
-
-class _Namespace(ModuleType):
-    def __setattr__(self, name: str, value: object) -> None:
-        # Importing the subpackage `crawl` would otherwise hide the function of that name.
-        if not (name in _HOME_OF and isinstance(value, ModuleType)):
-            super().__setattr__(name, value)
-
-
-sys.modules[__name__].__class__ = _Namespace

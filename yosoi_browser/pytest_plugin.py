@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 if TYPE_CHECKING:
-    from yosoi_browser.pipeline.regression_comparison import PageReport
-    from yosoi_browser.replay.playback import Miss
+    from yosoi_browser.regression.comparison import PageReport
+    from yosoi_browser.replay.serving.playback import Miss
 
 PAGE_FILES = ("*-????????.expected.json", "*-????????.har")
 
@@ -35,7 +35,7 @@ def serve_recording(request: pytest.FixtureRequest) -> Iterator[Callable[..., "l
 
     It returns a list that grows with each request for which the recording has no answer.
     """
-    from yosoi_browser.replay.sync_page import serving
+    from yosoi_browser.replay.serving.sync_page import serving
 
     page = request.getfixturevalue("page")
     with ExitStack() as stack:
@@ -53,8 +53,8 @@ class RecordedSession(pytest.File):
 
     def collect(self) -> Iterator[pytest.Collector]:
         from yosoi_browser.errors import YosoiError
-        from yosoi_browser.pipeline.regression_comparison import subjects_of
-        from yosoi_browser.replay.session import SessionFolder
+        from yosoi_browser.regression.comparison import subjects_of
+        from yosoi_browser.replay.files.session import SessionFolder
 
         folder = SessionFolder(self.path.parent)
         try:
@@ -75,7 +75,7 @@ class RecordedSession(pytest.File):
         """On a thread of its own, since pytest-playwright leaves a loop running on this one."""
         from anyio.from_thread import start_blocking_portal
 
-        from yosoi_browser.pipeline.regression_check import SessionCheck
+        from yosoi_browser.regression.check import SessionCheck
 
         portal = self._exits.enter_context(start_blocking_portal())
         unopened = portal.call(SessionCheck, self.path.parent)
@@ -102,8 +102,8 @@ class RecordedSubject(pytest.Item):
 
     def runtest(self) -> None:
         from yosoi_browser.errors import YosoiError
-        from yosoi_browser.pipeline.regression_comparison import LOAD
-        from yosoi_browser.pipeline.regression_reports import detail_lines
+        from yosoi_browser.regression.comparison import LOAD
+        from yosoi_browser.regression.reports import detail_lines
 
         session, page = self.getparent(RecordedSession), self.getparent(RecordedPage)
         assert session and page

@@ -6,7 +6,7 @@ import pytest
 import yosoi_browser as ys
 from tests.browser.pages import page
 from tests.commands import run
-from yosoi_browser.browser import locate
+from yosoi_browser.browser.process import locate
 
 
 def test_capture_gives_the_evidence_and_reads_it_back(serve, tmp_path):

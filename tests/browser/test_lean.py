@@ -4,7 +4,7 @@ import pytest
 
 import yosoi_browser as ys
 from tests.browser.pages import page, texts
-from yosoi_browser.crawl.thumbnails import Photographer
+from yosoi_browser.crawler.loaders.thumbnails import Photographer
 
 pytestmark = pytest.mark.anyio
 

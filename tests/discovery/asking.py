@@ -5,7 +5,7 @@ import json
 import pydantic
 
 import yosoi_browser as ys
-from yosoi_browser.discovery import Wanted, discover_fields, discover_root, drift
+from yosoi_browser.discovery import FieldQuery, discover_fields, discover_root, drift
 from yosoi_browser.discovery.roots import ROWS
 from yosoi_browser.extraction.reading import read_entry
 from yosoi_browser.page.dom import Document
@@ -45,12 +45,12 @@ def page(main, *, head="", data=None, lang="en", url="https://shop.test/item/1",
 
 
 def find(document, declared, example=None, *, siblings=(), **keywords):
-    wanted = Wanted(field(declared, **keywords), example)
+    wanted = FieldQuery(field(declared, **keywords), example)
     return discover_fields(document, [wanted], siblings=siblings)[wanted.field.name]
 
 
 def heal(document, declared, old):
-    wanted = Wanted(field(declared), None, json.loads(json.dumps(old.memory)), old.selectors)
+    wanted = FieldQuery(field(declared), None, json.loads(json.dumps(old.memory)), old.selectors)
     return discover_fields(document, [wanted])[wanted.field.name]
 
 
@@ -72,7 +72,7 @@ def drifted(document, declared, finding):
 
 def records(document, *declared, **examples):
     """The root's finding, and a tuple of values for each row."""
-    wanted = [Wanted(spec, examples.get(spec.name)) for spec in map(field, declared)]
+    wanted = [FieldQuery(spec, examples.get(spec.name)) for spec in map(field, declared)]
     root = discover_root(document, wanted)
     if root.selectors is None:
         return root, []

@@ -6,7 +6,7 @@
 import pytest
 
 from tests.discovery.asking import field, find, page, read, records, value
-from yosoi_browser.discovery import Wanted, discover_fields
+from yosoi_browser.discovery import FieldQuery, discover_fields
 
 H1 = "<h1>Blue kettle</h1>"
 RELATED = "".join(
@@ -263,7 +263,9 @@ def test_a_label_with_no_value_does_not_take_the_next():
 
 def test_two_fields_do_not_share_an_element():
     document = page(H1 + '<b class="price">$24.50</b>')
-    found = discover_fields(document, [Wanted(field("price")), Wanted(field("old_price:price"))])
+    found = discover_fields(
+        document, [FieldQuery(field("price")), FieldQuery(field("old_price:price"))]
+    )
     assert (read(document, "price", found["price"]), found["old_price"].selectors) == (24.5, None)
 
 

@@ -6,7 +6,7 @@
 import pytest
 
 from tests.discovery.asking import field, page, records
-from yosoi_browser.discovery import Wanted, discover_root
+from yosoi_browser.discovery import FieldQuery, discover_root
 
 GOODS = [("Blue kettle", 24.5), ("Steel toaster", 39.0), ("Oak board", 18.25), ("Iron pan", 52.1)]
 FILTERS = (
@@ -118,6 +118,6 @@ def test_a_page_that_is_no_listing_has_no_root(markup):
 
 def test_a_field_that_the_rows_lack_is_named_and_an_example_settles_the_rows():
     document, title, isbn = listing("cards"), field("title"), field("isbn")
-    assert "have no isbn" in discover_root(document, [Wanted(title), Wanted(isbn)]).reason
-    root = discover_root(document, [Wanted(title, "Oak board"), Wanted(isbn)])
+    assert "have no isbn" in discover_root(document, [FieldQuery(title), FieldQuery(isbn)]).reason
+    root = discover_root(document, [FieldQuery(title, "Oak board"), FieldQuery(isbn)])
     assert str(root.selectors.primary) == "article.card"

@@ -6,7 +6,8 @@ import pytest
 
 import yosoi_browser as ys
 from tests.fingerprint import sites
-from yosoi_browser.fingerprint import TemplateMap, grouping
+from yosoi_browser.fingerprint import TemplateMap
+from yosoi_browser.fingerprint.templates import grouping
 
 
 def captures(site):

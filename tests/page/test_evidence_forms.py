@@ -5,8 +5,8 @@ from types import SimpleNamespace
 import pytest
 
 import yosoi_browser as ys
+from yosoi_browser.net.headers import cookie_names, header_pairs
 from yosoi_browser.page.ax import ax_roles
-from yosoi_browser.page.headers import cookie_names, header_pairs
 
 CDP_REPLY = {
     "nodes": [

@@ -8,7 +8,7 @@ import pytest
 import yosoi_browser as ys
 from tests.pipeline.pages import about, page, plain, product, values
 from tests.servers import Reply
-from yosoi_browser.discovery.llm_prompt import BYTES_PER_TOKEN, PAGE_TOKENS
+from yosoi_browser.llm.prompt import BYTES_PER_TOKEN, PAGE_TOKENS
 
 PATH = "/v1/chat/completions"
 

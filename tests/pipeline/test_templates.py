@@ -16,19 +16,19 @@ from tests.pipeline.pages import (
     redesigned,
     values,
 )
-from yosoi_browser.pipeline import lesson
+from yosoi_browser.pipeline import discovery_run
 
 
 @pytest.fixture
 def looks(monkeypatch):
     """The URL of each page that discovery examines."""
-    urls, discover = [], lesson.discover_fields
+    urls, discover = [], discovery_run.discover_fields
 
     def watched(document, *arguments, **keywords):
         urls.append(document.url)
         return discover(document, *arguments, **keywords)
 
-    monkeypatch.setattr(lesson, "discover_fields", watched)
+    monkeypatch.setattr(discovery_run, "discover_fields", watched)
     return urls
 
 

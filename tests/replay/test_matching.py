@@ -6,10 +6,10 @@ import uuid
 import pytest
 
 from tests.replay.builders import CLOCK, SITE, answer, ask, recording
-from yosoi_browser.replay.conversation import Conversation
 from yosoi_browser.replay.exchange import Exchange, Request, SocketMessage
-from yosoi_browser.replay.library import Library
-from yosoi_browser.replay.playback import Playback, reply_to, with_echoes
+from yosoi_browser.replay.serving.conversation import Conversation
+from yosoi_browser.replay.serving.library import Library
+from yosoi_browser.replay.serving.playback import Playback, reply_to, with_echoes
 
 A, B = "0b8f6c1e-52d4-4f0a-9c37-6e1d2a9b7c45", "f47ac10b-98cc-4372-a567-0e02b2c3d479"
 THEN, NOW = CLOCK * 1000, int(time.time() * 1000)

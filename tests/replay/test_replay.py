@@ -15,11 +15,11 @@ import yosoi_browser as ys
 from tests.conftest import CLOSED_NETWORK
 from tests.replay.socket_server import SocketServer
 from tests.servers import Reply
-from yosoi_browser.browser.locate import find_browser
+from yosoi_browser.browser.process.locate import find_browser
 from yosoi_browser.errors import CaptureError
 from yosoi_browser.page.text import text_of
 from yosoi_browser.replay import Recorder, open_replay
-from yosoi_browser.replay.har import inline_body, to_har
+from yosoi_browser.replay.files.har import inline_body, to_har
 
 pytestmark = pytest.mark.anyio
 

@@ -8,9 +8,9 @@ import pytest
 from tests.replay.builders import SITE, answer, ask, recording
 from yosoi_browser.errors import StoredFileError
 from yosoi_browser.replay.exchange import SocketMessage
-from yosoi_browser.replay.har_files import read_har
-from yosoi_browser.replay.library import Library
-from yosoi_browser.replay.session import Expected, Manifest, SessionFolder, page_name
+from yosoi_browser.replay.files.har_files import read_har
+from yosoi_browser.replay.files.session import Expected, Manifest, SessionFolder, page_name
+from yosoi_browser.replay.serving.library import Library
 
 BUNDLE = answer(
     "/app.js", "start(); // the same on every page", {"content-type": "text/javascript"}

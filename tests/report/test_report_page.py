@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 import yosoi_browser as ys
 from tests.fingerprint import sites
 from yosoi_browser.report.builder import ReportBuilder
+from yosoi_browser.report.rendering import write_report
 
 HOSTILE = "</script><img src=x onerror=alert(1)><b>{{ 7 * 7 }}"
 PICTURE = bytes.fromhex(
@@ -30,7 +31,7 @@ def report_url(tmp_path_factory):
     report.add_thumbnail(product.urls[0], PICTURE)
     report.add_count("skipped", "robots", 1234)
     path = tmp_path_factory.mktemp("report") / "report.html"
-    report.write(path)
+    write_report(report, path)
     return path.as_uri()
 
 
@@ -94,7 +95,7 @@ def test_its_size_does_not_follow_the_crawl(tmp_path):
         for url in template.urls:
             report.add_page(url, template.id, "timeout", fields={"a": {"verdict": "STALE"}})
             report.add_record({"a": url, "_url": url, "_template": template.id})
-    report.write(tmp_path / "report.html")
+    write_report(report, tmp_path / "report.html")
     html = (tmp_path / "report.html").read_text("utf-8")
     assert "<b>100,000</b> pages" in html
     assert len(html) < 1_000_000

@@ -4,8 +4,8 @@ from urllib.parse import urljoin
 import pytest
 
 import yosoi_browser as ys
+from yosoi_browser.net.urls import canonical_url, domain_of, parse_url, url_pattern
 from yosoi_browser.page.dom import Document
-from yosoi_browser.page.urls import canonical_url, domain_of, parse_url, url_pattern
 
 
 @pytest.mark.parametrize(

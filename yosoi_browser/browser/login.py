@@ -8,33 +8,33 @@ from playwright.async_api import Error
 
 from yosoi_browser.browser.failures import GONE, failure_of
 from yosoi_browser.browser.options import BrowserOptions
-from yosoi_browser.browser.session import Session, tidying
-from yosoi_browser.browser.shared import Shared
+from yosoi_browser.browser.process.session import Session, tidying
+from yosoi_browser.browser.state import BrowserState
 
 SECONDS_BETWEEN_LOOKS = 0.3
 
 
 async def sign_in(url: str, options: BrowserOptions, on_open: Callable[[], None]) -> Any:
     """Show `url`, and give the storage state once its window has been closed."""
-    shared = Shared(options)
-    session = await Session.start(options, shared.state)
+    state = BrowserState(options)
+    session = await Session.start(options, state.storage)
     try:
         page = await session.context.new_page()
         try:
             await page.goto(url, wait_until="commit", timeout=options.timeout * 1000)
         except Error as error:
             if not GONE.search(error.message):
-                scrubber = shared.scrubber
-                raise failure_of(scrubber.url(url), scrubber.text(error.message)) from None
+                redactor = state.redactor
+                raise failure_of(redactor.url(url), redactor.text(error.message)) from None
         on_open()
-        state: Any = shared.state
+        saved: Any = state.storage
         # Quitting the browser leaves nothing to ask, so the cookies are noted all along.
         while session.is_alive and not page.is_closed():
             with tidying():
-                state["cookies"] = await session.context.cookies()
+                saved["cookies"] = await session.context.cookies()
             await anyio.sleep(SECONDS_BETWEEN_LOOKS)
         with tidying(30):
             return await session.context.storage_state(indexed_db=True)
-        return state
+        return saved
     finally:
         await session.close()

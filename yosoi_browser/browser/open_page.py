@@ -2,31 +2,31 @@
 
 from playwright.async_api import Error, Page
 
+from yosoi_browser.browser.capture_request import CaptureRequest
 from yosoi_browser.browser.failures import failure_of
-from yosoi_browser.browser.reader import PageFrozenError, PageReader
-from yosoi_browser.browser.session import tidying
-from yosoi_browser.browser.shared import Shared
-from yosoi_browser.browser.wishes import Wishes
-from yosoi_browser.capture import PageCapture
+from yosoi_browser.browser.process.session import tidying
+from yosoi_browser.browser.reading.page_reader import PageFrozenError, PageReader
+from yosoi_browser.browser.state import BrowserState
 from yosoi_browser.errors import CaptureError, InputError
+from yosoi_browser.page_capture import PageCapture
 
 
-async def capture_open_page(page: Page, shared: Shared, wishes: Wishes) -> PageCapture:
+async def capture_open_page(page: Page, state: BrowserState, wanted: CaptureRequest) -> PageCapture:
     if not isinstance(page, Page) or page.is_closed():
         raise InputError("this is no open page; give one from playwright.async_api")
-    url = shared.scrubber.url(wishes.url)
+    url = state.redactor.url(wanted.url)
     try:
         cdp = await page.context.new_cdp_session(page)
     except Error:
         raise InputError("this page is not in Chromium; launch playwright.chromium") from None
-    reader = PageReader(page, cdp, shared.scrubber, shared.futile)
+    reader = PageReader(page, cdp, state.redactor, state.futile)
     try:
         await reader.traffic.catch_up()
-        return await reader.read(wishes)
+        return await reader.read(wanted)
     except PageFrozenError:
         raise CaptureError(f"a script of {url} does not end; reload the page", "timeout") from None
     except Error as error:
-        raise failure_of(url, shared.scrubber.text(error.message)) from None
+        raise failure_of(url, state.redactor.text(error.message)) from None
     finally:
         reader.traffic.stop_listening()
         with tidying():

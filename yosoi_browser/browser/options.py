@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import SplitResult, urlsplit
 
-from yosoi_browser.browser.seams import Hook
+from yosoi_browser.browser.hooks import Hook
 from yosoi_browser.errors import InputError
 
 TABS_PER_CORE = 2  # a tab spends about half its time waiting
 BYTES_PER_TAB = 600_000_000
-MOST_DEFAULT_TABS = 16
+MAX_DEFAULT_TABS = 16
 HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 
 
@@ -83,4 +83,4 @@ def default_concurrency() -> int:
     import psutil
 
     fitting = psutil.virtual_memory().available // BYTES_PER_TAB
-    return max(1, min(usable_cores() * TABS_PER_CORE, fitting, MOST_DEFAULT_TABS))
+    return max(1, min(usable_cores() * TABS_PER_CORE, fitting, MAX_DEFAULT_TABS))

@@ -9,7 +9,7 @@ from playwright.async_api import CDPSession, Error, Frame
 
 from yosoi_browser.browser import words
 from yosoi_browser.page.dom import FRAME_TAG
-from yosoi_browser.page.limits import MOST_CHARACTERS, MOST_DEPTH, MOST_ELEMENTS
+from yosoi_browser.page.limits import MAX_CHARACTERS, MAX_DEPTH, MAX_ELEMENTS
 
 PARTS = "common growth timers waits images appearance consent settle serialize scroll main"
 CONFIG = {
@@ -22,9 +22,9 @@ CONFIG = {
     "refusalButtons": ",".join(words.REFUSAL_BUTTONS.split()),
     "loadMore": words.LOAD_MORE,
     "frameTag": FRAME_TAG,
-    "mostElements": MOST_ELEMENTS,
-    "mostCharacters": MOST_CHARACTERS,
-    "mostDepth": MOST_DEPTH,
+    "maxElements": MAX_ELEMENTS,
+    "maxCharacters": MAX_CHARACTERS,
+    "maxDepth": MAX_DEPTH,
 }
 NOT_INSTALLED = "not installed"
 

@@ -8,18 +8,18 @@ from typing import TYPE_CHECKING, Any, Self
 
 import anyio
 
+from yosoi_browser.browser.hooks import Hook, NetworkTap, Ready, Veto
 from yosoi_browser.browser.options import BrowserOptions, default_concurrency
-from yosoi_browser.browser.seams import Hook, NetworkTap, Ready, Veto
 from yosoi_browser.errors import BrowserCrashedError, BrowserUnavailableError, InputError
-from yosoi_browser.page.urls import parse_url
+from yosoi_browser.net.urls import parse_url
 
 if TYPE_CHECKING:
     from playwright.async_api import Page
 
-    from yosoi_browser.browser.session import Session
+    from yosoi_browser.browser.process.session import Session
     from yosoi_browser.browser.tab import Tab
-    from yosoi_browser.capture import PageCapture
-    from yosoi_browser.page.secrets import Scrubber
+    from yosoi_browser.page_capture import PageCapture
+    from yosoi_browser.redaction.redactor import Redactor
 
 logger = logging.getLogger(__name__)
 
@@ -41,14 +41,14 @@ class Browser:
         tap: NetworkTap | None = None,
         **overrides: Any,
     ) -> None:
-        from yosoi_browser.browser.shared import Shared
+        from yosoi_browser.browser.state import BrowserState
 
         known = [field.name for field in dataclasses.fields(BrowserOptions)]
         if unknown := overrides.keys() - set(known):
             raise InputError(f"{min(unknown)!r} is no option; choose from {', '.join(known)}")
         self.options = dataclasses.replace(options or BrowserOptions(), **overrides)
         self.concurrency = self.options.concurrency or default_concurrency()
-        self._shared = Shared(self.options)
+        self._state = BrowserState(self.options)
         self._tap = tap
         self._images = self.options.images or self.options.headed or bool(self.options.cdp_url)
         self._session: Session | None = None
@@ -74,9 +74,11 @@ class Browser:
             await session.close()
 
     @property
-    def scrubber(self) -> "Scrubber":
+    def redactor(self) -> "Redactor":
         """Knows the secrets of the options, and those that pages have shown."""
-        return self._shared.scrubber
+        return self._state.redactor
+
+    scrubber = redactor
 
     @property
     def user_agent(self) -> str | None:
@@ -85,16 +87,16 @@ class Browser:
 
     def headers_for(self, url: str) -> dict[str, str]:
         """The user's headers, if `url`'s origin may have them."""
-        return self._shared.headers_for(url)
+        return self._state.headers_for(url)
 
     async def cookies(self) -> list[Any]:
         """Every cookie, in Playwright's form. This does not start a browser."""
         if self._session and self._session.is_alive:
-            from yosoi_browser.browser.session import tidying
+            from yosoi_browser.browser.process.session import tidying
 
             with tidying():
                 return await self._session.context.cookies()
-        return [cookie for cookie in self._shared.state["cookies"] if "domain" in cookie]
+        return [cookie for cookie in self._state.storage["cookies"] if "domain" in cookie]
 
     async def capture(
         self,
@@ -116,7 +118,7 @@ class Browser:
         async def attempt() -> "PageCapture":
             async with self.tab(tap=tap, veto=veto, images=screenshot) as tab:
                 capture = await tab.load(url, ready=ready, screenshot=screenshot, hook=hook)
-                await tab.still()
+                await tab.stop_page()
                 return capture
 
         try:
@@ -131,8 +133,8 @@ class Browser:
         """Capture a page of your own async Playwright code, as it is now. It stays open."""
         from yosoi_browser.browser.open_page import capture_open_page
 
-        wishes = self._shared.wishes(page.url, ready=ready, screenshot=screenshot)
-        return await capture_open_page(page, self._shared, wishes)
+        wanted = self._state.capture_request(page.url, ready=ready, screenshot=screenshot)
+        return await capture_open_page(page, self._state, wanted)
 
     @contextlib.asynccontextmanager
     async def tab(
@@ -168,7 +170,7 @@ class Browser:
         if self._idle and not fresh:
             tab = self._idle.pop()
         else:
-            tab = Tab(session, self._shared)
+            tab = Tab(session, self._state)
             session.open_tabs += 1
         for old in outdated:
             await self._discard(old)
@@ -192,7 +194,7 @@ class Browser:
 
     async def _current_session(self) -> "Session":
         """The lock makes one restart serve all tabs. Pages under way finish in the old browser."""
-        from yosoi_browser.browser.session import Session, tidying
+        from yosoi_browser.browser.process.session import Session, tidying
 
         async with self._starting:
             old = self._session
@@ -201,12 +203,12 @@ class Browser:
                 if not worn and old.options.images == self._images:
                     return old
                 with tidying(10):
-                    self._shared.keep_state(await old.context.storage_state(indexed_db=True))
+                    self._state.keep_storage(await old.context.storage_state(indexed_db=True))
             options = dataclasses.replace(self.options, images=self._images)
             if self._unavailable:  # every waiting page would try the download again
                 raise self._unavailable
             try:
-                session = self._session = await Session.start(options, self._shared.state)
+                session = self._session = await Session.start(options, self._state.storage)
             except BrowserUnavailableError as error:
                 self._unavailable = None if old or self.options.cdp_url else error
                 raise

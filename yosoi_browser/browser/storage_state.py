@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from yosoi_browser.errors import InputError
-from yosoi_browser.page.secrets import Scrubber, is_secret
+from yosoi_browser.redaction.redactor import Redactor, is_secret
 from yosoi_browser.store.files import read_json_object
 
 CURE = "save one with `yosoi-browser login URL`"
@@ -36,13 +36,13 @@ def read_storage_state(source: Path | str | Mapping[str, Any] | None) -> dict[st
     }
 
 
-def learn_secrets(state: Mapping[str, Any], scrubber: Scrubber) -> None:
+def learn_secrets(state: Mapping[str, Any], redactor: Redactor) -> None:
     for cookie in state["cookies"]:
-        scrubber.observe_cookie(cookie["name"], cookie["value"], private=True)
+        redactor.observe_cookie(cookie["name"], cookie["value"], private=True)
     for origin in state["origins"]:
         for item in origin["localStorage"]:
             if is_secret(item["name"], item["value"]):
-                scrubber.learn(item["value"].strip('"'))
+                redactor.learn(item["value"].strip('"'))
 
 
 def _all_have(items: object, *names: str) -> bool:

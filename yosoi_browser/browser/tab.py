@@ -10,18 +10,18 @@ from urllib.parse import urldefrag
 import anyio
 from playwright.async_api import BrowserContext, Error, Page
 
+from yosoi_browser.browser.capture_request import CaptureRequest
 from yosoi_browser.browser.failures import GONE, crash_of, failure_of, is_from_playwright
-from yosoi_browser.browser.gate import Gate
+from yosoi_browser.browser.hooks import Hook, NetworkTap, Ready, Veto
+from yosoi_browser.browser.interception.tab_rules import TabRules
 from yosoi_browser.browser.page_script import call, page_script
-from yosoi_browser.browser.reader import PageFrozenError, PageReader
-from yosoi_browser.browser.seams import Hook, NetworkTap, Ready, Veto
-from yosoi_browser.browser.session import Session, tidying
-from yosoi_browser.browser.shared import Shared
+from yosoi_browser.browser.process.session import Session, tidying
+from yosoi_browser.browser.reading.page_reader import PageFrozenError, PageReader
+from yosoi_browser.browser.state import BrowserState
 from yosoi_browser.browser.window import Window
-from yosoi_browser.browser.wishes import Wishes
-from yosoi_browser.capture import PageCapture
 from yosoi_browser.errors import BrowserCrashedError, CaptureError, InputError
-from yosoi_browser.page.urls import parse_url
+from yosoi_browser.net.urls import parse_url
+from yosoi_browser.page_capture import PageCapture
 
 LEAVING_SECONDS = 3
 HUNG_SECONDS = 40
@@ -31,10 +31,10 @@ class Tab:
     """Get one from `Browser.tab`. It may still be showing the page of its last holder."""
 
     _reader: PageReader
-    _gate: Gate
+    _rules: TabRules
     _window: Window
 
-    def __init__(self, session: Session, shared: Shared) -> None:
+    def __init__(self, session: Session, state: BrowserState) -> None:
         self.session = session
         self.veto: Veto | None = None
         self.lean = False
@@ -42,7 +42,7 @@ class Tab:
         self._url = ""
         self._page: Page | None = None
         self._own_context: BrowserContext | None = None
-        self._shared = shared
+        self._state = state
         self._tap: NetworkTap | None = None
         self._tapped = contextlib.AsyncExitStack()
         self._is_open = self._is_showing = self._is_spoilt = self._is_gone = False
@@ -75,9 +75,9 @@ class Tab:
         page.on("popup", _close_popup)
         await page.add_init_script(page_script(late=False, images=self.session.options.images))
         cdp = await page.context.new_cdp_session(page)
-        self._reader = PageReader(page, cdp, self._shared.scrubber, self._shared.futile)
+        self._reader = PageReader(page, cdp, self._state.redactor, self._state.futile)
         target = await cdp.send("Target.getTargetInfo")
-        self._gate = Gate(cdp, target["targetInfo"]["targetId"])
+        self._rules = TabRules(cdp, target["targetInfo"]["targetId"])
         self._window = Window(page, cdp)
         self._is_open = True
 
@@ -98,9 +98,9 @@ class Tab:
     ) -> PageCapture:
         """Load `url` afresh and capture it."""
         url = parse_url(url)
-        hook = hook or self._shared.options.hook
-        wishes = self._wishes(url, ready=ready, screenshot=screenshot, hook=hook)
-        capture = await self._guarded(wishes, self._load)
+        hook = hook or self._state.options.hook
+        wanted = self._capture_request(url, ready=ready, screenshot=screenshot, hook=hook)
+        capture = await self._guarded(wanted, self._load)
         # A hook may have left routes and listeners, and a file may still be arriving.
         self._is_spoilt |= hook is not None or capture.stop_reason == "no_page"
         self._is_spoilt |= self._own_context is not None and self._tap is None
@@ -109,11 +109,11 @@ class Tab:
     async def act(self, action: Hook, *, ready: Ready | None = None) -> PageCapture:
         """Do something to the page that is showing, such as a click, and capture it again."""
 
-        async def work(wishes: Wishes) -> PageCapture:
-            await self._reader.run_hook(action, wishes)
-            return await self._reader.read(wishes)
+        async def work(wanted: CaptureRequest) -> PageCapture:
+            await self._reader.run_hook(action, wanted)
+            return await self._reader.read(wanted)
 
-        return await self._guarded(self._wishes(self.page.url, ready=ready), work)
+        return await self._guarded(self._capture_request(self.page.url, ready=ready), work)
 
     async def move(
         self, url: str, *, ready: Ready | None = None, via: str | None = None
@@ -123,21 +123,21 @@ class Tab:
         An application may ignore this and keep its old page. Checking is the caller's job.
         """
 
-        async def work(wishes: Wishes) -> PageCapture:
-            with anyio.CancelScope(deadline=wishes.deadline):
+        async def work(wanted: CaptureRequest) -> PageCapture:
+            with anyio.CancelScope(deadline=wanted.deadline):
                 if via:
                     await call(self._reader.realm, "passThrough", via)
                 self._reader.traffic.forget_calls()
                 await call(self._reader.realm, "moveTo", url)
-            return await self._reader.read(wishes)
+            return await self._reader.read(wanted)
 
-        return await self._guarded(self._wishes(url, ready=ready, tier="in_app"), work)
+        return await self._guarded(self._capture_request(url, ready=ready, tier="in_app"), work)
 
     async def thumbnail(self) -> bytes | None:
         """A small JPEG of the page that is showing, if one can be had."""
         return await self._window.thumbnail()
 
-    async def still(self) -> None:
+    async def stop_page(self) -> None:
         """Stop the page that is showing, and wipe what it would leave to the next."""
         if self._is_showing and self.usable and self._tap is None:
             self._is_showing, self._is_spoilt = False, True
@@ -145,20 +145,20 @@ class Tab:
                 await call(self._reader.realm, "leave")
                 self._is_spoilt = False
 
-    def _wishes(self, url: str, **wishes: Any) -> Wishes:
-        return self._shared.wishes(url, lean=self.lean, **wishes)
+    def _capture_request(self, url: str, **wanted: Any) -> CaptureRequest:
+        return self._state.capture_request(url, lean=self.lean, **wanted)
 
-    async def _load(self, wishes: Wishes) -> PageCapture:
-        await self._make_fresh(wishes.url)
+    async def _load(self, wanted: CaptureRequest) -> PageCapture:
+        await self._make_fresh(wanted.url)
         # Making room is not the page's time.
-        timeout = self._shared.options.timeout
-        wishes = dataclasses.replace(wishes, deadline=anyio.current_time() + timeout)
-        target, headers = self._shared.request_for(wishes.url)
+        timeout = self._state.options.timeout
+        wanted = dataclasses.replace(wanted, deadline=anyio.current_time() + timeout)
+        target, headers = self._state.request_for(wanted.url)
         traffic = self._reader.traffic
-        with anyio.CancelScope(deadline=wishes.deadline) as scope:
-            await self._gate.set(headers, self.veto)
-            is_watched = self.session.options.images or wishes.hook is not None
-            await self._window.draw(corner_only=wishes.lean and not is_watched)
+        with anyio.CancelScope(deadline=wanted.deadline) as scope:
+            await self._rules.set(headers, self.veto)
+            is_watched = self.session.options.images or wanted.hook is not None
+            await self._window.draw(corner_only=wanted.lean and not is_watched)
             # The browser would only scroll, and leave the old page in place.
             if "#" in target and self.page.url != "about:blank":
                 await self._clear_unless_elsewhere(target)
@@ -167,15 +167,15 @@ class Tab:
                 await self.page.goto(target, wait_until="commit", timeout=0)
             except Error as error:
                 asked = traffic.navigation
-                answered = asked and not self._gate.refusal and not GONE.search(error.message)
-                capture = answered and asked and await self._reader.without_page(wishes.url, asked)
+                answered = asked and not self._rules.refusal and not GONE.search(error.message)
+                capture = answered and asked and await self._reader.without_page(wanted.url, asked)
                 if not capture:
                     raise
                 return capture
         if scope.cancelled_caught:
             raise PageFrozenError
         self._is_showing = True
-        return await self._reader.read(wishes)
+        return await self._reader.read(wanted)
 
     async def _clear_unless_elsewhere(self, target: str) -> None:
         there = await self._reader.realm.evaluate(f"new URL({json.dumps(target)}).href")
@@ -183,15 +183,15 @@ class Tab:
             await self.page.goto("about:blank", wait_until="commit", timeout=0)
 
     async def _make_fresh(self, url: str) -> None:
-        await self.still()
-        apart = url in self._shared.frozen_together
+        await self.stop_page()
+        apart = url in self._state.frozen_together
         if self._is_open and self.usable and not (self._tap or apart):
             return
         await self._tapped.aclose()
         await self.close()
         if self._tap or apart:
-            self._shared.frozen_together.discard(url)
-            settings: dict[str, Any] = {"storage_state": self._shared.state}
+            self._state.frozen_together.discard(url)
+            settings: dict[str, Any] = {"storage_state": self._state.storage}
             if self._tap:
                 settings |= self._tap.context_options(url)
             context = self._own_context = await self.session.new_context(**settings)
@@ -200,61 +200,61 @@ class Tab:
         await self._open()
 
     async def _guarded(
-        self, wishes: Wishes, work: Callable[[Wishes], Awaitable[PageCapture]]
+        self, wanted: CaptureRequest, work: Callable[[CaptureRequest], Awaitable[PageCapture]]
     ) -> PageCapture:
         """Run `work`, and turn each way in which it can go wrong into one of our errors."""
-        scrubber = self._shared.scrubber
-        url, self._url = scrubber.url(wishes.url), wishes.url
+        redactor = self._state.redactor
+        url, self._url = redactor.url(wanted.url), wanted.url
         self.pages += 1
         self.session.pages += 1
         capture = None
         failure: CaptureError = crash_of(url)
-        self._shared.working_tabs.add(self)
+        self._state.working_tabs.add(self)
         try:
             # Each step has its own deadline. This one is for a browser that has hung as a whole.
-            with self.session.while_alive(wishes.deadline + HUNG_SECONDS) as self._work:
-                capture = await work(wishes)
+            with self.session.while_alive(wanted.deadline + HUNG_SECONDS) as self._work:
+                capture = await work(wanted)
         except PageFrozenError:
             raise await self._timeout(url) from None
         except Exception as error:
             if not is_from_playwright(error):
                 raise
-            failure = failure_of(url, scrubber.text(str(error)))
+            failure = failure_of(url, redactor.text(str(error)))
         finally:
-            self._shared.working_tabs.discard(self)
+            self._state.working_tabs.discard(self)
             self._is_spoilt |= capture is None
-        if self._is_open and (reason := self._gate.refusal):
-            self._gate.refusal = None
+        if self._is_open and (reason := self._rules.refusal):
+            self._rules.refusal = None
             raise CaptureError(f"{url} leads to a page that is not followed ({reason})", reason)
         if capture is not None:
-            self._shared.keep_cookies(self._reader.cookies)
+            self._state.keep_cookies(self._reader.cookies)
             return capture
         if failure.reason in ("crashed", "failed"):
             await self.session.check()
         raise crash_of(url) if self._is_gone or not self.session.is_alive else failure
 
     async def _timeout(self, url: str) -> CaptureError:
-        seconds = f"{self._shared.options.timeout:g} s"
+        seconds = f"{self._state.options.timeout:g} s"
         if await self._reader.awaits_server():
             return CaptureError(f"{url} did not answer in {seconds}; raise the timeout", "timeout")
         with tidying(0.2):
             await self._reader.realm.cdp.send("Runtime.terminateExecution")
         # Tabs may share a process, and then nothing shows whose script it was that never ended.
-        others = self._shared.working_tabs - {self}
+        others = self._state.working_tabs - {self}
         if others and (thread := await self._reader.script_thread()):
             async with anyio.create_task_group() as tasks:
                 for other in others:
-                    tasks.start_soon(self._stop_if_on, thread, other)
-        in_doubt = self._url in self._shared.frozen_together
+                    tasks.start_soon(other.stop_if_frozen_with, thread, self._url)
+        in_doubt = self._url in self._state.frozen_together
         return (BrowserCrashedError if in_doubt else CaptureError)(
             f"a script of {url} was still running after {seconds}; raise the timeout if it ends",
             "timeout",
         )
 
-    async def _stop_if_on(self, thread: str, other: "Tab") -> None:
-        url, work = other._url, other._work
-        if other._is_open and await other._reader.script_thread() == thread:
-            self._shared.frozen_together |= {self._url, url}
+    async def stop_if_frozen_with(self, thread: str, url: str) -> None:
+        own_url, work = self._url, self._work
+        if self._is_open and await self._reader.script_thread() == thread:
+            self._state.frozen_together |= {url, own_url}
             work.cancel()
 
     def _gone(self, page: Page) -> None:

@@ -5,7 +5,7 @@ import base64
 from playwright.async_api import CDPSession, Page
 
 from yosoi_browser.browser.options import BrowserOptions
-from yosoi_browser.browser.session import tidying
+from yosoi_browser.browser.process.session import tidying
 
 THUMBNAIL_WIDTH = 480
 CORNER = {"x": 0, "y": 0, "width": 8, "height": 8, "scale": 1}

@@ -1,1 +1,1 @@
-"""The `yosoi-browser` command. One file for each subcommand, which imports its work late."""
+"""The `yosoi-browser` command. It parses and prints; the work is in `api/`."""

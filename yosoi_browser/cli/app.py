@@ -11,7 +11,7 @@ import typer
 
 from yosoi_browser import __version__
 from yosoi_browser.cli.groups import expand_groups
-from yosoi_browser.cli.terminal import MessageHandler, say
+from yosoi_browser.cli.output.terminal import MessageHandler, say
 from yosoi_browser.errors import YosoiError
 
 COMMANDS = (
@@ -36,7 +36,9 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for name in COMMANDS:
-    app.command(name)(expand_groups(importlib.import_module(f"yosoi_browser.cli.{name}").command))
+    app.command(name)(
+        expand_groups(importlib.import_module(f"yosoi_browser.cli.commands.{name}").command)
+    )
 
 
 def _show_version(wanted: bool) -> None:

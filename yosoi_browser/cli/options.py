@@ -82,7 +82,7 @@ class ContractFlags:
 
     def build(self) -> "tuple[type[Contract] | None, dict[str, Any] | None]":
         """The contract and its examples, each None if there is none."""
-        from yosoi_browser.cli.contracts import contract_and_examples
+        from yosoi_browser.api.contracts import contract_and_examples
 
         return contract_and_examples(self.field or [], self.example or [], self.root, self.contract)
 

@@ -1,21 +1,56 @@
-"""`Contract`: a pydantic model whose fields say what to read from a page."""
+"""`Contract`, whose fields say what to read from a page, and `ContractSpec`, the same as data."""
 
 import inspect
 from collections.abc import Iterator
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, Literal
 
 import pydantic
 from pydantic.fields import FieldInfo
 
-from yosoi_browser.contract.annotations import Shape, shape_of
+from yosoi_browser.contract.annotations import KINDS, Shape, shape_of
 from yosoi_browser.contract.coercion import coerce
-from yosoi_browser.contract.fields import HINTS_KEY, Pin, pinned
-from yosoi_browser.contract.spec import ROOT, ContractSpec, FieldSpec
-from yosoi_browser.errors import InputError
-from yosoi_browser.selectors.entry import Discover
+from yosoi_browser.contract.fields import BUILT_IN_TYPES, HINTS_KEY, Pin, field_factory, pinned
+from yosoi_browser.contract.spec import ROOT, SCHEMA_VERSION, FieldSpec, digest
+from yosoi_browser.errors import InputError, StoredFileError
+from yosoi_browser.selectors.entry import Discover, FieldSelectors, discover
 
 ALREADY_COERCED = {"yosoi_coerced": True}
 RAW_TEXT_VALIDATORS = (pydantic.BeforeValidator, pydantic.WrapValidator, pydantic.PlainValidator)
+
+
+class ContractSpec(pydantic.BaseModel):
+    """Everything about a contract but its code."""
+
+    model_config = pydantic.ConfigDict(frozen=True)
+
+    name: str
+    doc: str | None = None
+    schema_version: int = SCHEMA_VERSION
+    fields: dict[str, FieldSpec] = {}
+    root: FieldSelectors | Literal["discover"] | None = None
+    nested: dict[str, "ContractSpec"] = {}
+    validators: tuple[str, ...] = ()
+
+    @property
+    def fingerprint(self) -> str:
+        """Equal for two contracts exactly when they are the same ask."""
+        root = self.root
+        return digest(
+            {
+                "name": self.name,
+                "doc": self.doc,
+                "schema_version": self.schema_version,
+                "fields": {name: field.identity() for name, field in self.fields.items()},
+                "root": root.model_dump() if isinstance(root, FieldSelectors) else root,
+                "nested": {name: spec.fingerprint for name, spec in self.nested.items()},
+                "validators": sorted(self.validators),
+            }
+        )
+
+    def to_contract(self) -> "type[Contract]":
+        """A contract that selects the same values. Code is not data, so it has no validators,
+        constraints or defaults, and registered types are read as text."""
+        return _contract_from_spec(self)
 
 
 class Contract(pydantic.BaseModel):
@@ -71,6 +106,36 @@ class Contract(pydantic.BaseModel):
             type.__setattr__(cls, "__field_specs__", specs)
         found: tuple[FieldSpec, ...] = vars(cls)["__field_specs__"]
         return found
+
+
+def _contract_from_spec(spec: ContractSpec) -> type[Contract]:
+    if spec.schema_version > SCHEMA_VERSION:
+        raise StoredFileError(
+            f"contract {spec.name} is from a newer version; upgrade yosoi-browser"
+        )
+    fields: dict[str, Any] = {
+        name: _declaration(field, spec.nested.get(name)) for name, field in spec.fields.items()
+    }
+    contract = pydantic.create_model(spec.name, __base__=Contract, __doc__=spec.doc, **fields)
+    contract.root = discover() if spec.root == "discover" else spec.root
+    return contract
+
+
+def _declaration(field: FieldSpec, nested: ContractSpec | None) -> tuple[Any, Any]:
+    built_in = field.yosoi_type is None or field.yosoi_type in BUILT_IN_TYPES
+    annotation: Any = KINDS[field.kind] if built_in else str
+    if nested:
+        annotation = _contract_from_spec(nested)
+    if field.is_list:
+        annotation = list[annotation]
+    declared = field_factory(field.yosoi_type if built_in else None)(
+        ... if field.required else None,
+        description=field.description,
+        selector=field.selector,
+        frozen=field.frozen,
+        delimiter=field.delimiter,
+    )
+    return annotation if field.required else annotation | None, declared
 
 
 def _flatten(
@@ -139,10 +204,10 @@ def _check(contract: type[Contract], name: str, info: FieldInfo) -> Any:
     config = pydantic.ConfigDict(arbitrary_types_allowed=True)
     if isinstance(shape.item, type) and issubclass(shape.item, pydantic.BaseModel):
         raise InputError(f"field {name!r}: a nested model must be a subclass of Contract")
-    return _Check(annotation, config)
+    return _AnnotationTest(annotation, config)
 
 
-class _Check:
+class _AnnotationTest:
     """A `TypeAdapter` that is built where it is used, since one cannot be sent to a worker."""
 
     def __init__(self, annotation: Any, config: pydantic.ConfigDict) -> None:
@@ -150,7 +215,7 @@ class _Check:
         self._adapter = pydantic.TypeAdapter(annotation, config=config)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Check, self._arguments
+        return _AnnotationTest, self._arguments
 
     def __call__(self, value: Any) -> object:
         return self._adapter.validate_python(value)

@@ -1,16 +1,13 @@
-"""A contract as plain data, and its identity."""
+"""One field of a contract as plain data, and its identity."""
 
 import hashlib
 import json
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from yosoi_browser.selectors.entry import FieldSelectors
-
-if TYPE_CHECKING:
-    from yosoi_browser.contract.base import Contract
 
 Kind: TypeAlias = Literal["str", "int", "float", "decimal", "bool", "datetime", "date"]
 ROOT = "root"
@@ -59,40 +56,3 @@ class FieldSpec(BaseModel):
             mode="json",
             include={"yosoi_type", "selector", "delimiter", "frozen", "python_type", "action_type"},
         )
-
-
-class ContractSpec(BaseModel):
-    """Everything about a contract but its code."""
-
-    model_config = ConfigDict(frozen=True)
-
-    name: str
-    doc: str | None = None
-    schema_version: int = SCHEMA_VERSION
-    fields: dict[str, FieldSpec] = {}
-    root: FieldSelectors | Literal["discover"] | None = None
-    nested: dict[str, "ContractSpec"] = {}
-    validators: tuple[str, ...] = ()
-
-    @property
-    def fingerprint(self) -> str:
-        """Equal for two contracts exactly when they are the same ask."""
-        root = self.root
-        return digest(
-            {
-                "name": self.name,
-                "doc": self.doc,
-                "schema_version": self.schema_version,
-                "fields": {name: field.identity() for name, field in self.fields.items()},
-                "root": root.model_dump() if isinstance(root, FieldSelectors) else root,
-                "nested": {name: spec.fingerprint for name, spec in self.nested.items()},
-                "validators": sorted(self.validators),
-            }
-        )
-
-    def to_contract(self) -> "type[Contract]":
-        """A contract that selects the same values. Code is not data, so it has no validators,
-        constraints or defaults, and registered types are read as text."""
-        from yosoi_browser.contract.rebuild import contract_from_spec
-
-        return contract_from_spec(self)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Product:
+class CatalogProduct:
     id: int
     title: str
     category: str
@@ -64,7 +64,7 @@ _STOCK = (
     ("Cedar cold frame", 1249.00, 1399.00, "Toughened glass adds a month to each end of summer."),
 )
 PRODUCTS = tuple(
-    Product(
+    CatalogProduct(
         id=index + 1,
         title=title,
         category=CATEGORIES[index % len(CATEGORIES)],

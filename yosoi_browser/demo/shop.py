@@ -10,7 +10,14 @@ from importlib.resources import files
 from typing import Any, Self
 from urllib.parse import parse_qs, urlsplit
 
-from yosoi_browser.demo.catalog import ARTICLES, CATEGORIES, PATHS, PRODUCTS, Article, Product
+from yosoi_browser.demo.catalog import (
+    ARTICLES,
+    CATEGORIES,
+    PATHS,
+    PRODUCTS,
+    Article,
+    CatalogProduct,
+)
 from yosoi_browser.errors import InputError
 
 RELATED_PRODUCTS = 3
@@ -126,9 +133,9 @@ def _api(route: list[str], query: dict[str, list[str]]) -> object:
         case ["products", key] if key in products:
             return _json(products[key])
         case ["products", key, "related"] if key in products:
-            shelf = [other for other in PRODUCTS if other.category == products[key].category]
-            after = shelf.index(products[key]) + 1
-            return [_json(other) for other in (shelf * 2)[after : after + RELATED_PRODUCTS]]
+            atoms = [other for other in PRODUCTS if other.category == products[key].category]
+            after = atoms.index(products[key]) + 1
+            return [_json(other) for other in (atoms * 2)[after : after + RELATED_PRODUCTS]]
         case ["articles"]:
             return [{"title": article.title, "path": article.path} for article in ARTICLES]
         case ["articles", key] if key in articles:
@@ -138,5 +145,5 @@ def _api(route: list[str], query: dict[str, list[str]]) -> object:
     return None
 
 
-def _json(item: Product | Article) -> dict[str, Any]:
+def _json(item: CatalogProduct | Article) -> dict[str, Any]:
     return {**asdict(item), "path": item.path}

@@ -12,7 +12,7 @@ Memory: TypeAlias = dict[str, Any]
 
 
 @dataclass(frozen=True, slots=True)
-class Wanted:
+class FieldQuery:
     """One field to find. With a `memory` or `old` selectors, it is a field to find again."""
 
     field: FieldSpec

@@ -7,21 +7,21 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from yosoi_browser.contract.spec import ROOT, FieldSpec
-from yosoi_browser.discovery.ask import Ask
-from yosoi_browser.discovery.candidates import Candidate
-from yosoi_browser.discovery.concepts import concept_for
-from yosoi_browser.discovery.deciding import sureness
-from yosoi_browser.discovery.explaining import shortened
+from yosoi_browser.discovery.candidates.candidate import Candidate
+from yosoi_browser.discovery.candidates.groups import runs_in
+from yosoi_browser.discovery.features.memory_signals import same_names
+from yosoi_browser.discovery.field_context import FieldContext
 from yosoi_browser.discovery.fields import discover_fields
-from yosoi_browser.discovery.findings import Finding, Memory, Wanted
-from yosoi_browser.discovery.groups import runs_in
-from yosoi_browser.discovery.memory import memory_of, usable
-from yosoi_browser.discovery.memory_signals import same_names
-from yosoi_browser.discovery.names import names_of
-from yosoi_browser.discovery.proposals import Proposal, best_first, proposals_for
-from yosoi_browser.discovery.slots import MOST_ATTEMPTS_SHOWN, SPARE_QUALITY
+from yosoi_browser.discovery.findings import FieldQuery, Finding, Memory
+from yosoi_browser.discovery.healing.memory import memory_of, usable
+from yosoi_browser.discovery.ranking.deciding import sureness
+from yosoi_browser.discovery.ranking.explaining import shortened
+from yosoi_browser.discovery.synthesis.proposals import Proposal, best_first, proposals_for
+from yosoi_browser.discovery.synthesis.slots import MAX_ATTEMPTS_SHOWN, SPARE_QUALITY
 from yosoi_browser.discovery.values import fold
-from yosoi_browser.discovery.words import word_pattern
+from yosoi_browser.discovery.vocabulary.concepts import concept_for
+from yosoi_browser.discovery.vocabulary.names import names_of
+from yosoi_browser.discovery.vocabulary.words import word_pattern
 from yosoi_browser.extraction.reading import read_entry
 from yosoi_browser.extraction.results import Attempt, Suggestion
 from yosoi_browser.page.dom import Document, Element
@@ -30,8 +30,8 @@ from yosoi_browser.selectors.matching import parts_of_row
 
 ROWS = FieldSpec(name=ROOT, yosoi_type=ROOT, is_list=True)
 CELLS = re.compile(r"td|th|dt|dd|cell|gridcell|columnheader")
-MOST_RUNS_TRIED = 6
-MOST_ROWS_READ = 30
+MAX_RUNS_TRIED = 6
+MAX_ROWS_READ = 30
 LEAST_LIKENESS = 0.4
 LEAST_COVERAGE = 0.4
 """The share of rows in which a required field must be found."""
@@ -46,7 +46,7 @@ class Run:
     score: float = 0.0
     lacks: str | None = None
     """A field that is needed and is not in these rows."""
-    twins: list["Run"] = field(default_factory=list)
+    equivalents: list["Run"] = field(default_factory=list)
     """Runs with the same text, in elements that wrap these rows or that they wrap."""
 
     @property
@@ -54,20 +54,20 @@ class Run:
         return Candidate("group", "", self.holder, members=self.rows, items=("",) * len(self.rows))
 
 
-def many(ask: Ask, run: Run) -> float:
+def many(context: FieldContext, run: Run) -> float:
     return min(1, math.log(len(run.rows)) / math.log(12))
 
 
-def rich(ask: Ask, run: Run) -> float:
+def rich(context: FieldContext, run: Run) -> float:
     """A record says several things, and is not half a page."""
-    sizes = sorted(ask.survey.extents[row].text_nodes for row in run.rows)
+    sizes = sorted(context.text_index.extents[row].text_nodes for row in run.rows)
     usual = sizes[len(sizes) // 2]
     return min(1, (usual - 1) / 3) if usual < 60 else 0
 
 
-def alike(ask: Ask, run: Run) -> float:
+def alike(context: FieldContext, run: Run) -> float:
     """How much of their make-up neighbouring rows share."""
-    extents = ask.survey.extents
+    extents = context.text_index.extents
     parts = [
         {
             (e.tag, e.get("class", "")[:6])
@@ -81,13 +81,13 @@ def alike(ask: Ask, run: Run) -> float:
     return (sum(shares) / len(shares) * 2 + min(shares)) / 3 if shares else 0.7
 
 
-def share_of_page(ask: Ask, run: Run) -> float:
-    extents = ask.survey.extents
+def share_of_page(context: FieldContext, run: Run) -> float:
+    extents = context.text_index.extents
     length = sum(extents[row].length for row in run.rows)
-    return math.sqrt(length / max(1, extents[ask.document.root].length))
+    return math.sqrt(length / max(1, extents[context.document.root].length))
 
 
-def written_as_records(ask: Ask, run: Run) -> float:
+def written_as_records(context: FieldContext, run: Run) -> float:
     row = run.rows[0]
     marked = row.get("role") in ("row", "listitem", "article") or row.get("itemscope") is not None
     return (
@@ -97,24 +97,24 @@ def written_as_records(ask: Ask, run: Run) -> float:
     )
 
 
-def remembered(ask: Ask, run: Run) -> float:
-    return same_names(ask, run.candidate)
+def remembered(context: FieldContext, run: Run) -> float:
+    return same_names(context, run.candidate)
 
 
-def aside(ask: Ask, run: Run) -> float:
+def aside(context: FieldContext, run: Run) -> float:
     """Menus and strips of related items repeat too. An example says that they are meant."""
-    regions = ask.regions.of(run.rows[0]).difference(ask.memory.get("regions", ()))
+    regions = context.regions.of(run.rows[0]).difference(context.memory.get("regions", ()))
     if regions.isdisjoint(("chrome", "breadcrumb", "related", "hidden", "control")):
         return 0
-    return 1 if ask.example is None else 0.4
+    return 1 if context.example is None else 0.4
 
 
-def all_the_same(ask: Ask, run: Run) -> float:
-    rows = run.rows[:MOST_ROWS_READ]
-    return 1 - len(set(map(ask.survey.text, rows))) / len(rows)
+def all_the_same(context: FieldContext, run: Run) -> float:
+    rows = run.rows[:MAX_ROWS_READ]
+    return 1 - len(set(map(context.text_index.text, rows))) / len(rows)
 
 
-WEIGHTS: dict[Callable[[Ask, Run], float], float] = {
+WEIGHTS: dict[Callable[[FieldContext, Run], float], float] = {
     many: 2.0,
     rich: 2.0,
     alike: 2.0,
@@ -127,13 +127,13 @@ WEIGHTS: dict[Callable[[Ask, Run], float], float] = {
 
 
 def discover_root(
-    document: Document, wanted: Sequence[Wanted], *, memory: Memory | None = None
+    document: Document, wanted: Sequence[FieldQuery], *, memory: Memory | None = None
 ) -> Finding:
     """The rows in which the `wanted` fields are best found."""
-    ask = Ask(document, ROWS, concept_for(ROWS), memory=usable(memory, None))
+    context = FieldContext(document, ROWS, concept_for(ROWS), memory=usable(memory, None))
     fields = [one for one in wanted if not one.field.is_root]
-    ask.example = next((one.example for one in fields if one.example is not None), None)
-    runs = _likeliest(ask, _runs(ask), fields)
+    context.example = next((one.example for one in fields if one.example is not None), None)
+    runs = _likeliest(context, _runs(context), fields)
     fitting: list[Run] = []
     for run in runs:
         if fitting and run.score + FIELDS_WEIGHT / 2 <= max(other.score for other in fitting):
@@ -144,23 +144,23 @@ def discover_root(
             fitting.append(run)
     attempts: list[Attempt] = []
     for run in sorted(fitting, key=lambda run: -run.score):
-        if selectors := _selectors(ask, run, attempts):
+        if selectors := _selectors(context, run, attempts):
             confidence = round(sureness((run.score - ENOUGH - 2) / 1.5), 2)
             reason = f"the fields are in {len(run.rows)} rows of one kind"
             kept = {
                 k: v
-                for k, v in memory_of(ask, run.candidate).items()
+                for k, v in memory_of(context, run.candidate).items()
                 if k in ("tag", "names", "regions")
             }
             return Finding(selectors, confidence, reason, kept, tuple(attempts))
     offered = tuple(
         Suggestion(
             selector=found.entries[0],
-            text=shortened(ask.survey.text(run.rows[0])),
+            text=shortened(context.text_index.text(run.rows[0])),
             score=round(run.score, 1),
         )
         for run in runs[:3]
-        if (found := _selectors(ask, run, []))
+        if (found := _selectors(context, run, []))
     )
     reason = "no repeated records hold the fields" if runs else "the page has no repeated records"
     if runs and runs[0].lacks:
@@ -168,19 +168,19 @@ def discover_root(
     return Finding(reason=reason, attempts=tuple(attempts), candidates=offered)
 
 
-def _runs(ask: Ask) -> list[Run]:
+def _runs(context: FieldContext) -> list[Run]:
     """Every run that could be records, the best first."""
     by_text: dict[object, Run] = {}
-    for holder, members in runs_in(ask.survey, None):
+    for holder, members in runs_in(context.text_index, None):
         rows = tuple(row for row in members if not _is_header(row))
         run = Run(holder, rows)
-        if not rows or not _are_records(ask, run):
+        if not rows or not _are_records(context, run):
             continue
-        run.score = sum(weight * signal(ask, run) for signal, weight in WEIGHTS.items())
-        extents = [ask.survey.extents[row] for row in rows]
+        run.score = sum(weight * signal(context, run) for signal, weight in WEIGHTS.items())
+        extents = [context.text_index.extents[row] for row in rows]
         first = by_text.setdefault(tuple((e.position, e.length) for e in extents), run)
         if first is not run:
-            first.twins.append(run)
+            first.equivalents.append(run)
             first.score = max(first.score, run.score)
     return sorted(by_text.values(), key=lambda run: -run.score)
 
@@ -191,12 +191,12 @@ def _is_header(row: Element) -> bool:
     return row.get("role") == "row" and row.find("*[@role='columnheader']") is not None
 
 
-def _are_records(ask: Ask, run: Run) -> bool:
+def _are_records(context: FieldContext, run: Run) -> bool:
     first = run.rows[0]
     if CELLS.fullmatch(str(first.tag)) or CELLS.fullmatch(first.get("role", "")):
         return False
     if len(run.rows) == 1:
-        return _is_alone_in_a_list(ask, run)
+        return _is_alone_in_a_list(context, run)
     pieces = (
         len(parts_of_row(first)) > 1
         and parts_of_row(first)[-1] in run.rows[1:]
@@ -205,13 +205,13 @@ def _are_records(ask: Ask, run: Run) -> bool:
     return (
         not pieces
         and first not in run.rows[1].iterancestors()
-        and alike(ask, run) >= LEAST_LIKENESS
+        and alike(context, run) >= LEAST_LIKENESS
     )
 
 
-def _is_alone_in_a_list(ask: Ask, run: Run) -> bool:
+def _is_alone_in_a_list(context: FieldContext, run: Run) -> bool:
     """A listing may have one result today."""
-    holder, extents = run.holder, ask.survey.extents
+    holder, extents = run.holder, context.text_index.extents
     listed = holder.tag in ("ul", "ol", "tbody", "table") or holder.get("role") in (
         "list",
         "rowgroup",
@@ -221,31 +221,35 @@ def _is_alone_in_a_list(ask: Ask, run: Run) -> bool:
     if not listed and not word_pattern("listings").search(names_of(holder)):
         return False
     filled = [e for e in holder if e in extents and extents[e].length and not _is_header(e)]
-    return filled == [run.rows[0]] and rich(ask, run) > 0 and bool(written_as_records(ask, run))
+    return (
+        filled == [run.rows[0]]
+        and rich(context, run) > 0
+        and bool(written_as_records(context, run))
+    )
 
 
-def _likeliest(ask: Ask, runs: list[Run], wanted: list[Wanted]) -> list[Run]:
+def _likeliest(context: FieldContext, runs: list[Run], wanted: list[FieldQuery]) -> list[Run]:
     """Those with the examples first, and none that is only a piece of each row of a better one."""
     texts = [fold(one.example) for one in wanted if isinstance(one.example, str)]
     if texts:
-        wholes = {run: fold(" ".join(map(ask.survey.text, run.rows))) for run in runs[:200]}
+        wholes = {run: fold(" ".join(map(context.text_index.text, run.rows))) for run in runs[:200]}
         runs = sorted(wholes, key=lambda run: -sum(text in wholes[run] for text in texts))
     kept: list[Run] = []
     for run in runs:
         above = set(run.rows[0].iterancestors())
         if not any(len(other.rows) == len(run.rows) and other.rows[0] in above for other in kept):
             kept.append(run)
-        if len(kept) == MOST_RUNS_TRIED:
+        if len(kept) == MAX_RUNS_TRIED:
             break
     return kept
 
 
-def _fields_found(document: Document, wanted: list[Wanted], run: Run) -> float:
+def _fields_found(document: Document, wanted: list[FieldQuery], run: Run) -> float:
     """How well the rows hold the fields, from 0 to 1.
 
     It is 0 if they lack a required field, unless examples say that these are the rows.
     """
-    shares, sample = [], run.rows[:MOST_ROWS_READ]
+    shares, sample = [], run.rows[:MAX_ROWS_READ]
     vouched_for = any(one.example is not None for one in wanted)
     for one in sorted(wanted, key=lambda one: (one.example is None, not one.field.required)):
         finding = Finding(one.field.selector, 1.0)
@@ -268,9 +272,11 @@ def _fields_found(document: Document, wanted: list[Wanted], run: Run) -> float:
     return sum(shares) / len(shares) if shares else 0.5
 
 
-def _selectors(ask: Ask, run: Run, attempts: list[Attempt]) -> FieldSelectors | None:
+def _selectors(context: FieldContext, run: Run, attempts: list[Attempt]) -> FieldSelectors | None:
     rows = {
-        p: twin.rows for twin in (*run.twins[:3], run) for p in proposals_for(ask, twin.candidate)
+        p: equivalent.rows
+        for equivalent in (*run.equivalents[:3], run)
+        for p in proposals_for(context, equivalent.candidate)
     }
     chosen: list[Proposal] = []
     for proposal in best_first(rows):
@@ -280,7 +286,7 @@ def _selectors(ask: Ask, run: Run, attempts: list[Attempt]) -> FieldSelectors | 
             proposal.evidence & other.evidence for other in chosen
         ):
             continue
-        reading = read_entry(ask.document, ROWS, proposal.entry)
+        reading = read_entry(context.document, ROWS, proposal.entry)
         found = tuple(
             m.element
             for m in reading.matches
@@ -289,7 +295,7 @@ def _selectors(ask: Ask, run: Run, attempts: list[Attempt]) -> FieldSelectors | 
         failure = reading.failure or (
             None if found == rows[proposal] else "matches other elements than the rows"
         )
-        if not failure or len(attempts) < MOST_ATTEMPTS_SHOWN:
+        if not failure or len(attempts) < MAX_ATTEMPTS_SHOWN:
             attempts.append(Attempt(selector=proposal.entry, failure=failure))
         chosen += [proposal] * (failure is None)
     return FieldSelectors.of(*(proposal.entry for proposal in chosen)) if chosen else None

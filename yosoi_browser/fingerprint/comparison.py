@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from yosoi_browser.fingerprint.grouping import LocatedPage, assign_templates
 from yosoi_browser.fingerprint.page_fingerprint import PageFingerprint
 from yosoi_browser.fingerprint.similarity import PageSimilarity
-from yosoi_browser.fingerprint.specimens import host_of, relative_host
-from yosoi_browser.fingerprint.template import Template
+from yosoi_browser.fingerprint.templates.grouping import LocatedPage, assign_templates
+from yosoi_browser.fingerprint.templates.page_summaries import host_of, relative_host
+from yosoi_browser.fingerprint.templates.template import Template
 
 
 @dataclass(frozen=True)

@@ -13,11 +13,11 @@ from lxml import etree
 
 from yosoi_browser.errors import InputError
 from yosoi_browser.fingerprint.class_names import stable_classes
+from yosoi_browser.net.headers import cookie_names, header_pairs
+from yosoi_browser.net.urls import looks_like_id
 from yosoi_browser.page.ax import ax_roles
 from yosoi_browser.page.dom import Document, Element
-from yosoi_browser.page.headers import cookie_names, header_pairs
-from yosoi_browser.page.secrets import looks_like_token
-from yosoi_browser.page.urls import looks_like_id
+from yosoi_browser.redaction.redactor import looks_like_token
 
 IDENTIFYING_ATTRIBUTES = frozenset({"id", "data-testid", "name", "role", "aria-label"})
 LANDMARKS = ("header", "nav", "main", "aside", "footer", "section", "article", "form")
@@ -43,7 +43,7 @@ class MarkupFeatures(NamedTuple):
 
 
 @dataclass(slots=True, eq=False)
-class _Place:
+class _ElementFeatures:
     """What an element adds to the layers, given its tag, classes, attribute names and parent."""
 
     symbol: str | None
@@ -55,11 +55,13 @@ class _Place:
 def markup_features(document: Document) -> MarkupFeatures:
     """The three layers that come from the HTML."""
     root = document.root
-    places: dict[Element | None, _Place] = {None: _Place("")}
+    places: dict[Element | None, _ElementFeatures] = {None: _ElementFeatures("")}
     # Most elements repeat one of this page or of an earlier one, so this is mostly a look-up.
     for element in root.iter("*"):
         above = places[element.getparent()].symbol
-        places[element] = _place(above, str(element.tag), element.get("class"), *element.keys())
+        places[element] = _element_features(
+            above, str(element.tag), element.get("class"), *element.keys()
+        )
     distinct = set(places.values())
     attributes = set[str]().union(*{place.attribute_names for place in distinct})
     return MarkupFeatures(
@@ -104,11 +106,13 @@ def endpoint_features(endpoints: object) -> frozenset[str]:
 
 
 @lru_cache(maxsize=16384)
-def _place(above: str | None, tag: str, classes: str | None, *attribute_names: str) -> _Place:
+def _element_features(
+    above: str | None, tag: str, classes: str | None, *attribute_names: str
+) -> _ElementFeatures:
     if above is None or tag in UNSEEN_TAGS:
-        return _Place(None, None, attribute_names)
+        return _ElementFeatures(None, None, attribute_names)
     symbol = _symbol(tag, classes, not IDENTIFYING_ATTRIBUTES.isdisjoint(attribute_names))
-    return _Place(symbol, intern(f"{above}/{symbol}") if above else None, attribute_names)
+    return _ElementFeatures(symbol, intern(f"{above}/{symbol}") if above else None, attribute_names)
 
 
 @lru_cache(maxsize=16384)

@@ -8,7 +8,7 @@ from yosoi_browser.errors import InputError
 
 # Weights are summed as whole twentieths, so a score is exact whatever order a set comes in.
 UNITS = 20
-MOST_REMEMBERED_WEIGHTS = 50_000
+MAX_REMEMBERED_WEIGHTS = 50_000
 
 GENERIC_TAGS = frozenset({"html", "body", "div", "span", "ul", "li", "a"})
 STRUCTURAL_TAGS = frozenset({"main", "article", "section", "form", "table"})
@@ -73,7 +73,7 @@ class Weights(dict[str, int]):
         self._weigh = weigh
 
     def __missing__(self, feature: str) -> int:
-        if len(self) >= MOST_REMEMBERED_WEIGHTS:
+        if len(self) >= MAX_REMEMBERED_WEIGHTS:
             self.clear()
         weight = self[feature] = round(self._weigh(feature) * UNITS)
         return weight

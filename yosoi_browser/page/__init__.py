@@ -1,1 +1,1 @@
-"""What a page is made of: its DOM, roles, URL and secrets. No I/O."""
+"""What a page is made of: its DOM, roles, links, and what kind of answer it is. No I/O."""

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from typing import Any, TypeVar, cast
 from urllib.parse import urljoin
 
-from yosoi_browser.page.limits import MOST_CHARACTERS, MOST_DEPTH, MOST_ELEMENTS
+from yosoi_browser.page.limits import MAX_CHARACTERS, MAX_DEPTH, MAX_ELEMENTS
 from yosoi_browser.page.markup import Element, parse_markup
 
 __all__ = ["Document", "Element"]
@@ -48,11 +48,11 @@ class Document:
         last, depth = self.root, 0
         while len(last):
             last, depth = last[-1], depth + 1
-        if depth > MOST_DEPTH or len(self.html) > MOST_CHARACTERS:
+        if depth > MAX_DEPTH or len(self.html) > MAX_CHARACTERS:
             return True
         return (
-            len(self.html) > MOST_ELEMENTS
-            and self.root.xpath(f"count(//*) > {MOST_ELEMENTS}") is True
+            len(self.html) > MAX_ELEMENTS
+            and self.root.xpath(f"count(//*) > {MAX_ELEMENTS}") is True
         )
 
     def absolute(self, link: str, element: Element | None = None) -> str:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
+from yosoi_browser.net.urls import canonical_url, is_hash_route
 from yosoi_browser.page.dom import FRAME_TAG, Document
-from yosoi_browser.page.urls import canonical_url, is_hash_route
 
 LINK_TAGS = ("a", "area", "link")
 WEB_ADDRESS = re.compile(r"https?://(?:[^/?#\[\]]+|\[[0-9a-f:.]+\](?::\d*)?)(?:[/?#]|$)", re.I)

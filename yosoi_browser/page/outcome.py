@@ -6,10 +6,10 @@ from urllib.parse import urlsplit
 
 from lxml import etree
 
+from yosoi_browser.net.headers import HeaderPairs, header_value
+from yosoi_browser.net.urls import route_segments
 from yosoi_browser.page.dom import Document, Element
-from yosoi_browser.page.headers import HeaderPairs, header_value
 from yosoi_browser.page.text import short_text_of, text_of
-from yosoi_browser.page.urls import route_segments
 
 HTML_TYPES = ("text/html", "application/xhtml+xml")
 # A 404 or a 401 is an answer. These stand in for one, and asking again may bring it.

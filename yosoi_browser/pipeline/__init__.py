@@ -1,1 +1,1 @@
-"""Capture, verify, discover, and give records; and check them against a recording."""
+"""Which selectors serve a page, when to learn new ones, and the records that they give."""

@@ -2,10 +2,10 @@
 
 from datetime import UTC, datetime, timedelta
 
-from yosoi_browser.capture import PageCapture
 from yosoi_browser.extraction.verification import Verification
+from yosoi_browser.page_capture import PageCapture
+from yosoi_browser.pipeline.known_routes import is_familiar, route_of, with_route
 from yosoi_browser.pipeline.resolve import Choice, is_absent, is_sound
-from yosoi_browser.pipeline.routes import is_familiar, route_of, with_route
 from yosoi_browser.pipeline.run_memory import RunMemory
 from yosoi_browser.selectors.selector_set import SelectorSet
 from yosoi_browser.selectors.snapshot import CacheVerdict

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
-from yosoi_browser.capture import PageCapture
 from yosoi_browser.contract.base import Contract
 from yosoi_browser.extraction.results import Extraction
 from yosoi_browser.extraction.verification import Check
 from yosoi_browser.page.dom import Document
+from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.pipeline.audit import audited
-from yosoi_browser.pipeline.outcome import extraction_of, unusable
-from yosoi_browser.pipeline.ownership import Owner
+from yosoi_browser.pipeline.contract_sets import ContractSets
+from yosoi_browser.pipeline.page_result import extraction_of, unusable
 from yosoi_browser.pipeline.resolve import Choice, choose, is_sound
 from yosoi_browser.pipeline.run_memory import RunMemory
 from yosoi_browser.selectors.selector_set import SelectorSet
@@ -24,7 +24,7 @@ class CachedSelectors:
         self, contract: type[Contract], sets: Sequence[SelectorSet], run: RunMemory | None = None
     ) -> None:
         self.contract = contract
-        self.owner = Owner.of(contract)
+        self.owner = ContractSets.of(contract)
         self.sets = list(sets)
         self.run = run or RunMemory()
 

@@ -7,21 +7,21 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from yosoi_browser.capture import PageCapture
 from yosoi_browser.contract.base import Contract
 from yosoi_browser.extraction.results import Extraction
+from yosoi_browser.net.urls import domain_of, url_pattern
 from yosoi_browser.page.dom import Document
-from yosoi_browser.page.secrets import Scrubber
-from yosoi_browser.page.urls import domain_of, url_pattern
+from yosoi_browser.page_capture import PageCapture
+from yosoi_browser.pipeline.atom_lookup import AtomLookup
 from yosoi_browser.pipeline.audit import failures
+from yosoi_browser.pipeline.cache_updates import set_to_keep
 from yosoi_browser.pipeline.cached import CachedSelectors
-from yosoi_browser.pipeline.keeping import set_to_keep
-from yosoi_browser.pipeline.lesson import Adviser, Lesson
-from yosoi_browser.pipeline.outcome import extraction_of
-from yosoi_browser.pipeline.ownership import Owner, stored
+from yosoi_browser.pipeline.contract_sets import ContractSets, stored
+from yosoi_browser.pipeline.discovery_run import Adviser, DiscoveryRun
+from yosoi_browser.pipeline.page_result import extraction_of
 from yosoi_browser.pipeline.resolve import Choice, is_absent, is_worth_keeping
-from yosoi_browser.pipeline.reuse import AtomShelf
 from yosoi_browser.pipeline.run_memory import RunMemory
+from yosoi_browser.redaction.redactor import Redactor
 from yosoi_browser.selectors.atoms import Trust
 from yosoi_browser.selectors.selector_set import SelectorSet
 from yosoi_browser.store.atom_store import AtomStore
@@ -47,7 +47,7 @@ class Learner:
     ) -> None:
         self._contract, self._state, self._counts = contract, state, counts
         self._trust, self._force, self._adviser = trust, force, adviser
-        self._owner = Owner.of(contract)
+        self._owner = ContractSets.of(contract)
         self._cache, self._atoms = SelectorCache(state), AtomStore(state.atoms)
         self._views: dict[str, tuple[list[SelectorSet], CachedSelectors]] = {}
         self._recent: deque[Document] = deque(maxlen=SIBLINGS_KEPT)
@@ -85,25 +85,26 @@ class Learner:
 
     def _attend_to(self, page: PageCapture, examples: Mapping[str, Any]) -> Extraction:
         cached = self.cached(page.final_url)
-        lesson = Lesson(cached, page, examples)
-        choice = lesson.before
+        discovery_run = DiscoveryRun(cached, page, examples)
+        choice = discovery_run.before
         if examples or cached.wants_a_look(page, choice):
-            choice = self._look(cached, page, lesson, examples)
+            choice = self._look(cached, page, discovery_run, examples)
         else:
             self._audit(cached, page, choice)
         found = choice.verification
         warnings = [
             f"{name} is pinned, overridden or frozen, and does not give its example"
             for name, check in found.checks.items()
-            if lesson.contradicted(check) and self._owner.is_locked(check.field, found.selector_set)
+            if discovery_run.contradicted(check)
+            and self._owner.is_locked(check.field, found.selector_set)
         ]
         return extraction_of(
             page,
             self._contract,
             choice,
-            lesson.notes,
-            heals=tuple(lesson.heals),
-            missing_examples=tuple(lesson.missing_examples),
+            discovery_run.notes,
+            heals=tuple(discovery_run.heals),
+            missing_examples=tuple(discovery_run.missing_examples),
             warnings=tuple(warnings),
         )
 
@@ -111,27 +112,29 @@ class Learner:
         self,
         cached: CachedSelectors,
         page: PageCapture,
-        lesson: Lesson,
+        discovery_run: DiscoveryRun,
         examples: Mapping[str, Any],
     ) -> Choice:
         """Run the lesson, keep what is worth keeping, and give the set that serves the page."""
-        choice = before = lesson.before
-        shelf = AtomShelf(self._atoms, self._trust, self._owner, page)
+        choice = before = discovery_run.before
+        atoms = AtomLookup(self._atoms, self._trust, self._owner, page)
         adviser = self._adviser if self._is_worth_a_call(cached, page, before) else None
-        lesson.run(None if self._force else shelf, adviser, self._siblings(page))
-        taught = not examples.keys().isdisjoint(lesson.learnt)
-        if taught or (lesson.learnt and is_worth_keeping(before, lesson.verification)):
-            choice = self._keep(cached, page, lesson)
-            shelf.keep(choice.verification, lesson.sources)
+        discovery_run.run(None if self._force else atoms, adviser, self._siblings(page))
+        taught = not examples.keys().isdisjoint(discovery_run.learnt)
+        if taught or (
+            discovery_run.learnt and is_worth_keeping(before, discovery_run.verification)
+        ):
+            choice = self._keep(cached, page, discovery_run)
+            atoms.keep(choice.verification, discovery_run.sources)
         else:
-            lesson.heals.clear()
+            discovery_run.heals.clear()
             self._audit(cached, page, before)
         if still_sought := cached.sought(choice):
             cached.run.found_nothing(page, still_sought)
-        self._log(page, lesson, cached.run)
+        self._log(page, discovery_run, cached.run)
         if choice is before and before.fits:
             # Too little was found to keep, but the error should name only what is missing.
-            return replace(before, verification=lesson.verification)
+            return replace(before, verification=discovery_run.verification)
         return choice
 
     def _is_worth_a_call(self, cached: CachedSelectors, page: PageCapture, choice: Choice) -> bool:
@@ -153,36 +156,38 @@ class Learner:
         self._recent.append(page.document)
         return found
 
-    def _keep(self, cached: CachedSelectors, page: PageCapture, lesson: Lesson) -> Choice:
-        found, replaces = set_to_keep(cached, page, lesson)
+    def _keep(
+        self, cached: CachedSelectors, page: PageCapture, discovery_run: DiscoveryRun
+    ) -> Choice:
+        found, replaces = set_to_keep(cached, page, discovery_run)
 
         def change(sets: list[SelectorSet]) -> list[SelectorSet]:
-            if lesson.retaught:
-                sets = self._owner.forget(sets, lesson.retaught)
+            if discovery_run.retaught:
+                sets = self._owner.forget(sets, discovery_run.retaught)
             return stored(sets, found, replaces)
 
         self._cache.update(domain_of(page.final_url), change)
-        origins = Counter(lesson.learnt.values())
+        origins = Counter(discovery_run.learnt.values())
         self._counts.update(
             discoveries=origins["discovered"] + origins["model"],
             atom_hits=origins["atom"],
-            heals=len(lesson.heals),
+            heals=len(discovery_run.heals),
         )
-        return Choice(replace(lesson.verification, selector_set=found), fits=True)
+        return Choice(replace(discovery_run.verification, selector_set=found), fits=True)
 
     def _audit(self, cached: CachedSelectors, page: PageCapture, choice: Choice) -> None:
         if found := cached.unsaved(page, choice):
             self._cache.update(domain_of(page.final_url), lambda sets: stored(sets, found, None))
             cached.run.flagged.update((found.id, name) for name in failures(choice))
 
-    def _log(self, page: PageCapture, lesson: Lesson, run: RunMemory) -> None:
-        lines = [str(heal) for heal in lesson.heals]
-        for name, note in lesson.notes.items():
+    def _log(self, page: PageCapture, discovery_run: DiscoveryRun, run: RunMemory) -> None:
+        lines = [str(heal) for heal in discovery_run.heals]
+        for name, note in discovery_run.notes.items():
             lines.append(f"{name}: {note.get('origin', 'not found')}: {note.get('reason', '')}")
             lines += [f"{name}: tried {attempt}" for attempt in note.get("attempts", ())]
-            if name not in lesson.learnt and "reason" in note:
+            if name not in discovery_run.learnt and "reason" in note:
                 run.reasons[name] = note["reason"]
         for line in lines:
-            message = Scrubber().text(f"{page.final_url} {line}")
+            message = Redactor().text(f"{page.final_url} {line}")
             logger.debug("%s", message)
             self._state.log(message)

@@ -8,19 +8,19 @@ from typing import TYPE_CHECKING, Any, Self
 
 import anyio.to_thread
 
-from yosoi_browser.capture import PageCapture
 from yosoi_browser.contract.base import Contract
 from yosoi_browser.errors import CaptureError, ExampleNotFoundError, InputError
 from yosoi_browser.extraction.examples import checked_examples
 from yosoi_browser.extraction.records import validate
 from yosoi_browser.extraction.results import Extraction
-from yosoi_browser.page.secrets import Scrubber
-from yosoi_browser.page.urls import parse_url
+from yosoi_browser.net.urls import parse_url
+from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.pipeline.cached import CachedSelectors
 from yosoi_browser.pipeline.config import Config
+from yosoi_browser.pipeline.known_routes import page_digest
 from yosoi_browser.pipeline.learner import Learner
-from yosoi_browser.pipeline.outcome import unusable
-from yosoi_browser.pipeline.routes import page_digest
+from yosoi_browser.pipeline.page_result import unusable
+from yosoi_browser.redaction.redactor import Redactor
 from yosoi_browser.store.folder import StateFolder
 
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ class Pipeline:
             raise InputError(f"contract {contract.__name__} has no field; annotate at least one")
         adviser = None
         if self.config.model:
-            from yosoi_browser.discovery.llm import ModelAdviser
+            from yosoi_browser.llm.adviser import ModelAdviser
 
             adviser = ModelAdviser(self.config.model, 2 * self.config.browser.timeout, self.counts)
         trust = self.config.trust
@@ -119,8 +119,8 @@ class Pipeline:
         if not self.state.selectors.is_dir():
             self.state.create()
         if self.config.debug:
-            url = Scrubber().url(page.final_url)
-            self.state.keep_html(url, page_digest(page.final_url), Scrubber().html(page.html))
+            url = Redactor().url(page.final_url)
+            self.state.keep_html(url, page_digest(page.final_url), Redactor().html(page.html))
         refusal = unusable(page, self.contract)
         if refusal or self._learner is None or self.contract is None:
             return refusal or Extraction()
@@ -144,7 +144,7 @@ class Pipeline:
         self.cached(parse_url(url))
         page = await self.capture(url)
         extraction = await self.extract(page, examples)
-        where = Scrubber().url(url)
+        where = Redactor().url(url)
         if not page.ok:
             raise CaptureError(f"{where}: {extraction.reason}", page.outcome)
         raise_for_missing_example(extraction)

@@ -11,7 +11,7 @@ from yosoi_browser.contract.spec import FieldSpec
 from yosoi_browser.discovery import drift, drift_on_strange_page, resembles
 from yosoi_browser.extraction.verification import Check, Verification, verify
 from yosoi_browser.page.dom import Document
-from yosoi_browser.pipeline.routes import is_familiar
+from yosoi_browser.pipeline.known_routes import is_familiar
 from yosoi_browser.selectors.selector_set import SelectorSet
 from yosoi_browser.selectors.snapshot import CacheVerdict
 

@@ -3,15 +3,15 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from yosoi_browser.capture import PageCapture
 from yosoi_browser.fingerprint import page_shape_fp
-from yosoi_browser.page.urls import url_pattern
+from yosoi_browser.net.urls import url_pattern
+from yosoi_browser.page_capture import PageCapture
 
 # More than one, since a single page may lack what its template has: a product that is sold out.
 LOOKS_AT_A_SHAPE = 3
 LOOKS_AT_ANOTHER_TEMPLATE = 2
 LOOKS_AT_A_PATTERN = 20
-MOST_KEYS = 4000
+MAX_KEYS = 4000
 
 
 @dataclass
@@ -37,8 +37,8 @@ class RunMemory:
 
     def found_nothing(self, page: PageCapture, sought: str) -> None:
         self.fruitless.update(_keys(page, sought))
-        if len(self.fruitless) > MOST_KEYS:
-            self.fruitless = Counter(dict(self.fruitless.most_common(MOST_KEYS // 2)))
+        if len(self.fruitless) > MAX_KEYS:
+            self.fruitless = Counter(dict(self.fruitless.most_common(MAX_KEYS // 2)))
 
 
 def _keys(page: PageCapture, sought: str) -> tuple[tuple[str, str], tuple[str, str]]:

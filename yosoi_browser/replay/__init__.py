@@ -2,6 +2,6 @@
 
 from yosoi_browser.replay.exchange import PageRecording
 from yosoi_browser.replay.recorder import Recorder
-from yosoi_browser.replay.replayer import Replay, open_replay
+from yosoi_browser.replay.serving.replayer import Replay, open_replay
 
 __all__ = ["PageRecording", "Recorder", "Replay", "open_replay"]

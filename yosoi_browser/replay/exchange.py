@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from yosoi_browser.page.headers import HeaderPairs, header_value
+from yosoi_browser.net.headers import HeaderPairs, header_value
 
 DATA_KINDS = frozenset({"xhr", "fetch", "eventsource"})
 

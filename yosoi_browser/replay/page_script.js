@@ -13,9 +13,9 @@
     }
   })();
   const visit = visits.find(({ url }) => url === here) ?? visits[0];
-  const MOST_LOOK_UPS = 20000;
-  const MOST_RUNS = 64;
-  const MOST_PLACES = 256;
+  const MAX_LOOK_UPS = 20000;
+  const MAX_RUNS = 64;
+  const MAX_PLACES = 256;
   const NativeDate = Date;
   const nativeNow = Date.now;
   const sinceLoad = performance.now.bind(performance);
@@ -39,7 +39,7 @@
     return [frame.getFunctionName(), line, frame.getColumnNumber() - start].join();
   };
   const placeOfCall = (callee) => {
-    if (++lookUps > MOST_LOOK_UPS) return null;
+    if (++lookUps > MAX_LOOK_UPS) return null;
     const { prepareStackTrace, stackTraceLimit } = Error;
     const holder = {};
     try {
@@ -57,10 +57,10 @@
   const unsent = new Map();
   const visitId = String(performance.timeOrigin) + path;
   const note = (place, value) => {
-    if (place === null || (!tape.has(place) && tape.size >= MOST_PLACES)) return;
+    if (place === null || (!tape.has(place) && tape.size >= MAX_PLACES)) return;
     const runs = tape.get(place) ?? tape.set(place, []).get(place);
     if (runs.at(-1)?.[0] === value) runs.at(-1)[1]++;
-    else if (runs.length < MOST_RUNS) runs.push([value, 1]);
+    else if (runs.length < MAX_RUNS) runs.push([value, 1]);
     else return;
     if (!unsent.size) later(send);
     unsent.set(place, runs);

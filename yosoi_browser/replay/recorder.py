@@ -14,9 +14,10 @@ import anyio
 from playwright.async_api import BrowserContext, CDPSession, Page, Response, WebSocket
 from playwright.async_api import Error as PlaywrightError
 
-from yosoi_browser.page.headers import header_pairs, header_value
-from yosoi_browser.page.secrets import MOST_OBSERVED_SECRETS, Scrubber
-from yosoi_browser.page.urls import origin_of
+from yosoi_browser.browser.interception.contexts import intercepting
+from yosoi_browser.net.headers import header_pairs, header_value
+from yosoi_browser.net.urls import origin_of
+from yosoi_browser.redaction.redactor import MAX_OBSERVED_SECRETS, Redactor
 from yosoi_browser.replay.exchange import (
     DATA_KINDS,
     Environment,
@@ -26,10 +27,9 @@ from yosoi_browser.replay.exchange import (
     SocketMessage,
     media_type,
 )
-from yosoi_browser.replay.interception import intercepting
 from yosoi_browser.replay.page_script import REPORT_BINDING, recording_script
-from yosoi_browser.replay.playback import request_of
-from yosoi_browser.replay.scrubbing import scrub_recording
+from yosoi_browser.replay.redacting import redact_recording
+from yosoi_browser.replay.serving.playback import request_of
 
 LARGEST_BODY = 64 << 20
 WAIT_FOR_COOKIES_SECONDS = 5
@@ -48,7 +48,7 @@ class Recorder:
         self, secret_patterns: Iterable[str] = (), own_headers: Iterable[str] = ()
     ) -> None:
         patterns = tuple(secret_patterns)
-        Scrubber(patterns)  # it words the error for a pattern that does not compile
+        Redactor(patterns)  # it words the error for a pattern that does not compile
         self._patterns = [re.compile(pattern) for pattern in patterns]
         self._own_headers = frozenset(name.lower() for name in own_headers)
         self._known: list[str] = []
@@ -58,7 +58,7 @@ class Recorder:
 
     async def scrub(self, recording: PageRecording) -> PageRecording:
         scrubbed = await anyio.to_thread.run_sync(
-            scrub_recording, recording, self._patterns, self._known, self._own_headers
+            redact_recording, recording, self._patterns, self._known, self._own_headers
         )
         # Cookies reach the other pages by themselves, and one may hold such a page's id.
         telling = (
@@ -67,7 +67,7 @@ class Recorder:
             if len(secret) >= 8 and not secret.isalpha()
             if not scrubbed.removed.get(placeholder, "").startswith("cookie")
         )
-        self._known = list(dict.fromkeys([*self._known, *telling]))[-MOST_OBSERVED_SECRETS:]
+        self._known = list(dict.fromkeys([*self._known, *telling]))[-MAX_OBSERVED_SECRETS:]
         return scrubbed
 
 
@@ -76,14 +76,14 @@ class RecordingTap:
 
     def __init__(self, recorder: Recorder) -> None:
         self._recorder = recorder
-        self._traffic = _Traffic("")
+        self._traffic = _PageLog("")
 
     def context_options(self, url: str) -> dict[str, Any]:
         return {}
 
     @asynccontextmanager
     async def attach(self, context: BrowserContext, url: str) -> AsyncIterator[None]:
-        traffic = self._traffic = _Traffic(url)
+        traffic = self._traffic = _PageLog(url)
         traffic.page.environment.storage_state = dict(await context.storage_state())
         await context.expose_function(REPORT_BINDING, traffic.note_readings)
         await context.add_init_script(recording_script(traffic.page))
@@ -98,7 +98,7 @@ class RecordingTap:
         return await self._recorder.scrub(self._traffic.page)
 
 
-class _Traffic:
+class _PageLog:
     def __init__(self, url: str) -> None:
         environment = Environment(clock=round(time.time(), 3), random_seed=secrets.randbits(31))
         self.page = PageRecording(url, [], environment)

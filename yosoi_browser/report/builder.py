@@ -4,7 +4,6 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from yosoi_browser.fingerprint import PageFingerprint, Template
@@ -14,7 +13,7 @@ HEAT_MAP_SIDE = 24
 RECORDS_SHOWN = 60
 RECORDS_SHOWN_OF_A_TEMPLATE = 20
 EXAMPLES_OF_A_FAILURE = 10
-MOST_HEALS = 200
+MAX_HEALS = 200
 LONGEST_VALUE = 240
 
 
@@ -85,7 +84,7 @@ class ReportBuilder:
         for heal in heals or ():
             self.heal_count += 1
             health.setdefault(heal["field"], FieldHealth()).heals += 1
-            if len(self.heals) < MOST_HEALS:
+            if len(self.heals) < MAX_HEALS:
                 shown = {key: _short(heal.get(key)) for key in ("field", "old", "new", "reason")}
                 self.heals.append({**shown, "url": url})
 
@@ -107,11 +106,6 @@ class ReportBuilder:
     def add_count(self, kind: str, reason: str, count: int) -> None:
         """`kind` is what happened, such as `skipped` or `retried`."""
         self.counts.setdefault(kind, Counter())[reason] += count
-
-    def write(self, path: Path) -> None:
-        from yosoi_browser.report.rendering import write_report
-
-        write_report(self, path)
 
 
 def _short(value: object) -> str:

@@ -3,7 +3,7 @@
 const CONSENT_TOPIC = pattern(CONFIG.consentTopic);
 const REFUSAL = pattern(CONFIG.refusal);
 const LONGEST_BANNER_TEXT = 4000;
-const MOST_REFUSALS = 2;
+const MAX_REFUSALS = 2;
 let refusals = 0;
 
 // A "Decline" button may as well belong to an invitation, so its surroundings have to agree.
@@ -23,7 +23,7 @@ function isInConsentBanner(button) {
 }
 
 function refuseConsent() {
-  if (refusals >= MOST_REFUSALS || !CONSENT_TOPIC.test(changes.text)) return false;
+  if (refusals >= MAX_REFUSALS || !CONSENT_TOPIC.test(changes.text)) return false;
   const button = queryAll(CONFIG.refusalButtons).find(isShown)
     ?? queryAll('button, [role="button"], input[type="button"], input[type="submit"], a:not([href]), a[href^="#"], a[href^="javascript"]')
       .find((each) => REFUSAL.test(wordsOf(each) || each.value || "") && isShown(each) && isInConsentBanner(each));

@@ -46,7 +46,7 @@ function moveTo(url) {
 // Visits a route only so that the application puts away what it shows.
 async function passThrough(url) {
   moveTo(url);
-  for (let turns = 0; turns < MOST_RESTLESS_TURNS && !(await staysStill(false)); turns++);
+  for (let turns = 0; turns < MAX_RESTLESS_TURNS && !(await staysStill(false)); turns++);
 }
 
 function reachableParent() {

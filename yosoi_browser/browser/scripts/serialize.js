@@ -69,7 +69,7 @@ class Serializer {
   }
 
   fitting(text) {
-    const room = Math.max(0, CONFIG.mostCharacters - this.html.length);
+    const room = Math.max(0, CONFIG.maxCharacters - this.html.length);
     this.truncated ||= text.length > room;
     return text.length > room ? text.slice(0, room) : text;
   }
@@ -81,7 +81,7 @@ class Serializer {
   }
 
   element(element, depth, level) {
-    if (depth > CONFIG.mostDepth || this.elements >= CONFIG.mostElements || this.html.length >= CONFIG.mostCharacters) {
+    if (depth > CONFIG.maxDepth || this.elements >= CONFIG.maxElements || this.html.length >= CONFIG.maxCharacters) {
       this.truncated = true;
       return;
     }

@@ -2,7 +2,7 @@
 
 const LONGEST_LOOK = 500;
 const LOAD_EVENT_GRACE = 1500;
-const MOST_RESTLESS_TURNS = 12;
+const MAX_RESTLESS_TURNS = 12;
 const LONGEST_REFRESH_SECONDS = 5;
 const SHORTEST_REAL_PAGE = 500; // characters; a page that only forwards has fewer
 const matchesMedia = matchMedia.bind(window);
@@ -91,11 +91,11 @@ async function staysStill(draw) {
     await nextFrame();
     await queuedTasks();
     await queuedTasks(); // observers of size and visibility report in a task after the frame
-    if (frames.pending.size && frames.count < MOST_IDLE_FRAMES) return false;
+    if (frames.pending.size && frames.count < MAX_IDLE_FRAMES) return false;
   }
   if (before === changes.count + channels.messages) return true;
   if (turn.growths !== growths()) Object.assign(turn, { restless: 0, growths: growths() });
-  return ++turn.restless > MOST_RESTLESS_TURNS;
+  return ++turn.restless > MAX_RESTLESS_TURNS;
 }
 
 function timerToHurry(wanting) {
@@ -142,7 +142,7 @@ async function look({ ignored, mayHurry, wanting }) {
   return growths() && isTooLarge() ? "too_large" : "busy";
 }
 
-const isTooLarge = () => changes.elements > CONFIG.mostElements || changes.text.length > CONFIG.mostCharacters;
+const isTooLarge = () => changes.elements > CONFIG.maxElements || changes.text.length > CONFIG.maxCharacters;
 
 async function settle(options) {
   const scriptless = matchesMedia("(scripting: none)").matches; // then no timer of ours fires either

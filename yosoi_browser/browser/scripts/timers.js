@@ -4,9 +4,9 @@
 
 const LONGEST_DELAY = 5000;
 const LONGEST_DELAY_IF_UNFINISHED = 20000;
-const MOST_RUNS = { silent: 50, changing: 10, requesting: 3 }; // in a row, without growth
-const MOST_GROWING_RUNS = { silent: 200, changing: 200, requesting: 12 };
-const MOST_IDLE_FRAMES = 20;
+const MAX_RUNS = { silent: 50, changing: 10, requesting: 3 }; // in a row, without growth
+const MAX_GROWING_RUNS = { silent: 200, changing: 200, requesting: 12 };
+const MAX_IDLE_FRAMES = 20;
 
 const timers = new Set();
 const seriesByKey = new Map();
@@ -77,7 +77,7 @@ function watchFrameCallbacks(view, request, cancel) {
 function wantsFrame() {
   if (!frames.pending.size) return false;
   if (frames.growths !== growths()) Object.assign(frames, { count: 0, growths: growths() });
-  return frames.count++ < MOST_IDLE_FRAMES;
+  return frames.count++ < MAX_IDLE_FRAMES;
 }
 
 // Timers with the same code and a like delay count as one that repeats.
@@ -103,10 +103,10 @@ function nextTimer(longestDelay) {
     if (!timer.owner.defaultView) timers.delete(timer);
     else if (timer.delay <= longestDelay && (!next || timer.due < next.due)) {
       const { kind, runs, idleRuns } = seriesOf(timer);
-      const hopeful = idleRuns < MOST_RUNS[kind] && (idleRuns + 1) * timer.delay <= longestDelay;
+      const hopeful = idleRuns < MAX_RUNS[kind] && (idleRuns + 1) * timer.delay <= longestDelay;
       // Steps of one job often share their code, so a few are run whatever they add up to.
-      const early = kind !== "changing" && idleRuns < MOST_RUNS.requesting;
-      if ((hopeful || early) && runs < MOST_GROWING_RUNS[kind]) next = timer;
+      const early = kind !== "changing" && idleRuns < MAX_RUNS.requesting;
+      if ((hopeful || early) && runs < MAX_GROWING_RUNS[kind]) next = timer;
     }
   }
   return next;
@@ -129,7 +129,7 @@ function hurry(timer) {
 // Whether a timer was still adding to the page when we stopped running it.
 const isStillGrowing = () => [...timers].some((timer) => {
   const { kind, runs, idleRuns } = seriesOf(timer);
-  return runs >= MOST_GROWING_RUNS[kind] && idleRuns === 0;
+  return runs >= MAX_GROWING_RUNS[kind] && idleRuns === 0;
 });
 
 // Content may be waiting for the end of a transition.

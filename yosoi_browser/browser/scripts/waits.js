@@ -1,4 +1,4 @@
-// What the page has asked for and not yet got. How long each is worth is decided in patience.py.
+// What the page has asked for and not yet got. How long each is worth is decided in waiting/wait_limits.py.
 
 const BACKGROUND_URL = pattern(CONFIG.backgroundUrl);
 const REPEATS_OF_A_POLL = 3;

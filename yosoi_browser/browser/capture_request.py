@@ -1,0 +1,27 @@
+"""What one capture is to do."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from yosoi_browser.browser.hooks import Hook, Ready
+
+Roles: TypeAlias = Literal["tree", "distinct"] | None
+
+
+@dataclass(frozen=True)
+class CaptureRequest:
+    url: str
+    deadline: float
+    ready: Ready | None = None
+    wait_for: Ready | None = None
+    hook: Hook | None = None
+    scroll: bool = False
+    screenshot: bool = False
+    lean: bool = False
+    tier: str = "browser"
+
+    @property
+    def roles(self) -> Roles:
+        if self.tier != "browser":
+            return None  # they would be a fifth of the cost of a move
+        return "distinct" if self.lean else "tree"

@@ -1,0 +1,1 @@
+"""Pausing a browser's requests, to change, refuse, record or answer them."""

@@ -1,0 +1,1 @@
+"""From a settled page to its capture."""

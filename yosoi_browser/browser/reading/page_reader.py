@@ -1,0 +1,273 @@
+"""From an open page to its capture: settle, scroll, wait for what is wanted, and read."""
+
+import contextlib
+import dataclasses
+import functools
+import logging
+import math
+from typing import Any, NamedTuple, NoReturn
+
+import anyio
+import anyio.to_thread
+from playwright.async_api import CDPSession, Error, Page, Request, Response
+
+from yosoi_browser.browser.capture_request import CaptureRequest
+from yosoi_browser.browser.failures import GONE, failure_of, first_line
+from yosoi_browser.browser.hooks import SERVED_COOKIE_HEADER, Hook
+from yosoi_browser.browser.page_script import MainRealm, call
+from yosoi_browser.browser.reading.evidence import scrubbed_capture
+from yosoi_browser.browser.reading.snapshot import take_snapshot
+from yosoi_browser.browser.waiting.settling import Settler, Stop
+from yosoi_browser.browser.waiting.traffic import Traffic
+from yosoi_browser.browser.waiting.wait_limits import FutileWaits
+from yosoi_browser.errors import CaptureError
+from yosoi_browser.net.headers import HeaderPairs, header_pairs, header_value
+from yosoi_browser.page.outcome import is_html
+from yosoi_browser.page_capture import PageCapture
+from yosoi_browser.redaction.redactor import Redactor
+
+logger = logging.getLogger(__name__)
+
+READY_SECONDS = 1.5
+MAX_SCROLL_LOADS = 50
+MAX_REDIRECTS = 20
+MAX_REREADS = 3
+FINAL_STOPS = ("deadline", "too_large", "scroll_limit")
+# After the deadline, a renderer gets this long to show that it is alive, and then to be read.
+LIFE_SIGN_SECONDS = 1.5
+READING_SECONDS = 15
+TALLEST_SCREENSHOT = 8000
+IMAGES_DECODED = "Promise.allSettled([...document.images].map(it => it.decode())).then(() => 0)"
+LARGEST_PAGE_READ_INLINE = 300_000  # characters; a larger one would stall the other tabs
+
+
+class PageFrozenError(Exception):
+    """The deadline passed and there is nothing to read."""
+
+
+class _DocumentReplacedError(Exception):
+    """What was read may belong to two documents."""
+
+
+class _DocumentAnswer(NamedTuple):
+    """To the request for a document. There is no response if none came."""
+
+    request: Request | None = None
+    response: Response | None = None
+    status: int = 200
+    headers: HeaderPairs | None = None
+
+
+class PageReader:
+    def __init__(
+        self, page: Page, cdp: CDPSession, redactor: Redactor, futile: FutileWaits
+    ) -> None:
+        self.page = page
+        self.realm = MainRealm(page.main_frame, cdp)
+        self.traffic = Traffic(page, redactor)
+        self.cookies: list[dict[str, Any]] = []
+        self._redactor = redactor
+        self._futile = futile
+        self._loads_at_reading = 0
+        self._answer = _DocumentAnswer()
+
+    async def read(self, wanted: CaptureRequest) -> PageCapture:
+        for _ in range(MAX_REDIRECTS):
+            try:
+                if wanted.hook:
+                    with anyio.CancelScope(deadline=wanted.deadline):
+                        await self._settler().settle()
+                    hook, wanted = wanted.hook, dataclasses.replace(wanted, hook=None)
+                    await self.run_hook(hook, wanted)
+                return await self._read_document(wanted)
+            except _DocumentReplacedError:
+                continue
+            except Error as error:
+                # A call into a document fails when the next one replaces it.
+                if GONE.search(error.message) or not _is_about_navigation(error):
+                    raise
+                await self.traffic.next_answer(0.05)
+        url = self._redactor.url(wanted.url)
+        raise CaptureError(f"{url} keeps redirecting; it may need a login", "too_many_redirects")
+
+    async def run_hook(self, hook: Hook, wanted: CaptureRequest) -> None:
+        url = self._redactor.url(wanted.url)
+        try:
+            with anyio.CancelScope(deadline=wanted.deadline) as scope:
+                await hook(self.page)
+        except Exception as error:  # the user's code may raise anything
+            if self.page.is_closed():
+                raise
+            cause = self._redactor.text(f"{type(error).__name__}: {first_line(str(error))}")
+            raise CaptureError(f"the hook failed on {url} ({cause})", "hook_failed") from None
+        if scope.cancelled_caught:
+            raise CaptureError(f"the hook ran out of time on {url}; raise the timeout", "timeout")
+
+    async def _answer_to(self, request: Request | None) -> _DocumentAnswer:
+        if request is not self._answer.request:
+            response = await request.response() if request else None
+            headers = header_pairs(await response.headers_array()) if response else None
+            headers = headers and tuple(
+                ("set-cookie" if name == SERVED_COOKIE_HEADER else name, value)
+                for name, value in headers
+            )
+            self._answer = _DocumentAnswer(
+                request, response, response.status if response else 200, headers
+            )
+        return self._answer
+
+    async def without_page(self, url: str, request: Request) -> PageCapture | None:
+        """The capture of an answer that a browser does not show, such as a download."""
+        _, _, status, headers = await self._answer_to(request)
+        if headers is None or 300 <= status < 400:
+            return None
+        raw = PageCapture(
+            url, "", headers=headers, final_url=request.url, status=status, stop_reason="no_page"
+        )
+        capture = scrubbed_capture(raw, self._redactor)
+        return dataclasses.replace(capture, outcome="not_html") if capture.ok else capture
+
+    async def script_thread(self) -> str | None:
+        """The id of the thread that runs this page's scripts, or None if it does not answer."""
+        with anyio.move_on_after(LIFE_SIGN_SECONDS), contextlib.suppress(Error):
+            return str((await self.realm.cdp.send("Runtime.getIsolateId"))["id"])
+        return None
+
+    async def awaits_server(self) -> bool:
+        """While a server keeps a tab waiting, the tab answers no call, frozen or not."""
+        request = self.traffic.navigation
+        if request is None or not self.traffic.is_navigating:
+            return False
+        with anyio.move_on_after(0.5) as scope, contextlib.suppress(Error):
+            await request.response()
+        return scope.cancelled_caught
+
+    def _settler(self, refresh_header: str | None = None) -> Settler:
+        return Settler(self.realm, self.traffic, self._futile, refresh_header)
+
+    async def _read_document(self, wanted: CaptureRequest) -> PageCapture:
+        document = self.traffic.document
+        headers = (await self._answer_to(document)).headers
+        if document and not is_html(headers):
+            return await self.without_page(wanted.url, document) or self._fail(wanted)
+        stop, settler = Stop("deadline"), self._settler(header_value(headers, "refresh"))
+        with anyio.CancelScope(deadline=wanted.deadline):
+            settled = await settler.settle()
+            stop = await self._scroll(settled) if wanted.scroll else settled
+        capture = await self._capture(wanted, stop, document)
+        for _ in range(MAX_REREADS):  # code that was asked for while the page was being read
+            if self.traffic.loads == self._loads_at_reading or stop.reason in FINAL_STOPS:
+                break
+            stop = await self._settle_again(settler, wanted, stop, wanting=False)
+            capture = await self._capture(wanted, stop, document)
+        for condition, seconds in ((wanted.wait_for, math.inf), (wanted.ready, READY_SECONDS)):
+            give_up_at = anyio.current_time() + seconds
+            while (
+                condition
+                and capture.ok
+                and stop.reason not in FINAL_STOPS
+                and not condition(capture)
+            ):
+                if condition is wanted.ready and not stop.alive:
+                    break
+                if anyio.current_time() >= give_up_at:
+                    capture = _stopped(capture, "fields_missing")
+                    break
+                before, stop = stop, await self._settle_again(settler, wanted, stop, wanting=True)
+                if stop != before or self.traffic.document is not document:
+                    capture = await self._capture(wanted, stop, document)
+        return await self._with_screenshot(capture) if wanted.screenshot else capture
+
+    async def _settle_again(
+        self, settler: Settler, wanted: CaptureRequest, before: Stop, *, wanting: bool
+    ) -> Stop:
+        with anyio.CancelScope(deadline=wanted.deadline):
+            return await settler.settle(wanting=wanting)
+        return Stop("deadline", before.elements)
+
+    async def _scroll(self, stop: Stop) -> Stop:
+        loads, tallest, idle_steps = -1, 0, 0
+        while idle_steps < 2 and stop.reason != "too_large":
+            step = await call(self.realm, "scrollStep")
+            loads += step["height"] > tallest
+            tallest = max(tallest, step["height"])
+            idle_steps = 0 if step["moved"] else idle_steps + 1
+            stop = await self._settler().settle()
+            if loads >= MAX_SCROLL_LOADS:
+                return Stop("scroll_limit", stop.elements)
+        return stop
+
+    async def _capture(
+        self, wanted: CaptureRequest, stop: Stop, document: Request | None
+    ) -> PageCapture:
+        self._loads_at_reading = self.traffic.loads
+        if stop.reason == "deadline" and not await self.script_thread():
+            raise PageFrozenError
+        with anyio.CancelScope(deadline=wanted.deadline + READING_SECONDS) as scope:
+            _, response, status, headers = await self._answer_to(document)
+            snapshot = await take_snapshot(self.realm, stop.elements, response, wanted.roles)
+            jar = await self.realm.cdp.send("Network.getCookies")
+        if scope.cancelled_caught:
+            raise PageFrozenError
+        moving_on = self.traffic.is_navigating and stop.reason != "deadline"
+        if self.traffic.document is not document or moving_on:
+            raise _DocumentReplacedError
+        if snapshot.url.startswith("chrome-error:"):
+            failed = self.traffic.navigation
+            return (failed and await self.without_page(wanted.url, failed)) or self._fail(wanted)
+        self.cookies = jar["cookies"]
+        reason = "frame_pending" if snapshot.lacks_a_frame else stop.reason
+        if reason not in FINAL_STOPS and self.traffic.lacks_an_answer:
+            reason = "request_failed"
+        truncated = snapshot.truncated or reason == "too_large"
+        raw = PageCapture(
+            wanted.url,
+            snapshot.html,
+            headers=headers if wanted.tier == "browser" else None,
+            endpoints=self.traffic.endpoints,
+            final_url=snapshot.url,
+            status=status,
+            stop_reason="too_large" if truncated else reason,
+            partial=truncated or reason != "settled",
+            truncated=truncated,
+            tier=wanted.tier,
+        )
+        for cookie in self.cookies:
+            name, value, private = cookie["name"], cookie["value"], cookie["httpOnly"]
+            self._redactor.observe_cookie(name, value, snapshot.url, private=private)
+        finish = functools.partial(scrubbed_capture, raw, self._redactor, roles=snapshot.roles)
+        if len(raw.html) > LARGEST_PAGE_READ_INLINE:
+            return await anyio.to_thread.run_sync(finish)
+        return finish()
+
+    async def _with_screenshot(self, capture: PageCapture) -> PageCapture:
+        size = self.page.viewport_size
+        try:
+            with anyio.move_on_after(3):  # images are not waited for otherwise
+                await self.realm.evaluate(IMAGES_DECODED)
+            picture = await self.page.screenshot(
+                full_page=True,
+                clip=size
+                and {"x": 0, "y": 0, "width": size["width"], "height": TALLEST_SCREENSHOT},
+                timeout=READING_SECONDS * 1000,
+            )
+        except Error as error:
+            logger.warning("no screenshot of %s: %s", capture.url, first_line(error.message))
+            return capture
+        return dataclasses.replace(capture, screenshot=picture)
+
+    def _fail(self, wanted: CaptureRequest) -> NoReturn:
+        failed = self.traffic.navigation
+        url = self._redactor.url(failed.url if failed else wanted.url)
+        raise failure_of(url, (failed and failed.failure) or "net::ERR_FAILED")
+
+
+def _stopped(capture: PageCapture, reason: str) -> PageCapture:
+    if capture.partial:
+        return capture
+    return dataclasses.replace(capture, stop_reason=reason, partial=True)
+
+
+def _is_about_navigation(error: Error) -> bool:
+    words = ("context", "navigat", "detached", "No node", "not find node", "was collected", "frame")
+    return any(word in error.message for word in words)

@@ -1,0 +1,108 @@
+"""What all the tabs of a `Browser` share, and what outlives any one browser process."""
+
+import base64
+from typing import Any, Protocol
+from urllib.parse import unquote, urlsplit
+
+import anyio
+
+from yosoi_browser.browser.capture_request import CaptureRequest
+from yosoi_browser.browser.hooks import Ready
+from yosoi_browser.browser.options import BrowserOptions
+from yosoi_browser.browser.storage_state import learn_secrets, read_storage_state
+from yosoi_browser.browser.waiting.wait_limits import FutileWaits
+from yosoi_browser.net.urls import origin_of
+from yosoi_browser.redaction.redactor import Redactor, is_secret, looks_like_token
+from yosoi_browser.selectors.entry import SelectorEntry
+from yosoi_browser.selectors.matching import compile_selector, select
+
+COOKIE_FIELDS = ("name", "value", "domain", "path", "expires", "httpOnly", "secure", "sameSite")
+MAX_COOKIES_KEPT = 3000
+
+
+class WorkingTab(Protocol):
+    async def stop_if_frozen_with(self, thread: str, url: str) -> None:
+        """Give up the page being loaded if its scripts run on `thread`, as those of `url` do."""
+
+
+class BrowserState:
+    def __init__(self, options: BrowserOptions) -> None:
+        self.options = options
+        self.redactor = Redactor()
+        self.futile = FutileWaits()
+        self.working_tabs: set[WorkingTab] = set()
+        self.frozen_together: set[str] = set()
+        """URLs whose tabs froze at once. Each gets a process of its own for its second try."""
+        self._wait_for = _is_present(options.wait_for) if options.wait_for else None
+        self._credentials: dict[str, str] = {}
+        self.keep_storage(read_storage_state(options.storage_state))
+        self._learn_secrets()
+
+    def capture_request(self, url: str, **wanted: Any) -> CaptureRequest:
+        self.redactor.learn_url(url)
+        deadline = anyio.current_time() + self.options.timeout
+        return CaptureRequest(
+            url, deadline, wait_for=self._wait_for, scroll=self.options.scroll, **wanted
+        )
+
+    def headers_for(self, url: str) -> dict[str, str]:
+        """The user's headers, if `url`'s origin may have them."""
+        return self._headers_by_origin(url).get(origin_of(url), {})
+
+    def request_for(self, url: str) -> tuple[str, dict[str, dict[str, str]]]:
+        """The URL to load, and the headers to add by origin.
+
+        A user and password move from the URL to a header: a page whose own URL has them cannot
+        call `fetch`.
+        """
+        parts = urlsplit(url)
+        if parts.username is not None:
+            pair = f"{unquote(parts.username)}:{unquote(parts.password or '')}"
+            encoded = base64.b64encode(pair.encode()).decode()
+            self.redactor.learn(encoded)
+            self._credentials[origin_of(url)] = f"Basic {encoded}"
+            url = url.replace(parts.netloc, parts.netloc.rpartition("@")[2], 1)
+        return url, self._headers_by_origin(url)
+
+    @property
+    def storage(self) -> dict[str, Any]:
+        """The cookies and storage that a new context starts with."""
+        return {"cookies": list(self._cookies.values()), "origins": self._origins}
+
+    def keep_storage(self, storage: Any) -> None:
+        self._origins = storage["origins"]
+        self._cookies: dict[tuple[str, ...], dict[str, Any]] = {}
+        self.keep_cookies(storage["cookies"])
+
+    def keep_cookies(self, cookies: list[dict[str, Any]]) -> None:
+        """A crashed browser cannot be asked, so the cookies of each page are noted."""
+        for cookie in cookies:
+            key = tuple(cookie.get(part, "") for part in ("name", "domain", "path", "url"))
+            if cookie["name"] and (key in self._cookies or len(self._cookies) < MAX_COOKIES_KEPT):
+                self._cookies[key] = {
+                    name: cookie[name] for name in (*COOKIE_FIELDS, "url") if name in cookie
+                }
+
+    def _headers_by_origin(self, url: str) -> dict[str, dict[str, str]]:
+        by_origin = {origin: {"Authorization": it} for origin, it in self._credentials.items()}
+        if self.options.headers:
+            for origin in map(origin_of, self.options.header_origins or [url]):
+                by_origin[origin] = by_origin.get(origin, {}) | dict(self.options.headers)
+        return by_origin
+
+    def _learn_secrets(self) -> None:
+        learn_secrets(self.storage, self.redactor)
+        for name, value in self.options.headers.items():
+            if name.lower() == "cookie":
+                for cookie in value.split(";"):
+                    self.redactor.observe_cookie(*cookie.strip().partition("=")[::2], private=True)
+            elif is_secret(name, value) or looks_like_token(value):
+                self.redactor.learn(value.rpartition(" ")[2])
+        if (proxy := self.options.proxy_parts()) and proxy.password:
+            self.redactor.observe(unquote(proxy.password))
+
+
+def _is_present(selector: str) -> Ready:
+    entry = SelectorEntry.parse(selector)
+    compile_selector(entry)
+    return lambda capture: bool(select(capture.document, entry))

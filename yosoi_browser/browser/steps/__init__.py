@@ -1,0 +1,1 @@
+"""What is done to a page after it has loaded."""

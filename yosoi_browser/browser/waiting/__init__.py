@@ -1,0 +1,1 @@
+"""Waiting until a page is whole."""

@@ -1,0 +1,155 @@
+"""What a tab has asked the network for, from its workers and frames too."""
+
+import contextlib
+import re
+import time
+from collections import deque
+from collections.abc import Collection
+from urllib.parse import urldefrag
+
+import anyio
+from playwright.async_api import Error, Frame, Page, Request
+
+from yosoi_browser.browser.waiting.wait_limits import Wait, nature_of
+from yosoi_browser.browser.words import BACKGROUND_URL
+from yosoi_browser.page.outcome import PASSING_STATUSES
+from yosoi_browser.redaction.redactor import Redactor, is_secret_name
+
+CALLS = ("xhr", "fetch")
+KINDS = {"script": "code", "stylesheet": "code", "document": "frame"}
+MAX_ENDPOINTS = 2000
+BROKEN_OFF = re.compile(
+    r"EMPTY_RESPONSE|CONNECTION_(RESET|CLOSED)|LENGTH_MISMATCH|INCOMPLETE_CHUNKED"
+)
+
+
+class Traffic:
+    def __init__(self, page: Page, redactor: Redactor) -> None:
+        self._page = page
+        self._redactor = redactor
+        self._pending: dict[Request, float] = {}
+        self._calls: dict[str, None] = {}
+        self._asked: deque[Request] = deque(maxlen=MAX_ENDPOINTS)
+        self._changed = anyio.Event()
+        self.navigation: Request | None = None
+        """The main frame's latest request, which may have failed or still be on its way."""
+        self.document: Request | None = None
+        """The request whose answer the tab is showing."""
+        self.loads = 0
+        """How many scripts, styles and documents have been asked for."""
+        page.on("request", self._started)
+        page.on("requestfinished", self._ended)
+        page.on("requestfailed", self._ended)
+        page.on("framenavigated", self._navigated)
+
+    def stop_listening(self) -> None:
+        self._page.remove_listener("request", self._started)
+        self._page.remove_listener("requestfinished", self._ended)
+        self._page.remove_listener("requestfailed", self._ended)
+        self._page.remove_listener("framenavigated", self._navigated)
+
+    async def catch_up(self) -> None:
+        """Learn what Playwright remembers of a page that was opened before we listened."""
+        for request in await self._page.requests():
+            self._started(request)
+            if request is self.navigation and not request.redirected_to and not request.failure:
+                self._commit()
+            if request.failure or request.timing["startTime"] > 0:
+                self._ended(request)
+
+    def forget_calls(self) -> None:
+        self._calls.clear()
+        self._asked.clear()
+
+    @property
+    def endpoints(self) -> list[str]:
+        return list(self._calls)
+
+    @property
+    def is_navigating(self) -> bool:
+        return self.navigation is not self.document and self.navigation in self._pending
+
+    @property
+    def lacks_an_answer(self) -> bool:
+        """Whether a server failed one of the page's requests, and no repeat of it got through."""
+        if not any(map(_has_failed, self._asked)):
+            return False
+        latest = {(request.url, request.post_data_buffer): request for request in self._asked}
+        return any(map(_has_failed, latest.values()))
+
+    def waits(self, seen_by_page: Collection[str] | None) -> list[Wait]:
+        """What is in flight that the page's script cannot see.
+
+        It sees its own calls; with `seen_by_page`, any others, such as a worker's, are included.
+        """
+        waits = []
+        for request, since in self._pending.items():
+            address = _address(request.url)
+            kind = KINDS.get(request.resource_type, "request")
+            if seen_by_page is None and kind == "request":
+                continue
+            if request is not self.document and address not in (seen_by_page or ()):
+                waits.append(Wait(kind, address, time.monotonic() - since))
+        return waits
+
+    async def next_answer(self, seconds: float) -> None:
+        self._changed = anyio.Event()
+        with anyio.move_on_after(seconds):
+            await self._changed.wait()
+
+    def _started(self, request: Request) -> None:
+        kind, url = request.resource_type, request.url
+        if kind == "document" and self._is_main(request):
+            self.navigation = request
+        elif not url.startswith("http") or BACKGROUND_URL.match(url):
+            return
+        if kind in CALLS:
+            self._note_call(request)
+        if kind in KINDS:
+            self.loads += 1
+        if kind in KINDS or kind in CALLS:
+            self._pending[request] = time.monotonic()
+            if request is not self.navigation:
+                self._asked.append(request)
+
+    def _note_call(self, request: Request) -> None:
+        if len(self._calls) < MAX_ENDPOINTS:
+            self._calls[_address(request.url)] = None
+        for name, value in request.headers.items():
+            if is_secret_name(name) and name != "cookie":
+                self._redactor.observe(value.rpartition(" ")[2])
+
+    def _is_main(self, request: Request) -> bool:
+        with contextlib.suppress(Error):  # a service worker's request has no frame
+            return request.frame is self._page.main_frame
+        return False
+
+    def _ended(self, request: Request) -> None:
+        if self._pending.pop(request, None):
+            self._changed.set()
+
+    def _navigated(self, frame: Frame) -> None:
+        request = self.navigation
+        if frame is not self._page.main_frame or request in (None, self.document):
+            return
+        if request and not request.failure and urldefrag(frame.url)[0] == urldefrag(request.url)[0]:
+            self._commit()
+
+    def _commit(self) -> None:
+        self.document = self.navigation
+        self._pending.clear()
+        self.forget_calls()
+        self._changed.set()
+
+
+def _has_failed(request: Request) -> bool:
+    response = request.existing_response
+    is_refused = response is not None and response.status in PASSING_STATUSES
+    if not is_refused and not BROKEN_OFF.search(request.failure or ""):
+        return False
+    # Long polls end in time-outs as a matter of course.
+    return nature_of(Wait("request", _address(request.url))) != "endless"
+
+
+def _address(url: str) -> str:
+    return url.partition("#")[0].partition("?")[0]

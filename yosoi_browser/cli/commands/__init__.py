@@ -1,0 +1,1 @@
+"""One file for each subcommand, which imports its work late so that `--help` is quick."""

@@ -1,0 +1,99 @@
+"""`capture`: the evidence of one page."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from yosoi_browser.cli.options import BrowserFlags, Replay
+from yosoi_browser.cli.output.terminal import printable, say
+from yosoi_browser.errors import InputError
+
+if TYPE_CHECKING:
+    from yosoi_browser.page_capture import PageCapture
+
+HTML_SUFFIXES = (".html", ".htm")
+
+
+def command(
+    url: Annotated[str, Argument(metavar="URL", help="The page; a saved file also works.")],
+    browser: BrowserFlags,
+    as_json: Annotated[
+        bool, Option("--json", help="Print the whole capture as JSON, not a summary.")
+    ] = False,
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", metavar="FILE", help="Save the capture; to .html, only its HTML."),
+    ] = None,
+    screenshot: Annotated[
+        Path | None, Option(metavar="FILE.png", help="Also save a picture of the page.")
+    ] = None,
+    replay: Replay = None,
+) -> None:
+    """Render one page and show its evidence: HTML, roles, headers, endpoints and fingerprint."""
+    import json
+
+    import anyio
+
+    from yosoi_browser.store.files import write_atomic
+
+    for path in (output, screenshot):
+        if path and path.is_dir():
+            raise InputError(f"{path} is a folder; give the name of a file")
+    page = anyio.run(_capture, url, browser, replay, screenshot is not None)
+    if screenshot and page.screenshot:
+        write_atomic(screenshot, page.screenshot)
+    if output and output.suffix.lower() in HTML_SUFFIXES and not as_json:
+        write_atomic(output, page.html)
+    elif output:
+        write_atomic(output, json.dumps(page.to_json(), ensure_ascii=False) + "\n")
+    if as_json and not output:
+        typer.echo(json.dumps(page.to_json()))
+    else:
+        typer.echo(printable(_summary(page)), err=output is not None)
+    if page.partial:
+        say(f"warning: the page may be partial ({page.stop_reason})")
+    if not page.ok:
+        say(f"error: this is not the page that was asked for ({page.outcome}, HTTP {page.status})")
+    if not page.ok or (screenshot and not page.screenshot):
+        raise typer.Exit(1)
+
+
+async def _capture(
+    argument: str, flags: BrowserFlags, replay: Path | None, screenshot: bool
+) -> "PageCapture":
+    from yosoi_browser.api.pages import page_sources, read_page
+    from yosoi_browser.browser import Browser
+
+    source = page_sources([argument])[0]
+    if isinstance(source, Path):
+        if screenshot:
+            raise InputError("a saved page cannot be pictured; give a URL")
+        return read_page(source)
+    tap = None
+    if replay:
+        from yosoi_browser.replay import open_replay
+
+        tap = open_replay(replay)
+    async with Browser(flags.options(), tap=tap) as browser:
+        return await browser.capture(source, screenshot=screenshot)
+
+
+def _summary(page: "PageCapture") -> str:
+    from yosoi_browser.page.text import squash
+
+    layers = page.fingerprint.to_json()
+    rows = [
+        ("url", page.final_url),
+        ("title", squash(page.document.root.findtext("head/title", ""))),
+        ("outcome", f"{page.outcome} (HTTP {page.status})"),
+        ("stopped", page.stop_reason),
+        ("size", f"{sum(1 for _ in page.document.root.iter())} elements, {len(page.links)} links"),
+        (
+            "features",
+            ", ".join(f"{n} {len(it)}" for n, it in layers.items() if isinstance(it, list)),
+        ),
+        *(("endpoint", endpoint) for endpoint in page.endpoints or ()),
+    ]
+    return "\n".join(f"{name:9} {value}" for name, value in rows)

@@ -1,0 +1,179 @@
+"""`crawl`: the main job."""
+
+import contextlib
+import dataclasses
+import importlib
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option
+
+from yosoi_browser.cli.options import (
+    BrowserFlags,
+    ContractFlags,
+    Replay,
+    StateDir,
+    UrlFile,
+    config_from,
+)
+
+if TYPE_CHECKING:
+    from yosoi_browser.crawler import CrawlStream
+
+
+@dataclass(frozen=True)
+class CrawlFlags:
+    """The fields of `CrawlOptions`."""
+
+    out: Annotated[
+        Path | None,
+        Option(
+            "--out",
+            "-o",
+            metavar="DIR",
+            help="The crawl's folder. The same command resumes it.  [default: in .yosoi/content]",
+        ),
+    ] = None
+    formats: Annotated[
+        list[str] | None,
+        Option(
+            "--format",
+            metavar="json|csv|sqlite|parquet|xlsx",
+            help="Also write the records in this format; repeat it.",
+        ),
+    ] = None
+    unique: Annotated[
+        list[str] | None,
+        Option(metavar="FIELD", help="Drop records that repeat this field; repeat it to combine."),
+    ] = None
+    keep_captures: Annotated[
+        bool, Option("--keep-captures", help="Save each page's whole evidence in DIR/captures.")
+    ] = False
+    record: Annotated[
+        Path | None, Option(metavar="DIR", help="Also record the pages, for `check` and --replay.")
+    ] = None
+    scrub: Annotated[
+        list[str] | None, Option(metavar="REGEX", help="A further secret to keep out of --record.")
+    ] = None
+    fresh: Annotated[bool, Option("--fresh", help="Discard the folder's crawl and start over.")] = (
+        False
+    )
+    retry_failed: Annotated[
+        bool, Option("--retry-failed", help="Visit the pages that failed again.")
+    ] = False
+    max_pages: Annotated[
+        int, Option(metavar="N", help="The page budget, earlier runs in the folder included.")
+    ] = 10_000
+    max_depth: Annotated[
+        int | None, Option(metavar="N", help="How many links deep to go; 0 is only the given URLs.")
+    ] = None
+    max_next: Annotated[
+        int, Option(metavar="N", help='How often to click a page\'s "next" button that is no link.')
+    ] = 50
+    per_template: Annotated[
+        int | None, Option(metavar="N", help="Sample the site: N pages of each URL pattern.")
+    ] = None
+    include: Annotated[
+        list[str] | None,
+        Option(
+            metavar="PATTERN",
+            help="Follow only links that contain this; * is anything, and a regular expression"
+            " works too. Repeat it.",
+        ),
+    ] = None
+    exclude: Annotated[
+        list[str] | None, Option(metavar="PATTERN", help="Never follow links that contain this.")
+    ] = None
+    whole_domain: Annotated[
+        bool, Option("--whole-domain", help="Follow links to all subdomains of the start URLs.")
+    ] = False
+    sitemap: Annotated[bool, Option("--sitemap", help="Also visit what sitemaps list.")] = False
+    follow_traps: Annotated[
+        bool, Option("--follow-traps", help="Go on where URLs look endless, up to the budget.")
+    ] = False
+    ignore_robots: Annotated[
+        bool, Option("--ignore-robots", help="Disregard robots.txt, with the owner's consent.")
+    ] = False
+    concurrency: Annotated[
+        int | None,
+        Option(
+            metavar="N",
+            help="Tabs (of each worker), and the limit for one host.  [default: by cores and"
+            " memory; 4 for a remote host]",
+        ),
+    ] = None
+    per_host: Annotated[
+        int | None, Option(metavar="N", help="Another limit of pages at once for one host.")
+    ] = None
+    delay: Annotated[
+        float | None,
+        Option(
+            metavar="SECONDS",
+            help="Load a host's pages one by one, with this pause; 0 for no limit.  [default: at"
+            " most 4 pages a second from a remote host]",
+        ),
+    ] = None
+    retries: Annotated[
+        int, Option(metavar="N", help="Further tries after a failure that may pass.")
+    ] = 2
+    fast: Annotated[
+        bool,
+        Option("--fast", help="Use plain HTTP or in-app moves where they prove to give the same."),
+    ] = False
+    cluster: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Load pages on this Dask cluster's workers.")
+    ] = None
+    workers: Annotated[
+        int | None, Option(metavar="N", help="Load pages in N processes on this machine.")
+    ] = None
+
+
+def command(
+    urls: Annotated[list[str] | None, Argument(metavar="URL...", help="Where to start.")] = None,
+    *,
+    wanted: ContractFlags,
+    flags: CrawlFlags,
+    url_file: UrlFile = None,
+    browser: BrowserFlags,
+    state_dir: StateDir = None,
+    replay: Replay = None,
+) -> None:
+    """Crawl a site into records, a map of its templates and a report.
+
+    Without a --field or --contract, it maps the site only. Ctrl-C stops it, and the same command
+    resumes.
+    """
+    import anyio.to_thread
+
+    from yosoi_browser.api.url_lists import read_url_list
+    from yosoi_browser.browser.process.driver import early_driver
+    from yosoi_browser.cli.output.crawl_progress import watch_crawl
+    from yosoi_browser.net.urls import parse_url
+    from yosoi_browser.store.folder import StateFolder
+
+    start_urls = [*map(parse_url, urls or ()), *(read_url_list(url_file) if url_file else ())]
+
+    @contextlib.asynccontextmanager
+    async def opening() -> AsyncIterator["CrawlStream"]:
+        async with contextlib.nullcontext() if flags.cluster or flags.workers else early_driver():
+            await anyio.to_thread.run_sync(importlib.import_module, "yosoi_browser.crawler")
+            contract, examples = wanted.build()
+            from yosoi_browser.crawler import CrawlOptions, crawl
+            from yosoi_browser.crawler.storage.state import folder_name
+
+            name = folder_name(start_urls, contract, flags.record, replay, flags.unique)
+            out = flags.out or StateFolder(state_dir).content / name
+            async with crawl(
+                start_urls,
+                contract,
+                config=config_from(browser, wanted, state_dir=state_dir, replay=replay),
+                examples=examples,
+                force=wanted.force,
+                options=CrawlOptions(**dataclasses.asdict(dataclasses.replace(flags, out=out))),
+            ) as pages:
+                yield pages
+
+    expects_records = bool(wanted.field or wanted.example or wanted.contract)
+    raise Exit(watch_crawl(opening(), expects_records=expects_records))

@@ -1,0 +1,65 @@
+"""`doctor`: check the set-up."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Option
+
+from yosoi_browser import __version__
+from yosoi_browser.cli.options import Debug
+from yosoi_browser.errors import BrowserUnavailableError, cure_for_extra
+
+if TYPE_CHECKING:
+    from yosoi_browser.browser.options import BrowserOptions
+
+EXTRAS = {"llm": "pydantic_ai", "cluster": "distributed", "tables": "pyarrow"}
+
+
+def command(
+    browser_arg: Annotated[
+        list[str] | None, Option(metavar="ARG", help="A flag for the browser; repeat it.")
+    ] = None,
+    debug: Debug = False,
+) -> None:
+    """Report the versions, the browser that was found and whether it starts."""
+    import platform
+    from importlib.metadata import version
+    from importlib.util import find_spec
+
+    import anyio
+
+    from yosoi_browser.browser.options import BrowserOptions, default_concurrency
+    from yosoi_browser.browser.process.locate import how_to_install, installed_browser
+
+    _show("yosoi-browser", __version__)
+    _show("python", platform.python_version())
+    _show("playwright", version("playwright"))
+    for extra, module in EXTRAS.items():
+        cure = f"not installed; {cure_for_extra(extra)}"
+        _show(f"extra {extra}", "installed" if find_spec(module) else cure)
+    _show("concurrency", f"{default_concurrency()} tabs by default")
+    found = installed_browser()
+    if found is None:
+        raise BrowserUnavailableError(f"no browser was found; {how_to_install()}")
+    _show("browser", f"{found.path} (from {found.source})")
+    anyio.run(_try_browser, BrowserOptions(args=browser_arg or ()))
+    windowed = installed_browser(headed=True)
+    _show("window", str(windowed.path) if windowed else "none: --headed and login would get one")
+
+
+async def _try_browser(options: "BrowserOptions") -> None:
+    from yosoi_browser.browser.process.session import Session
+
+    session = await Session.start(options, {})
+    try:
+        page = await session.context.new_page()
+        quick = await page.evaluate("'computedRole' in document.body")
+        _show("starts", f"yes, Chromium {session.browser.version}")
+        _show("sandbox", "on" if session.sandboxed else "off")
+        _show("roles", "read in the page" if quick else "read from the full tree, which is slower")
+    finally:
+        await session.close()
+
+
+def _show(name: str, value: str) -> None:
+    typer.echo(f"{name:14} {value}")

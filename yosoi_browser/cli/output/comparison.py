@@ -1,0 +1,140 @@
+"""The output of `compare`."""
+
+from collections.abc import Sequence
+from itertools import combinations
+from pathlib import Path
+
+from rich import box
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
+
+from yosoi_browser.cli.output.terminal import printable, say
+from yosoi_browser.fingerprint import LAYERS, PageSimilarity
+from yosoi_browser.fingerprint.comparison import Comparison
+from yosoi_browser.page_capture import PageCapture
+from yosoi_browser.report.builder import HEAT_MAP_SIDE, HeatMap, ReportBuilder
+from yosoi_browser.report.rendering import write_report
+
+VOTE_STYLES = {"pass": "green", "veto": "bold red", "abstain": "dim"}
+FEATURES_OF_A_PASSING_LAYER = 3
+WIDEST_MATRIX = 24
+
+
+def show(comparison: Comparison) -> None:
+    console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+    if len(comparison.urls) == 2:
+        _show_pair(console, comparison)
+    else:
+        _show_groups(console, comparison)
+
+
+def _show_pair(console: Console, comparison: Comparison) -> None:
+    similarity = comparison.similarity(0, 1)
+    for letter, url in zip("AB", comparison.urls, strict=True):
+        console.print(printable(f"{letter}  {url}"))
+    scores = (Column(name, justify="right") for name in ("raw", "weighted", "containment"))
+    table = Table("layer", *scores, Column("threshold", justify="right"), "vote", box=box.SIMPLE)
+    for layer in LAYERS:
+        found = similarity.layers[layer.name]
+        given = comparison.thresholds.get(f"{layer.name}_threshold")
+        shown = (found.jaccard, found.weighted, found.containment) if found else (None,) * 3
+        vote = _vote(similarity, layer.name)
+        table.add_row(
+            layer.name,
+            *("-" if score is None else f"{score:.2f}" for score in shown),
+            f"{layer.threshold if given is None else given:.2f}",
+            Text(vote, VOTE_STYLES[vote]),
+        )
+    console.print(table, soft_wrap=False)
+    for name, found in similarity.layers.items():
+        if found and found.jaccard < 1:
+            most = FEATURES_OF_A_PASSING_LAYER if found.passed else None
+            console.print(name, style="bold")
+            for letter, features in zip("AB", (found.only_left, found.only_right), strict=True):
+                for feature in features[:most]:
+                    console.print(printable(f"  only in {letter}  {feature}"))
+            console.print()
+    console.print(_verdict(similarity, comparison.same_template(0, 1)))
+
+
+def _vote(similarity: PageSimilarity, layer: str) -> str:
+    if layer in similarity.abstained:
+        return "abstain"
+    return "veto" if layer in similarity.vetoed else "pass"
+
+
+def _verdict(similarity: PageSimilarity, same_template: bool) -> str:
+    vetoes = ", ".join(similarity.vetoed)
+    if similarity.degenerate:
+        sentence = "A page has too little structure to match any other"
+    elif similarity.same_shape and same_template:
+        sentence = "The pages have the same shape and are the same template"
+    elif similarity.same_shape:
+        sentence = "The pages have the same shape, but are different templates in one frame"
+    elif same_template:
+        sentence = f"The pages are the same template, but differ in shape, vetoed by {vetoes}"
+    else:
+        sentence = f"The pages are different templates and differ in shape, vetoed by {vetoes}"
+    answers = ["yes" if answer else "no" for answer in (similarity.same_shape, same_template)]
+    return f"{sentence} (same_shape: {answers[0]}, same_template: {answers[1]})."
+
+
+def _show_groups(console: Console, comparison: Comparison) -> None:
+    positions = range(len(comparison.urls))
+    for template in comparison.templates:
+        console.print(printable(f"{template.pattern}  ({template.id})"), style="bold")
+        for position in positions:
+            if comparison.template_of[position] is template:
+                console.print(printable(f"{position + 1:>4}  {comparison.urls[position]}"))
+    shown = positions[:WIDEST_MATRIX]
+    console.print("\n    " + "".join(f"{column + 1:>6} " for column in shown), style="bold")
+    for row in shown:
+        line = Text(f"{row + 1:>4}")
+        for cell in (comparison.similarity(row, column) for column in shown):
+            mark, style = ("*", "green") if cell.same_shape else (" ", "")
+            line.append(f"{cell.score:>6.2f}{mark}", style)
+        console.print(line)
+    rest = f" These are the first {len(shown)}; --json has all." * (len(shown) < len(positions))
+    console.print(f"\nMean weighted scores; * is the same shape.{rest}")
+
+
+def write_comparison_report(
+    comparison: Comparison, pages: Sequence[PageCapture], path: Path
+) -> None:
+    report = ReportBuilder(f"{len(pages)} pages compared", comparison.templates)
+    labels, fingerprints = comparison.urls[:HEAT_MAP_SIDE], comparison.fingerprints[:HEAT_MAP_SIDE]
+    report.heat_map = HeatMap("pages", labels, fingerprints, comparison.thresholds)
+    for page, template in zip(pages, comparison.template_of, strict=True):
+        report.add_page(page.url, template.id, failure=None if page.ok else page.outcome)
+        if page.screenshot:
+            report.add_thumbnail(page.url, page.screenshot, template.id)
+    write_report(report, path)
+    say(f"report written to {path}")
+
+
+def warn_of_failed_pages(pages: Sequence[PageCapture]) -> bool:
+    """Whether each is the page that was asked for. Two error pages match, and prove nothing."""
+    for page in pages:
+        if not page.ok:
+            found = f"{page.outcome}, status {page.status}"
+            say(f"error: {page.url} gave another page ({found}), and that is what was compared")
+        elif page.partial or page.truncated:
+            say(f"warning: {page.url} may not be whole ({page.stop_reason})")
+    return all(page.ok for page in pages)
+
+
+def check_expectation(comparison: Comparison, expected: str) -> bool:
+    """`same` holds if every pair has one shape and one template, and `different` if not."""
+    differing = (
+        (first, second)
+        for first, second in combinations(range(len(comparison.urls)), 2)
+        if not comparison.similarity(first, second).same_shape
+        or not comparison.same_template(first, second)
+    )
+    pair = next(differing, None)
+    if pair and expected == "same":
+        say("expected the same, but {} and {} differ".format(*(comparison.urls[at] for at in pair)))
+    elif not pair and expected == "different":
+        say("expected a difference, but the pages have one shape and one template")
+    return (pair is None) == (expected == "same")

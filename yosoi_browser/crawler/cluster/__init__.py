@@ -1,0 +1,1 @@
+"""Loading pages on the workers of a Dask cluster."""

@@ -1,0 +1,1 @@
+"""Which URLs a crawl has met, and which of them it visits."""

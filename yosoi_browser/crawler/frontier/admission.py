@@ -1,0 +1,114 @@
+"""Which of a page's links join the frontier, and why the others do not."""
+
+from collections.abc import Callable, Iterable
+
+from yosoi_browser.crawler.frontier.queue import UNLIMITED_DEPTH, Entry, Frontier
+from yosoi_browser.crawler.frontier.scope import Scope
+from yosoi_browser.crawler.frontier.traps import Traps, family_of, grows_from, is_overgrown
+from yosoi_browser.crawler.jobs import FetchedPage
+from yosoi_browser.crawler.options import CrawlOptions
+from yosoi_browser.crawler.storage.database import CrawlDatabase
+from yosoi_browser.page.unsafe_links import is_unsafe_url
+
+MAX_REMEMBERED_LINKS = 20_000
+REASONS_OF_OPTIONS = (
+    "reason IN ('off_site', 'excluded', 'not_included', 'max_depth', 'robots', 'per_template',"
+    " 'not_recorded') OR (reason LIKE 'trap%' AND ?)"
+)
+
+
+class Admission:
+    def __init__(
+        self,
+        database: CrawlDatabase,
+        frontier: Frontier,
+        options: CrawlOptions,
+        start_urls: Iterable[str],
+        is_recorded: Callable[[str], bool] | None = None,
+    ) -> None:
+        self._database = database
+        self._frontier = frontier
+        self._options = options
+        self._is_recorded = is_recorded
+        self._deepest = UNLIMITED_DEPTH if options.max_depth is None else options.max_depth
+        self._traps = Traps()
+        self._depths_met: dict[str, int] = {}
+        self.scope = Scope(options, [*start_urls, *database.recall("redirected_sites", [])])
+        self._reconsider_skips()
+
+    def refusal(self, entry: Entry) -> str | None:
+        """Why not to visit a URL. Asked when it is found, and again when its turn has come."""
+        if entry.given:
+            return None
+        if refusal := self.scope.refusal(entry.url):
+            return refusal
+        if is_unsafe_url(entry.url):
+            return "unsafe_link"
+        if entry.depth > self._deepest:
+            return "max_depth"
+        if self._is_recorded and not self._is_recorded(entry.url):
+            return "not_recorded"
+        if self._options.follow_traps:
+            return None
+        if is_overgrown(entry.url, entry.growth):
+            return "trap_growing_path"
+        return self._traps.refusal(entry.family)
+
+    def refusal_after_redirect(self, entry: Entry, landed_at: str) -> str | None:
+        """A URL that the user gave may lead to another site, which then is part of the crawl."""
+        if not entry.given:
+            refusal = self.scope.refusal(landed_at)
+            return refusal and ("off_site" if refusal == "off_site" else "excluded")
+        if not self.scope.is_on_site(landed_at):
+            self.scope.add_site(landed_at)
+            site = "/".join(landed_at.split("/")[:3])
+            sites = self._database.recall("redirected_sites", [])
+            self._database.remember("redirected_sites", [*sites, site])
+        return None
+
+    def admit_links(self, entry: Entry, page: FetchedPage) -> None:
+        parent, depth = page.landed_at or entry.url, entry.depth + 1
+        repeats_its_parent = page.content == entry.parent_content and not self._options.follow_traps
+        led_elsewhere = False
+        for link in page.links:
+            # Most links are the site's navigation, met on every page.
+            if self._depths_met.get(link, UNLIMITED_DEPTH) <= depth:
+                continue
+            grows = grows_from(link, parent)
+            found = Entry(
+                link,
+                depth,
+                growth=entry.growth + 1 if grows else 0,
+                family=family_of(link, parent),
+                parent_content=page.content if grows else None,
+                scrubbed=page.scrubbed_links.get(link),
+            )
+            refusal = "unsafe_link" if link in page.unsafe_links else self.refusal(found)
+            if grows and repeats_its_parent and not found.family:
+                refusal = refusal or "trap_growing_path"
+            led_elsewhere |= self._frontier.add(found, refusal) and not found.family
+            if len(self._depths_met) >= MAX_REMEMBERED_LINKS:
+                self._depths_met.clear()
+            if not (refusal and refusal.startswith("trap")):
+                self._depths_met[link] = depth
+        if entry.family and page.ok:
+            self._traps.note(
+                entry.family,
+                page.own_content,
+                led_elsewhere=led_elsewhere,
+                has_records=bool(page.records),
+            )
+
+    def _reconsider_skips(self) -> None:
+        """Under other options, what was skipped may be wanted."""
+        options = self._options
+        limits = [
+            *(list(patterns) for patterns in (options.include, options.exclude)),
+            *(options.max_depth, options.per_template, options.whole_domain),
+            *(options.ignore_robots, options.follow_traps, self._is_recorded is None),
+        ]
+        if self._database.recall("limits", limits) != limits:
+            self._frontier.requeue(
+                f"state = 'skipped' AND ({REASONS_OF_OPTIONS})", options.follow_traps
+            )
+        self._database.remember("limits", limits)

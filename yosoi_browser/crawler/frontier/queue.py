@@ -1,0 +1,130 @@
+"""Every URL that the crawl has met, and what became of it. Only counters are held in memory."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from yosoi_browser.crawler.storage.database import CrawlDatabase
+from yosoi_browser.net.urls import canonical_url, domain_of
+
+UNLIMITED_DEPTH = 2**31
+
+
+class Entry(NamedTuple):
+    url: str
+    depth: int = 0
+    given: bool = False
+    """Named by the user, and so exempt from scope and traps."""
+    growth: int = 0
+    family: str | None = None
+    parent_content: str | None = None
+    """Names the text of the page that this URL grew from."""
+    scrubbed: str | None = None
+    """The URL as it may be shown, if it holds a secret that only its browser knew."""
+    id: int = 0
+
+
+def key_of(text: str) -> bytes:
+    return hashlib.blake2b(text.encode(errors="replace"), digest_size=12).digest()
+
+
+class Frontier:
+    """A URL is `queued`, `taken`, `done` or `skipped`. Callers open the transactions."""
+
+    def __init__(self, database: CrawlDatabase) -> None:
+        self._database = database
+        self._execute = database.execute
+        self.queued: Counter[str] = Counter()
+        """By host, with no entry for a host that has none."""
+        self.requeue("state = 'taken'")
+
+    def requeue(self, condition: str, *parameters: object) -> None:
+        self._execute(
+            f"UPDATE urls SET state = 'queued', reason = NULL WHERE {condition}", parameters
+        )
+        counts = self._execute("SELECT host, count(*) FROM urls WHERE state = 'queued' GROUP BY 1")
+        self.queued = Counter(dict(counts))
+
+    def add_given(self, urls: Iterable[str]) -> None:
+        for url in urls:
+            self.add(Entry(url, given=True))
+
+    def add(self, entry: Entry, refusal: str | None = None) -> bool:
+        """Queue a URL, or note why not. Gives whether it is newly queued."""
+        key = key_of(canonical_url(entry.url, keep_fragment=True) if entry.given else entry.url)
+        known = self._execute(
+            "SELECT id, state, depth, reason FROM urls WHERE key = ?", (key,)
+        ).fetchone()
+        if known is None:
+            state = "skipped" if refusal else "queued"
+            self._execute(
+                "INSERT INTO urls (url, depth, given, growth, family, parent_content, scrubbed,"
+                " key, host, state, reason) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                (*entry[:-1], key, domain_of(entry.url), state, refusal),
+            )
+        else:
+            number, state, depth, reason = known
+            # These reasons depend on the way to a URL, and this is another way.
+            reopens = state == "skipped" and (entry.given or reason.startswith(("max_", "trap_")))
+            if refusal or not (reopens or (state == "queued" and entry.depth < depth)):
+                return False
+            self._execute(
+                "UPDATE urls SET url = ?, depth = ?, given = ?, growth = ?, family = ?,"
+                " parent_content = ?, scrubbed = ?, state = 'queued', reason = NULL WHERE id = ?",
+                (*entry[:-1], number),
+            )
+            if not reopens:
+                return False
+        if not refusal:
+            self.queued[domain_of(entry.url)] += 1
+        return not refusal
+
+    def take(self, host: str, deepest: int = UNLIMITED_DEPTH) -> Entry | None:
+        """The host's next URL, breadth first. It is queued again if the crawl dies with it."""
+        row = self._execute(
+            "SELECT url, depth, given, growth, family, parent_content, scrubbed, id FROM urls"
+            " WHERE state = 'queued' AND host = ? AND depth <= ? ORDER BY depth, id LIMIT 1",
+            (host, deepest),
+        ).fetchone()
+        if row is None:
+            return None
+        self._count_out(host)
+        self._execute("UPDATE urls SET state = 'taken' WHERE id = ?", row[-1:])
+        return Entry(*row)
+
+    def put_back(self, entry: Entry) -> None:
+        self._mark(entry.id, "queued")
+        self.queued[domain_of(entry.url)] += 1
+
+    def skip(self, entry: Entry, reason: str) -> None:
+        self._mark(entry.id, "skipped", reason)
+
+    def finish(self, entry: Entry) -> None:
+        self._mark(entry.id, "done")
+
+    def cover(self, url: str) -> None:
+        """Note that a redirect has led to `url`, which therefore needs no visit of its own."""
+        self.add(Entry(url), "reached_by_redirect")
+        changed = self._execute(
+            "UPDATE urls SET state = 'skipped', reason = 'reached_by_redirect'"
+            " WHERE key = ? AND state = 'queued' AND NOT given",
+            (key_of(url),),
+        )
+        if changed.rowcount:
+            self._count_out(domain_of(url))
+
+    def taken(self) -> int:
+        return int(self._database.value("SELECT count(*) FROM urls WHERE state = 'taken'"))
+
+    def skips(self) -> Counter[str]:
+        rows = self._execute("SELECT reason, count(*) FROM urls WHERE state = 'skipped' GROUP BY 1")
+        return Counter(dict(rows))
+
+    def _mark(self, number: int, state: str, reason: str | None = None) -> None:
+        self._execute("UPDATE urls SET state = ?, reason = ? WHERE id = ?", (state, reason, number))
+
+    def _count_out(self, host: str) -> None:
+        self.queued[host] -= 1
+        if self.queued[host] <= 0:
+            del self.queued[host]

@@ -1,0 +1,122 @@
+"""The seam between the crawl loop and wherever pages are loaded: here, or on a cluster."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeAlias
+
+from yosoi_browser.browser.options import BrowserOptions
+from yosoi_browser.crawler.politeness.robots import RobotsRules
+from yosoi_browser.extraction.results import Extraction
+from yosoi_browser.fingerprint import PageFingerprint
+from yosoi_browser.page_capture import PageCapture
+
+if TYPE_CHECKING:
+    from yosoi_browser.pipeline.cached import CachedSelectors
+    from yosoi_browser.replay import PageRecording
+
+FetchMode: TypeAlias = Literal["browser", "http", "in_app", "in_app_by_detour"]
+
+
+@dataclass(frozen=True)
+class WorkerSettings:
+    """What holds for every page of a crawl."""
+
+    browser: BrowserOptions
+    replay: Path | None = None
+    fast: bool = False
+    record: bool = False
+    scrub: tuple[str, ...] = ()
+    returns_captures: bool = False
+    private_origins: frozenset[str] | None = None
+    """The only private addresses that may be asked. None allows all."""
+
+
+@dataclass(frozen=True)
+class PageJob:
+    url: str
+    mode: FetchMode = "browser"
+    selectors: "CachedSelectors | None" = None
+    robots: RobotsRules = field(default_factory=RobotsRules)
+    """For redirects within the origin."""
+    next_clicks: int = 0
+    click_delay: float = 0
+    is_suspect: bool = False
+    wants_thumbnail: bool = False
+    wants_capture: bool = False
+
+
+@dataclass(frozen=True)
+class Screen:
+    """One state of a page: as loaded, or after a click on its "next" button."""
+
+    extraction: Extraction | None = None
+    capture: PageCapture | None = None
+    """Sent only if asked for, or if the cached selectors could not decide."""
+
+
+@dataclass(frozen=True)
+class FetchedPage:
+    """What a crawl needs to know of a page. Only `landed_at` and the links may hold secrets."""
+
+    url: str
+    outcome: str = "ok"
+    reason: str | None = None
+    status: int | None = None
+    tier: str = "browser"
+    final_url: str | None = None
+    landed_at: str | None = None
+    retry_after: str | None = None
+    stop_reason: str | None = None
+    partial: bool = False
+    truncated: bool = False
+    fingerprint: PageFingerprint | None = None
+    endpoints: tuple[str, ...] | None = None
+    links: tuple[str, ...] = ()
+    scrubbed_links: dict[str, str] = field(default_factory=dict)
+    unsafe_links: frozenset[str] = frozenset()
+    screens: tuple[Screen, ...] = ()
+    extraction: Extraction | None = None
+    """Of all the screens together, once the coordinator has completed them."""
+    has_next: bool = False
+    ran_out_of_clicks: bool = False
+    content: str = ""
+    """Names the page's text."""
+    own_content: str = ""
+    """Names the text without links and without what the URL says. Only for trap suspects."""
+    traits: tuple[str, ...] = ()
+    """What else must be alike before a shortcut that served one page may serve another."""
+    thumbnail: bytes | None = None
+    recording: "PageRecording | None" = None
+
+    @property
+    def ok(self) -> bool:
+        return self.outcome == "ok"
+
+    @property
+    def records(self) -> list[dict[str, Any]]:
+        return self.extraction.records if self.extraction else []
+
+
+@dataclass(frozen=True)
+class Download:
+    """A file that is no page, such as robots.txt. Without a status, `outcome` says why."""
+
+    status: int | None = None
+    body: bytes = b""
+    outcome: str = "ok"
+    reason: str | None = None
+    retry_after: str | None = None
+
+
+class Fetcher(Protocol):
+    """A page that cannot be had is a result. An error means that the crawl cannot go on."""
+
+    @property
+    def capacity(self) -> int:
+        """How many pages can be loading at once, just now."""
+
+    async def fetch(self, job: PageJob, left_the_host: Callable[[], None]) -> FetchedPage:
+        """May call `left_the_host` as soon as only parsing remains."""
+
+    async def download(self, url: str, max_bytes: int) -> Download: ...

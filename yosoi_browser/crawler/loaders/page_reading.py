@@ -1,0 +1,61 @@
+"""From a capture to the little that the crawl keeps of it. All of it is work for a thread."""
+
+import dataclasses
+from collections.abc import Sequence
+
+from yosoi_browser.browser.steps.next_buttons import has_next_button
+from yosoi_browser.crawler.jobs import FetchedPage, PageJob, Screen
+from yosoi_browser.net.headers import header_value
+from yosoi_browser.page.digests import content_of, own_content_of, scripts_of
+from yosoi_browser.page.links import canonical_links, links_of
+from yosoi_browser.page.unsafe_links import links_marked_unsafe
+from yosoi_browser.page_capture import PageCapture
+
+
+def read_page(job: PageJob, captures: Sequence[PageCapture], *, keep: bool) -> FetchedPage:
+    """`captures` are the page as loaded, and then after each click on its "next" button."""
+    first = captures[0]
+    page = FetchedPage(
+        url=first.url,
+        outcome=first.outcome,
+        reason=f"the server answered {first.status}" if first.outcome == "http_error" else None,
+        status=None if first.tier == "in_app" else first.status,
+        tier=first.tier,
+        final_url=first.final_url,
+        landed_at=first.unscrubbed_url or first.final_url,
+        retry_after=header_value(first.headers or (), "retry-after"),
+        stop_reason=first.stop_reason,
+        partial=any(capture.partial for capture in captures),
+        truncated=first.truncated,
+        endpoints=first.endpoints,
+    )
+    if not first.ok:
+        return dataclasses.replace(page, screens=(Screen(capture=first),) if keep else ())
+    screens = [_screen(job, capture, keep and capture is first) for capture in captures]
+    has_next = bool(job.next_clicks) and captures[-1].document.derived(has_next_button)
+    extraction = None
+    if job.selectors and first.tier != "browser":
+        extraction = screens[0].extraction or job.selectors.verify(first)
+    return dataclasses.replace(
+        page,
+        extraction=extraction,
+        fingerprint=first.fingerprint,
+        links=tuple(canonical_links([link for capture in captures for link in _links(capture)])),
+        unsafe_links=frozenset().union(*(links_marked_unsafe(c.document) for c in captures)),
+        screens=tuple(screens),
+        has_next=has_next,
+        ran_out_of_clicks=has_next and len(captures) > job.next_clicks,
+        content=first.document.derived(content_of),
+        own_content=own_content_of(first.document, job.url) if job.is_suspect else "",
+        traits=(scripts_of(first.document),) if first.tier == "http" else (),
+    )
+
+
+def _links(capture: PageCapture) -> Sequence[str]:
+    return capture.unscrubbed_links or links_of(capture.document, with_anchors=False)
+
+
+def _screen(job: PageJob, capture: PageCapture, keep: bool) -> Screen:
+    extraction = job.selectors.extract(capture) if job.selectors else None
+    undecided = job.selectors is not None and extraction is None
+    return Screen(extraction, capture if keep or undecided else None)

@@ -1,0 +1,30 @@
+"""Telling a session that has ended from a site that merely has some private pages."""
+
+from yosoi_browser.crawler.jobs import FetchedPage
+from yosoi_browser.net.urls import url_pattern
+
+WALLS_WHERE_PAGES_WERE = 5
+WALLS_ANYWHERE = 20
+MAX_PLACES = 10_000
+
+
+class LoginWatch:
+    def __init__(self) -> None:
+        self._open_places: set[str] = set()
+        self._walls = 0
+        self._walls_where_pages_were = 0
+
+    def has_lost_the_session(self, page: FetchedPage) -> bool:
+        """Note one more page. Walls count while no page comes through between them."""
+        pattern = url_pattern(page.url)
+        place = pattern if pattern.count("/") == 1 else pattern.rpartition("/")[0] + "/"
+        if page.ok:
+            self._walls = self._walls_where_pages_were = 0
+            if len(self._open_places) < MAX_PLACES:
+                self._open_places.add(place)
+        elif page.outcome == "login_wall":
+            self._walls += 1
+            self._walls_where_pages_were += place in self._open_places
+        return (
+            self._walls >= WALLS_ANYWHERE or self._walls_where_pages_were >= WALLS_WHERE_PAGES_WERE
+        )

@@ -1,0 +1,166 @@
+"""The crawl loop: it opens visits while there are URLs, room and budget."""
+
+from collections import Counter, defaultdict
+from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
+from itertools import islice
+
+import anyio
+import anyio.abc
+import anyio.lowlevel
+
+from yosoi_browser.crawler.frontier.queue import UNLIMITED_DEPTH, Entry
+from yosoi_browser.crawler.frontier.seeding import seed_from_sitemaps
+from yosoi_browser.crawler.politeness.fetcher import HostAwayError
+from yosoi_browser.crawler.visiting import Visitor
+from yosoi_browser.errors import CrawlError
+from yosoi_browser.net.urls import domain_of, origin_of
+
+MAX_HOSTS_AT_ONCE = 64
+# Some visits are always being parsed, learnt from or written, and the tabs must not wait for them.
+VISITS_PER_TAB = 2
+STOP_MESSAGES = {
+    "login_wall": "pages have turned into a login wall, so the crawl has stopped; save a session"
+    " with `yosoi-browser login` and run the same command with --storage-state to resume,"
+    " or --exclude the private pages",
+    "retry_after": "the site has asked for a long pause, so the crawl has stopped;"
+    " run the same command later to resume",
+}
+
+
+class CrawlLoop:
+    def __init__(self, visitor: Visitor, urls: Sequence[str]) -> None:
+        self._visitor = visitor
+        self._state = visitor.state
+        self._urls = urls
+        self._open = 0
+        self._open_depths: dict[str, Counter[int]] = defaultdict(Counter)
+        self._changed = anyio.Event()
+
+    async def run(self) -> None:
+        async with anyio.create_task_group() as timekeeper:
+            timekeeper.start_soon(self._visitor.pacer.keep_time)
+            async with anyio.create_task_group() as visits:
+                await self._begin(visits)
+                await self._visit_all(visits)
+            timekeeper.cancel_scope.cancel()
+        self._conclude()
+
+    async def _begin(self, visits: anyio.abc.TaskGroup) -> None:
+        """The first page goes alone if others depend on it: for its examples or its host."""
+        options = self._state.options
+        if self._state.summary.tiers:
+            self._visitor.examples = None  # an earlier run has learnt from them
+        alone = self._visitor.examples or options.sitemap
+        if alone and self._has_budget() and self._open_next(visits, domain_of(self._urls[0])):
+            while self._open:
+                await self._wait()
+        if options.sitemap:
+            moved = self._state.database.recall("redirected_sites", [])
+            sitemaps = [url for url in self._urls if url.endswith((".xml", ".xml.gz"))]
+            for origin in dict.fromkeys(map(origin_of, [*self._urls, *moved])):
+                given = [url for url in sitemaps if origin_of(url) == origin]
+                try:
+                    await seed_from_sitemaps(
+                        self._state, self._visitor.polite_fetcher, origin, given
+                    )
+                except HostAwayError:
+                    continue
+
+    async def _visit_all(self, visits: anyio.abc.TaskGroup) -> None:
+        visitor, summary = self._visitor, self._state.summary
+        while not summary.stopped_by:
+            while self._open_round(visits):
+                await anyio.lowlevel.checkpoint()
+            summary.queued = self._state.frontier.queued.total() + self._open + visitor.held
+            if visitor.shortcuts and self._is_ending() and not visitor.polite_fetcher.hosts_away:
+                for attempt in visitor.shortcuts.last_checks():
+                    visitor.held -= 1
+                    self._start(visits, attempt.entry, partial(visitor.check, attempt))
+            if not self._open:
+                return
+            await self._wait()
+        visits.cancel_scope.cancel()
+
+    def _is_ending(self) -> bool:
+        """Whether `--fast` is to get no more pages, unless a check that is running finds some."""
+        has_more = self._state.frontier.queued and self._has_budget()
+        return not self._open or (self._open == self._visitor.checking and not has_more)
+
+    async def _wait(self) -> None:
+        await self._changed.wait()
+        self._changed = anyio.Event()
+
+    def _has_budget(self) -> bool:
+        spent = self._state.summary.pages + self._open + self._visitor.held
+        return spent < self._state.options.max_pages
+
+    def _open_round(self, visits: anyio.abc.TaskGroup) -> bool:
+        """Give each host one more visit. Gives whether any URL left the queue."""
+        queued, away = self._state.frontier.queued, self._visitor.polite_fetcher.hosts_away
+        hosts = dict.fromkeys(host for host in self._open_depths if host in queued)
+        newcomers = (host for host in queued if host not in hosts and host not in away)
+        room = max(0, MAX_HOSTS_AT_ONCE - len(self._open_depths))
+        progress = False
+        for host in [*hosts, *islice(newcomers, room)]:
+            if host not in away and self._has_budget():
+                progress |= self._open_next(visits, host)
+        return progress
+
+    def _open_next(self, visits: anyio.abc.TaskGroup, name: str) -> bool:
+        state, pacer = self._state, self._visitor.pacer
+        depths = self._open_depths.get(name)
+        host = pacer.host_of(f"http://{name}") if depths else None
+        if host and host.open_visits >= VISITS_PER_TAB * pacer.limit_of(host):
+            return False
+        # A page that is still loading may hold a shorter way to the deeper ones.
+        limited = depths and state.options.max_depth is not None
+        entry = state.frontier.take(name, min(depths or ()) + 1 if limited else UNLIMITED_DEPTH)
+        if entry is None:
+            return False
+        if refusal := state.admission.refusal(entry):
+            state.frontier.skip(entry, refusal)
+        else:
+            self._start(visits, entry, partial(self._visitor.visit, entry))
+        return True
+
+    def _start(
+        self, visits: anyio.abc.TaskGroup, entry: Entry, work: Callable[[], Awaitable[None]]
+    ) -> None:
+        name, pacer = domain_of(entry.url), self._visitor.pacer
+        host = pacer.host_of(entry.url)
+
+        async def visit() -> None:
+            try:
+                await work()
+            except HostAwayError:
+                self._state.frontier.put_back(entry)
+            self._open -= 1
+            self._open_depths[name] -= Counter([entry.depth])
+            if not self._open_depths[name]:
+                del self._open_depths[name]
+            pacer.close_visit(host)
+            self._changed.set()
+
+        self._open += 1
+        self._open_depths[name][entry.depth] += 1
+        pacer.open_visit(host)
+        visits.start_soon(visit)
+
+    def _conclude(self) -> None:
+        state, summary = self._state, self._state.summary
+        if summary.stopped_by == "login_wall":
+            with state.database.transaction():
+                state.page_store.reopen_failures("login_wall")
+        elif self._visitor.polite_fetcher.hosts_away:
+            summary.stopped_by = "retry_after"
+        elif state.frontier.queued:
+            summary.stopped_by = "max_pages"
+        if summary.stopped_by in STOP_MESSAGES:
+            raise CrawlError(STOP_MESSAGES[summary.stopped_by])
+        if not summary.tiers:
+            url, outcome, reason = state.database.execute(
+                "SELECT url, outcome, json_extract(line, '$.reason') FROM pages ORDER BY id"
+            ).fetchone()
+            why = reason or outcome.replace("_", " ")
+            raise CrawlError(f"no page could be crawled: {why if url in why else f'{url}: {why}'}")

@@ -1,0 +1,1 @@
+"""Which tier loads a page, and when its result is believed."""

@@ -1,0 +1,34 @@
+"""Whether a shortcut gave what a fresh load gives. `--debug` shows each answer."""
+
+import logging
+from collections.abc import Set
+
+from yosoi_browser.crawler.jobs import FetchedPage
+from yosoi_browser.net.urls import canonical_url
+
+logger = logging.getLogger(__name__)
+
+LEAST_SHARED_STRUCTURE = 0.7
+
+
+def agree(quick: FetchedPage, fresh: FetchedPage, spare_links: Set[str] = frozenset()) -> bool:
+    difference = _difference(quick, fresh, spare_links)
+    logger.debug("%s by %s: %s", fresh.url, quick.tier, difference or "the same as a fresh load")
+    return difference is None
+
+
+def _difference(quick: FetchedPage, fresh: FetchedPage, spare_links: Set[str]) -> str | None:
+    if not fresh.ok or not quick.fingerprint or not fresh.fingerprint:
+        return f"it is {quick.outcome}, and a fresh load is {fresh.outcome}"
+    here = canonical_url(fresh.landed_at or fresh.url)
+    if canonical_url(quick.landed_at or quick.url) != here:
+        return "a fresh load ends at another URL"
+    if quick.records != fresh.records or len(fresh.screens) > 1:
+        return "a fresh load gives other records"
+    if links := ({*quick.links, here} ^ {*fresh.links, here}) - spare_links:
+        return f"{len(links)} links are on one side only"
+    ours, theirs = quick.fingerprint.skeleton, fresh.fingerprint.skeleton
+    # Without records, little else shows that a page is more than its empty shell.
+    if not fresh.records and len(ours & theirs) < LEAST_SHARED_STRUCTURE * len(theirs):
+        return "a fresh load has more structure"
+    return None

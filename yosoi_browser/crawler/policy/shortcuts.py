@@ -1,0 +1,335 @@
+"""`--fast`: which cheaper way to try for a URL, and when to believe what it gave. No I/O.
+
+A shortcut's result is sorted into a kind by what it looks like itself. Each kind has to match
+fresh loads on several pages before it is adopted. After that its pages are held back until a
+later page of the kind has matched a fresh load too.
+"""
+
+import contextlib
+import math
+from collections import Counter, defaultdict
+from collections.abc import AsyncIterator, Iterable, Iterator, Set
+from dataclasses import dataclass, field, replace
+
+import anyio
+
+from yosoi_browser.crawler.frontier.queue import Entry
+from yosoi_browser.crawler.jobs import FetchedPage, FetchMode
+from yosoi_browser.crawler.policy.agreement import LEAST_SHARED_STRUCTURE, agree
+from yosoi_browser.crawler.routes import route_of
+from yosoi_browser.net.urls import origin_of
+
+LADDER: tuple[FetchMode, ...] = ("http", "in_app", "in_app_by_detour", "browser")
+PROOFS = 3
+MAX_BASELINES = 4
+FIRST_CHECK_INTERVAL = 20
+LONGEST_CHECK_INTERVAL = 50
+MISSES_OF_A_NEW_MODE = 2
+MISSES_OF_A_PROVEN_MODE = 5
+MISSES_OF_A_SITE = {"http": 30, "in_app": 6, "in_app_by_detour": 6}
+MAX_SHELLS = 1000
+MAX_LINKS = 10_000
+MAX_STRUCTURES = 200
+MAX_BASELINE_ROUTES = 200
+
+
+@dataclass
+class _Progress:
+    step: int = 0
+    misses: int = 0
+    has_served: bool = False
+
+
+@dataclass
+class _BaselineLoads:
+    begun: int = 0
+    running: int = 0
+    has_answer: anyio.Event = field(default_factory=anyio.Event)
+
+
+@dataclass(eq=False)
+class _Kind:
+    proofs: set[str] = field(default_factory=set)
+    routes_checked: set[str] = field(default_factory=set)
+    checks: list["ShortcutLoad"] = field(default_factory=list)
+    """Those that are under way."""
+    passed: list["ShortcutLoad"] = field(default_factory=list)
+    """Checks that confirm nothing yet, since one that began earlier may still fail."""
+    revisits: int = 0
+    """Moves to pages that were loaded afresh before, each of which may bring a proof."""
+    check_ended: anyio.Event = field(default_factory=anyio.Event)
+    has_failed: bool = False
+    held: list["ShortcutLoad"] = field(default_factory=list)
+    since_check: int = 0
+    interval: int = FIRST_CHECK_INTERVAL
+
+    @property
+    def is_proven(self) -> bool:
+        return len(self.proofs) >= PROOFS
+
+    @property
+    def has_checks_enough(self) -> bool:
+        return len(self.checks) + self.revisits >= max(1, PROOFS - len(self.proofs))
+
+    def is_trusted_on(self, route: str) -> bool:
+        return self.is_proven and not self.has_failed and route in self.routes_checked
+
+    def wake(self) -> None:
+        self.check_ended.set()
+        self.check_ended = anyio.Event()
+
+
+@dataclass(eq=False)
+class ShortcutLoad:
+    """One page, as a shortcut gave it."""
+
+    entry: Entry
+    mode: FetchMode
+    page: FetchedPage
+    started_at: float
+    ended_at: float
+    follows_links: bool
+    kind: _Kind | None = None
+    template: str | None = None
+
+
+@dataclass(frozen=True)
+class CheckOutcome:
+    confirmed: list[ShortcutLoad] = field(default_factory=list)
+    to_redo: list[ShortcutLoad] = field(default_factory=list)
+
+
+class Shortcuts:
+    def __init__(self, first_tabs: int | None = None) -> None:
+        self._max_baselines = min(first_tabs or MAX_BASELINES, MAX_BASELINES)
+        self._routes: dict[str, _Progress] = defaultdict(_Progress)
+        self._kinds: dict[tuple[object, ...], _Kind] = defaultdict(_Kind)
+        self._structures: list[frozenset[str]] = []
+        self._site_misses: Counter[tuple[str, FetchMode]] = Counter()
+        self._site_matches: set[tuple[str, FetchMode]] = set()
+        self._redoing: set[int] = set()
+        self._baseline_loads: dict[str, _BaselineLoads] = defaultdict(_BaselineLoads)
+        self._baselines: dict[str, list[tuple[Entry, FetchedPage]]] = {}
+        self._shells: set[str] = set()
+        self._links_of_fresh_loads: set[str] = set()
+
+    @contextlib.asynccontextmanager
+    async def baseline_turn(self, entry: Entry) -> AsyncIterator[bool]:
+        """Whether this is one of a site's first pages, which are loaded afresh before anything
+        else is tried: until then there are no cookies, selectors or running applications."""
+        site = self._baseline_loads[origin_of(entry.url)]
+        if site.begun >= self._max_baselines or site.has_answer.is_set():
+            await site.has_answer.wait()
+            yield False
+            return
+        site.begun += 1
+        site.running += 1
+        try:
+            yield True
+        finally:
+            site.running -= 1
+            if not site.running or self._shells:
+                site.has_answer.set()
+
+    def keep_baseline(self, entry: Entry, fresh: FetchedPage) -> None:
+        """No application was running when it was loaded, so a move to it has to come later."""
+        if len(self._baselines) < MAX_BASELINE_ROUTES and len(fresh.screens) == 1:
+            slim = replace(fresh, screens=(), thumbnail=None)
+            self._baselines.setdefault(route_of(entry.url), []).append((entry, slim))
+
+    @contextlib.contextmanager
+    def revisiting(self, attempt: ShortcutLoad) -> Iterator[list[tuple[Entry, FetchedPage]]]:
+        """Scouts' pages to try `attempt`'s way on, for `credit`: that costs no fresh load."""
+        kind = None if attempt.mode == "http" else self._kind_of(attempt)
+        if kind is None or kind.is_proven or kind.has_failed:
+            yield []
+            return
+        baselines = self._baselines.pop(route_of(attempt.entry.url), [])[: PROOFS - 1]
+        kind.revisits += len(baselines)
+        try:
+            yield baselines
+        finally:
+            kind.revisits -= len(baselines)
+            kind.wake()
+
+    def credit(self, revisit: ShortcutLoad, fresh: FetchedPage) -> None:
+        """Count a match as a proof. A mismatch counts for nothing, since first visits differ.
+
+        An application may remember a page that it began on, so this never stands in for the check
+        that each route needs, of a page that it has not seen.
+        """
+        kind = self._kind_of(revisit)
+        if kind and not kind.is_proven and agree(revisit.page, fresh):
+            kind.proofs.add(fresh.content)
+
+    def is_empty_shell(self, attempt: ShortcutLoad) -> bool:
+        """Whether the server sent what has proved before to need a browser. Try another way."""
+        if attempt.mode != "http" or attempt.page.content not in self._shells:
+            return False
+        name = route_of(attempt.entry.url)
+        if self._routes[name].has_served:
+            return False
+        self._routes[name].step = max(1, self._routes[name].step)
+        return True
+
+    def mode_for(self, entry: Entry) -> FetchMode:
+        if entry.id in self._redoing:
+            return "browser"
+        site = origin_of(entry.url)
+        return next(
+            mode
+            for mode in LADDER[self._routes[route_of(entry.url)].step :]
+            if mode == "browser"
+            or (site, mode) in self._site_matches
+            or self._site_misses[site, mode] < MISSES_OF_A_SITE[mode]
+        )
+
+    async def hold(self, attempt: ShortcutLoad, pages_left: float = math.inf) -> bool:
+        """Keep the page until a later check. If not, load it afresh and then call `compare`.
+
+        A spot check that falls due just before the end is left to the last check.
+        """
+        kind = attempt.kind = self._kind_of(attempt)
+        if kind is None:
+            return False
+        route = route_of(attempt.entry.url)
+        while not kind.has_failed and kind.has_checks_enough and not kind.is_trusted_on(route):
+            await kind.check_ended.wait()
+        trusted = kind.is_trusted_on(route)
+        is_near_the_end = pages_left < kind.interval / 4
+        if trusted and (kind.since_check < kind.interval or is_near_the_end):
+            kind.since_check += 1
+            kind.held.append(attempt)
+            self._routes[route].misses = 0
+            return True
+        if trusted:
+            kind.interval = min(2 * kind.interval, LONGEST_CHECK_INTERVAL)
+        kind.since_check = 0
+        kind.checks.append(attempt)
+        return False
+
+    def compare_afterwards(self, attempt: ShortcutLoad, fresh: FetchedPage) -> CheckOutcome:
+        """`compare`, for a page that was loaded afresh first."""
+        if kind := self._kind_of(attempt):
+            attempt.kind = kind
+            kind.checks.append(attempt)
+        return self.compare(attempt, fresh)
+
+    def last_checks(self) -> list[ShortcutLoad]:
+        """One held page of each kind, for `compare`, when no later page is going to come."""
+        checks = []
+        for kind in self._kinds.values():
+            checking = (*kind.checks, *kind.passed)
+            if left := [held for held in kind.held if not _is_vouched_for(held, checking)]:
+                last = max(left, key=lambda attempt: attempt.entry.id)
+                last.started_at = max(held.ended_at for held in left)
+                kind.held.remove(last)
+                kind.checks.append(last)
+                checks.append(last)
+        return checks
+
+    def compare(self, attempt: ShortcutLoad, fresh: FetchedPage | None) -> CheckOutcome:
+        """`fresh` is None if the page could not be had, which proves nothing either way."""
+        verdict = self._judge(attempt, fresh)
+        if fresh and len(self._links_of_fresh_loads) < MAX_LINKS:
+            self._links_of_fresh_loads.update(fresh.links)
+        return verdict
+
+    def _judge(self, attempt: ShortcutLoad, fresh: FetchedPage | None) -> CheckOutcome:
+        kind, name = attempt.kind, route_of(attempt.entry.url)
+        if kind is None:
+            if (
+                fresh
+                and fresh.ok
+                and not agree(attempt.page, fresh)
+                and not _had_moved(attempt, fresh)
+            ):
+                self._count_miss(attempt, fresh)
+            return CheckOutcome()
+        kind.checks.remove(attempt)
+        kind.wake()
+        if fresh is None:
+            return _confirmed(kind)
+        spare = self._links_that_may_differ(attempt, fresh) if kind.is_proven else set()
+        if kind.has_failed or not agree(attempt.page, fresh, spare):
+            return self._fail(attempt, kind, fresh)
+        kind.proofs |= set() if kind.is_proven else {fresh.content}
+        kind.routes_checked.add(name)
+        self._routes[name].misses, self._routes[name].has_served = 0, True
+        self._site_matches.add((origin_of(attempt.entry.url), attempt.mode))
+        kind.passed.append(attempt)
+        return _confirmed(kind)
+
+    def _links_that_may_differ(self, attempt: ShortcutLoad, fresh: FetchedPage) -> Set[str]:
+        """An application that has run for a while has loaded more of its lists, for one. That
+        is no mismatch while the records agree and the crawl loses no page by it."""
+        if attempt.mode == "http" or not fresh.records:
+            return set()
+        harmless = self._links_of_fresh_loads if attempt.follows_links else fresh.links
+        return {*attempt.page.links, *harmless}
+
+    def _fail(self, attempt: ShortcutLoad, kind: _Kind, fresh: FetchedPage) -> CheckOutcome:
+        kind.has_failed = True
+        self._count_miss(attempt, fresh)
+        if kind.is_proven:
+            for name in (*kind.routes_checked, route_of(attempt.entry.url)):
+                self._routes[name].step = LADDER.index("browser")
+        to_redo, kind.held = kind.held, []
+        self._redoing.update(held.entry.id for held in to_redo)
+        return CheckOutcome(to_redo=to_redo)
+
+    def _count_miss(self, attempt: ShortcutLoad, fresh: FetchedPage) -> None:
+        quick = attempt.page
+        is_shell = attempt.mode == "http" and quick.ok and not quick.records
+        if is_shell and quick.content != fresh.content and len(self._shells) < MAX_SHELLS:
+            self._shells.add(quick.content)
+        self._site_misses[origin_of(attempt.entry.url), attempt.mode] += 1
+        name, step = route_of(attempt.entry.url), LADDER.index(attempt.mode)
+        route = self._routes[name]
+        route.misses += step >= route.step
+        if route.misses >= (MISSES_OF_A_PROVEN_MODE if route.has_served else MISSES_OF_A_NEW_MODE):
+            self._routes[name] = _Progress(step=max(step + 1, route.step))
+
+    def _kind_of(self, attempt: ShortcutLoad) -> _Kind | None:
+        page = attempt.page
+        if not page.ok or page.fingerprint is None or page.partial or page.truncated:
+            return None
+        if page.extraction and not page.screens[0].extraction:
+            return None  # there is something to learn, and only a fresh load may teach it
+        filled = {name for record in page.records for name in record if record[name] is not None}
+        return self._kinds[
+            attempt.mode,
+            origin_of(attempt.entry.url),
+            self._structure_like(page.fingerprint.skeleton),
+            page.traits,
+            page.has_next,
+            frozenset(filled),
+            bool(page.extraction and page.extraction.errors),
+        ]
+
+    def _structure_like(self, skeleton: frozenset[str]) -> int:
+        """Provisional template ids change as a crawl learns, and each change would void proofs."""
+        for number, known in enumerate(self._structures):
+            if len(skeleton & known) >= LEAST_SHARED_STRUCTURE * min(len(skeleton), len(known)):
+                return number
+        if len(self._structures) < MAX_STRUCTURES:
+            self._structures.append(skeleton)
+        return len(self._structures) - 1
+
+
+def _confirmed(kind: _Kind) -> CheckOutcome:
+    doubt_from = min((check.started_at for check in kind.checks), default=math.inf)
+    sound = [check for check in kind.passed if check.started_at <= doubt_from]
+    kind.passed = [check for check in kind.passed if check not in sound]
+    confirmed = [held for held in kind.held if _is_vouched_for(held, sound)]
+    kind.held = [held for held in kind.held if held not in confirmed]
+    return CheckOutcome(confirmed=confirmed)
+
+
+def _is_vouched_for(held: ShortcutLoad, checks: Iterable[ShortcutLoad]) -> bool:
+    return any(held.ended_at <= it.started_at and held.entry.id < it.entry.id for it in checks)
+
+
+def _had_moved(attempt: ShortcutLoad, fresh: FetchedPage) -> bool:
+    """Whether a move was refused only since the page before it was so much like it."""
+    return attempt.page.outcome == "did_not_move" and attempt.page.content == fresh.content

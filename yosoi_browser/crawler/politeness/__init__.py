@@ -1,0 +1,1 @@
+"""Whether, when and how often a host is asked."""

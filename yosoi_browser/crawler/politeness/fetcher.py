@@ -1,0 +1,154 @@
+"""Asking a site politely: robots.txt first, then in turn, and again if it may help."""
+
+import contextlib
+import dataclasses
+import logging
+import time
+from collections import Counter, defaultdict
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+import anyio
+
+from yosoi_browser.crawler.jobs import Download, FetchedPage, Fetcher, PageJob
+from yosoi_browser.crawler.options import CrawlOptions
+from yosoi_browser.crawler.politeness import robots
+from yosoi_browser.crawler.politeness.pacing import Host, Pacer, retry_after_seconds
+from yosoi_browser.crawler.politeness.robots import RobotsRules
+from yosoi_browser.crawler.routes import route_of
+from yosoi_browser.net.urls import domain_of, origin_of
+from yosoi_browser.page.outcome import PASSING_STATUSES
+
+logger = logging.getLogger(__name__)
+
+Result = TypeVar("Result", FetchedPage, Download)
+
+THROTTLES = (429, 503)
+PASSING_OUTCOMES = ("connection", "connection_refused", "dns", "timeout")
+FIRST_BACK_OFF = 0.5
+LONGEST_BACK_OFF = 60
+LONGEST_PAUSE = 15 * 60
+LONGEST_FIRST_PAUSE = 10
+CRASH_RETRIES = 3
+MAX_FUTILE_RELOADS = 3
+UNREACHABLE_ROBOTS_SECONDS = 60
+MAX_REMEMBERED_ORIGINS = 1000
+
+
+class HostAwayError(Exception):
+    """The host has asked for a longer pause than a crawl sits out."""
+
+
+class PoliteFetcher:
+    def __init__(
+        self,
+        fetcher: Fetcher,
+        pacer: Pacer,
+        options: CrawlOptions,
+        count_retry: Callable[[str], None],
+    ) -> None:
+        self._fetcher = fetcher
+        self._pacer = pacer
+        self._options = options
+        self._count_retry = count_retry
+        self._robots: dict[str, tuple[float, RobotsRules | Download]] = {}
+        self._robots_locks: dict[str, anyio.Lock] = defaultdict(anyio.Lock)
+        self._after_a_crash = anyio.Lock()
+        self._futile_reloads: Counter[str] = Counter()
+        self.hosts_away: set[str] = set()
+
+    async def robots_for(self, url: str) -> RobotsRules | Download:
+        """The rules of the origin, or the answer that left them unknown."""
+        origin = origin_of(url)
+        if self._robots.get(origin, (0,))[0] < time.monotonic():
+            async with self._robots_locks[origin]:
+                if self._robots.get(origin, (0,))[0] < time.monotonic():
+                    await self._read_robots(origin)
+        return self._robots[origin][1]
+
+    async def fetch(self, job: PageJob) -> FetchedPage:
+        # When plain HTTP fails, the fresh load that follows is the retry.
+        retries = 0 if job.mode == "http" else self._options.retries
+        page = await self._ask(job.url, lambda end: self._fetcher.fetch(job, end), retries)
+        if retries and page.ok and page.tier == "browser" and _lacks_an_answer(page):
+            return await self._reload(dataclasses.replace(job, mode="browser"), page)
+        return page
+
+    async def download(self, url: str, max_bytes: int) -> Download:
+        retries = self._options.retries
+        return await self._ask(url, lambda _: self._fetcher.download(url, max_bytes), retries)
+
+    async def _reload(self, job: PageJob, first: FetchedPage) -> FetchedPage:
+        """Try once more for a whole page, unless that keeps coming to nothing on this route."""
+        name = route_of(job.url)
+        if self._futile_reloads[name] >= MAX_FUTILE_RELOADS:
+            return first
+        self._futile_reloads[name] += 1
+        self._count_retry("request_failed")
+        await anyio.sleep(FIRST_BACK_OFF)
+        second = await self._ask(job.url, lambda end: self._fetcher.fetch(job, end), 0)
+        if not second.ok or _lacks_an_answer(second):
+            return first
+        del self._futile_reloads[name]
+        return dataclasses.replace(second, thumbnail=second.thumbnail or first.thumbnail)
+
+    async def _read_robots(self, origin: str) -> None:
+        answer = await self.download(f"{origin}/robots.txt", robots.MAX_BYTES)
+        if answer.status is not None:
+            rules = RobotsRules.from_answer(answer.status, answer.body)
+        else:
+            rules = RobotsRules() if answer.outcome == "too_many_redirects" else None
+        host = self._pacer.host_of(origin)
+        if rules and rules.delay > host.delay and not self._options.ignore_robots:
+            logger.warning("%s/robots.txt asks for %g s between pages", origin, rules.delay)
+            host.delay = rules.delay
+            host.pause(min(rules.delay, LONGEST_FIRST_PAUSE))
+        if len(self._robots) >= MAX_REMEMBERED_ORIGINS:
+            del self._robots[next(iter(self._robots))]
+        lasts = robots.FRESH_SECONDS if rules else UNREACHABLE_ROBOTS_SECONDS
+        self._robots[origin] = time.monotonic() + lasts, rules or answer
+
+    async def _ask(
+        self, url: str, request: Callable[[Callable[[], None]], Awaitable[Result]], most: int
+    ) -> Result:
+        host, retries, crashes = self._pacer.host_of(url), 0, 0
+        while True:
+            # One suspect at a time, so that a page that kills the browser takes no other with it.
+            alone = self._after_a_crash if crashes else contextlib.nullcontext()
+            async with alone, self._pacer.turn(host, url) as end_turn:
+                if domain_of(url) in self.hosts_away:
+                    raise HostAwayError
+                result = await request(end_turn)
+                back_off = min(FIRST_BACK_OFF * 2**retries, LONGEST_BACK_OFF)
+                if result.status in THROTTLES:
+                    self._pause(url, host, retry_after_seconds(result.retry_after) or back_off)
+            if result.outcome == "crashed" and crashes < CRASH_RETRIES:
+                crashes += 1
+                self._count_retry("crashed")
+                continue
+            if retries >= _retries_for(result, most):
+                return result
+            retries += 1
+            self._count_retry(f"http_{result.status}" if result.status else result.outcome)
+            await anyio.sleep(back_off)
+
+    def _pause(self, url: str, host: Host, seconds: float) -> None:
+        if seconds > 10:
+            logger.warning("%s asks for a pause of %.0f s", domain_of(url), seconds)
+        if seconds > LONGEST_PAUSE:
+            self.hosts_away.add(domain_of(url))
+            raise HostAwayError
+        host.pause(seconds)
+
+
+def _lacks_an_answer(page: FetchedPage) -> bool:
+    return page.stop_reason == "request_failed"
+
+
+def _retries_for(result: FetchedPage | Download, retries: int) -> int:
+    if result.outcome == "timeout":
+        return (retries + 1) // 2  # each try costs a whole deadline
+    if result.status in THROTTLES and result.retry_after:
+        return retries * 2  # the server has said that waiting will help
+    passing = result.status in PASSING_STATUSES or result.outcome in PASSING_OUTCOMES
+    return retries if passing else 0

@@ -1,0 +1,67 @@
+"""What a crawl tells its caller: each page, and the totals."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from yosoi_browser.extraction.results import FieldResult, Heal
+from yosoi_browser.fingerprint import PageFingerprint
+from yosoi_browser.page_capture import PageCapture
+
+
+@dataclass(frozen=True, kw_only=True)
+class CrawledPage:
+    """One URL, after it has been committed. `template` is provisional until the crawl ends."""
+
+    url: str
+    outcome: str
+    """`ok`, or why not."""
+    reason: str | None = None
+    """The same in a sentence; for a page that is `ok`, why it has no record."""
+    failed: bool = False
+    """False also for what is no failure of the crawl, such as a download or a duplicate."""
+    final_url: str | None = None
+    status: int | None = None
+    tier: str = "browser"
+    depth: int = 0
+    template: str | None = None
+    records: list[dict[str, Any]] = field(default_factory=list)
+    fields: dict[str, FieldResult] = field(default_factory=dict, repr=False)
+    heals: tuple[Heal, ...] = ()
+    fingerprint: PageFingerprint | None = field(default=None, repr=False)
+    endpoints: tuple[str, ...] = ()
+    capture: PageCapture | None = field(default=None, repr=False)
+    """Only with `keep_captures`."""
+
+    @property
+    def ok(self) -> bool:
+        return self.outcome == "ok"
+
+
+@dataclass
+class CrawlSummary:
+    """The totals of a crawl's folder, earlier runs included. They grow while it runs."""
+
+    folder: Path | None = None
+    pages: int = 0
+    pages_before: int = 0
+    """How many of `pages` earlier runs had done."""
+    queued: int = 0
+    records: int = 0
+    templates: int = 0
+    tiers: Counter[str] = field(default_factory=Counter)
+    failures: Counter[str] = field(default_factory=Counter)
+    skips: Counter[str] = field(default_factory=Counter)
+    """Of URLs. Those that were never visited are added when the crawl ends."""
+    retries: Counter[str] = field(default_factory=Counter)
+    dropped: Counter[str] = field(default_factory=Counter)
+    """Of records."""
+    doubts: Counter[str] = field(default_factory=Counter)
+    """Pages that were kept although something about them is in doubt."""
+    discoveries: int = 0
+    heals: int = 0
+    stopped_by: str | None = None
+    """`max_pages`, `login_wall`, `retry_after` or `interrupt`, if URLs are left."""
+    files: list[Path] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)

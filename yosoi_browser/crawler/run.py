@@ -1,0 +1,253 @@
+"""`crawl`: check what was asked, put the parts together, and stream the pages."""
+
+import contextlib
+import dataclasses
+import logging
+import sqlite3
+import tempfile
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Self, TypeAlias
+
+import anyio
+import anyio.to_thread
+
+from yosoi_browser.browser.options import usable_cores
+from yosoi_browser.contract.base import Contract
+from yosoi_browser.crawler.extracting import Extractor
+from yosoi_browser.crawler.frontier.scope import Scope
+from yosoi_browser.crawler.jobs import Fetcher, WorkerSettings
+from yosoi_browser.crawler.loaders.worker import open_worker
+from yosoi_browser.crawler.loop import CrawlLoop
+from yosoi_browser.crawler.options import CrawlOptions
+from yosoi_browser.crawler.policy.shortcuts import Shortcuts
+from yosoi_browser.crawler.politeness.addresses import is_private
+from yosoi_browser.crawler.politeness.fetcher import PoliteFetcher
+from yosoi_browser.crawler.politeness.pacing import Pacer
+from yosoi_browser.crawler.politeness.ramp import Ramp
+from yosoi_browser.crawler.results import CrawledPage, CrawlSummary
+from yosoi_browser.crawler.sampling import Sampler
+from yosoi_browser.crawler.storage.database import (
+    explain_storage_error,
+    open_database,
+    storage_errors_explained,
+)
+from yosoi_browser.crawler.storage.outputs import check_formats, remove_outputs, write_outputs
+from yosoi_browser.crawler.storage.state import CrawlState
+from yosoi_browser.crawler.visiting import Visitor
+from yosoi_browser.errors import InputError, YosoiError, cure_for_extra
+from yosoi_browser.extraction.examples import checked_examples
+from yosoi_browser.net.urls import origin_of, parse_url
+from yosoi_browser.pipeline.config import Config
+from yosoi_browser.pipeline.pipeline import Pipeline
+
+logger = logging.getLogger(__name__)
+
+OpenFetcher: TypeAlias = Callable[[WorkerSettings], contextlib.AbstractAsyncContextManager[Fetcher]]
+
+PAGES_AHEAD_OF_THE_READER = 4
+MAX_ORIGINS_LOOKED_UP = 100
+
+
+class CrawlStream:
+    """The pages as they are committed. The crawl waits while nobody takes them."""
+
+    def __init__(self, summary: CrawlSummary) -> None:
+        self.summary = summary
+        self._send, self._receive = anyio.create_memory_object_stream[CrawledPage](
+            PAGES_AHEAD_OF_THE_READER
+        )
+        self._error: Exception | None = None
+
+    def __aiter__(self) -> Self:
+        return self
+
+    async def __anext__(self) -> CrawledPage:
+        with contextlib.suppress(anyio.EndOfStream, anyio.ClosedResourceError):
+            return await self._receive.receive()
+        raise self._error or StopAsyncIteration
+
+    @contextlib.asynccontextmanager
+    async def _fed_by(self, loop: CrawlLoop, folder: Path) -> AsyncIterator[None]:
+        async def feed() -> None:
+            with self._send:
+                try:
+                    await loop.run()
+                except* (YosoiError, OSError, sqlite3.DatabaseError) as errors:
+                    self._error = explain_storage_error(_first(errors), folder)
+                except* anyio.get_cancelled_exc_class():
+                    self.summary.stopped_by = self.summary.stopped_by or "interrupt"
+                    raise
+
+        with self._receive, self._send:
+            async with anyio.create_task_group() as tasks:
+                tasks.start_soon(feed)
+                yield
+                tasks.cancel_scope.cancel()
+
+
+def crawl(
+    urls: Iterable[str] | str,
+    contract: type[Contract] | None = None,
+    *,
+    config: Config | None = None,
+    examples: Mapping[str, Any] | None = None,
+    force: bool = False,
+    options: CrawlOptions | None = None,
+    **overrides: Any,
+) -> contextlib.AbstractAsyncContextManager[CrawlStream]:
+    """Crawl from `urls`. Leaving the block stops the crawl, closes it and writes its files.
+
+    Further keywords are fields of `CrawlOptions` or of `Config`. `examples` describes the first
+    page.
+    """
+    config_names = {field.name for field in dataclasses.fields(Config)} & overrides.keys()
+    config = dataclasses.replace(config or Config(), **{n: overrides.pop(n) for n in config_names})
+    options = dataclasses.replace(options or CrawlOptions(), **overrides)
+    start_urls = [parse_url(url) for url in ([urls] if isinstance(urls, str) else urls)]
+    pipeline = Pipeline(config, contract, force)
+    return run_crawl(start_urls, pipeline, options, examples, _opener_for(options))
+
+
+@contextlib.asynccontextmanager
+async def run_crawl(
+    urls: Sequence[str],
+    pipeline: Pipeline,
+    options: CrawlOptions,
+    examples: Mapping[str, Any] | None,
+    open_fetcher: OpenFetcher,
+) -> AsyncIterator[CrawlStream]:
+    options = _checked(urls, pipeline, options, examples)
+    async with contextlib.AsyncExitStack() as stack:
+        folder = Path(
+            options.out or stack.enter_context(tempfile.TemporaryDirectory())
+        ).expanduser()
+        stack.enter_context(storage_errors_explained(folder))
+        await stack.enter_async_context(pipeline)
+        extractor = Extractor(pipeline)
+        extractor.selectors_for(urls[0])  # a broken cache is reported before anything is changed
+        session = is_recorded = None
+        if options.record:
+            from yosoi_browser.regression.session_recorder import SessionRecorder
+
+            session = SessionRecorder(Path(options.record), pipeline, secret_patterns=options.scrub)
+        if pipeline.config.replay:
+            from yosoi_browser.replay import open_replay
+
+            is_recorded = open_replay(pipeline.config.replay).has_page
+        database = stack.enter_context(open_database(folder, fresh=options.fresh))
+        if options.fresh:
+            remove_outputs(folder)
+        state = CrawlState.resume(database, folder, urls, pipeline.contract, options, is_recorded)
+        stream = CrawlStream(state.summary)
+        settings = await _worker_settings(urls, pipeline.config, options)
+        try:
+            async with open_fetcher(settings) as fetcher:
+                is_local = not (options.cluster or options.workers)
+                ramp = Ramp(usable_cores()) if options.fast and is_local else None
+                pacer = Pacer(options, lambda: fetcher.capacity, ramp)
+                visitor = Visitor(
+                    state,
+                    PoliteFetcher(
+                        fetcher, pacer, options, lambda why: state.page_store.count("retries", why)
+                    ),
+                    pacer,
+                    extractor,
+                    Sampler(state),
+                    deliver=stream._send.send,
+                    examples=examples,
+                    shortcuts=Shortcuts(ramp.places if ramp else None) if options.fast else None,
+                    session=session,
+                )
+                async with stream._fed_by(CrawlLoop(visitor, urls), folder):
+                    yield stream
+        except BaseExceptionGroup as errors:
+            error = _first(errors)
+            raise error from error.__cause__
+        finally:
+            state.summary.discoveries = pipeline.counts["discoveries"]
+            state.summary.notes += session.summary() if session else []
+            with anyio.CancelScope(shield=True):
+                await anyio.to_thread.run_sync(write_outputs, state)
+
+
+def _checked(
+    urls: Sequence[str],
+    pipeline: Pipeline,
+    options: CrawlOptions,
+    examples: Mapping[str, Any] | None,
+) -> CrawlOptions:
+    """Refuse what cannot work, before any file is touched. Gives the options that apply."""
+    contract = pipeline.contract
+    if not urls:
+        raise InputError("no URL was given; give one, or --urls FILE")
+    if contract is None and (examples or options.unique or options.formats):
+        raise InputError(
+            "examples, --unique and --format need records; add a --field or --contract"
+        )
+    if contract:
+        checked_examples(contract.field_specs(), examples)
+        for name in set(options.unique) - contract.model_fields.keys() - {"_url"}:
+            fields = ", ".join(contract.model_fields)
+            raise InputError(f"--unique {name} is not a field; choose from {fields}")
+    Scope(options)
+    check_formats(options.formats)
+    if pipeline.config.replay and options.record:
+        raise InputError("--record needs the live site and --replay closes it; give one")
+    if pipeline.config.replay and options.cluster:
+        raise InputError("a cluster's workers cannot read --replay's folder; use --workers")
+    browser = pipeline.config.browser
+    if options.fast and (options.record or pipeline.config.replay or browser.hook):
+        logger.warning(
+            "--fast is off: recording, replaying and hooks need a fresh load of each page"
+        )
+        options = dataclasses.replace(options, fast=False)
+    if pipeline.config.replay:
+        options = dataclasses.replace(options, ignore_robots=True, sitemap=False, delay=0)
+    return dataclasses.replace(options, concurrency=options.concurrency or browser.concurrency)
+
+
+async def _worker_settings(
+    urls: Sequence[str], config: Config, options: CrawlOptions
+) -> WorkerSettings:
+    origins = tuple(dict.fromkeys(map(origin_of, urls)))
+    began_in_private = config.replay or (
+        len(origins) <= MAX_ORIGINS_LOOKED_UP and await _all_private(origins)
+    )
+    browser = dataclasses.replace(
+        config.browser,
+        concurrency=options.concurrency,
+        header_origins=config.browser.header_origins or origins,
+    )
+    return WorkerSettings(
+        browser,
+        replay=Path(config.replay).resolve() if config.replay else None,
+        fast=options.fast,
+        record=bool(options.record),
+        scrub=tuple(options.scrub),
+        returns_captures=bool(options.record or options.keep_captures or config.debug),
+        private_origins=None if began_in_private else frozenset(origins),
+    )
+
+
+async def _all_private(origins: Sequence[str]) -> bool:
+    for origin in origins:
+        if not await is_private(origin):
+            return False
+    return True
+
+
+def _opener_for(options: CrawlOptions) -> OpenFetcher:
+    if not (options.cluster or options.workers):
+        return open_worker
+    try:
+        from yosoi_browser.crawler.cluster.fetcher import open_cluster
+    except ModuleNotFoundError:
+        raise InputError(f"a cluster needs Dask; {cure_for_extra('cluster')}") from None
+    return lambda settings: open_cluster(settings, options.cluster, options.workers)
+
+
+def _first(error: Any) -> Any:
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    return error

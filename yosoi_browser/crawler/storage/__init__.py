@@ -1,0 +1,1 @@
+"""A crawl's database, and the files that are written from it."""

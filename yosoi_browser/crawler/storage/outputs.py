@@ -1,0 +1,106 @@
+"""The files of a crawl's folder. Each is written afresh from the database when a run ends."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from yosoi_browser.crawler.storage.page_store import stored_fingerprints
+from yosoi_browser.crawler.storage.state import CrawlState
+from yosoi_browser.errors import InputError
+from yosoi_browser.fingerprint import Template, group_templates
+from yosoi_browser.net.urls import domain_of
+from yosoi_browser.redaction.redactor import Redactor
+from yosoi_browser.report.builder import ReportBuilder
+from yosoi_browser.report.exports import FORMATS, check_export, write_records
+from yosoi_browser.report.rendering import write_report
+from yosoi_browser.report.templates_file import write_templates
+
+CAPTURES_FOLDER = "captures"
+OTHER_FILES = ("pages.jsonl", "skipped.jsonl", "templates.json", "report.html")
+# Ctrl-C has to be quick. Past this size the files wait for the run that completes.
+MAX_PAGES_WRITTEN_ON_INTERRUPT = 10_000
+
+
+def check_formats(formats: Sequence[str]) -> None:
+    for name in formats:
+        if name not in FORMATS:
+            raise InputError(f"--format {name} is not known; choose from {', '.join(FORMATS)}")
+        check_export(Path(f"records.{name}"))
+
+
+def remove_outputs(folder: Path) -> None:
+    for name in (*OTHER_FILES, *(f"records.{name}" for name in FORMATS)):
+        (folder / name).unlink(missing_ok=True)
+    for capture in (folder / CAPTURES_FOLDER).glob("*.json"):
+        if capture.stem.isdecimal():
+            capture.unlink()
+
+
+def write_outputs(state: CrawlState) -> None:
+    database, summary = state.database, state.summary
+    summary.skips += state.frontier.skips()
+    summary.queued = state.frontier.queued.total() + state.frontier.taken()
+    if state.options.out is None or not summary.pages:
+        return
+    if summary.stopped_by == "interrupt" and summary.pages > MAX_PAGES_WRITTEN_ON_INTERRUPT:
+        summary.notes.append("all is kept in crawl.db; the other files follow when the crawl ends")
+        return
+    for draft in state.folder.glob(".*.tmp"):  # of a run that was killed while writing
+        draft.unlink()
+    templates = group_templates(stored_fingerprints(database))
+    summary.templates = len(templates)
+    _write_files(state, templates)
+
+
+def _write_files(state: CrawlState, templates: list[Template]) -> None:
+    database, summary, folder = state.database, state.summary, state.folder
+    template_of = {url: template.id for template in templates for url in template.urls}
+    report = ReportBuilder(domain_of(database.value("SELECT url FROM pages")), templates)
+
+    def records() -> Iterator[dict[str, Any]]:
+        query = "SELECT url, data FROM records JOIN pages ON id = page ORDER BY page, position"
+        for url, data in database.execute(query):
+            yield json.loads(data) | {"_template": template_of.get(url)}
+
+    def pages() -> Iterator[dict[str, Any]]:
+        for failure, data in database.execute("SELECT failure, line FROM pages ORDER BY id"):
+            line = json.loads(data)
+            line["template"] = template_of.get(line["url"]) if line["outcome"] == "ok" else None
+            if failure or line["template"]:
+                report.add_page(
+                    line["url"],
+                    line["template"],
+                    failure=failure,
+                    detail=line["reason"] or "",
+                    fields=line["fields"] if line["fits"] else {},
+                    heals=line["heals"],
+                )
+            yield line
+
+    def write(name: str, lines: Iterable[dict[str, Any]]) -> None:
+        write_records(lines, folder / name)
+        summary.files.append(folder / name)
+
+    # A format of an earlier run is kept up too, or its file would silently lack the new records.
+    formats = dict.fromkeys(["jsonl", *database.recall("formats", []), *state.options.formats])
+    database.remember("formats", list(formats))
+    write("records.jsonl", records())
+    write("pages.jsonl", pages())
+    redactor = Redactor()
+    skipped = database.execute(
+        "SELECT coalesce(scrubbed, url), reason FROM urls WHERE state = 'skipped' ORDER BY id"
+    )
+    write("skipped.jsonl", ({"url": redactor.url(url), "reason": why} for url, why in skipped))
+    write_templates(templates, folder / "templates.json")
+    for record in records():
+        report.add_record(record)
+    for url, image in database.execute("SELECT url, image FROM thumbnails JOIN pages ON id = page"):
+        report.add_thumbnail(url, image)
+    for kind, counts in (("skipped", summary.skips), ("retried", summary.retries)):
+        for reason, count in counts.items():
+            report.add_count(kind, reason, count)
+    write_report(report, folder / "report.html")
+    summary.files += [folder / "templates.json", folder / "report.html"]
+    for name in list(formats)[1:]:
+        write(f"records.{name}", records())

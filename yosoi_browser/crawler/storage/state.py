@@ -1,0 +1,87 @@
+"""The parts of a crawl that live in its database, opened together and made ready to go on."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from yosoi_browser.contract.base import Contract
+from yosoi_browser.crawler.frontier.admission import Admission
+from yosoi_browser.crawler.frontier.queue import Frontier, key_of
+from yosoi_browser.crawler.options import CrawlOptions
+from yosoi_browser.crawler.results import CrawlSummary
+from yosoi_browser.crawler.storage.database import CrawlDatabase
+from yosoi_browser.crawler.storage.page_store import PageStore
+from yosoi_browser.errors import InputError
+from yosoi_browser.net.urls import canonical_url
+
+CURE = "use --fresh to discard it, or choose another --out"
+
+
+@dataclass(frozen=True)
+class CrawlState:
+    folder: Path
+    options: CrawlOptions
+    database: CrawlDatabase
+    frontier: Frontier
+    admission: Admission
+    page_store: PageStore
+    summary: CrawlSummary
+
+    @classmethod
+    def resume(
+        cls,
+        database: CrawlDatabase,
+        folder: Path,
+        urls: Sequence[str],
+        contract: type[Contract] | None,
+        options: CrawlOptions,
+        is_recorded: Callable[[str], bool] | None = None,
+    ) -> "CrawlState":
+        summary = CrawlSummary(folder=folder if options.out else None)
+        with database.transaction():
+            _claim(database, folder, urls, contract, options)
+            frontier = Frontier(database)
+            frontier.add_given(urls)
+            admission = Admission(database, frontier, options, urls, is_recorded)
+            page_store = PageStore(database, frontier, summary, options.unique)
+            if options.retry_failed or not summary.tiers:
+                page_store.reopen_failures()
+        summary.pages_before = summary.pages
+        return cls(folder, options, database, frontier, admission, page_store, summary)
+
+
+def folder_name(urls: Sequence[str], contract: type[Contract] | None, *more: object) -> str:
+    """The same for the same command, so that it resumes."""
+    if not urls:
+        return ""
+    host = canonical_url(urls[0]).split("/")[2].replace(":", "_").strip("[]")
+    command = json.dumps([_identity_of(contract), urls[0], *map(str, more)])
+    return f"{host}_{key_of(command).hex()[:8]}"
+
+
+def _claim(
+    database: CrawlDatabase,
+    folder: Path,
+    urls: Sequence[str],
+    contract: type[Contract] | None,
+    options: CrawlOptions,
+) -> None:
+    """Refuse to mix two crawls. A folder in which no page came through holds none."""
+    wanted = {"contract": _identity_of(contract), "unique": list(options.unique)}
+    if database.value("SELECT 1 FROM pages WHERE outcome = 'ok'"):
+        for name, flag in (("contract", "contract"), ("unique", "--unique")):
+            if database.recall(name) != wanted[name]:
+                raise InputError(f"{folder} holds a crawl with a different {flag}; {CURE}")
+        keys = (key_of(canonical_url(url, keep_fragment=True)) for url in urls)
+        if not any(database.value("SELECT given FROM urls WHERE key = ?", key) for key in keys):
+            raise InputError(f"{folder} holds a crawl of different start URLs; {CURE}")
+    else:
+        for table in ("pages", "urls", "counts", "meta"):
+            database.execute(f"DELETE FROM {table}")
+    for name, value in wanted.items():
+        database.remember(name, value)
+
+
+def _identity_of(contract: type[Contract] | None) -> str | None:
+    return contract.to_spec().fingerprint if contract else None

@@ -1,0 +1,152 @@
+"""Every place on a page where a value could stand."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Literal, TypeAlias
+
+from yosoi_browser.discovery.candidates.labels import (
+    COLONS,
+    HAS_WORD,
+    Label,
+    label_before,
+    labels_of,
+)
+from yosoi_browser.discovery.candidates.text_index import TextIndex
+from yosoi_browser.discovery.vocabulary.words import word_list
+from yosoi_browser.page.dom import Element
+from yosoi_browser.page.text import squash
+
+Form: TypeAlias = Literal["element", "text", "attribute", "data", "script", "group"]
+LONGEST_TEXT = 600
+LONGEST_LINE = 200
+SEPARATOR = re.compile(r" ?[|•·] ?| [-–—/»] | ?:: ?")
+INLINE_LABEL = re.compile(r"(?P<label>[^\W\d_][^:：]{0,38}?) ?(?:[:：](?!//)| #) ?(?P<value>\S.*)")
+BYLINE = re.compile(
+    rf"(?P<label>{'|'.join(sorted(word_list('bylines')))}) (?P<value>(?-i:[^\Wa-z\d]).*)", re.I
+)
+NEXT_LABEL = re.compile(r"(?:(?<=[\d.)])|(?=[,;]))[,;]? ([A-Z][a-z]+(?: [A-Za-z]+)?): (?=\S)")
+ELLIPSES = ("...", "…")
+EDGES = " :：|•·,;–—"
+UNTELLING_ATTRIBUTES = frozenset({"class", "style", "d", "srcset", "sizes", "points", "transform"})
+
+
+@dataclass(slots=True, eq=False)
+class Candidate:
+    form: Form
+    text: str
+    element: Element | None = None
+    """The element itself, the owner of a text node or attribute, or what holds a group."""
+    attribute: str = ""
+    previous: Element | None = None
+    """The child that a text node follows."""
+    before: str = ""
+    after: str = ""
+    """What surrounds a value that is only part of the text."""
+    keys: tuple[str, ...] = ()
+    """What structured data calls it, in full and in short."""
+    standing: float = 1.0
+    """How surely that statement is about the page's subject."""
+    paths: tuple[str, ...] = ()
+    """JSONPaths or patterns that lead to it."""
+    items: tuple[str, ...] = ()
+    members: tuple[Element, ...] = ()
+    known_labels: list[Label] | None = field(default=None, repr=False)
+    known_elements: list[Element] | None = field(default=None, repr=False)
+    known_prose: float | None = field(default=None, repr=False)
+    known_names: str | None = field(default=None, repr=False)
+    known_nearby_names: str | None = field(default=None, repr=False)
+
+    @property
+    def is_part(self) -> bool:
+        return bool(self.before or self.after)
+
+    @property
+    def is_visible(self) -> bool:
+        shown = self.form in ("element", "text", "group")
+        return shown and self.element is not None and self.element.tag not in ("title", "meta")
+
+    @property
+    def source(self) -> str:
+        """Candidates of different sources are independent witnesses."""
+        if self.element is None:
+            return "data"
+        return "head" if self.element.tag in ("meta", "title", "link") else "page"
+
+    @property
+    def labels(self) -> list[Label]:
+        if self.known_labels is None:
+            if self.element is None or self.source != "page":
+                self.known_labels = []
+            elif self.form == "text":
+                label = label_before(self.element, self.previous, None)
+                if label and self.before.strip() in COLONS:  # `<b>ISBN</b>: 978...`
+                    label = replace(label, certainty=1.0)
+                self.known_labels = [label] if label else []
+            else:
+                self.known_labels = labels_of(self.members[0] if self.members else self.element)
+        return self.known_labels
+
+    def part(self, start: int, end: int, label: str | None = None) -> "Candidate":
+        before = self.before + self.text[:start]
+        labels = [Label(label, "inside", 1.0)] if label else [] if HAS_WORD.search(before) else None
+        return replace(
+            self,
+            text=self.text[start:end],
+            before=before,
+            after=self.text[end:] + self.after,
+            known_labels=labels,
+            keys=() if self.form == "attribute" else self.keys,
+        )
+
+
+def texts_in(text_index: TextIndex, scope: Element | None) -> Iterator[Candidate]:
+    """Elements, and the text nodes that share an element with others."""
+    for element in text_index.inside(scope):
+        extent = text_index.extents[element]
+        if not extent.length or element.tag in ("html", "head", "body"):
+            continue
+        own = [(None, element.text), *((child, child.tail) for child in element)]
+        nodes = [(previous, text) for previous, text in own if text and not text.isspace()]
+        wraps = not nodes and any(
+            child in text_index.extents and text_index.extents[child].length == extent.length
+            for child in element
+        )
+        if extent.length <= LONGEST_TEXT * (1 if extent.blocks else 8) and not wraps:
+            yield Candidate("element", text_index.text(element), element)
+        if extent.text_nodes > 1:
+            for previous, text in nodes:
+                if HAS_WORD.search(text):
+                    yield Candidate("text", squash(text), element, previous=previous)
+
+
+def parts_of(candidate: Candidate) -> Iterator[Candidate]:
+    """The values in a line such as `By Ann Lee | Pages: 320`."""
+    text = candidate.text
+    if len(text) > LONGEST_LINE:
+        return
+    cuts = [0, *(edge for found in SEPARATOR.finditer(text) for edge in found.span()), len(text)]
+    for start, end in zip(cuts[::2], cuts[1::2], strict=True):
+        segment = text[start:end]
+        start, end = end - len(segment.lstrip(EDGES)), start + len(segment.rstrip(EDGES))
+        if start >= end:
+            continue
+        if end - start < len(text):
+            yield candidate.part(start, end)
+        if found := INLINE_LABEL.match(text, start, end) or BYLINE.match(text, start, end):
+            yield from _labelled_values(candidate, start, found.start("value"), end)
+
+
+def _labelled_values(line: Candidate, start: int, value: int, end: int) -> Iterator[Candidate]:
+    """One value after each label of `Height: 2 m Weight: 90 kg`."""
+    while later := NEXT_LABEL.search(line.text, value + 1, end):
+        yield line.part(value, later.start(), line.text[start:value])
+        start, value = later.start(1), later.end()
+    yield line.part(value, end, line.text[start:value])
+
+
+def attributes_in(text_index: TextIndex, scope: Element | None) -> Iterator[Candidate]:
+    for element in text_index.inside(scope):
+        for name, value in element.items():
+            if name not in UNTELLING_ATTRIBUTES and 0 < len(value) <= 2000 and value.strip():
+                yield Candidate("attribute", squash(value), element, attribute=name)

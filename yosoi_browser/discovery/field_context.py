@@ -1,0 +1,116 @@
+"""One field, to be found in one page or one row of it."""
+
+import dataclasses
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from lxml import etree
+
+from yosoi_browser.contract.spec import FieldSpec
+from yosoi_browser.discovery.candidates.candidate import Candidate
+from yosoi_browser.discovery.candidates.labels import MAX_PIECES, label_key
+from yosoi_browser.discovery.candidates.regions import Regions
+from yosoi_browser.discovery.candidates.text_index import TextIndex, text_index_of
+from yosoi_browser.discovery.findings import Memory
+from yosoi_browser.discovery.values import fold
+from yosoi_browser.discovery.vocabulary.concepts import Concept
+from yosoi_browser.page.dom import Document, Element
+from yosoi_browser.selectors.matching import parts_of_row
+
+IN_A_HEADER_ROW = etree.XPath(
+    "ancestor::tr[not(preceding-sibling::tr)] | ancestor-or-self::*[@role='columnheader']"
+)
+Scope = tuple[Document, Element | None]
+
+
+@dataclass(eq=False)
+class FieldContext:
+    document: Document
+    field: FieldSpec
+    concept: Concept
+    scope: Element | None = None
+    others: tuple[Scope, ...] = ()
+    """Other rows of the page, or other pages of its template."""
+    memory: Memory = dataclasses.field(default_factory=dict)
+    headline: Element | None = None
+    """The element that names the page's subject."""
+    example: Any = None
+    """The identity of the example's value."""
+    repeat_counts: Counter[int] = dataclasses.field(default_factory=Counter)
+    """How many different candidate texts there are in elements of each kind."""
+    still_matched: frozenset[Element | None] = frozenset()
+    """What the field's old selectors find on this page."""
+    most_prose: float = 1.0
+    """The most running text that any one candidate holds."""
+
+    @cached_property
+    def text_index(self) -> TextIndex:
+        return text_index_of(self.document)
+
+    @cached_property
+    def regions(self) -> Regions:
+        return self.document.derived(Regions)
+
+    @cached_property
+    def texts_elsewhere(self) -> list[frozenset[str]]:
+        return [
+            document.derived(_page_texts) if scope is None else _texts(*parts_of_row(scope))
+            for document, scope in self.others
+        ]
+
+    @cached_property
+    def after_a_label(self) -> frozenset[int] | None:
+        """The positions just after a word of the field's labels. Looking for every element's
+        label is slow, and only these can have one. None if a column's heading has such a word."""
+        concept, positions = self.concept, set[int]()
+        for position, text, element in self.text_index.short_texts:
+            key = label_key(text)
+            if not concept.label_words.isdisjoint(key.split()) or concept.in_labels.search(key):
+                if IN_A_HEADER_ROW(element):
+                    return None
+                positions.update(range(position + 1, position + 2 * MAX_PIECES))
+        return frozenset(positions)
+
+    @property
+    def takes_a_run(self) -> bool:
+        """Whether the value is made of several elements."""
+        listed = self.field.is_list and not self.field.delimiter
+        return listed or self.field.yosoi_type == "body_text"
+
+    @property
+    def takes_a_moment(self) -> bool:
+        return self.field.yosoi_type == "datetime" or self.field.kind in ("date", "datetime")
+
+    @property
+    def takes_a_number(self) -> bool:
+        return self.field.kind in ("int", "float", "decimal")
+
+    def is_row(self, element: Element) -> bool:
+        """Whether `element` is the row that the field is read in, or a piece of it."""
+        if self.scope is None or element is self.scope:
+            return element is self.scope
+        index = self.scope.get("aria-rowindex")
+        return index is not None and element.get("aria-rowindex") == index
+
+    def has(self, trait: str) -> bool:
+        return trait in self.concept.traits
+
+    def regions_of(self, candidate: Candidate) -> frozenset[str]:
+        """In a row, only the regions that open inside it."""
+        element = candidate.members[0] if candidate.members else candidate.element
+        if element is None:
+            return frozenset()
+        regions = self.regions.of(element)
+        return regions if self.scope is None else regions - self.regions.of(self.scope)
+
+
+def _page_texts(document: Document) -> frozenset[str]:
+    return _texts(document.root)
+
+
+def _texts(*scopes: Element) -> frozenset[str]:
+    return frozenset(
+        fold(text) for scope in scopes for text in map(str, scope.itertext()) if len(text) < 400
+    )

@@ -1,0 +1,1 @@
+"""Remembering a field, and knowing it again after a change."""

@@ -1,0 +1,208 @@
+"""Notice a selector that still matches, and now means something else."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from yosoi_browser.contract.spec import FieldSpec
+from yosoi_browser.discovery.candidates.candidate import Candidate
+from yosoi_browser.discovery.candidates.labels import CLEAR_LABEL, label_before, labels_of
+from yosoi_browser.discovery.candidates.regions import regions_of
+from yosoi_browser.discovery.fields import ask_for
+from yosoi_browser.discovery.findings import FieldQuery, Memory
+from yosoi_browser.discovery.healing.memory import memory_of, setting_of, usable
+from yosoi_browser.discovery.values import agree, identity
+from yosoi_browser.discovery.vocabulary.concepts import Concept, concept_for
+from yosoi_browser.discovery.vocabulary.names import names_of
+from yosoi_browser.extraction.reading import Reading, read_entry
+from yosoi_browser.page.dom import Document, Element
+from yosoi_browser.page.text import text_of
+from yosoi_browser.selectors.entry import FieldSelectors, SelectorEntry
+from yosoi_browser.selectors.matching import Match
+
+SAME_SETTING = 0.4
+MOVED_INTO = {
+    "struck": "it is now struck out",
+    "related": "it is now among related items",
+    "comments": "it is now among the comments",
+    "breadcrumb": "it is now in the breadcrumbs",
+    "chrome": "it is now in the site's navigation",
+}
+
+
+def remember(
+    document: Document,
+    field: FieldSpec,
+    selectors: FieldSelectors,
+    rows: Sequence[Element] | None = None,
+) -> Memory:
+    """A memory for selectors that discovery did not write. Empty if they give nothing here."""
+    if field.is_root:
+        return {}
+    for scope in [None] if rows is None else rows:
+        for entry in selectors.entries:
+            reading = read_entry(document, field, entry, scope)
+            if reading.failure is None:
+                context = ask_for(document, FieldQuery(field), scope)
+                known = [m for m in reading.matches if m.element in context.text_index.extents]
+                return memory_of(context, _candidate(known or [Match(reading.matches[0].text)]))
+    return {}
+
+
+def drift(
+    document: Document,
+    field: FieldSpec,
+    memory: Memory | None,
+    reading: Reading,
+    scope: Element | None = None,
+) -> str | None:
+    """Why `reading` is no longer the field that `memory` describes, or None if it still is."""
+    if not memory or not reading.matches:
+        return None
+    memory = usable(memory, None)
+    match = reading.matches[0]
+    if field.is_root:
+        return _moved(document, memory, match.element, scope) if match.element is not None else None
+    concept = concept_for(field, memory.get("concept"))
+    patterns = (memory.get("typical") and concept.must, memory.get("shaped") and concept.looks)
+    if any(pattern and not pattern.search(match.text) for pattern in patterns):
+        return "its text no longer has the form of such a value"
+    if match.is_data and "money" in concept.traits and reading.value == 0:
+        return "it states a price of zero, which shops write for no price"
+    if match.element is None or "tag" not in memory:
+        return _contradicted(document, field, memory, reading)
+    return (
+        _moved(document, memory, match.element, scope)
+        or _relabelled(concept, memory, match)
+        or _renamed(concept, memory, match.element)
+        or _multiplied(document, field, concept, memory, reading, scope)
+        or _contradicted(document, field, memory, reading)
+    )
+
+
+def _candidate(matches: list[Match]) -> Candidate:
+    first = matches[0]
+    if first.element is None:
+        return Candidate("data", first.text)
+    if len(matches) > 1:
+        members = tuple(m.element for m in matches if m.element is not None)
+        return Candidate(
+            "group",
+            first.text,
+            first.element.getparent(),
+            items=tuple(m.text for m in matches),
+            members=members,
+        )
+    attribute = next(
+        (name for name, value in first.element.items() if value.strip() == first.text), ""
+    )
+    if not first.is_element and attribute:
+        return Candidate("attribute", first.text, first.element, attribute=attribute)
+    return Candidate("element", first.text, first.element)
+
+
+def _moved(
+    document: Document, memory: Memory, element: Element, scope: Element | None
+) -> str | None:
+    regions = regions_of(document, element).difference(memory.get("regions", ()))
+    if scope is not None:
+        regions -= regions_of(document, scope)
+    return next((reason for region, reason in MOVED_INTO.items() if region in regions), None)
+
+
+def _relabelled(concept: Concept, memory: Memory, match: Match) -> str | None:
+    element = match.element
+    assert element is not None
+    labels = labels_of(element)
+    if not match.is_element:
+        previous = next(
+            (c for c in element if match.text in " ".join((c.tail or "").split())), None
+        )
+        labels = [label] if (label := label_before(element, previous, None)) else []
+    clear = [label for label in labels if label.certainty >= CLEAR_LABEL]
+    old = memory.get("label")
+    if not clear or any(
+        label.key in concept.labels or (old and agree(label.key, old)) for label in clear
+    ):
+        return None
+    if old or concept.against.search(clear[0].key):
+        return f"it is now labelled '{clear[0].key}'"
+    return None
+
+
+def _contradicted(
+    document: Document, field: FieldSpec, memory: Memory, reading: Reading
+) -> str | None:
+    if "witness" not in memory:
+        return None
+    witness = read_entry(document, field, SelectorEntry.parse(memory["witness"]))
+    stated, shown = identity(witness.value), identity(reading.value)
+    if witness.failure or stated == shown or (isinstance(stated, date) and agree(stated, shown)):
+        return None
+    return "the page's structured data, which agreed with it, now says otherwise"
+
+
+def _renamed(concept: Concept, memory: Memory, element: Element) -> str | None:
+    """`span.price` now finds `span.price.old` first."""
+    found = concept.against.search(names_of(element)) if "money" in concept.traits else None
+    return (
+        f"it is now marked '{found[0]}'"
+        if found and found[0] not in memory.get("names", "")
+        else None
+    )
+
+
+def _multiplied(
+    document: Document,
+    field: FieldSpec,
+    concept: Concept,
+    memory: Memory,
+    reading: Reading,
+    scope: Element | None,
+) -> str | None:
+    """It singled out one value, and now finds the first of several, as on a listing."""
+    match = reading.matches[0]
+    element = match.element
+    if reading.count == 1 or not memory.get("unique") or "label" in memory or not match.is_element:
+        return None
+    if element is None or len(reading.matches) > 1 or field.is_list or "several" in concept.traits:
+        return None
+    several = f"it now matches {reading.count} different values, and matched one"
+    if not _stands_as_before(memory, element, scope):
+        return several
+    regions = regions_of(document, element)
+    for other in (document.root if scope is None else scope).iter(str(element.tag)):
+        alike = (
+            other.get("class") == element.get("class") and regions_of(document, other) == regions
+        )
+        if alike and text_of(other) not in ("", match.text):
+            return several
+    return None
+
+
+def drift_on_strange_page(
+    document: Document,
+    field: FieldSpec,
+    memory: Memory | None,
+    reading: Reading,
+    scope: Element | None = None,
+) -> str | None:
+    """For a page that may be of another template: the match must also stand where it did, since
+    every page has an `h1` and its <meta> tags."""
+    if reason := drift(document, field, memory, reading, scope):
+        return reason
+    memory = usable(memory, None)
+    element = reading.matches[0].element if reading.matches else None
+    if element is None or "setting" not in memory:
+        return None
+    if element.tag == "meta":
+        return (
+            "only a <meta> tag has it, as on any page of the site" if memory.get("taught") else None
+        )
+    if "label" in memory or _stands_as_before(memory, element, scope):
+        return None
+    return "it stands in other surroundings than it was learnt in"
+
+
+def _stands_as_before(memory: Memory, element: Element, scope: Element | None) -> bool:
+    before, now = set(memory.get("setting", "").split()), set(setting_of(element, scope).split())
+    return not before or len(before & now) >= SAME_SETTING * len(before | now)

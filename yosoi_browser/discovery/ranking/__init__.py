@@ -1,0 +1,1 @@
+"""From features to one answer, or to a refusal."""

@@ -1,0 +1,175 @@
+"""Answer or refuse, for one field in one page or row."""
+
+import math
+from dataclasses import replace
+
+from yosoi_browser.discovery.candidates.candidate import Candidate
+from yosoi_browser.discovery.candidates.examples import example_identity, nearest_texts, places_of
+from yosoi_browser.discovery.candidates.pool import candidates_for, pool_of
+from yosoi_browser.discovery.features.evidence_signals import stated
+from yosoi_browser.discovery.field_context import FieldContext
+from yosoi_browser.discovery.findings import Finding
+from yosoi_browser.discovery.healing.memory import memory_of, setting_of
+from yosoi_browser.discovery.ranking import weights
+from yosoi_browser.discovery.ranking.answers import Answer, answers_among, is_firm
+from yosoi_browser.discovery.ranking.explaining import grounds, quoted, shortened, suggestions
+from yosoi_browser.discovery.ranking.rivals import is_one_of_a_listing, rival_of
+from yosoi_browser.discovery.ranking.scoring import Scored, score_all, typed
+from yosoi_browser.discovery.synthesis.slots import Slots, fill_slots
+from yosoi_browser.discovery.values import agree
+from yosoi_browser.discovery.vocabulary.concepts import Concept, concept_for
+from yosoi_browser.extraction.results import Suggestion
+
+# What an example may show a field to be when its name says nothing.
+RECOGNISED = ("title", "author", "brand", "sku", "description", "date", "price")
+RECOGNISED_LISTS = ("body", "ingredients", "instructions", "tags")
+MAX_PLACES_JUDGED = 30
+MAX_RUNS_TRIED = 4
+NEARLY_AS_GOOD = 2.5
+BEYOND_REVIEW = 0.9
+"""Below this confidence, an answer comes with the other candidates."""
+USUAL_PARAGRAPH = 80
+USUAL_TEXT = 600
+
+
+def by_evidence(context: FieldContext) -> Finding:
+    answers = answers_among(context, candidates_for(context))
+    weighed = [(answer.best, answer.score) for answer in answers]
+    if doubt := _doubt(context, answers):
+        return Finding(reason=doubt, candidates=suggestions(context, weighed))
+    best, rival = answers[0], rival_of(context, answers)
+    bar = rival.score if rival else 0
+    confidence = sureness(best.score - weights.ENOUGH) * sureness(1.5 * (best.score - bar))
+    # A run that no selector picks out exactly gives way to a near one.
+    least = max(weights.ENOUGH, best.score - NEARLY_AS_GOOD, bar)
+    near = [a for a in answers[1:MAX_RUNS_TRIED] if context.takes_a_run and a.score > least]
+    for answer in (best, *near):
+        if (slots := fill_slots(context, answer.places)).chosen:
+            break
+    finding = _written(context, answer.places, slots, confidence, grounds(answer.places))
+    if finding.confidence < BEYOND_REVIEW:
+        return replace(finding, candidates=suggestions(context, weighed))
+    text, entry = shortened(answer.best.text), slots.chosen[0].proposal.entry
+    return replace(
+        finding, candidates=(Suggestion(selector=entry, text=text, score=round(answer.score, 1)),)
+    )
+
+
+def _doubt(context: FieldContext, answers: list[Answer]) -> str | None:
+    absent = f"nothing on the page is clearly its {context.field.leaf_name}"
+    if not answers:
+        return absent
+    first, rival = answers[0], rival_of(context, answers)
+    text = quoted(first.best.text)
+    if first.score < _score_needed(context, first):
+        return f"{absent}; the nearest is {text}"
+    if first.places[0].signals.get("items_are_lists", 0) <= weights.SECTIONS_NOT_ITEMS:
+        return f"{text} is a whole section, and its items cannot be told apart; give an example"
+    if is_one_of_a_listing(context, answers):
+        return f"{text} is one of several alike; for a listing, set a root"
+    if rival and first.score - rival.score < weights.CLEAR_LEAD:
+        return f"{text} and {quoted(rival.best.text)} are about equally likely; give an example"
+    return None
+
+
+def _score_needed(context: FieldContext, answer: Answer) -> float:
+    recalled = (
+        place.signals.get(signal.__name__, 0) >= 1.5
+        for place in answer.places
+        for signal in weights.REMEMBERED_EVIDENCE
+    )
+    return (
+        weights.ENOUGH_IF_TAUGHT
+        if context.memory.get("taught") and not any(recalled)
+        else weights.ENOUGH
+    )
+
+
+def by_example(context: FieldContext, example: object) -> Finding:
+    named = f"the example {quoted(str(example))}"
+    try:
+        context.example = example_identity(context, example)
+    except ValueError as error:
+        return Finding(reason=f"{named} is no value of this field: {error}")
+    candidates = places_of(context)
+    if not candidates:
+        nearest = nearest_texts(context, example)
+        texts = ", ".join(quoted(candidate.text) for candidate in nearest) or "none"
+        return Finding(
+            reason=f"{named} is not on the page; the nearest texts are {texts}",
+            candidates=suggestions(context, [(candidate, 0) for candidate in nearest]),
+        )
+    if context.concept.name is None:
+        context = replace(context, concept=_recognised(context, candidates))
+    places = score_all(context, candidates, known=True)
+    places, slots = (
+        _best_run(context, places) if context.takes_a_run else (places, fill_slots(context, places))
+    )
+    # The value is certain, so the doubt is whether the selector holds on other pages.
+    quality = min(3, max(0, slots.chosen[0].quality)) if slots.chosen else 0
+    return _written(context, places, slots, 0.6 + 0.13 * quality, "it holds the example")
+
+
+def _recognised(context: FieldContext, candidates: list[Candidate]) -> Concept:
+    """The concept that the example's places fit best, if they fit any."""
+
+    def fit(concept: Concept) -> float:
+        fitting = [c for c in candidates if not concept.must or concept.must.search(c.text)]
+        fitting = [c for c in fitting if not c.is_part or c.labels][:MAX_PLACES_JUDGED]
+        if "prose" in concept.traits:
+            fitting = [c for c in fitting if len("".join(c.items)) > USUAL_PARAGRAPH * len(c.items)]
+        trial = replace(context, concept=concept, most_prose=USUAL_TEXT)
+        scored = score_all(trial, fitting, known=True)
+        return scored[0].score if scored else -math.inf
+
+    names = RECOGNISED_LISTS if context.takes_a_run else RECOGNISED
+    fits = {concept: fit(concept) for concept in (concept_for(context.field, n) for n in names)}
+    best = max(fits, key=lambda concept: fits[concept])
+    margin = weights.RECOGNISED_AT * (0.7 if context.takes_a_run else 1)
+    return best if fits[best] >= fit(context.concept) + margin else context.concept
+
+
+def _best_run(context: FieldContext, places: list[Scored]) -> tuple[list[Scored], Slots]:
+    """A run that fits the example less well holds another value, and serves only if it must."""
+    values = {place: typed(context, place.candidate) for place in places[: 4 * MAX_RUNS_TRIED]}
+    for best in places[:MAX_RUNS_TRIED]:
+        near = [place for place in values if place.score > best.score - NEARLY_AS_GOOD]
+        alike = [place for place in near if agree(values[place], values[best])]
+        if (slots := fill_slots(context, alike)).chosen:
+            break
+    return alike, slots
+
+
+def _written(
+    context: FieldContext, places: list[Scored], slots: Slots, confidence: float, reason: str
+) -> Finding:
+    attempts = tuple(slots.attempts)
+    if not slots.chosen:
+        text = quoted(places[0].candidate.text)
+        return Finding(reason=f"found {text}, but no selector for it verifies", attempts=attempts)
+    primary, *spares = slots.chosen
+    matched = primary.reading.matches[0].element
+    shown = matched is not None and matched.tag != "meta"
+    of_the_selectors = {
+        "witness": next((str(v.proposal.entry) for v in spares if is_firm(v.place)), None),
+        "setting": setting_of(matched, context.scope) if matched is not None and shown else None,
+        "unique": primary.reading.count == 1,
+        "unstated": _is_not_the_stated_one(context, places),
+        "taught": context.example is not None or context.memory.get("taught"),
+    }
+    memory = memory_of(context, primary.place.candidate, (place.candidate for place in places))
+    memory |= {key: value for key, value in of_the_selectors.items() if value}
+    return Finding(slots.selectors, round(confidence, 2), reason, memory, attempts)
+
+
+def _is_not_the_stated_one(context: FieldContext, places: list[Scored]) -> bool:
+    """An example may ask for the members' price, while the page's data states the usual one."""
+    if context.example is None or not (context.has("money") or context.has("identifier")):
+        return bool(context.memory.get("unstated"))
+    states_one = any(stated(context, candidate) >= 1 for candidate in pool_of(context).data)
+    return states_one and all(place.candidate.form != "data" for place in places)
+
+
+def sureness(margin: float) -> float:
+    """From 0 to 1, for a score that is `margin` above what it needs to be."""
+    return 1 / (1 + math.exp(-margin - 0.5))

@@ -1,0 +1,113 @@
+"""Score candidates by the weights of their signals."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+from yosoi_browser.discovery.candidates.candidate import Candidate
+from yosoi_browser.discovery.features.run_signals import prose_in
+from yosoi_browser.discovery.field_context import FieldContext
+from yosoi_browser.discovery.ranking import weights
+from yosoi_browser.discovery.ranking.weights import Weights
+from yosoi_browser.discovery.values import identity
+from yosoi_browser.extraction.reading import value_of
+from yosoi_browser.selectors.matching import Match
+
+MAX_IN_CONTEXT = 400
+
+
+@dataclass(slots=True, eq=False)
+class Scored:
+    candidate: Candidate
+    score: float
+    signals: dict[str, float]
+    """What each signal added."""
+
+
+def score_all(
+    context: FieldContext, candidates: list[Candidate], *, known: bool = False
+) -> list[Scored]:
+    """Best first. Candidates with no evidence are dropped, unless `known` to hold the value."""
+    evidence, setting = weights.EVIDENCE, weights.CONTEXT
+    if context.memory:
+        evidence, setting = (
+            evidence | weights.REMEMBERED_EVIDENCE,
+            setting | weights.REMEMBERED_CONTEXT,
+        )
+    if context.has("prose") and not known:
+        in_the_open = [
+            c for c in candidates if context.regions_of(c).isdisjoint(("comments", "related"))
+        ]
+        context.most_prose = max([1, *(prose_in(context, c) for c in in_the_open)])
+    scored = [_add(Scored(candidate, 0, {}), context, evidence) for candidate in candidates]
+    scored = _best_first([s for s in scored if known or s.score > 0])[:MAX_IN_CONTEXT]
+    if not known:
+        context.repeat_counts = _repeat_counts(context, scored)
+    return _best_first([_unless_a_trap(_add(s, context, setting)) for s in scored])
+
+
+def typed(context: FieldContext, candidate: Candidate) -> Any:
+    """The identity of the value that a selector for this candidate would give, or None."""
+    if candidate.members:
+        matches = [
+            Match(t, e, is_element=True)
+            for t, e in zip(candidate.items, candidate.members, strict=True)
+        ]
+    elif candidate.form == "data":
+        texts = candidate.items if context.takes_a_run else candidate.items[:1]
+        matches = [Match(text, is_data=True) for text in texts]
+    else:
+        whole = candidate.form == "element" and not candidate.is_part
+        matches = [Match(candidate.text, None if candidate.is_part else candidate.element, whole)]
+    if context.field.is_list and context.field.delimiter:
+        matches = [Match(text) for text in candidate.text.split(context.field.delimiter)]
+    try:
+        values = [
+            v
+            for match in matches
+            if (v := value_of(context.document, context.field, match)) is not None
+        ]
+    except ValueError:
+        return None
+    if not values:
+        return None
+    return identity(
+        values
+        if context.field.is_list
+        else "\n\n".join(values)
+        if context.takes_a_run
+        else values[0]
+    )
+
+
+def is_machine_date(candidate: Candidate) -> bool:
+    stamped = candidate.element is not None and candidate.element.get("datetime")
+    return bool(stamped) or (candidate.text[:4].isdigit() and candidate.text[4:5] == "-")
+
+
+def _add(scored: Scored, context: FieldContext, table: Weights) -> Scored:
+    for signal, weight in table.items():
+        if strength := signal(context, scored.candidate):
+            scored.signals[signal.__name__] = weight * strength
+            scored.score += weight * strength
+    return scored
+
+
+def _unless_a_trap(scored: Scored) -> Scored:
+    if any(scored.signals.get(trap.__name__, 0) < -2 for trap in weights.TRAPS):
+        for signal in weights.REMEMBERED_EVIDENCE | weights.REMEMBERED_CONTEXT:
+            scored.score -= max(0, scored.signals.get(signal.__name__, 0))
+    return scored
+
+
+def _best_first(scored: list[Scored]) -> list[Scored]:
+    return sorted(scored, key=lambda s: -s.score)
+
+
+def _repeat_counts(context: FieldContext, scored: list[Scored]) -> Counter[int]:
+    texts: dict[int, dict[object, str]] = defaultdict(dict)
+    for candidate in (s.candidate for s in scored):
+        if candidate.element is not None:
+            kind = context.text_index.extents[candidate.element].kind
+            texts[kind].setdefault(candidate.element, candidate.text)
+    return Counter({kind: len(set(found.values())) for kind, found in texts.items()})

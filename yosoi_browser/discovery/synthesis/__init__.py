@@ -1,0 +1,1 @@
+"""Writing and verifying selectors for a chosen candidate."""

@@ -1,0 +1,195 @@
+"""Paths to an element: from a named ancestor, by counting, or from its label."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from yosoi_browser.discovery.candidates.labels import CLEAR_LABEL, Label
+from yosoi_browser.discovery.field_context import FieldContext
+from yosoi_browser.discovery.synthesis.steps import (
+    ANCHOR_QUALITY,
+    BY_ROLE_ATTRIBUTE,
+    BY_STYLING,
+    Locator,
+    steps_for,
+    tag_of,
+)
+from yosoi_browser.page.dom import Element
+from yosoi_browser.selectors.css_dialect import TRANSLATOR
+
+BY_KNOWN_LABEL = 3.4
+BY_CLEAR_LABEL = 3.2
+BY_TEXT_BEFORE = 1.7
+BY_POSITION = 1.2
+MAX_ANCHORS = 3
+VAGUE_TAGS = ("div", "span", "b", "strong", "i", "em", "font", "td", "dd", "small")
+LABEL = frozenset({"label"})
+POSITION = frozenset({"position"})
+literal = TRANSLATOR.xpath_literal
+
+
+def by_names(
+    context: FieldContext, element: Element, told: str = "", within: Element | None = None
+) -> Iterator[Locator]:
+    """By its own names, then by those of its ancestors. For the members of a list, `within` is
+    the ancestor that holds them all."""
+    own = steps_for(context, element, told)
+    yield from own
+    path = [own[0] if own[0].quality >= BY_STYLING else own[-1]]
+    anchors, reached = 0, within is None
+    for above in () if context.is_row(element) else element.iterancestors():
+        if context.is_row(above) or anchors == MAX_ANCHORS or above.tag == "html":
+            break
+        steps = steps_for(context, above, told)
+        reached = reached or above is within
+        anchor = max(steps, key=lambda step: step.quality)
+        if _is_most_of_the_page(context, above) and not context.concept.hints.search(
+            anchor.css or ""
+        ):
+            # `#root` narrows nothing down.
+            anchor = replace(
+                anchor,
+                quality=min(anchor.quality, ANCHOR_QUALITY + 0.4 * reached * (within is not None)),
+            )
+        if anchor.quality >= (BY_STYLING if len(path) < 3 else ANCHOR_QUALITY):
+            anchors += reached and anchor.quality >= ANCHOR_QUALITY
+            for step in dict.fromkeys((path[-1], own[-1])):
+                yield _joined([anchor, step], " ", "//", cost=0.15 * min(len(path), 6))
+            if len(path) <= 4:
+                yield _joined([anchor, *path], " > ", "/", cost=0.3 * len(path) - 0.2)
+        path.insert(0, steps[-1])
+
+
+def _joined(steps: list[Locator], css: str, xpath: str, *, cost: float) -> Locator:
+    anchor, last = steps[0], steps[-1]
+    # `div.buy > span` finds some other span once this one is gone.
+    cost += 0.45 * (last.css in VAGUE_TAGS)
+    borrowed = anchor.quality + min(last.quality, 1) * 0.3 - cost
+    if last.quality > ANCHOR_QUALITY and anchor.quality <= BY_ROLE_ATTRIBUTE:
+        borrowed = 0  # a good name needs no ancestor, unless that one is named for the field
+    return Locator(
+        css.join(step.css or "" for step in steps),
+        xpath.join(step.xpath for step in steps),
+        max(last.quality - 0.1, borrowed),
+        anchor.evidence | last.evidence,
+    )
+
+
+def _is_most_of_the_page(context: FieldContext, element: Element) -> bool:
+    extent, page = (
+        context.text_index.extents[element],
+        context.text_index.extents[context.document.root],
+    )
+    return extent.length > 0.7 * page.length and extent.text_nodes > 12
+
+
+def by_position(context: FieldContext, element: Element, told: str = "") -> Iterator[Locator]:
+    """Counted down from each named ancestor, for an element that nothing else singles out."""
+    css: list[str] = []
+    xpath: list[str] = []
+    cost = 0.0
+    for current in (element, *element.iterancestors()):
+        steps, tag = steps_for(context, current, told), tag_of(current)
+        at_the_top = context.is_row(current) or tag in ("body", "html")
+        if css and (at_the_top or steps[0].quality >= ANCHOR_QUALITY):
+            top = steps[-1] if at_the_top else steps[0]
+            quality = BY_POSITION - cost - 0.8 * (tag in ("body", "html"))
+            yield Locator(
+                " > ".join([top.css or "", *css]), "/".join([top.xpath, *xpath]), quality, POSITION
+            )
+        if at_the_top:
+            return
+        before = sum(1 for _ in current.itersiblings(tag, preceding=True))
+        alone = not before and next(current.itersiblings(tag), None) is None
+        nth = "nth-child" if tag == "*" else "nth-of-type"
+        cost += 0.2 if before else 0.05
+        css.insert(0, tag if alone else f"{tag}:{nth}({before + 1})")
+        xpath.insert(0, tag if alone else f"{tag}[{before + 1}]")
+
+
+def by_label(
+    context: FieldContext, label: Label, target: Element | None, *, every: bool = False
+) -> Iterator[Locator]:
+    """From the label to `target`, or to the text node after it. `every` is for a list's members."""
+    quality, down = (
+        _label_quality(context, label),
+        _down(context, label.holder, target, every=every),
+    )
+    if quality is None or down is None:
+        return
+    source = "text()" if label.element is None else tag_of(label.element)
+    for looseness, test in enumerate(_tests(context, label)):
+        quality -= 0.3 * looseness
+        if label.place == "column":
+            if label.holder is not None and label.holder.tag == "td":
+                path = _column(context, test, label.holder)
+                yield Locator(None, path + down, quality - 0.4, LABEL)
+            continue
+        path = f"{source}[{test}]/following-sibling::{_hop(label)}{down}"
+        yield Locator(None, path, quality, LABEL)
+        for anchor in _anchors_above(context, label):
+            yield Locator(None, f"{anchor.xpath}//{path}", quality - 0.2, LABEL)
+
+
+def _label_quality(context: FieldContext, label: Label) -> float | None:
+    """None for text that is as likely another value as a label, and must not enter a selector."""
+    if label.place not in ("before", "column") or re.search(r"\d{3}", label.text):
+        return None
+    if label.key in context.concept.labels or context.concept.in_labels.search(label.key):
+        return BY_KNOWN_LABEL
+    if label.certainty >= CLEAR_LABEL:
+        return BY_CLEAR_LABEL
+    words = label.text.count(" ")
+    if label.certainty < 0.6 or words > 3 or re.search(r"\d", label.text):
+        return None
+    return BY_TEXT_BEFORE - 0.3 * words
+
+
+def _tests(context: FieldContext, label: Label) -> list[str]:
+    """The second is for labels with a no-break space, which XPath does not take for a space."""
+    counted = re.match(r"(\D{3,}?)\W*\d", label.text)
+    if counted and label.certainty < CLEAR_LABEL and label.key not in context.concept.labels:
+        return [f"starts-with(normalize-space(), {literal(counted[1])})"]  # `Reviews (12)`
+    pieces = dict.fromkeys((label.text, max(label.text.split(), key=len)))
+    exact = f"normalize-space()={literal(label.text)}"
+    return [exact, *(f"contains(., {literal(piece)})" for piece in pieces)]
+
+
+def _hop(label: Label) -> str:
+    holder = label.holder
+    if holder is None:
+        return "text()[normalize-space()][1]"
+    before = list(holder.itersiblings(preceding=True))
+    between = [] if label.element is None else before[: before.index(label.element)]
+    return f"{tag_of(holder)}[{1 + sum(element.tag == holder.tag for element in between)}]"
+
+
+def _down(
+    context: FieldContext, holder: Element | None, target: Element | None, *, every: bool
+) -> str | None:
+    """The rest of the path, from the label's neighbour to the target inside it."""
+    if holder is None or target is None or target is holder:
+        return None if every else ""
+    if holder not in target.iterancestors():
+        return None
+    step = steps_for(context, target)[0]
+    return f"//{step.xpath if step.quality >= ANCHOR_QUALITY else tag_of(target)}"
+
+
+def _anchors_above(context: FieldContext, label: Label) -> list[Locator]:
+    element = label.holder if label.element is None else label.element
+    if element is None or context.scope is not None:
+        return []
+    steps = (steps_for(context, above)[0] for above in element.iterancestors())
+    return [step for step in steps if step.quality >= ANCHOR_QUALITY][:2]
+
+
+def _column(context: FieldContext, test: str, cell: Element) -> str:
+    if (
+        context.scope is not None
+    ):  # counts to nothing, and so matches nothing, once the column is gone
+        return (
+            f"td[count(ancestor::table[1]/descendant::tr[1]/*[(.|following-sibling::*)[{test}]])]"
+        )
+    column = 1 + sum(1 for _ in cell.itersiblings(preceding=True))
+    return f"tr[*[{column}][{test}]]/following::tr[1]/*[{column}]"

@@ -1,0 +1,125 @@
+"""Selectors that might give a candidate's value, at every level."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from yosoi_browser.discovery.candidates.candidate import Candidate
+from yosoi_browser.discovery.candidates.labels import HEADINGS
+from yosoi_browser.discovery.field_context import FieldContext
+from yosoi_browser.discovery.synthesis.cutting import cuts_for
+from yosoi_browser.discovery.synthesis.locators import by_label, by_names, by_position
+from yosoi_browser.discovery.synthesis.run_locators import run_locators
+from yosoi_browser.discovery.synthesis.steps import Locator
+from yosoi_browser.discovery.vocabulary.names import IDENTIFIER, names_of
+from yosoi_browser.discovery.vocabulary.words import word_pattern
+from yosoi_browser.page.dom import Element
+from yosoi_browser.page.text import BLOCKS
+from yosoi_browser.selectors.entry import SelectorEntry, css, jsonld, regex, xpath
+
+BY_DATA_PATH = 3.0
+BY_DATA_ATTRIBUTE = 2.2
+BY_SCRIPT_PATTERN = 1.8
+MAX_WRAPPERS = 3
+COST_OF_A_CHARACTER = 1 / 400
+"""Of two selectors that hold equally well, the shorter is easier to review."""
+
+
+@dataclass(frozen=True, slots=True)
+class Proposal:
+    entry: SelectorEntry
+    quality: float
+    evidence: frozenset[str]
+
+
+def proposals_for(context: FieldContext, candidate: Candidate) -> list[Proposal]:
+    """The best first."""
+    element = candidate.element
+    if element is None:
+        return best_first(_for_data(candidate))
+    if candidate.members:
+        locators = list(run_locators(context, candidate, element))
+    else:
+        locators = list(_for_text(context, candidate, element))
+    if candidate.is_part:
+        return best_first(Proposal(*cut) for cut in cuts_for(candidate, element, locators))
+    return best_first(
+        Proposal(css(way.css) if way.css else xpath(f"//{way.xpath}"), way.quality, way.evidence)
+        for way in locators
+    )
+
+
+def best_first(proposals: Iterable[Proposal]) -> list[Proposal]:
+    """Each selector once."""
+    best: dict[SelectorEntry, Proposal] = {}
+    for one in sorted(
+        proposals, key=lambda p: len(p.entry.value) * COST_OF_A_CHARACTER - p.quality
+    ):
+        best.setdefault(one.entry, one)
+    return list(best.values())
+
+
+def _for_data(candidate: Candidate) -> Iterator[Proposal]:
+    for index, path in enumerate(candidate.paths):
+        if candidate.form == "script":
+            yield Proposal(regex(path), BY_SCRIPT_PATTERN, frozenset({"script"}))
+        else:
+            counted, in_a_script = len(re.findall(r"\[\d+\]", path)), path[0] != "$"
+            quality = BY_DATA_PATH - 0.2 * index - 0.8 * counted - 0.6 * in_a_script
+            yield Proposal(jsonld(path), quality, frozenset({"data"}))
+
+
+def _for_text(context: FieldContext, candidate: Candidate, element: Element) -> Iterator[Locator]:
+    """Locators for the candidate's whole text, through its element or one that only wraps it."""
+    wrappers = (
+        context.text_index.wrappers(element, context.scope)
+        if candidate.form == "element"
+        else [element]
+    )
+    found = list(by_position(context, element, candidate.text))
+    for level, target in enumerate(dict.fromkeys([*wrappers[:MAX_WRAPPERS], wrappers[-1]])):
+        cost = _wrapping_cost(element, target, level)
+        named = by_names(context, target, candidate.text)
+        found += [replace(locator, quality=locator.quality - cost) for locator in named]
+        for label in candidate.labels:
+            if label.holder is not None:
+                found += by_label(context, label, target)
+            elif candidate.form == "text":
+                yield from by_label(context, label, None)
+    if candidate.form == "attribute":
+        yield from _to_attribute(candidate.attribute, element, found)
+    else:
+        yield from (
+            found if candidate.form == "element" else _to_text_node(candidate, element, found)
+        )
+
+
+def _wrapping_cost(element: Element, wrapper: Element, level: int) -> float:
+    """What only wraps the value here may hold more on another page."""
+    if not level or wrapper.tag in HEADINGS:
+        return 0
+    if wrapper.tag in ("ul", "ol", "table") or word_pattern("listings").search(names_of(wrapper)):
+        return 0.8
+    return 0.2 * (level - 1) + 0.5 * (element.tag in BLOCKS)
+
+
+def _to_attribute(name: str, element: Element, locators: list[Locator]) -> Iterator[Locator]:
+    for way in locators if IDENTIFIER.fullmatch(name) else ():
+        if name.startswith("data-") and way.css == element.tag:
+            way = Locator(
+                f"{way.css}[{name}]", way.xpath, BY_DATA_ATTRIBUTE, frozenset({"attribute"})
+            )
+        yield replace(way, css=way.css and f"{way.css}::attr({name})", xpath=f"{way.xpath}/@{name}")
+
+
+def _to_text_node(node: Candidate, element: Element, locators: list[Locator]) -> Iterator[Locator]:
+    texts = [(None, element.text), *((child, child.tail) for child in element)]
+    filled = [previous for previous, text in texts if text and text.strip(" \t\r\n")]
+    index = filled.index(node.previous)
+    for way in locators:
+        yield Locator(
+            f"{way.css}::text" if way.css and not index else None,
+            f"{way.xpath}/text()[normalize-space()][{index + 1}]",
+            way.quality - 0.1 - 0.4 * min(index, 3),
+            way.evidence,
+        )

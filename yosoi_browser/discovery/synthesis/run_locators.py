@@ -1,0 +1,82 @@
+"""Paths to all the members of a run, and to nothing else."""
+
+from collections.abc import Iterator
+
+from yosoi_browser.discovery.candidates.candidate import Candidate
+from yosoi_browser.discovery.candidates.groups import is_emphasised
+from yosoi_browser.discovery.field_context import FieldContext
+from yosoi_browser.discovery.synthesis.locators import POSITION, by_label, by_names, by_position
+from yosoi_browser.discovery.synthesis.steps import Locator, steps_for, tag_of
+from yosoi_browser.discovery.vocabulary.names import (
+    IDENTIFIER,
+    classes_of,
+    is_generated,
+    is_styling,
+    lasting_classes,
+)
+from yosoi_browser.page.dom import Element
+from yosoi_browser.selectors.entry import css
+from yosoi_browser.selectors.matching import select
+
+# More than one character, since editors leave paragraphs of one no-break space.
+PAST_THE_SUMMARY = (
+    "[not(strong|b|em) or (.|preceding-sibling::p)/text()[string-length(normalize-space())>1]]"
+)
+MAX_REFINED = 6
+MAX_EXCLUSIONS = 3
+BY_GENERATED_CLASS = -1.0
+
+
+def run_locators(context: FieldContext, run: Candidate, holder: Element) -> Iterator[Locator]:
+    first, middle = run.members[0], run.members[len(run.members) // 2]
+    for member in dict.fromkeys((middle, first)):
+        yield from by_names(context, member, within=holder)
+    yield from _excluding_others(context, run, holder)
+    if any(map(is_emphasised, first.itersiblings("p", preceding=True))):
+        for locator in by_names(context, first, within=holder):
+            yield Locator(None, locator.xpath + PAST_THE_SUMMARY, locator.quality, locator.evidence)
+    for label in run.labels:
+        yield from by_label(context, label, first, every=True)
+    yield from _below_a_position(context, run, holder)
+    # The last resort. The site's next build will break it, and the field is then healed.
+    for name in classes_of(first):
+        if IDENTIFIER.fullmatch(name) and is_generated(name):
+            yield Locator(f"{tag_of(first)}.{name}", "", BY_GENERATED_CLASS, POSITION)
+
+
+def _below_a_position(context: FieldContext, run: Candidate, holder: Element) -> Iterator[Locator]:
+    above = list(run.members[0].iterancestors())
+    between = [tag_of(element) for element in reversed(above[: above.index(holder)])]
+    steps = steps_for(context, run.members[-1])
+    for locator in by_position(context, holder):
+        for step in dict.fromkeys((steps[-1], steps[0])):
+            path = " > ".join([locator.css or "", *between, step.css or ""])
+            yield Locator(path, "", locator.quality, locator.evidence)
+
+
+def _excluding_others(context: FieldContext, run: Candidate, holder: Element) -> Iterator[Locator]:
+    """`p:not(.caption)` or `tr:has(td)`, where a plain locator finds the members and a few more."""
+    members = set(run.members)
+    plain = sorted(by_names(context, run.members[0], within=holder), key=lambda x: -x.quality)
+    for locator in plain[:MAX_REFINED]:
+        matches = select(context.document, css(locator.css or ""), context.scope)
+        found = {match.element for match in matches if match.text and match.element is not None}
+        if members < found and len(found) <= 2 * len(members) + 3:
+            for ending in _telling_apart(run.members, found - members):
+                quality = locator.quality - 0.3 * ending.count(":")
+                yield Locator(f"{locator.css}{ending}", "", quality, locator.evidence)
+
+
+def _telling_apart(members: tuple[Element, ...], others: set[Element]) -> Iterator[str]:
+    own = {name for member in members for name in lasting_classes(member)}
+    marks = [lasting_classes(other) - own for other in others]
+    if all(marks):
+        names = {min(mark, key=lambda name: (is_styling(name), name)) for mark in marks}
+        if len(names) <= MAX_EXCLUSIONS:
+            yield "".join(f":not(.{name})" for name in sorted(names))
+    if all(member.get("class") is None for member in members):
+        yield ":not([class])"
+    if members[0].tag == "tr":
+        yield ":has(td)"
+    elif members[0].get("role") == "row":
+        yield from (':has([role="cell"])', ':has([role="gridcell"])')

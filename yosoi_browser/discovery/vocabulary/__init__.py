@@ -1,0 +1,1 @@
+"""What the names of fields, classes and labels mean."""

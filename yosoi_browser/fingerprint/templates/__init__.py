@@ -1,0 +1,1 @@
+"""Grouping pages into templates."""

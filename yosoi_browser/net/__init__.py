@@ -1,0 +1,1 @@
+"""URLs, routes, headers, requests and their answers, as plain values. No I/O."""

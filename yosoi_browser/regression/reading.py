@@ -1,0 +1,109 @@
+"""Reads a page with a session's own contract and selectors, and learns nothing."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+from yosoi_browser.contract.base import Contract, ContractSpec
+from yosoi_browser.errors import InputError, StoredFileError
+from yosoi_browser.extraction.results import Extraction
+from yosoi_browser.fingerprint import PageFingerprint
+from yosoi_browser.page_capture import PageCapture
+from yosoi_browser.pipeline.cached import CachedSelectors
+from yosoi_browser.replay.exchange import PageRecording
+from yosoi_browser.replay.files.har_files import validated
+from yosoi_browser.replay.files.session import EXPECTED, MANIFEST, Expected, SessionFolder
+from yosoi_browser.replay.redacting import without_secrets
+from yosoi_browser.selectors.selector_set import SelectorSet
+
+# The audit trail changes with every run, and says nothing about what the page should give.
+STORED_OF_A_SNAPSHOT = {"primary", "fallback", "tertiary", "source"}
+STORED_OF_A_SET = {"id", "routes", "evidence"}
+
+
+@dataclass(frozen=True)
+class PageReading:
+    """What a page gives, in the stored form and with the reasons."""
+
+    values: Expected
+    extraction: Extraction
+
+
+class ExpectationReader:
+    def __init__(self, contract: type[Contract] | None, selector_set: SelectorSet | None) -> None:
+        self._selectors = None
+        if contract and selector_set:
+            # A contract rebuilt from its stored form may not have its original's fingerprint.
+            owners = (contract.to_spec().fingerprint,)
+            self._selectors = CachedSelectors(contract, [selector_set.changed(fingerprints=owners)])
+
+    def ready(self, page: PageCapture) -> bool:
+        return self._selectors is None or self._selectors.ready(page)
+
+    def read(self, page: PageCapture, url: str, recorded_at: datetime) -> PageReading:
+        values = Expected(
+            url=url,
+            recorded_at=recorded_at,
+            final_url=page.final_url,
+            status=page.status,
+            outcome=page.outcome,
+            fingerprint=page.fingerprint.to_json(),
+        )
+        if self._selectors is None:
+            return PageReading(values, Extraction())
+        extraction = self._selectors.verify(page)
+        used = self._selectors.choice(page).verification.selector_set
+        fields = {
+            "records": [
+                {name: value for name, value in record.items() if name not in ("_url", "_template")}
+                for record in extraction.records
+            ],
+            "verdicts": {name: result.verdict.value for name, result in extraction.fields.items()},
+            "selectors": {
+                name: snapshot.model_dump(mode="json", include=STORED_OF_A_SNAPSHOT)
+                for name, snapshot in used.snapshots.items()
+                if name in extraction.fields
+            },
+            "selector_set": used.model_dump(mode="json", include=STORED_OF_A_SET),
+        }
+        return PageReading(values.model_copy(update=fields), extraction)
+
+    def read_recorded(self, page: PageCapture, recording: PageRecording) -> PageReading:
+        """The reading of a live page, with the placeholders that a replay of it will show."""
+        moment = datetime.fromtimestamp(recording.environment.clock, UTC)
+        reading = self.read(page, recording.url, moment)
+        stored = reading.values.model_dump(mode="json")
+        scrubbed = Expected.model_validate(_scrubbed(stored, recording.secrets))
+        return PageReading(scrubbed, reading.extraction)
+
+
+def stored_contract(folder: SessionFolder) -> type[Contract] | None:
+    stored = folder.manifest().contract
+    if stored is None:
+        return None
+    path = folder.path / MANIFEST
+    try:
+        return validated(ContractSpec, stored, path, "a session with a contract").to_contract()
+    except StoredFileError:
+        raise
+    except InputError as error:
+        raise StoredFileError(f"{path}: {error}") from None
+
+
+def stored_page(
+    folder: SessionFolder, name: str, contract: type[Contract] | None
+) -> tuple[Expected, ExpectationReader]:
+    expected, path = folder.expected(name), folder.path / (name + EXPECTED)
+    validated(PageFingerprint, expected.fingerprint, path, "a page with a fingerprint")
+    stored = expected.selector_set | {"snapshots": expected.selectors}
+    selector_set = validated(SelectorSet, stored, path, "a page with selectors")
+    return expected, ExpectationReader(contract, selector_set)
+
+
+def _scrubbed(value: Any, secrets: Mapping[str, str]) -> Any:
+    if isinstance(value, dict):
+        return {name: _scrubbed(item, secrets) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_scrubbed(item, secrets) for item in value]
+    return without_secrets(value, secrets) if isinstance(value, str) else value

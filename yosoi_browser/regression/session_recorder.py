@@ -1,0 +1,117 @@
+"""Writes pages into a session folder, for `record` and for `crawl --record`."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+import anyio
+
+from yosoi_browser.contract.base import ContractSpec
+from yosoi_browser.errors import InputError
+from yosoi_browser.page_capture import PageCapture
+from yosoi_browser.pipeline.pipeline import Pipeline
+from yosoi_browser.redaction.redactor import Redactor
+from yosoi_browser.regression.check import REPEATED_OPTIONS
+from yosoi_browser.regression.reading import ExpectationReader, PageReading
+from yosoi_browser.replay.exchange import PageRecording
+from yosoi_browser.replay.files.har_files import validated
+from yosoi_browser.replay.files.session import MANIFEST, Manifest, SessionFolder, page_name
+
+MAX_KINDS_LISTED = 12
+
+
+class SessionRecorder:
+    """Adds to the folder's session, or starts one. A page that is there already is replaced."""
+
+    def __init__(
+        self, folder: Path | str, pipeline: Pipeline, secret_patterns: Sequence[str] = ()
+    ) -> None:
+        self.folder = SessionFolder(folder)
+        self.names: list[str] = []
+        self._pipeline = pipeline
+        self._removed: Counter[str] = Counter()
+        self._writing = anyio.Lock()
+        if pipeline.config.replay:
+            raise InputError("a replay cannot be recorded; leave out --replay")
+        Redactor(secret_patterns)  # raises for one that does not compile
+        spec = pipeline.contract.to_spec() if pipeline.contract else None
+        # A check has only the stored form of the contract, so that is what is expected of it.
+        self._contract = spec.to_contract() if spec else None
+        options = pipeline.config.browser
+        storable = [pattern for pattern in secret_patterns if not _spells_a_secret(pattern)]
+        self._manifest = Manifest(
+            contract=spec.model_dump(mode="json", exclude_defaults=True) if spec else None,
+            browser={name: value for name in REPEATED_OPTIONS if (value := getattr(options, name))},
+            scrub_patterns=tuple(storable),
+            withheld_patterns=len(secret_patterns) - len(storable),
+        )
+        self._check_folder(spec)
+
+    def _check_folder(self, spec: ContractSpec | None) -> None:
+        path = self.folder.path
+        if path.exists() and not path.is_dir():
+            raise InputError(f"{path} is a file; give a folder for the session")
+        if not self.folder.exists or not self.folder.names():
+            if self.folder.exists:
+                self.folder.manifest()  # another tool's file of that name must not be replaced
+            return
+        old, new = self.folder.manifest(), self._manifest
+        old_spec = old.contract and validated(
+            ContractSpec, old.contract, path / MANIFEST, "a session"
+        )
+        if (old_spec.fingerprint if old_spec else None) != (spec.fingerprint if spec else None):
+            raise InputError(
+                f"{path} was recorded with another contract; give the same fields as then,"
+                " or record into a new folder"
+            )
+        if old.browser != new.browser:
+            raise InputError(
+                f"{path} was recorded with other browser options ({old.browser or 'none'});"
+                " give the same, or record into a new folder"
+            )
+        missing = [pattern for pattern in old.scrub_patterns if pattern not in new.scrub_patterns]
+        if missing or new.withheld_patterns < old.withheld_patterns:
+            raise InputError(
+                f"{path} was recorded with --scrub patterns"
+                f" ({', '.join(missing) or 'which were not stored'}); give them again"
+            )
+
+    async def add(self, recording: PageRecording, capture: PageCapture) -> PageReading:
+        """Call it after the page's extraction, so that what that has learnt is stored."""
+        selector_set = None
+        if self._contract:
+            choice = self._pipeline.cached(capture.final_url).choice(capture)
+            selector_set = choice.verification.selector_set
+        reading = ExpectationReader(self._contract, selector_set).read_recorded(capture, recording)
+        name = page_name(recording.url)
+        async with self._writing:
+            if not self.names:
+                self.folder.write_manifest(self._manifest)
+            write = partial(self.folder.write_page, recording, reading.values, name)
+            await anyio.to_thread.run_sync(write)
+            self.names.append(name)
+        self._removed.update(set(recording.removed.values()))
+        return reading
+
+    def summary(self) -> list[str]:
+        """What was written, and what was taken out of it."""
+        kinds = [
+            f"{kind} ({count} page{'s' * (count > 1)})"
+            for kind, count in self._removed.most_common()
+        ]
+        if rest := kinds[MAX_KINDS_LISTED:]:
+            kinds[MAX_KINDS_LISTED:] = [f"and {len(rest)} more"]
+        count = len(set(self.names))
+        return [
+            f"recorded {count} page{'s' * (count != 1)} in {self.folder.path}",
+            f"removed secrets: {', '.join(kinds) or 'none found'}",
+            "personal data and secrets with no telling name stay in: read it before you commit it",
+        ]
+
+
+def _spells_a_secret(pattern: str) -> bool:
+    """`--scrub hunter2` must not put into the session what it takes out of the pages."""
+    plain = re.sub(r"^\^|\$$|\\[bAZ]|\(\?[a-z]+\)|\\(?=\W)", "", pattern)
+    return bool(re.search(pattern, plain))

@@ -1,0 +1,1 @@
+"""Recordings on disk: HAR files and session folders."""

@@ -1,0 +1,307 @@
+"""HAR 1.2: ours, Chrome DevTools' and Playwright's. Names that start with `_` are extensions."""
+
+import base64
+import re
+import time
+from collections.abc import Callable
+from datetime import UTC, datetime
+from typing import Any, Literal, TypeAlias
+from urllib.parse import parse_qsl, urldefrag, urlencode, urlsplit
+
+from pydantic import BaseModel, Field
+
+from yosoi_browser.net.headers import HeaderPairs, header_value
+from yosoi_browser.replay.exchange import (
+    Environment,
+    Exchange,
+    PageRecording,
+    Request,
+    SocketMessage,
+)
+
+CREATOR = "yosoi-browser"
+FORMAT_VERSION = 1
+PAGE_ID = "page"
+TEXT_FRAME, BINARY_FRAME = 1, 2
+SCHEMES = ("http:", "https:", "ws:", "wss:")
+
+
+class _Pair(BaseModel):
+    name: str
+    value: str = ""
+
+
+class Content(BaseModel):
+    """The body of a request or of a response."""
+
+    size: int = 0
+    mimeType: str | None = None
+    text: str | None = None
+    encoding: str | None = None
+    params: list[_Pair] = []
+    file: str | None = Field(default=None, alias="_file")
+    ending: str | None = Field(default=None, alias="_ending")
+
+
+class _HarRequest(BaseModel):
+    method: str
+    url: str
+    headers: list[_Pair] = []
+    postData: Content | None = None
+
+
+class _HarResponse(BaseModel):
+    status: int
+    statusText: str = ""
+    headers: list[_Pair] = []
+    content: Content = Content()
+    redirectURL: str | None = None
+
+
+class _Frame(BaseModel):
+    type: str
+    opcode: int = TEXT_FRAME
+    data: str = ""
+    after: int = Field(default=0, alias="_after")
+
+
+class _Event(BaseModel):
+    eventName: str = "message"
+    eventId: str = ""
+    data: str = ""
+
+
+class _HarEntry(BaseModel):
+    pageref: str | None = None
+    startedDateTime: datetime | None = None
+    request: _HarRequest
+    response: _HarResponse
+    kind: str | None = Field(default=None, alias="_resourceType")
+    state: Literal["streaming", "unanswered", "failed", "body_missing"] | None = Field(
+        default=None, alias="_state"
+    )
+    frames: list[_Frame] = Field(default=[], alias="_webSocketMessages")
+    events: list[_Event] = Field(default=[], alias="_eventSourceMessages")
+
+
+class _HarPage(BaseModel):
+    id: str | None = None
+    url: str | None = Field(default=None, alias="_url")
+    environment: Environment | None = Field(default=None, alias="_environment")
+
+
+class _Log(BaseModel):
+    pages: list[_HarPage] = []
+    entries: list[_HarEntry]
+
+
+class Har(BaseModel):
+    log: _Log
+
+
+StoreBody: TypeAlias = Callable[[bytes, str], dict[str, Any]]
+"""Given a body and its type, puts it somewhere and returns the HAR fields that say where."""
+ReadFile: TypeAlias = Callable[[Content], bytes]
+
+
+def to_har(recording: PageRecording, store_body: StoreBody) -> dict[str, Any]:
+    """Durations are left at zero: they would change every line of a diff, and are not replayed."""
+    environment = recording.environment
+    started = datetime.fromtimestamp(environment.clock, UTC).isoformat(timespec="milliseconds")
+    page = {
+        "id": PAGE_ID,
+        "title": recording.url,
+        "startedDateTime": started,
+        "pageTimings": {},
+        "_url": recording.url,
+        "_environment": environment.model_dump(mode="json", exclude_none=True),
+    }
+    return {
+        "log": {
+            "version": "1.2",
+            "creator": {"name": CREATOR, "version": str(FORMAT_VERSION)},
+            "_version": FORMAT_VERSION,
+            "pages": [page],
+            "entries": [_entry(item, started, store_body) for item in recording.exchanges],
+        }
+    }
+
+
+def inline_body(body: bytes, _content_type: str = "") -> dict[str, Any]:
+    try:
+        return {"text": body.decode()}
+    except UnicodeDecodeError:
+        return {"text": base64.b64encode(body).decode(), "encoding": "base64"}
+
+
+def from_har(har: Har, read_file: ReadFile) -> list[PageRecording]:
+    """One recording for each page of ours. Another tool's pages share a cache and cookies, so
+    they stay together as one. Raises ValueError for base64 that is cut short."""
+    entries = [entry for entry in har.log.entries if entry.request.url.startswith(SCHEMES)]
+    is_alone = len(har.log.pages) == 1
+    ours = [
+        PageRecording(
+            page.url,
+            _with_cached_bodies(
+                [_exchange(e, read_file) for e in entries if is_alone or e.pageref == page.id]
+            ),
+            page.environment,
+        )
+        for page in har.log.pages
+        if page.url and page.environment
+    ]
+    if ours:
+        return ours
+    exchanges = [_mended(_exchange(entry, read_file), entry.response) for entry in entries]
+    clock = min((item.started_at for item in exchanges if item.started_at), default=time.time())
+    url = exchanges[0].request.url if exchanges else ""
+    return [PageRecording(url, _with_cached_bodies(exchanges), Environment(clock=clock))]
+
+
+def _entry(exchange: Exchange, started: str, store_body: StoreBody) -> dict[str, Any]:
+    request = exchange.request
+    content = {"size": len(exchange.body), "mimeType": exchange.content_type or "x-unknown"}
+    entry: dict[str, Any] = {
+        "pageref": PAGE_ID,
+        "startedDateTime": started,
+        "time": 0,
+        "_resourceType": request.kind,
+        "request": {
+            "method": request.method,
+            "url": request.url,
+            **_message_fields(request.headers, request.body),
+            "queryString": _listed(tuple(parse_qsl(urlsplit(request.url).query, True))),
+        },
+        "response": {
+            "status": exchange.status,
+            "statusText": exchange.status_text,
+            **_message_fields(exchange.headers, exchange.body),
+            "redirectURL": header_value(exchange.headers, "location") or "",
+            "content": content
+            | (store_body(exchange.body, exchange.content_type) if exchange.body else {"text": ""}),
+        },
+        "cache": {},
+        "timings": {"send": 0, "wait": 0, "receive": 0},
+    }
+    if request.body:
+        entry["request"]["postData"] = {"mimeType": request.content_type} | inline_body(
+            request.body
+        )
+    if exchange.state != "answered":
+        entry["_state"] = exchange.state
+    if exchange.messages:
+        entry["_webSocketMessages"] = [_frame(message) for message in exchange.messages]
+    return entry
+
+
+def _message_fields(headers: HeaderPairs, body: bytes) -> dict[str, Any]:
+    return {
+        "httpVersion": "HTTP/1.1",
+        "cookies": [],
+        "headers": _listed(headers),
+        "headersSize": -1,
+        "bodySize": len(body),
+    }
+
+
+def _listed(pairs: HeaderPairs) -> list[dict[str, str]]:
+    return [{"name": name, "value": value} for name, value in pairs]
+
+
+def _frame(message: SocketMessage) -> dict[str, Any]:
+    data = message.data
+    return {
+        "type": "send" if message.sent else "receive",
+        "time": 0,
+        "opcode": TEXT_FRAME if isinstance(data, str) else BINARY_FRAME,
+        "data": data if isinstance(data, str) else base64.b64encode(data).decode(),
+        "_after": message.after,
+    }
+
+
+def _exchange(entry: _HarEntry, read_file: ReadFile) -> Exchange:
+    response, content, url = entry.response, entry.response.content, entry.request.url
+    kind = "websocket" if url.startswith("ws") else (entry.kind or "other").lower()
+    return Exchange(
+        Request(
+            entry.request.method.upper(),
+            urldefrag(url).url,
+            _pairs(entry.request.headers),
+            _body(entry.request.postData or Content(), read_file),
+            kind,
+        ),
+        entry.state or ("answered" if response.status > 0 or kind == "websocket" else "failed"),
+        response.status,
+        response.statusText,
+        _pairs(response.headers),
+        _body(content, read_file) or b"".join(map(_event_text, entry.events)),
+        [_message(frame) for frame in entry.frames if frame.opcode in (TEXT_FRAME, BINARY_FRAME)],
+        entry.startedDateTime.timestamp() if entry.startedDateTime else 0.0,
+    )
+
+
+def _mended(exchange: Exchange, response: _HarResponse) -> Exchange:
+    """Other tools store text as UTF-8 whatever it was sent as, and leave some things out."""
+    content = response.content
+    content_type = exchange.content_type or (content.mimeType or "").replace("x-unknown", "")
+    if (
+        not content.encoding
+        and not exchange.body.isascii()
+        and "text" in inline_body(exchange.body)
+    ):
+        content_type = re.sub(r";\s*charset=[^;]*", "", content_type or "text/plain", flags=re.I)
+        content_type += "; charset=utf-8"
+    added = {"content-type": content_type}
+    if response.redirectURL and not header_value(exchange.headers, "location"):
+        added["location"] = response.redirectURL
+    kept = [pair for pair in exchange.headers if pair[0] not in added]
+    exchange.headers = (*kept, *(pair for pair in added.items() if pair[1]))
+    if "event-stream" in content_type and exchange.state == "answered":
+        exchange.state = "streaming"
+    elif content.size > 0 and not exchange.body and exchange.status == 200:
+        exchange.state = "body_missing" if exchange.request.method != "HEAD" else "answered"
+    return exchange
+
+
+def _with_cached_bodies(exchanges: list[Exchange]) -> list[Exchange]:
+    """A replay starts with an empty cache, so "not modified" has to become the thing itself."""
+    whole = {item.request.url: item for item in exchanges if item.status == 200 and item.body}
+    for item in exchanges:
+        if item.status == 200 and item.body:
+            whole[item.request.url] = item
+        elif item.status == 304 or item.state == "body_missing":
+            source = item if item.body else whole.get(item.request.url)
+            if source and item.request.method == "GET":
+                item.state, item.status, item.status_text = "answered", 200, "OK"
+                item.headers, item.body = source.headers, source.body
+            else:
+                item.state = "body_missing"
+    return exchanges
+
+
+def _pairs(pairs: list[_Pair]) -> HeaderPairs:
+    return tuple(
+        (pair.name.lower(), value)
+        for pair in pairs
+        if not pair.name.startswith(":")
+        for value in pair.value.split("\n")
+    )
+
+
+def _body(content: Content, read_file: ReadFile) -> bytes:
+    if content.file is not None:
+        return read_file(content)
+    if content.text and content.encoding == "base64":
+        return base64.b64decode(content.text)
+    text = content.text or urlencode([(pair.name, pair.value) for pair in content.params])
+    return text.encode(errors="replace")
+
+
+def _message(frame: _Frame) -> SocketMessage:
+    data = frame.data if frame.opcode == TEXT_FRAME else base64.b64decode(frame.data)
+    return SocketMessage(frame.type == "send", data, frame.after)
+
+
+def _event_text(event: _Event) -> bytes:
+    data = "".join(f"data: {line}\n" for line in event.data.split("\n"))
+    return f"event: {event.eventName}\nid: {event.eventId}\n{data}\n".encode(errors="replace")

@@ -1,0 +1,1 @@
+"""Answering a browser from a recording."""

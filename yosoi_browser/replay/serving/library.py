@@ -1,0 +1,83 @@
+"""The pages that a replay can serve: those of a session folder, or whatever HAR files hold."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from difflib import get_close_matches
+from functools import cached_property, lru_cache, partial
+from pathlib import Path
+
+from yosoi_browser.errors import StoredFileError
+from yosoi_browser.redaction.redactor import Redactor
+from yosoi_browser.replay.exchange import PageRecording, Request
+from yosoi_browser.replay.files.har_files import read_har
+from yosoi_browser.replay.files.session import SessionFolder, page_key
+from yosoi_browser.replay.matching.matcher import Matcher, lookup_key
+
+PAGES_KEPT_IN_MEMORY = 16
+
+
+class Library:
+    """`readers` gives each page's recording by the page's URL. They are read when needed."""
+
+    def __init__(
+        self, readers: Mapping[str, Callable[[], PageRecording]], redactor: Redactor | None = None
+    ) -> None:
+        self.redactor = redactor or Redactor()
+        self._readers = {page_key(url) if url else "": read for url, read in readers.items()}
+        self._read = lru_cache(PAGES_KEPT_IN_MEMORY)(lambda key: self._readers[key]())
+
+    @classmethod
+    def of(cls, recording: PageRecording) -> "Library":
+        return cls({recording.url: lambda: recording})
+
+    @classmethod
+    def open(cls, path: Path) -> "Library":
+        folder = SessionFolder(path)
+        if folder.exists:
+            redactor = Redactor(folder.manifest().scrub_patterns)
+            pages = {folder.expected(n).url: partial(folder.recording, n) for n in folder.names()}
+            if not pages:
+                raise StoredFileError(f"{path} holds no page; record one into it first")
+            return cls(pages, redactor)
+        files = sorted(path.glob("*.har")) if path.is_dir() else [path]
+        if not files or not path.exists():
+            raise StoredFileError(
+                f"{path} is neither a recorded session nor a HAR file; check the path,"
+                " or make one with `record URL --session DIR`"
+            )
+        recordings = [recording for file in files for recording in read_har(file)]
+        return cls({item.url: partial(lambda known: known, item) for item in recordings})
+
+    def __iter__(self) -> Iterator[PageRecording]:
+        return map(self._read, self._readers)
+
+    def own_recording(self, url: str) -> PageRecording | None:
+        key = page_key(url, self.redactor)
+        return self._read(key) if key in self._readers else None
+
+    def has_page(self, url: str) -> bool:
+        return page_key(url, self.redactor) in self._readers or bool(self._met_on_the_way(url))
+
+    def recording_for(self, url: str) -> PageRecording:
+        """The page's own, or one that loaded it on the way, or the one with the nearest URL."""
+        if found := self.own_recording(url) or self._met_on_the_way(url):
+            return found
+        key = page_key(url, self.redactor)
+        return self._read(get_close_matches(key, self._readers, n=1, cutoff=0)[0])
+
+    def holding(self, url: str) -> Iterator[PageRecording]:
+        """The recordings in which this address was asked for, with whatever query."""
+        return map(self._read, self._addresses.get(lookup_key(url, self.redactor), ()))
+
+    def _met_on_the_way(self, url: str) -> PageRecording | None:
+        request = Request("GET", url.partition("#")[0], kind="document")
+        fitting = (r for r in self.holding(url) if Matcher(r, url, self.redactor).take(request))
+        return next(fitting, None)
+
+    @cached_property
+    def _addresses(self) -> dict[str, list[str]]:
+        index = defaultdict(list)
+        for key in self._readers:
+            for address in {lookup_key(item.request.url) for item in self._read(key).exchanges}:
+                index[address].append(key)
+        return index

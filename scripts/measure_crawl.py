@@ -30,10 +30,12 @@ import psutil
 
 import yosoi_browser as ys
 from yosoi_browser.crawler.frontier.queue import Entry, Frontier
-from yosoi_browser.crawler.jobs import Download, FetchedPage, PageJob, Screen
+from yosoi_browser.crawler.jobs import FetchedPage, PageJob, Screen
 from yosoi_browser.crawler.loaders.page_reading import read_page
 from yosoi_browser.crawler.run import run_crawl
 from yosoi_browser.crawler.storage.database import open_database
+from yosoi_browser.net.exchange import Exchange
+from yosoi_browser.net.request import Request
 
 MEGABYTE = 1_000_000
 
@@ -147,7 +149,11 @@ def frontier(folder: Path, urls: int = 1_000_000, taken: int = 20_000) -> bool:
         for start in range(0, urls, 1000):
             with database.transaction():
                 for number in range(start, start + 1000):
-                    queue.add(Entry(f"https://shop.example/product/{number}?colour=blue", depth=1))
+                    queue.add(
+                        Entry(
+                            Request(f"https://shop.example/product/{number}?colour=blue"), depth=1
+                        )
+                    )
         times = []
         for _ in range(taken):
             began = time.perf_counter()
@@ -189,8 +195,8 @@ class Unrendered:
             screens=(Screen(extraction),),
         )
 
-    async def download(self, url: str, max_bytes: int) -> Download:
-        return Download(404)
+    async def download(self, url: str, max_bytes: int) -> Exchange:
+        return Exchange(Request(url), status=404)
 
 
 def ceiling(folder: Path, pages: int = 20_000) -> bool:

@@ -1,57 +1,25 @@
 """What has been released keeps working: names, arguments, flags and stored files.
 
-`samples/` was written by a release, so never write it again; add a folder for a new format
-version. After adding to the public surface, pin it with `python -m tests.test_compatibility`.
+The folders of `samples/` were written by releases, so never write one again.
+`scripts/check_release.py` adds one for a further release, and runs these tests on it.
 """
 
-import dataclasses
-import inspect
 import json
+import os
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
-import pydantic
 import pytest
-import typer.main
 
 import yosoi_browser as ys
 from tests.commands import run
-from yosoi_browser.cli.app import app
+from tests.surface import surface
 
 SAMPLES = Path(__file__).parent / "samples"
-PINNED = SAMPLES / "public_surface.json"
+RELEASES = sorted(Path(os.environ.get("YOSOI_RELEASES", SAMPLES)).glob("release_*"))
 FIELDS = ("--field", "title", "--field", "price")
-
-
-def parameters(function):
-    return [name for name in inspect.signature(function).parameters if name not in ("self", "cls")]
-
-
-def members(thing):
-    if not inspect.isclass(thing):
-        return parameters(thing)
-    found = []
-    if dataclasses.is_dataclass(thing):
-        found += [field.name for field in dataclasses.fields(thing)]
-    elif issubclass(thing, pydantic.BaseModel):
-        found += thing.model_fields
-    elif inspect.isfunction(vars(thing).get("__init__")):
-        found += parameters(thing.__init__)
-    for name in vars(thing):
-        if not name.startswith(("_", "model_")):
-            member = getattr(thing, name, None)
-            method = inspect.isfunction(member) or inspect.ismethod(member)
-            found += [name, *(f"{name}({p})" for p in (parameters(member) if method else ()))]
-    return found
-
-
-def surface():
-    commands = typer.main.get_command(app).commands
-    found = {name: members(getattr(ys, name)) for name in ys.__all__} | {
-        f"yosoi-browser {name}": [o for p in command.params for o in p.opts if o.startswith("-")]
-        for name, command in commands.items()
-    }
-    return {name: " ".join(sorted(set(parts))) for name, parts in found.items()}
 
 
 @pytest.fixture
@@ -59,9 +27,51 @@ def stored(tmp_path):
     return Path(shutil.copytree(SAMPLES / "version_1", tmp_path / "copy"))
 
 
-def test_the_public_surface_is_the_pinned_one():
-    assert surface() == json.loads(PINNED.read_text())
+@pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
+def release(request, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(request.param, tmp_path / "copy"))
+    return json.loads(Path("truth.json").read_text("utf-8"))
+
+
+def test_no_public_name_parameter_or_flag_is_gone(release):
+    today = surface()
+    for name, members in json.loads(Path("surface.json").read_text()).items():
+        assert set(members.split()) - set(today[name].split()) == set(), name
     assert sorted(ys.__all__) == sorted(ys._HOME_OF)
+
+
+def test_a_releases_cache_serves_its_capture(release):
+    [page] = ys.scrape_sync("capture.json", ["title", "price"], state_dir="state").pages
+    assert [page.records[0]["title"], page.records[0]["price"]] == release["products"][0]
+    assert {result.origin for result in page.extraction.fields.values()} == {"cache"}
+    stored = json.loads(Path("capture.json").read_text("utf-8"))
+    assert ys.read_page("capture.json").to_json() == stored
+
+
+def test_a_releases_atoms_open(release):
+    atoms = ys.AtomStore("state/atoms.json").all()
+    assert {(atom.field_name, atom.source) for atom in atoms} >= {
+        ("title", "verified"),
+        ("price", "verified"),
+    }
+
+
+def test_a_releases_recording_passes(release):
+    result = ys.check_sync("session")
+    assert result.ok, str(result)
+    assert len(result.pages) == len(release["products"]) + 1
+
+
+def test_a_releases_crawl_resumes_with_no_page_lost_or_repeated(release):
+    with closing(sqlite3.connect("crawl/crawl.db")) as database:
+        [(done_before,)] = database.execute("SELECT count(*) FROM pages")
+    run("crawl", *release["crawl"], "--replay", "session", cwd=".")
+    records, pages = (
+        [*map(json.loads, Path(f"crawl/{name}.jsonl").read_bytes().splitlines())]
+        for name in ("records", "pages")
+    )
+    assert sorted([it["title"], it["price"]] for it in records) == sorted(release["products"])
+    assert done_before < len(pages) == len(release["products"]) + 1
 
 
 def test_a_capture_and_a_selector_cache(stored):
@@ -94,7 +104,3 @@ def test_an_unfinished_crawl_goes_on(stored):
     run("crawl", url, *FIELDS, *options, cwd=stored)
     lines = (stored / "crawl" / "records.jsonl").read_text().splitlines()
     assert [json.loads(line)["title"] for line in lines] == ["Blue kettle", "Steel toaster"]
-
-
-if __name__ == "__main__":
-    PINNED.write_text(json.dumps(surface(), indent=2) + "\n")

@@ -5,25 +5,37 @@ line and the pytest plugin start quickly.
 """
 
 import importlib
+import logging
 from typing import TYPE_CHECKING, Any
 
 _HOMES = {
-    "api.blocking": "capture_sync scrape_sync",
+    "api.capture": "capture capture_sync",
+    "api.check": "CheckResult check check_sync",
+    "api.compare": "CompareResult compare compare_sync",
+    "api.crawl": "CrawlResult crawl crawl_sync",
+    "api.pages": "read_page",
+    "api.record": "record record_sync",
+    "api.records": "export",
+    "api.scrape": "ScrapeResult ScrapedPage scrape scrape_sync",
+    "api.url_lists": "read_urls",
     "browser": "Browser BrowserOptions",
-    "page_capture": "PageCapture",
     "contract.base": "Contract ContractSpec",
     "contract.fields": "Author BodyText Datetime Field Price Rating Title Url register_type",
     "contract.ready_made": "JobPosting NewsArticle Product Video",
-    "crawler": "CrawlOptions CrawlSummary CrawledPage crawl",
+    "crawler.options": "CrawlOptions",
+    "crawler.results": "CrawlSummary CrawledPage",
     "errors": "BrowserCrashedError BrowserUnavailableError CaptureError CrawlError"
     " ExampleNotFoundError InputError InvalidSelectorError InvalidUrlError ModelError"
     " StoredFileError YosoiError",
+    "extraction.records": "InvalidRecordError",
     "extraction.results": "Extraction FieldResult Heal",
     "fingerprint": "PageFingerprint PageSimilarity Template group_templates page_shape_fp"
     " weighted_jaccard",
     "page.ax": "AxSnapshot",
+    "page_capture": "PageCapture",
     "pipeline.config": "Config",
     "pipeline.pipeline": "Pipeline",
+    "regression.record": "RecordResult",
     "selectors.atoms": "FieldAtom",
     "selectors.entry": "FieldSelectors SelectorEntry SelectorLevel css discover jsonld regex xpath",
     "selectors.snapshot": "CacheVerdict SelectorSnapshot SnapshotMap",
@@ -41,11 +53,14 @@ __all__ = [
     "BrowserUnavailableError",
     "CacheVerdict",
     "CaptureError",
+    "CheckResult",
+    "CompareResult",
     "Config",
     "Contract",
     "ContractSpec",
     "CrawlError",
     "CrawlOptions",
+    "CrawlResult",
     "CrawlSummary",
     "CrawledPage",
     "Datetime",
@@ -57,6 +72,7 @@ __all__ = [
     "FieldSelectors",
     "Heal",
     "InputError",
+    "InvalidRecordError",
     "InvalidSelectorError",
     "InvalidUrlError",
     "JobPosting",
@@ -69,6 +85,9 @@ __all__ = [
     "Price",
     "Product",
     "Rating",
+    "RecordResult",
+    "ScrapeResult",
+    "ScrapedPage",
     "SelectorEntry",
     "SelectorLevel",
     "SelectorSnapshot",
@@ -79,23 +98,46 @@ __all__ = [
     "Url",
     "Video",
     "YosoiError",
+    "capture",
     "capture_sync",
+    "check",
+    "check_sync",
+    "compare",
+    "compare_sync",
     "crawl",
+    "crawl_sync",
     "css",
     "discover",
+    "export",
     "group_templates",
     "jsonld",
     "page_shape_fp",
+    "read_page",
+    "read_urls",
+    "record",
+    "record_sync",
     "regex",
     "register_type",
+    "scrape",
     "scrape_sync",
     "weighted_jaccard",
     "xpath",
 ]
 __version__ = "0.1.0"
 
+# Without a handler, Python would print warnings itself.
+logging.getLogger(__name__).addHandler(logging.NullHandler())
+
 if TYPE_CHECKING:
-    from yosoi_browser.api.blocking import capture_sync, scrape_sync
+    from yosoi_browser.api.capture import capture, capture_sync
+    from yosoi_browser.api.check import CheckResult, check, check_sync
+    from yosoi_browser.api.compare import CompareResult, compare, compare_sync
+    from yosoi_browser.api.crawl import CrawlResult, crawl, crawl_sync
+    from yosoi_browser.api.pages import read_page
+    from yosoi_browser.api.record import record, record_sync
+    from yosoi_browser.api.records import export
+    from yosoi_browser.api.scrape import ScrapedPage, ScrapeResult, scrape, scrape_sync
+    from yosoi_browser.api.url_lists import read_urls
     from yosoi_browser.browser import Browser, BrowserOptions
     from yosoi_browser.contract.base import Contract, ContractSpec
     from yosoi_browser.contract.fields import (
@@ -110,7 +152,8 @@ if TYPE_CHECKING:
         register_type,
     )
     from yosoi_browser.contract.ready_made import JobPosting, NewsArticle, Product, Video
-    from yosoi_browser.crawler import CrawledPage, CrawlOptions, CrawlSummary, crawl
+    from yosoi_browser.crawler.options import CrawlOptions
+    from yosoi_browser.crawler.results import CrawledPage, CrawlSummary
     from yosoi_browser.errors import (
         BrowserCrashedError,
         BrowserUnavailableError,
@@ -124,6 +167,7 @@ if TYPE_CHECKING:
         StoredFileError,
         YosoiError,
     )
+    from yosoi_browser.extraction.records import InvalidRecordError
     from yosoi_browser.extraction.results import Extraction, FieldResult, Heal
     from yosoi_browser.fingerprint import (
         PageFingerprint,
@@ -137,6 +181,7 @@ if TYPE_CHECKING:
     from yosoi_browser.page_capture import PageCapture
     from yosoi_browser.pipeline.config import Config
     from yosoi_browser.pipeline.pipeline import Pipeline
+    from yosoi_browser.regression.record import RecordResult
     from yosoi_browser.selectors.atoms import FieldAtom
     from yosoi_browser.selectors.entry import (
         FieldSelectors,

@@ -9,11 +9,14 @@ YosoiError                     exit code 1
 │   └── BrowserUnavailableError
 ├── CaptureError               one page could not be had; `.reason` is for counting
 │   └── BrowserCrashedError    not the page's fault as far as we know, so worth a retry
+├── InvalidRecordError         also pydantic's ValidationError; in extraction/records.py
 ├── ModelError
 └── CrawlError
 
 A message is one line that names the cause and the cure.
 """
+
+from yosoi_browser.outcomes import Outcome
 
 
 class YosoiError(Exception):
@@ -51,7 +54,7 @@ class BrowserUnavailableError(InputError):
 class CaptureError(YosoiError):
     """One page could not be captured."""
 
-    def __init__(self, message: str, reason: str = "failed") -> None:
+    def __init__(self, message: str, reason: Outcome = "failed") -> None:
         super().__init__(message)
         self.reason = reason
 

@@ -1,19 +1,23 @@
 """A page's evidence and its fingerprint, as a plain value."""
 
+import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 from yosoi_browser.errors import InputError, StoredFileError
 from yosoi_browser.fingerprint import PageFingerprint
-from yosoi_browser.net.headers import header_pairs
+from yosoi_browser.net.headers import header_pairs, header_value
+from yosoi_browser.outcomes import PageOutcome, StopReason, Tier
 from yosoi_browser.page.ax import AxSnapshot
 from yosoi_browser.page.dom import Document
 from yosoi_browser.page.links import links_of
-from yosoi_browser.redaction.redactor import Redactor
+from yosoi_browser.redaction.redactor import Redaction, Redactor, redact_url
 
 FORMAT_VERSION = 1
+HREF = re.compile(r"href=(?:\"[^\"]*|'[^']*|[^\s>]*)")
+PARSED = ("document", "source", "fingerprint")
 STORED_TYPES: dict[str, type] = {
     "url": str,
     "final_url": str,
@@ -34,6 +38,9 @@ class PageCapture:
     `outcome` is `ok`, `http_error`, `challenge`, `login_wall` or `not_html`. `stop_reason` says
     why waiting ended, `partial` that more may have been coming, and `truncated` that the page
     is past a size limit. `ax_snapshot` becomes an `AxSnapshot` and `headers` name/value pairs.
+
+    A browser's capture has no secrets in these attributes. Records and links are read from
+    `source`, which is the page as it came.
     """
 
     url: str
@@ -43,14 +50,13 @@ class PageCapture:
     endpoints: Any = None
     final_url: str = ""
     status: int = 200
-    outcome: str = "ok"
-    stop_reason: str = "given"
+    outcome: PageOutcome = "ok"
+    stop_reason: StopReason = "given"
     partial: bool = False
     truncated: bool = False
-    tier: str = "browser"
+    tier: Tier = "browser"
     screenshot: bytes | None = field(default=None, compare=False)
-    # A crawler has to follow links as they are. These two are set only where scrubbing changed
-    # them, and are neither shown nor stored.
+    # Set only where redaction changed them, and neither shown nor stored.
     unscrubbed_url: str | None = field(default=None, compare=False)
     unscrubbed_links: tuple[str, ...] | None = field(default=None, compare=False)
 
@@ -75,12 +81,32 @@ class PageCapture:
 
     @cached_property
     def document(self) -> Document:
-        return Document(self.html, self.final_url)
+        return Document(self.html, self.final_url, header_value(self.headers, "content-type"))
+
+    @cached_property
+    def source(self) -> Document:
+        """The page with its secrets. What is read from it passes `redaction` before it is shown."""
+        original = vars(self).get("_original")
+        if original is None or original == (self.html, self.final_url):
+            return self.document
+        return Document(original[0], original[1], header_value(self.headers, "content-type"))
+
+    @cached_property
+    def redaction(self) -> Redaction:
+        """Knows this page's secrets."""
+        redaction = Redaction(Redactor())
+        redaction.html(self.html)
+        return redaction
+
+    @property
+    def is_redacted(self) -> bool:
+        """False for a page that the caller supplied, and whose secrets the caller already has."""
+        return "_original" in vars(self)
 
     @cached_property
     def fingerprint(self) -> PageFingerprint:
         return PageFingerprint.of(
-            self.document,
+            self.source,
             ax_snapshot=self.ax_snapshot,
             headers=self.headers,
             endpoints=self.endpoints,
@@ -88,9 +114,39 @@ class PageCapture:
 
     @property
     def links(self) -> list[str]:
-        """The page's absolute links, fit to be followed: scrub them before showing them."""
+        """The page's absolute links, fit to be followed: redact them before showing them."""
         known = self.unscrubbed_links
-        return links_of(self.document) if known is None else list(known)
+        return links_of(self.source) if known is None else list(known)
+
+    def redacted(self, redactor: Redactor) -> "PageCapture":
+        """This capture without its secrets, and with itself as the `source`."""
+        redaction = Redaction(redactor)
+        html, final_url = redaction.html(self.html), redaction.url(self.final_url)
+        links_changed = final_url != self.final_url or (
+            html != self.html and HREF.findall(html) != HREF.findall(self.html)
+        )
+        capture = replace(
+            self,
+            url=redaction.url(self.url),
+            final_url=final_url,
+            html=html,
+            ax_snapshot=self.ax_snapshot and self.ax_snapshot.renamed(redaction.text),
+            headers=self.headers and redaction.headers(self.headers),
+            endpoints=self.endpoints and sorted(set(map(redaction.endpoint, self.endpoints))),
+            unscrubbed_url=None if final_url == self.final_url else self.final_url,
+            unscrubbed_links=tuple(self.links) if links_changed else None,
+        )
+        original = self.html, self.final_url
+        vars(capture).update(_original=original, redaction=redaction, source=self.document)
+        if (html, final_url) == original:
+            vars(capture)["document"] = self.document  # one parse a page
+        return capture
+
+    def marked(self, **marks: Any) -> "PageCapture":
+        """The same page with another `outcome`, `stop_reason`, `partial` or `screenshot`."""
+        capture = object.__new__(PageCapture)
+        vars(capture).update(vars(self), **marks)
+        return capture
 
     def to_json(self) -> dict[str, Any]:
         """The stored form, as JSON-ready values. It has no screenshot."""
@@ -125,11 +181,11 @@ class PageCapture:
             raise StoredFileError(f"this capture is damaged ({error}); capture it again") from None
 
     def __getstate__(self) -> dict[str, Any]:
-        return {item.name: getattr(self, item.name) for item in fields(self)}  # no parsed tree
+        return {name: value for name, value in vars(self).items() if name not in PARSED}
 
     def __repr__(self) -> str:
         return (
-            f"PageCapture({Redactor().url(self.url)!r}, status={self.status},"
+            f"PageCapture({redact_url(self.url)!r}, status={self.status},"
             f" outcome={self.outcome!r}, stop_reason={self.stop_reason!r},"
             f" html=<{len(self.html)} characters>)"
         )

@@ -131,6 +131,6 @@ async def test_scrolling_gets_every_row_once(scrolling, serve, script):
 
 
 async def test_scrolling_ends_at_its_cap(scrolling, serve, monkeypatch):
-    monkeypatch.setattr("yosoi_browser.browser.reading.page_reader.MAX_SCROLL_LOADS", 4)
+    monkeypatch.setattr("yosoi_browser.browser.steps.scroll.MAX_SCROLL_LOADS", 4)
     capture = await scrolling.capture(serve({"/": page(ROWS + INFINITE % (10**6, 3))}).url)
     assert (capture.stop_reason, capture.partial) == ("scroll_limit", True)

@@ -9,9 +9,10 @@ import time
 import psutil
 
 import yosoi_browser as ys
-from yosoi_browser.crawler.jobs import Download
 from yosoi_browser.crawler.loaders.page_reading import read_page
 from yosoi_browser.crawler.run import run_crawl
+from yosoi_browser.net.exchange import Exchange
+from yosoi_browser.net.request import Request
 
 
 class Item(ys.Contract):
@@ -67,7 +68,7 @@ class Unrendered:
         return read_page(job, [capture], keep=job.wants_capture)
 
     async def download(self, url, max_bytes):
-        return Download(404)
+        return Exchange(Request(url), status=404)
 
 
 def unrendered(site, urls, folder, contract=None, **options):

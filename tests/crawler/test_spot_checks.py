@@ -13,6 +13,7 @@ from yosoi_browser.crawler.policy.shortcuts import (
     ShortcutLoad,
     Shortcuts,
 )
+from yosoi_browser.net.request import Request
 
 pytestmark = pytest.mark.anyio
 
@@ -22,7 +23,7 @@ SPOT_CHECK = PROOFS + FIRST_CHECK_INTERVAL
 def fetched(number, tier="browser", link="/"):
     url = f"http://shop.test/item/{number}"
     capture = ys.PageCapture(url, item(number, link), status=200, tier=tier)
-    return read_page(PageJob(url), [capture], keep=False)
+    return read_page(PageJob(Request(url)), [capture], keep=False)
 
 
 def numbers(attempts):
@@ -31,7 +32,9 @@ def numbers(attempts):
 
 def attempt_at(number):
     page = fetched(number, "http")
-    return ShortcutLoad(Entry(page.url, id=number), "http", page, number, number + 0.5, True)
+    return ShortcutLoad(
+        Entry(Request(page.url), id=number), "http", page, number, number + 0.5, True
+    )
 
 
 async def with_two_checks_running():

@@ -1,7 +1,7 @@
 import pytest
 
 import yosoi_browser as ys
-from yosoi_browser.api.url_lists import read_url_list
+from yosoi_browser.api.url_lists import read_urls
 
 A, B = "https://a.test/x?ids=1,2", "https://b.test/#/y"
 
@@ -26,13 +26,13 @@ A, B = "https://a.test/x?ids=1,2", "https://b.test/#/y"
 )
 def test_a_list_as_people_save_it(tmp_path, text, encoding):
     (tmp_path / "urls").write_bytes(text.encode(encoding))
-    assert read_url_list(tmp_path / "urls") == [A, B]
+    assert read_urls(tmp_path / "urls") == [A, B]
 
 
 def test_commas_in_every_url_do_not_make_a_table(tmp_path):
     urls = ["https://a.test/x?ids=1,2", "https://a.test/x?ids=3,4"]
     (tmp_path / "urls").write_text("\n".join(urls))
-    assert read_url_list(tmp_path / "urls") == urls
+    assert read_urls(tmp_path / "urls") == urls
 
 
 @pytest.mark.parametrize(
@@ -51,4 +51,4 @@ def test_commas_in_every_url_do_not_make_a_table(tmp_path):
 def test_a_bad_list_names_the_cause(tmp_path, text, message):
     (tmp_path / "urls").write_text(text)
     with pytest.raises(ys.InputError, match=message):
-        read_url_list(tmp_path / "urls")
+        read_urls(tmp_path / "urls")

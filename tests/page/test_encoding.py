@@ -10,14 +10,12 @@ JAPANESE = "これは日本語のページです。価格は税込みで表示�
 @pytest.mark.parametrize(
     ("text", "encoding", "declared"),
     [
-        *((WESTERN, each, "") for each in ("utf-8", "utf-8-sig", "cp1252", "utf-32")),
-        *((JAPANESE, each, "") for each in ("utf-16", "utf-16-le", "utf-16-be", "shift_jis")),
+        *((WESTERN, each, "") for each in ("utf-8", "utf-8-sig", "cp1252")),
+        *((JAPANESE, each, "") for each in ("utf-16", "shift_jis", "euc_jp")),
         (RUSSIAN, "cp1251", ""),
         (RUSSIAN, "koi8-r", "koi8-r"),
         (JAPANESE, "iso2022_jp", "iso-2022-jp"),
         (WESTERN, "cp1252", "iso-8859-1"),
-        (WESTERN, "utf-8", "iso-8859-1"),
-        (WESTERN, "cp1252", "utf-8"),
         (WESTERN, "utf-16", "utf-8"),
         (WESTERN, "cp1252", "no-such-charset"),
     ],

@@ -2,7 +2,9 @@
 
 import json
 
-from yosoi_browser.replay.exchange import Environment, Exchange, PageRecording, Request
+from yosoi_browser.net.exchange import Exchange
+from yosoi_browser.net.request import Request
+from yosoi_browser.replay.recording import Environment, PageRecording
 
 SITE = "https://shop.test"
 CLOCK = 1_700_000_000
@@ -16,7 +18,9 @@ def as_bytes(body):
 
 def ask(target, body=b"", headers=None, kind="xhr"):
     method = "POST" if body else "GET"
-    return Request(method, SITE + target, tuple((headers or {}).items()), as_bytes(body), kind)
+    return Request(
+        SITE + target, method, as_bytes(body), headers=tuple((headers or {}).items()), kind=kind
+    )
 
 
 def answer(request, body="", headers=None, status=200):
@@ -27,4 +31,4 @@ def answer(request, body="", headers=None, status=200):
 
 
 def recording(*exchanges, url=SITE + "/", **environment):
-    return PageRecording(url, list(exchanges), Environment(clock=CLOCK, **environment))
+    return PageRecording(Request(url), list(exchanges), Environment(clock=CLOCK, **environment))

@@ -6,7 +6,9 @@ import uuid
 import pytest
 
 from tests.replay.builders import CLOCK, SITE, answer, ask, recording
-from yosoi_browser.replay.exchange import Exchange, Request, SocketMessage
+from yosoi_browser.browser.interception.paused import PausedRequest
+from yosoi_browser.net.exchange import Exchange, SocketMessage
+from yosoi_browser.net.request import Request
 from yosoi_browser.replay.serving.conversation import Conversation
 from yosoi_browser.replay.serving.library import Library
 from yosoi_browser.replay.serving.playback import Playback, reply_to, with_echoes
@@ -155,13 +157,17 @@ def test_a_miss_names_the_nearest_request_and_the_difference():
 
 def test_a_cookie_lives_as_long_as_it_did():
     cookie = {"set-cookie": "a=b; Expires=Tue, 14 Nov 2023 23:13:20 GMT; Path=/"}
-    _, reply = reply_to({"requestId": "1"}, playback(answer("/", "", cookie)).answer(ask("/")))
+    sent = {"url": SITE, "method": "GET", "headers": {}}
+    paused = PausedRequest(
+        {"requestId": "1", "frameId": "1", "resourceType": "XHR", "request": sent}
+    )
+    _, reply = reply_to(paused, playback(answer("/", "", cookie)).answer(ask("/")))
     assert {"name": "set-cookie", "value": "a=b; Max-Age=3600; Path=/"} in reply["responseHeaders"]
 
 
 def test_a_socket_answers_only_what_it_was_asked():
     said = [(False, "hello"), (True, '{"item":7}'), (False, "seven")]
-    socket = Exchange(Request("GET", "wss://shop.test/live", kind="websocket"), status=101)
+    socket = Exchange(Request("wss://shop.test/live", kind="websocket"), status=101)
     socket.messages = [SocketMessage(*message) for message in said]
     played = playback(socket)
     conversation = Conversation.at(played, "wss://shop.test/live")

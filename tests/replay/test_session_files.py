@@ -7,7 +7,7 @@ import pytest
 
 from tests.replay.builders import SITE, answer, ask, recording
 from yosoi_browser.errors import StoredFileError
-from yosoi_browser.replay.exchange import SocketMessage
+from yosoi_browser.net.exchange import SocketMessage
 from yosoi_browser.replay.files.har_files import read_har
 from yosoi_browser.replay.files.session import Expected, Manifest, SessionFolder, page_name
 from yosoi_browser.replay.serving.library import Library
@@ -29,8 +29,8 @@ def write(folder, path, *exchanges, clock=None):
         outcome="ok",
         fingerprint={},
     )
-    folder.write_page(page, expected, page_name(page.url))
-    return page, page_name(page.url)
+    folder.write_page(page, expected, page_name(page.request))
+    return page, page_name(page.request)
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from yosoi_browser.contract import ready_made
 from yosoi_browser.contract.base import Contract
 from yosoi_browser.contract.fields import field_factory, pinned
 from yosoi_browser.errors import InputError
-from yosoi_browser.selectors.entry import discover
+from yosoi_browser.selectors.entry import Discover, discover
 
 FIELD = re.compile(r"([^\W_][\w-]*)(\?)?(?::([\w\[\]]+)(\?)?)?(?:=(.*))?", re.DOTALL)
 # A type's name on the command line: its field type and its Python type.
@@ -64,12 +64,14 @@ def contract_and_examples(
         raise InputError("--root selects rows but no field is read in them; add --field NAME")
     else:
         return None, None
-    if root:
-        contract = pydantic.create_model(
-            contract.__name__, __base__=contract, __doc__=contract.__doc__
-        )
-        contract.root = discover() if root == "auto" else pinned(root)
-    return contract, _by_field(contract, pairs) or None
+    return with_root(contract, root) if root else contract, _by_field(contract, pairs) or None
+
+
+def with_root(contract: type[Contract], root: str | Discover) -> type[Contract]:
+    """A copy of `contract` that gives a record for each match of `root`, which may be `auto`."""
+    listing = pydantic.create_model(contract.__name__, __base__=contract, __doc__=contract.__doc__)
+    listing.root = discover() if root == "auto" or isinstance(root, Discover) else pinned(root)
+    return listing
 
 
 def _from_fields(texts: list[str]) -> type[Contract]:

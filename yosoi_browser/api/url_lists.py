@@ -23,8 +23,9 @@ MAX_TITLE_ROWS = 10
 Rows = list[tuple[int, list[str]]]
 
 
-def read_url_list(path: Path) -> list[str]:
-    """The file's URLs in order, each once. `-` is standard input."""
+def read_urls(path: Path | str) -> list[str]:
+    """The URLs of a list or a table, in order and each once. `-` is standard input."""
+    path = Path(path)
     try:
         data = sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()
     except OSError as error:

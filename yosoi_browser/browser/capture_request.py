@@ -4,13 +4,15 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from yosoi_browser.browser.hooks import Hook, Ready
+from yosoi_browser.net.request import Request
+from yosoi_browser.outcomes import Tier
 
 Roles: TypeAlias = Literal["tree", "distinct"] | None
 
 
 @dataclass(frozen=True)
 class CaptureRequest:
-    url: str
+    request: Request
     deadline: float
     ready: Ready | None = None
     wait_for: Ready | None = None
@@ -18,7 +20,11 @@ class CaptureRequest:
     scroll: bool = False
     screenshot: bool = False
     lean: bool = False
-    tier: str = "browser"
+    tier: Tier = "browser"
+
+    @property
+    def url(self) -> str:
+        return self.request.url
 
     @property
     def roles(self) -> Roles:

@@ -5,9 +5,10 @@ import re
 from playwright.async_api import Error
 
 from yosoi_browser.errors import BrowserCrashedError, CaptureError
+from yosoi_browser.outcomes import Outcome
 
 # Part of Chromium's code, our reason, and the cause with its cure.
-NETWORK_FAILURES = (
+NETWORK_FAILURES: tuple[tuple[str, Outcome, str], ...] = (
     ("PROXY|TUNNEL|SOCKS", "connection", "the proxy failed; check its address and password"),
     ("CONNECTION_REFUSED", "connection_refused", "the connection was refused; is the server up?"),
     ("NAME_NOT_RESOLVED|NAME_RESOLUTION", "dns", "the host was not found; check its spelling"),

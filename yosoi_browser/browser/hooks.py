@@ -4,6 +4,8 @@ from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
+from yosoi_browser.outcomes import Outcome
+
 if TYPE_CHECKING:
     from playwright.async_api import BrowserContext, Page
 
@@ -15,7 +17,7 @@ Hook: TypeAlias = Callable[["Page"], Awaitable[object]]
 Ready: TypeAlias = Callable[["PageCapture"], bool]
 """Whether the page has what the caller needs. If not, it is waited for briefly."""
 
-Veto: TypeAlias = Callable[[str], Awaitable[str | None]]
+Veto: TypeAlias = Callable[[str], Awaitable[Outcome | None]]
 """Is asked before each document is requested. A reason stops the request."""
 
 SERVED_COOKIE_HEADER = "x-yosoi-set-cookie"

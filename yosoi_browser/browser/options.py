@@ -10,6 +10,7 @@ from urllib.parse import SplitResult, urlsplit
 
 from yosoi_browser.browser.hooks import Hook
 from yosoi_browser.errors import InputError
+from yosoi_browser.redaction.redactor import compile_patterns
 
 TABS_PER_CORE = 2  # a tab spends about half its time waiting
 BYTES_PER_TAB = 600_000_000
@@ -41,8 +42,13 @@ class BrowserOptions:
     headed: bool = False
     cdp_url: str | None = field(default=None, repr=False)
     args: Sequence[str] = field(default=(), repr=False)
+    keep: Sequence[str] = ()
+    """Regular expressions for values that are no secret, however much they look like one."""
 
     def __post_init__(self) -> None:
+        keep = (self.keep,) if isinstance(self.keep, str) else tuple(self.keep)
+        object.__setattr__(self, "keep", keep)
+        compile_patterns(keep, "--keep")
         if not 0 < self.timeout < float("inf"):
             raise InputError(f"a timeout of {self.timeout} is of no use; give seconds above 0")
         if self.concurrency is not None and self.concurrency < 1:

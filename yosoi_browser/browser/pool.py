@@ -2,7 +2,6 @@
 
 import contextlib
 import dataclasses
-import logging
 from collections.abc import AsyncIterator
 from typing import TYPE_CHECKING, Any, Self
 
@@ -11,7 +10,8 @@ import anyio
 from yosoi_browser.browser.hooks import Hook, NetworkTap, Ready, Veto
 from yosoi_browser.browser.options import BrowserOptions, default_concurrency
 from yosoi_browser.errors import BrowserCrashedError, BrowserUnavailableError, InputError
-from yosoi_browser.net.urls import parse_url
+from yosoi_browser.net.request import Request
+from yosoi_browser.redaction.logs import get_logger
 
 if TYPE_CHECKING:
     from playwright.async_api import Page
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from yosoi_browser.page_capture import PageCapture
     from yosoi_browser.redaction.redactor import Redactor
 
-logger = logging.getLogger(__name__)
+logger = get_logger(__name__)
 
 # A renderer, the browser and Playwright's driver all grow with every page.
 PAGES_PER_TAB = 100
@@ -100,7 +100,7 @@ class Browser:
 
     async def capture(
         self,
-        url: str,
+        url: str | Request,
         *,
         ready: Ready | None = None,
         screenshot: bool = False,
@@ -113,11 +113,11 @@ class Browser:
         An error status, a challenge or a file is a capture with that `outcome`. `CaptureError`
         means that there was no answer at all. A page whose browser crashed is tried once more.
         """
-        url = parse_url(url)
+        request = Request.of(url)
 
         async def attempt() -> "PageCapture":
             async with self.tab(tap=tap, veto=veto, images=screenshot) as tab:
-                capture = await tab.load(url, ready=ready, screenshot=screenshot, hook=hook)
+                capture = await tab.load(request, ready=ready, screenshot=screenshot, hook=hook)
                 await tab.stop_page()
                 return capture
 
@@ -133,7 +133,7 @@ class Browser:
         """Capture a page of your own async Playwright code, as it is now. It stays open."""
         from yosoi_browser.browser.open_page import capture_open_page
 
-        wanted = self._state.capture_request(page.url, ready=ready, screenshot=screenshot)
+        wanted = self._state.capture_request(Request(page.url), ready=ready, screenshot=screenshot)
         return await capture_open_page(page, self._state, wanted)
 
     @contextlib.asynccontextmanager

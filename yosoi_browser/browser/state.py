@@ -11,8 +11,11 @@ from yosoi_browser.browser.hooks import Ready
 from yosoi_browser.browser.options import BrowserOptions
 from yosoi_browser.browser.storage_state import learn_secrets, read_storage_state
 from yosoi_browser.browser.waiting.wait_limits import FutileWaits
+from yosoi_browser.net.request import Request
+from yosoi_browser.net.routes import looks_like_token
 from yosoi_browser.net.urls import origin_of
-from yosoi_browser.redaction.redactor import Redactor, is_secret, looks_like_token
+from yosoi_browser.redaction.redactor import Redactor
+from yosoi_browser.redaction.secrets import certainty_of
 from yosoi_browser.selectors.entry import SelectorEntry
 from yosoi_browser.selectors.matching import compile_selector, select
 
@@ -28,7 +31,7 @@ class WorkingTab(Protocol):
 class BrowserState:
     def __init__(self, options: BrowserOptions) -> None:
         self.options = options
-        self.redactor = Redactor()
+        self.redactor = Redactor(keep=options.keep)
         self.futile = FutileWaits()
         self.working_tabs: set[WorkingTab] = set()
         self.frozen_together: set[str] = set()
@@ -38,11 +41,11 @@ class BrowserState:
         self.keep_storage(read_storage_state(options.storage_state))
         self._learn_secrets()
 
-    def capture_request(self, url: str, **wanted: Any) -> CaptureRequest:
-        self.redactor.learn_url(url)
+    def capture_request(self, request: Request, **wanted: Any) -> CaptureRequest:
+        self.redactor.learn_url(request.url)
         deadline = anyio.current_time() + self.options.timeout
         return CaptureRequest(
-            url, deadline, wait_for=self._wait_for, scroll=self.options.scroll, **wanted
+            request, deadline, wait_for=self._wait_for, scroll=self.options.scroll, **wanted
         )
 
     def headers_for(self, url: str) -> dict[str, str]:
@@ -96,7 +99,7 @@ class BrowserState:
             if name.lower() == "cookie":
                 for cookie in value.split(";"):
                     self.redactor.observe_cookie(*cookie.strip().partition("=")[::2], private=True)
-            elif is_secret(name, value) or looks_like_token(value):
+            elif certainty_of(name, value) or looks_like_token(value):
                 self.redactor.learn(value.rpartition(" ")[2])
         if (proxy := self.options.proxy_parts()) and proxy.password:
             self.redactor.observe(unquote(proxy.password))
@@ -105,4 +108,4 @@ class BrowserState:
 def _is_present(selector: str) -> Ready:
     entry = SelectorEntry.parse(selector)
     compile_selector(entry)
-    return lambda capture: bool(select(capture.document, entry))
+    return lambda capture: bool(select(capture.source, entry))

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from yosoi_browser.errors import InputError
-from yosoi_browser.redaction.redactor import Redactor, is_secret
+from yosoi_browser.redaction.places import places_in_stored_value
+from yosoi_browser.redaction.redactor import Redactor
 from yosoi_browser.store.files import read_json_object
 
 CURE = "save one with `yosoi-browser login URL`"
@@ -41,8 +42,7 @@ def learn_secrets(state: Mapping[str, Any], redactor: Redactor) -> None:
         redactor.observe_cookie(cookie["name"], cookie["value"], private=True)
     for origin in state["origins"]:
         for item in origin["localStorage"]:
-            if is_secret(item["name"], item["value"]):
-                redactor.learn(item["value"].strip('"'))
+            redactor.observe_places(places_in_stored_value(item["name"], item["value"]))
 
 
 def _all_have(items: object, *names: str) -> bool:

@@ -20,7 +20,7 @@ from yosoi_browser.browser.reading.page_reader import PageFrozenError, PageReade
 from yosoi_browser.browser.state import BrowserState
 from yosoi_browser.browser.window import Window
 from yosoi_browser.errors import BrowserCrashedError, CaptureError, InputError
-from yosoi_browser.net.urls import parse_url
+from yosoi_browser.net.request import Request, Step
 from yosoi_browser.page_capture import PageCapture
 
 LEAVING_SECONDS = 3
@@ -90,30 +90,31 @@ class Tab:
 
     async def load(
         self,
-        url: str,
+        url: str | Request,
         *,
         ready: Ready | None = None,
         screenshot: bool = False,
         hook: Hook | None = None,
     ) -> PageCapture:
         """Load `url` afresh and capture it."""
-        url = parse_url(url)
         hook = hook or self._state.options.hook
-        wanted = self._capture_request(url, ready=ready, screenshot=screenshot, hook=hook)
+        wanted = self._capture_request(
+            Request.of(url), ready=ready, screenshot=screenshot, hook=hook
+        )
         capture = await self._guarded(wanted, self._load)
         # A hook may have left routes and listeners, and a file may still be arriving.
         self._is_spoilt |= hook is not None or capture.stop_reason == "no_page"
         self._is_spoilt |= self._own_context is not None and self._tap is None
         return capture
 
-    async def act(self, action: Hook, *, ready: Ready | None = None) -> PageCapture:
+    async def act(self, action: Hook | Step, *, ready: Ready | None = None) -> PageCapture:
         """Do something to the page that is showing, such as a click, and capture it again."""
 
         async def work(wanted: CaptureRequest) -> PageCapture:
-            await self._reader.run_hook(action, wanted)
+            await self._reader.perform(action, wanted)
             return await self._reader.read(wanted)
 
-        return await self._guarded(self._capture_request(self.page.url, ready=ready), work)
+        return await self._guarded(self._capture_request(Request(self.page.url), ready=ready), work)
 
     async def move(
         self, url: str, *, ready: Ready | None = None, via: str | None = None
@@ -131,7 +132,9 @@ class Tab:
                 await call(self._reader.realm, "moveTo", url)
             return await self._reader.read(wanted)
 
-        return await self._guarded(self._capture_request(url, ready=ready, tier="in_app"), work)
+        return await self._guarded(
+            self._capture_request(Request(url), ready=ready, tier="in_app"), work
+        )
 
     async def thumbnail(self) -> bytes | None:
         """A small JPEG of the page that is showing, if one can be had."""
@@ -145,8 +148,8 @@ class Tab:
                 await call(self._reader.realm, "leave")
                 self._is_spoilt = False
 
-    def _capture_request(self, url: str, **wanted: Any) -> CaptureRequest:
-        return self._state.capture_request(url, lean=self.lean, **wanted)
+    def _capture_request(self, request: Request, **wanted: Any) -> CaptureRequest:
+        return self._state.capture_request(request, lean=self.lean, **wanted)
 
     async def _load(self, wanted: CaptureRequest) -> PageCapture:
         await self._make_fresh(wanted.url)
@@ -156,7 +159,7 @@ class Tab:
         target, headers = self._state.request_for(wanted.url)
         traffic = self._reader.traffic
         with anyio.CancelScope(deadline=wanted.deadline) as scope:
-            await self._rules.set(headers, self.veto)
+            await self._rules.prepare(wanted.request, headers, self.veto)
             is_watched = self.session.options.images or wanted.hook is not None
             await self._window.draw(corner_only=wanted.lean and not is_watched)
             # The browser would only scroll, and leave the old page in place.

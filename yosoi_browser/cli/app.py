@@ -11,7 +11,7 @@ import typer
 
 from yosoi_browser import __version__
 from yosoi_browser.cli.groups import expand_groups
-from yosoi_browser.cli.output.terminal import MessageHandler, say
+from yosoi_browser.cli.output.terminal import package_logger, say, show_logs
 from yosoi_browser.errors import YosoiError
 
 COMMANDS = (
@@ -48,6 +48,7 @@ def _show_version(wanted: bool) -> None:
 
 
 @app.callback()
+@expand_groups
 def _program(
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
@@ -66,9 +67,9 @@ def main() -> None:
     # walk all that is imported several times a second for them.
     gc.set_threshold(50_000)
     debug = "--debug" in sys.argv
-    logger = logging.getLogger("yosoi_browser")
-    logger.addHandler(MessageHandler())
-    logger.setLevel(logging.DEBUG if debug else logging.WARNING)
+    show_logs()
+    if debug:
+        package_logger.setLevel(logging.DEBUG)
     try:
         app(prog_name="yosoi-browser")
     except BaseException as raised:
@@ -84,7 +85,7 @@ def _report(error: BaseException, *, debug: bool) -> int:
     if debug:
         import traceback
 
-        say("".join(traceback.format_exception(error)))
+        say("".join(traceback.format_exception(error)), logging.ERROR)
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
     if isinstance(error, typer.Exit):
@@ -96,11 +97,17 @@ def _report(error: BaseException, *, debug: bool) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     if isinstance(error, YosoiError):
-        say(f"error: {error}")
+        say(f"error: {error}", logging.ERROR)
         return error.exit_code
     if isinstance(error, OSError) and error.filename:
-        say(f"error: {error.filename}: {error.strerror}; check the path and its permissions")
+        say(
+            f"error: {error.filename}: {error.strerror}; check the path and its permissions",
+            logging.ERROR,
+        )
         return 2
     cause = str(error).partition("\n")[0]
-    say(f"error: {type(error).__name__}: {cause}; run again with --debug for the traceback")
+    say(
+        f"error: {type(error).__name__}: {cause}; run again with --debug for the traceback",
+        logging.ERROR,
+    )
     return 1

@@ -6,12 +6,15 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
+from yosoi_browser.cli.options import VolumeFlags
+
 
 def expand_groups(command: Callable[..., None]) -> Callable[..., None]:
-    """`command` with a flat signature, which is the kind that typer reads."""
+    """`command` with `-v` and `-q`, and with a flat signature, the kind that typer reads."""
     flat: list[inspect.Parameter] = []
     groups: dict[str, Any] = {}
-    for parameter in inspect.signature(command).parameters.values():
+    volume = inspect.Parameter("volume", inspect.Parameter.KEYWORD_ONLY, annotation=VolumeFlags)
+    for parameter in (*inspect.signature(command).parameters.values(), volume):
         members = [parameter]
         if dataclasses.is_dataclass(parameter.annotation):
             groups[parameter.name] = parameter.annotation
@@ -24,6 +27,7 @@ def expand_groups(command: Callable[..., None]) -> Callable[..., None]:
             name: group(**{f.name: options.pop(f.name) for f in dataclasses.fields(group)})
             for name, group in groups.items()
         }
+        built.pop("volume").apply()
         command(**options, **built)
 
     vars(run)["__signature__"] = inspect.Signature(flat)

@@ -1,11 +1,13 @@
 """The options that several commands share. A command takes a whole group as one parameter."""
 
+import logging
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option
 
+from yosoi_browser.cli.output.terminal import package_logger
 from yosoi_browser.errors import InputError
 
 if TYPE_CHECKING:
@@ -34,6 +36,36 @@ Replay = Annotated[
     Path | None,
     Option(metavar="DIR", help="Serve pages from a recording or a .har, with the network closed."),
 ]
+
+
+@dataclass(frozen=True)
+class VolumeFlags:
+    """How much is said on stderr. Every command takes these, before its name or after it."""
+
+    verbose: Annotated[
+        int,
+        Option(
+            "--verbose",
+            "-v",
+            count=True,
+            show_default=False,
+            help="Say what happens to each page; twice for more.",
+        ),
+    ] = 0
+    quiet: Annotated[bool, Option("--quiet", "-q", help="Say only errors.")] = False
+
+    def apply(self) -> None:
+        if self.verbose and self.quiet:
+            raise InputError("--verbose says more and --quiet says less; give one")
+        if self.verbose or self.quiet:
+            level = (
+                logging.ERROR
+                if self.quiet
+                else logging.INFO
+                if self.verbose == 1
+                else logging.DEBUG
+            )
+            package_logger.setLevel(level)
 
 
 @dataclass(frozen=True)
@@ -118,6 +150,10 @@ class BrowserFlags:
     browser_arg: Annotated[
         list[str] | None, Option(metavar="ARG", help="A flag for the browser; repeat it.")
     ] = None
+    keep: Annotated[
+        list[str] | None,
+        Option(metavar="REGEX", help="Values that begin like this are no secret; repeat it."),
+    ] = None
     debug: Debug = False
 
     def options(self, **more: Any) -> "BrowserOptions":
@@ -136,6 +172,7 @@ class BrowserFlags:
             "headed": self.headed,
             "cdp_url": self.cdp,
             "args": self.browser_arg and tuple(self.browser_arg),
+            "keep": self.keep,
             **more,
         }
         return BrowserOptions(**{name: value for name, value in given.items() if value})
@@ -160,6 +197,13 @@ def config_from(
         trust=wanted.trust,
         debug=browser.debug,
     )
+
+
+def with_listed(pages: list[str] | None, url_file: Path | None) -> list[str]:
+    """The pages named on the command line, and then those of `--urls`."""
+    from yosoi_browser.api.url_lists import read_urls
+
+    return [*(pages or ()), *(read_urls(url_file) if url_file else ())]
 
 
 def _header(text: str) -> tuple[str, str]:

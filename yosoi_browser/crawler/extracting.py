@@ -54,15 +54,19 @@ def _together(extractions: list[Extraction]) -> Extraction:
     first, *later = extractions
     if not later:
         return first
-    records = list(first.records)
-    for extraction in later:
-        shown = set(map(json.dumps, records))
-        records += [record for record in extraction.records if json.dumps(record) not in shown]
-    return first.model_copy(
-        update={
-            "records": records,
-            "reason": None if records else first.reason,
-            "heals": tuple(heal for each in extractions for heal in each.heals),
-            "errors": tuple(dict.fromkeys(error for each in extractions for error in each.errors)),
-        }
+    records: list[dict[str, Any]] = []
+    as_read: list[dict[str, Any]] = []
+    for extraction in extractions:
+        shown = set(map(json.dumps, as_read))
+        for record, original in zip(extraction.records, extraction.records_as_read, strict=True):
+            if json.dumps(original) not in shown:
+                records.append(record)
+                as_read.append(original)
+    return first.with_records(
+        records,
+        as_read,
+        reason=None if records else first.reason,
+        heals=tuple(heal for each in extractions for heal in each.heals),
+        errors=tuple(dict.fromkeys(error for each in extractions for error in each.errors)),
+        redacted=tuple(dict.fromkeys(name for each in extractions for name in each.redacted)),
     )

@@ -5,17 +5,21 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeAlias
 
+from yosoi_browser.browser.hooks import Ready
 from yosoi_browser.browser.options import BrowserOptions
 from yosoi_browser.crawler.politeness.robots import RobotsRules
 from yosoi_browser.extraction.results import Extraction
 from yosoi_browser.fingerprint import PageFingerprint
+from yosoi_browser.net.exchange import Exchange
+from yosoi_browser.net.request import Request
+from yosoi_browser.outcomes import Outcome, StopReason, Tier
 from yosoi_browser.page_capture import PageCapture
 
 if TYPE_CHECKING:
     from yosoi_browser.pipeline.cached import CachedSelectors
     from yosoi_browser.replay import PageRecording
 
-FetchMode: TypeAlias = Literal["browser", "http", "in_app", "in_app_by_detour"]
+FetchMode: TypeAlias = Literal[Tier, "in_app_by_detour"]
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,7 @@ class WorkerSettings:
 
 @dataclass(frozen=True)
 class PageJob:
-    url: str
+    request: Request
     mode: FetchMode = "browser"
     selectors: "CachedSelectors | None" = None
     robots: RobotsRules = field(default_factory=RobotsRules)
@@ -44,6 +48,14 @@ class PageJob:
     is_suspect: bool = False
     wants_thumbnail: bool = False
     wants_capture: bool = False
+
+    @property
+    def url(self) -> str:
+        return self.request.url
+
+    @property
+    def ready(self) -> Ready | None:
+        return self.selectors.ready if self.selectors else None
 
 
 @dataclass(frozen=True)
@@ -57,23 +69,23 @@ class Screen:
 
 @dataclass(frozen=True)
 class FetchedPage:
-    """What a crawl needs to know of a page. Only `landed_at` and the links may hold secrets."""
+    """What a crawl needs to know of a page. `landed_at` and the links are not redacted."""
 
     url: str
-    outcome: str = "ok"
+    outcome: Outcome = "ok"
     reason: str | None = None
     status: int | None = None
-    tier: str = "browser"
+    tier: Tier = "browser"
     final_url: str | None = None
     landed_at: str | None = None
     retry_after: str | None = None
-    stop_reason: str | None = None
+    stop_reason: StopReason | None = None
     partial: bool = False
     truncated: bool = False
     fingerprint: PageFingerprint | None = None
     endpoints: tuple[str, ...] | None = None
     links: tuple[str, ...] = ()
-    scrubbed_links: dict[str, str] = field(default_factory=dict)
+    redacted_links: dict[str, str] = field(default_factory=dict)
     unsafe_links: frozenset[str] = frozenset()
     screens: tuple[Screen, ...] = ()
     extraction: Extraction | None = None
@@ -98,17 +110,6 @@ class FetchedPage:
         return self.extraction.records if self.extraction else []
 
 
-@dataclass(frozen=True)
-class Download:
-    """A file that is no page, such as robots.txt. Without a status, `outcome` says why."""
-
-    status: int | None = None
-    body: bytes = b""
-    outcome: str = "ok"
-    reason: str | None = None
-    retry_after: str | None = None
-
-
 class Fetcher(Protocol):
     """A page that cannot be had is a result. An error means that the crawl cannot go on."""
 
@@ -119,4 +120,5 @@ class Fetcher(Protocol):
     async def fetch(self, job: PageJob, left_the_host: Callable[[], None]) -> FetchedPage:
         """May call `left_the_host` as soon as only parsing remains."""
 
-    async def download(self, url: str, max_bytes: int) -> Download: ...
+    async def download(self, url: str, max_bytes: int) -> Exchange:
+        """A file that is no page, such as robots.txt."""

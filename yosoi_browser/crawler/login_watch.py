@@ -1,7 +1,7 @@
 """Telling a session that has ended from a site that merely has some private pages."""
 
 from yosoi_browser.crawler.jobs import FetchedPage
-from yosoi_browser.net.urls import url_pattern
+from yosoi_browser.net.routes import Route
 
 WALLS_WHERE_PAGES_WERE = 5
 WALLS_ANYWHERE = 20
@@ -16,7 +16,7 @@ class LoginWatch:
 
     def has_lost_the_session(self, page: FetchedPage) -> bool:
         """Note one more page. Walls count while no page comes through between them."""
-        pattern = url_pattern(page.url)
+        pattern = Route.of(page.url).pattern
         place = pattern if pattern.count("/") == 1 else pattern.rpartition("/")[0] + "/"
         if page.ok:
             self._walls = self._walls_where_pages_were = 0

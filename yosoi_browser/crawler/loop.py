@@ -31,7 +31,7 @@ STOP_MESSAGES = {
 class CrawlLoop:
     def __init__(self, visitor: Visitor, urls: Sequence[str]) -> None:
         self._visitor = visitor
-        self._state = visitor.state
+        self._state, self._loads, self._policy = visitor.state, visitor.loads, visitor.policy
         self._urls = urls
         self._open = 0
         self._open_depths: dict[str, Counter[int]] = defaultdict(Counter)
@@ -39,7 +39,7 @@ class CrawlLoop:
 
     async def run(self) -> None:
         async with anyio.create_task_group() as timekeeper:
-            timekeeper.start_soon(self._visitor.pacer.keep_time)
+            timekeeper.start_soon(self._loads.pacer.keep_time)
             async with anyio.create_task_group() as visits:
                 await self._begin(visits)
                 await self._visit_all(visits)
@@ -50,8 +50,8 @@ class CrawlLoop:
         """The first page goes alone if others depend on it: for its examples or its host."""
         options = self._state.options
         if self._state.summary.tiers:
-            self._visitor.examples = None  # an earlier run has learnt from them
-        alone = self._visitor.examples or options.sitemap
+            self._loads.examples = None  # an earlier run has learnt from them
+        alone = self._loads.examples or options.sitemap
         if alone and self._has_budget() and self._open_next(visits, domain_of(self._urls[0])):
             while self._open:
                 await self._wait()
@@ -61,43 +61,40 @@ class CrawlLoop:
             for origin in dict.fromkeys(map(origin_of, [*self._urls, *moved])):
                 given = [url for url in sitemaps if origin_of(url) == origin]
                 try:
-                    await seed_from_sitemaps(
-                        self._state, self._visitor.polite_fetcher, origin, given
-                    )
+                    await seed_from_sitemaps(self._state, self._loads.polite_fetcher, origin, given)
                 except HostAwayError:
                     continue
 
     async def _visit_all(self, visits: anyio.abc.TaskGroup) -> None:
-        visitor, summary = self._visitor, self._state.summary
+        summary = self._state.summary
         while not summary.stopped_by:
             while self._open_round(visits):
                 await anyio.lowlevel.checkpoint()
-            summary.queued = self._state.frontier.queued.total() + self._open + visitor.held
-            if visitor.shortcuts and self._is_ending() and not visitor.polite_fetcher.hosts_away:
-                for attempt in visitor.shortcuts.last_checks():
-                    visitor.held -= 1
-                    self._start(visits, attempt.entry, partial(visitor.check, attempt))
+            summary.queued = self._state.frontier.queued.total() + self._open + self._policy.held
+            if self._is_ending() and not self._loads.polite_fetcher.hosts_away:
+                for entry, check in self._policy.last_checks():
+                    self._start(visits, entry, check)
             if not self._open:
                 return
             await self._wait()
         visits.cancel_scope.cancel()
 
     def _is_ending(self) -> bool:
-        """Whether `--fast` is to get no more pages, unless a check that is running finds some."""
+        """Whether the policy is to get no more pages, unless a check that is running finds some."""
         has_more = self._state.frontier.queued and self._has_budget()
-        return not self._open or (self._open == self._visitor.checking and not has_more)
+        return not self._open or (self._open == self._policy.checking and not has_more)
 
     async def _wait(self) -> None:
         await self._changed.wait()
         self._changed = anyio.Event()
 
     def _has_budget(self) -> bool:
-        spent = self._state.summary.pages + self._open + self._visitor.held
+        spent = self._state.summary.pages + self._open + self._policy.held
         return spent < self._state.options.max_pages
 
     def _open_round(self, visits: anyio.abc.TaskGroup) -> bool:
         """Give each host one more visit. Gives whether any URL left the queue."""
-        queued, away = self._state.frontier.queued, self._visitor.polite_fetcher.hosts_away
+        queued, away = self._state.frontier.queued, self._loads.polite_fetcher.hosts_away
         hosts = dict.fromkeys(host for host in self._open_depths if host in queued)
         newcomers = (host for host in queued if host not in hosts and host not in away)
         room = max(0, MAX_HOSTS_AT_ONCE - len(self._open_depths))
@@ -108,7 +105,7 @@ class CrawlLoop:
         return progress
 
     def _open_next(self, visits: anyio.abc.TaskGroup, name: str) -> bool:
-        state, pacer = self._state, self._visitor.pacer
+        state, pacer = self._state, self._loads.pacer
         depths = self._open_depths.get(name)
         host = pacer.host_of(f"http://{name}") if depths else None
         if host and host.open_visits >= VISITS_PER_TAB * pacer.limit_of(host):
@@ -127,7 +124,7 @@ class CrawlLoop:
     def _start(
         self, visits: anyio.abc.TaskGroup, entry: Entry, work: Callable[[], Awaitable[None]]
     ) -> None:
-        name, pacer = domain_of(entry.url), self._visitor.pacer
+        name, pacer = domain_of(entry.url), self._loads.pacer
         host = pacer.host_of(entry.url)
 
         async def visit() -> None:
@@ -152,7 +149,7 @@ class CrawlLoop:
         if summary.stopped_by == "login_wall":
             with state.database.transaction():
                 state.page_store.reopen_failures("login_wall")
-        elif self._visitor.polite_fetcher.hosts_away:
+        elif self._loads.polite_fetcher.hosts_away:
             summary.stopped_by = "retry_after"
         elif state.frontier.queued:
             summary.stopped_by = "max_pages"

@@ -7,6 +7,7 @@ from typing import Any
 
 from yosoi_browser.extraction.results import FieldResult, Heal
 from yosoi_browser.fingerprint import PageFingerprint
+from yosoi_browser.outcomes import CrawlStop, Outcome, Tier
 from yosoi_browser.page_capture import PageCapture
 
 
@@ -15,7 +16,7 @@ class CrawledPage:
     """One URL, after it has been committed. `template` is provisional until the crawl ends."""
 
     url: str
-    outcome: str
+    outcome: Outcome
     """`ok`, or why not."""
     reason: str | None = None
     """The same in a sentence; for a page that is `ok`, why it has no record."""
@@ -23,7 +24,7 @@ class CrawledPage:
     """False also for what is no failure of the crawl, such as a download or a duplicate."""
     final_url: str | None = None
     status: int | None = None
-    tier: str = "browser"
+    tier: Tier = "browser"
     depth: int = 0
     template: str | None = None
     records: list[dict[str, Any]] = field(default_factory=list)
@@ -59,9 +60,11 @@ class CrawlSummary:
     """Of records."""
     doubts: Counter[str] = field(default_factory=Counter)
     """Pages that were kept although something about them is in doubt."""
+    redacted: Counter[str] = field(default_factory=Counter)
+    """By field, the pages on which a record lost a value that looks like a secret."""
     discoveries: int = 0
     heals: int = 0
-    stopped_by: str | None = None
-    """`max_pages`, `login_wall`, `retry_after` or `interrupt`, if URLs are left."""
+    stopped_by: CrawlStop | None = None
+    """Why the crawl ended, if URLs are left."""
     files: list[Path] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)

@@ -1,11 +1,11 @@
-"""`crawl`: check what was asked, put the parts together, and stream the pages."""
+"""A run of a crawl: check what was asked, put the parts together, and stream the pages."""
 
 import contextlib
 import dataclasses
-import logging
+import functools
 import sqlite3
 import tempfile
-from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self, TypeAlias
 
@@ -13,13 +13,15 @@ import anyio
 import anyio.to_thread
 
 from yosoi_browser.browser.options import usable_cores
-from yosoi_browser.contract.base import Contract
 from yosoi_browser.crawler.extracting import Extractor
 from yosoi_browser.crawler.frontier.scope import Scope
 from yosoi_browser.crawler.jobs import Fetcher, WorkerSettings
 from yosoi_browser.crawler.loaders.worker import open_worker
 from yosoi_browser.crawler.loop import CrawlLoop
 from yosoi_browser.crawler.options import CrawlOptions
+from yosoi_browser.crawler.policy.default import LoadPolicy
+from yosoi_browser.crawler.policy.fast import FastPolicy
+from yosoi_browser.crawler.policy.page_loads import PageLoads
 from yosoi_browser.crawler.policy.shortcuts import Shortcuts
 from yosoi_browser.crawler.politeness.addresses import is_private
 from yosoi_browser.crawler.politeness.fetcher import PoliteFetcher
@@ -37,11 +39,14 @@ from yosoi_browser.crawler.storage.state import CrawlState
 from yosoi_browser.crawler.visiting import Visitor
 from yosoi_browser.errors import InputError, YosoiError, cure_for_extra
 from yosoi_browser.extraction.examples import checked_examples
-from yosoi_browser.net.urls import origin_of, parse_url
+from yosoi_browser.net.request import Request
+from yosoi_browser.net.urls import origin_of
 from yosoi_browser.pipeline.config import Config
 from yosoi_browser.pipeline.pipeline import Pipeline
+from yosoi_browser.redaction.logs import get_logger
+from yosoi_browser.redaction.redactor import Redactor
 
-logger = logging.getLogger(__name__)
+logger = get_logger(__name__)
 
 OpenFetcher: TypeAlias = Callable[[WorkerSettings], contextlib.AbstractAsyncContextManager[Fetcher]]
 
@@ -86,37 +91,17 @@ class CrawlStream:
                 tasks.cancel_scope.cancel()
 
 
-def crawl(
-    urls: Iterable[str] | str,
-    contract: type[Contract] | None = None,
-    *,
-    config: Config | None = None,
-    examples: Mapping[str, Any] | None = None,
-    force: bool = False,
-    options: CrawlOptions | None = None,
-    **overrides: Any,
-) -> contextlib.AbstractAsyncContextManager[CrawlStream]:
-    """Crawl from `urls`. Leaving the block stops the crawl, closes it and writes its files.
-
-    Further keywords are fields of `CrawlOptions` or of `Config`. `examples` describes the first
-    page.
-    """
-    config_names = {field.name for field in dataclasses.fields(Config)} & overrides.keys()
-    config = dataclasses.replace(config or Config(), **{n: overrides.pop(n) for n in config_names})
-    options = dataclasses.replace(options or CrawlOptions(), **overrides)
-    start_urls = [parse_url(url) for url in ([urls] if isinstance(urls, str) else urls)]
-    pipeline = Pipeline(config, contract, force)
-    return run_crawl(start_urls, pipeline, options, examples, _opener_for(options))
-
-
 @contextlib.asynccontextmanager
 async def run_crawl(
-    urls: Sequence[str],
+    start: Sequence[str | Request],
     pipeline: Pipeline,
     options: CrawlOptions,
     examples: Mapping[str, Any] | None,
-    open_fetcher: OpenFetcher,
+    open_fetcher: OpenFetcher | None = None,
 ) -> AsyncIterator[CrawlStream]:
+    open_fetcher = open_fetcher or _opener_for(options)
+    requests = [*map(Request.of, start)]
+    urls = [request.url for request in requests]
     options = _checked(urls, pipeline, options, examples)
     async with contextlib.AsyncExitStack() as stack:
         folder = Path(
@@ -138,7 +123,9 @@ async def run_crawl(
         database = stack.enter_context(open_database(folder, fresh=options.fresh))
         if options.fresh:
             remove_outputs(folder)
-        state = CrawlState.resume(database, folder, urls, pipeline.contract, options, is_recorded)
+        state = CrawlState.resume(
+            database, folder, requests, pipeline.contract, options, is_recorded
+        )
         stream = CrawlStream(state.summary)
         settings = await _worker_settings(urls, pipeline.config, options)
         try:
@@ -146,19 +133,14 @@ async def run_crawl(
                 is_local = not (options.cluster or options.workers)
                 ramp = Ramp(usable_cores()) if options.fast and is_local else None
                 pacer = Pacer(options, lambda: fetcher.capacity, ramp)
-                visitor = Visitor(
-                    state,
-                    PoliteFetcher(
-                        fetcher, pacer, options, lambda why: state.page_store.count("retries", why)
-                    ),
-                    pacer,
-                    extractor,
-                    Sampler(state),
-                    deliver=stream._send.send,
-                    examples=examples,
-                    shortcuts=Shortcuts(ramp.places if ramp else None) if options.fast else None,
-                    session=session,
+                count_retry = functools.partial(state.page_store.count, "retries")
+                polite_fetcher = PoliteFetcher(fetcher, pacer, options, count_retry)
+                loads = PageLoads(state, polite_fetcher, pacer, extractor, Sampler(state), examples)
+                fast = functools.partial(
+                    FastPolicy, shortcuts=Shortcuts(ramp.places if ramp else None)
                 )
+                policy = fast if options.fast else LoadPolicy
+                visitor = Visitor(loads, policy, stream._send.send, session)
                 async with stream._fed_by(CrawlLoop(visitor, urls), folder):
                     yield stream
         except BaseExceptionGroup as errors:
@@ -168,7 +150,9 @@ async def run_crawl(
             state.summary.discoveries = pipeline.counts["discoveries"]
             state.summary.notes += session.summary() if session else []
             with anyio.CancelScope(shield=True):
-                await anyio.to_thread.run_sync(write_outputs, state)
+                await anyio.to_thread.run_sync(
+                    write_outputs, state, Redactor(keep=settings.browser.keep)
+                )
 
 
 def _checked(

@@ -7,10 +7,10 @@ import anyio
 
 from yosoi_browser.crawler.frontier.queue import Entry
 from yosoi_browser.crawler.jobs import FetchedPage
-from yosoi_browser.crawler.routes import route_of
 from yosoi_browser.crawler.storage.page_store import stored_fingerprints
 from yosoi_browser.crawler.storage.state import CrawlState
 from yosoi_browser.fingerprint import TemplateMap
+from yosoi_browser.net.routes import Section, section_of
 
 MAX_THUMBNAILS = 60
 MAX_THUMBNAILS_OF_A_ROUTE = 4
@@ -23,7 +23,7 @@ class Sampler:
         self._templates = TemplateMap()
         self._sampling: list[str] = []
         self._sample_ended = anyio.Event()
-        self._photographed: dict[str, str] = {}
+        self._photographed: dict[str, Section] = {}
         for url, fingerprint in stored_fingerprints(state.database, MAX_PAGES_RECALLED):
             self._templates.add(url, fingerprint)
         state.summary.templates = len(self._templates)
@@ -59,7 +59,7 @@ class Sampler:
         """A template is only known after the tab has moved on, so its URL has to foretell it."""
         if self._state.options.out is None or len(self._photographed) >= MAX_THUMBNAILS:
             return False
-        pattern, route = self._templates.pattern_of(url), route_of(url)
+        pattern, route = self._templates.pattern_of(url), section_of(url)
         taken = list(self._photographed.values()).count(route)
         if pattern in self._photographed or taken >= MAX_THUMBNAILS_OF_A_ROUTE:
             return False

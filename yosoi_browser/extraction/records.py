@@ -1,15 +1,39 @@
 """Verified values, put together as the contract's records."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, cast
 
 import pydantic
+from pydantic_core import PydanticCustomError
 
 from yosoi_browser.contract.base import ALREADY_COERCED, Contract
 from yosoi_browser.contract.spec import ROOT
+from yosoi_browser.errors import YosoiError
 from yosoi_browser.extraction.results import FieldResult
 from yosoi_browser.extraction.verification import Scope, Verification
 from yosoi_browser.selectors.snapshot import CacheVerdict
+
+
+class InvalidRecordError(YosoiError, pydantic.ValidationError):
+    """A page's record does not pass the contract. `errors()` has pydantic's details."""
+
+    message = ""
+
+    def __str__(self) -> str:
+        return self.message
+
+
+def raise_if_invalid(contract: type[Contract], values: dict[str, Any], message: str) -> None:
+    try:
+        validate(contract, values)
+    except pydantic.ValidationError as error:
+        details: Any = [
+            fault | {"type": PydanticCustomError(cast(Any, fault["type"]), cast(Any, fault["msg"]))}
+            for fault in error.errors()
+        ]
+        invalid = InvalidRecordError.from_exception_data(error.title, details)
+        invalid.message = message
+        raise invalid from None
 
 
 def rows_of(contract: type[Contract], verification: Verification) -> list[dict[str, Any]]:

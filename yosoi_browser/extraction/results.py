@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, TypeAlias
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, PrivateAttr
 
 from yosoi_browser.selectors.entry import SelectorEntry, SelectorLevel, Slot
 from yosoi_browser.selectors.snapshot import CacheVerdict
@@ -79,6 +79,21 @@ class Extraction(_Value):
     """False for a page of a template that the contract does not describe."""
     selector_set: str | None = None
     """The id of the selector set that served."""
+    redacted: tuple[str, ...] = ()
+    """The fields in which a value, or a part of one, was taken for a secret."""
+    _as_read: list[dict[str, Any]] | None = PrivateAttr(default=None)
+
+    @property
+    def records_as_read(self) -> list[dict[str, Any]]:
+        """With their secrets: for telling records apart, and never for showing them."""
+        return self.records if self._as_read is None else self._as_read
+
+    def with_records(
+        self, records: list[dict[str, Any]], as_read: list[dict[str, Any]], **more: Any
+    ) -> "Extraction":
+        changed = self.model_copy(update={"records": records, **more})
+        changed._as_read = None if records == as_read else as_read
+        return changed
 
     def doubts(self) -> list[str]:
         """A line for each value that is served but should not be taken on trust."""

@@ -14,10 +14,9 @@ from lxml import etree
 from yosoi_browser.errors import InputError
 from yosoi_browser.fingerprint.class_names import stable_classes
 from yosoi_browser.net.headers import cookie_names, header_pairs
-from yosoi_browser.net.urls import looks_like_id
+from yosoi_browser.net.routes import looks_like_id, looks_like_token
 from yosoi_browser.page.ax import ax_roles
 from yosoi_browser.page.dom import Document, Element
-from yosoi_browser.redaction.redactor import looks_like_token
 
 IDENTIFYING_ATTRIBUTES = frozenset({"id", "data-testid", "name", "role", "aria-label"})
 LANDMARKS = ("header", "nav", "main", "aside", "footer", "section", "article", "form")

@@ -1,6 +1,5 @@
 """Discovery by a language model. All that it can return is selectors, and each is verified."""
 
-import logging
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,12 +13,13 @@ from yosoi_browser.errors import InputError, ModelError, cure_for_extra
 from yosoi_browser.extraction.examples import agrees
 from yosoi_browser.extraction.reading import Reading, read_entry
 from yosoi_browser.extraction.results import Attempt
-from yosoi_browser.llm.prompt import INSTRUCTIONS, LEVEL_ADVICE, first_prompt
+from yosoi_browser.llm.prompt import INSTRUCTIONS, LEVEL_ADVICE, Redact, first_prompt
 from yosoi_browser.page.dom import Document, Element
-from yosoi_browser.redaction.redactor import Redactor
+from yosoi_browser.page_capture import PageCapture
+from yosoi_browser.redaction.logs import get_logger
 from yosoi_browser.selectors.entry import SLOTS, FieldSelectors, SelectorEntry, SelectorType
 
-logger = logging.getLogger(__name__)
+logger = get_logger(__name__)
 # Enough to serve a page, but not by itself to declare that a new template fits the contract.
 CONFIDENCE = 0.7
 FAILURES_BEFORE_GIVING_UP = 2
@@ -44,28 +44,30 @@ class ModelAdviser:
 
     def __call__(
         self,
-        document: Document,
+        page: PageCapture,
         wanted: list[FieldQuery],
         rows: list[Element] | None,
         findings: dict[str, Finding],
     ) -> dict[str, Finding]:
-        trials = [_Trial(document, one, rows) for one in wanted]
+        trials, redact = [_Trial(page.source, one, rows) for one in wanted], page.redaction.message
         if self._failures < FAILURES_BEFORE_GIVING_UP:
             try:
                 anyio.from_thread.run(
-                    self._ask, first_prompt(document, wanted, rows, findings), trials
+                    self._ask,
+                    first_prompt(page.source, wanted, rows, findings, redact),
+                    trials,
+                    redact,
                 )
                 self._failures = 0
             except ModelError as error:
                 self._failures += 1
-                cause = Redactor().text(str(error))
-                logger.warning("the model was of no use: %s. Using built-in discovery.", cause)
+                logger.warning("the model was of no use: %s. Using built-in discovery.", error)
         for trial in trials:
             built_in = findings[trial.name]
             findings[trial.name] = replace(built_in, attempts=(*trial.attempts, *built_in.attempts))
         return {t.name: t.finding(findings[t.name]) for t in trials if t.verified}
 
-    async def _ask(self, prompt: str, trials: list["_Trial"]) -> None:
+    async def _ask(self, prompt: str, trials: list["_Trial"], redact: Redact) -> None:
         """One round for each level, for as long as some field's selectors all fail."""
         async with self._client.conversation(INSTRUCTIONS) as ask:
             for advice in (*LEVEL_ADVICE[1:], None):
@@ -74,7 +76,7 @@ class ModelAdviser:
                 trials = [t for t in trials if reply[t.name] and not t.verified]
                 if not trials or advice is None:
                     return
-                prompt = Redactor().text("\n".join(["These failed:", *feedback, advice]))
+                prompt = redact("\n".join(["These failed:", *feedback, advice]))
 
 
 def _schema(trials: Sequence["_Trial"]) -> type[pydantic.BaseModel]:

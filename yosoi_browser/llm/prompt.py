@@ -3,16 +3,17 @@
 import html
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeAlias
 
 from lxml import etree
 
 from yosoi_browser.discovery.findings import FieldQuery, Finding
 from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.page.text import NOT_TEXT, squash
-from yosoi_browser.redaction.redactor import Redactor
 from yosoi_browser.selectors.embedded import json_ld
 
+Redact: TypeAlias = Callable[[str], str]
 PAGE_TOKENS = 5000
 BYTES_PER_TOKEN = 3
 """Markup is denser in tokens than prose, so this errs on the short side."""
@@ -43,27 +44,29 @@ def first_prompt(
     wanted: Sequence[FieldQuery],
     rows: Sequence[Element] | None,
     findings: dict[str, Finding],
+    redact: Redact,
 ) -> str:
     lines = ["Fields:"]
     for one in wanted:
         lines.append(_described(one))
         lines += [
-            f"  candidate ({c.selector.type}) {c.selector.value} gives {_inert(c.text[:80])!r}"
+            f"  candidate ({c.selector.type}) {c.selector.value}"
+            f" gives {_inert(redact(c.text)[:80])!r}"
             for c in findings[one.field.name].candidates[:4]
         ]
     if rows:
         lines.append("These are rows of a list. Selectors are run inside each row.")
-    page = pruned(rows[:3] if rows else [document.root])
+    page = pruned(rows[:3] if rows else [document.root], redact)
     if not rows and (items := json_ld(document)):
-        page += "\nJSON-LD: " + _inert(json.dumps(items, ensure_ascii=False)[:1500])
-    return Redactor().text("\n".join([*lines, f"<page>\n{page}\n</page>", LEVEL_ADVICE[0]]))
+        page += "\nJSON-LD: " + _inert(redact(json.dumps(items, ensure_ascii=False))[:1500])
+    return redact("\n".join([*lines, f"<page>\n{page}\n</page>", LEVEL_ADVICE[0]]))
 
 
-def pruned(elements: Sequence[Element], tokens: int = PAGE_TOKENS) -> str:
+def pruned(elements: Sequence[Element], redact: Redact, tokens: int = PAGE_TOKENS) -> str:
     """The most detailed outline that fits the budget."""
     for step in PRUNING_STEPS:
-        outline = "\n".join("".join(_outline(element, *step)) for element in elements)
-        data = Redactor().html(outline).encode(errors="replace")
+        outline = "\n".join("".join(_outline(element, redact, *step)) for element in elements)
+        data = outline.encode(errors="replace")
         if len(data) <= tokens * BYTES_PER_TOKEN:
             break
     return data[: tokens * BYTES_PER_TOKEN].decode(errors="ignore")
@@ -80,7 +83,7 @@ def _described(wanted: FieldQuery) -> str:
     return ": ".join(filter(None, parts))
 
 
-def _outline(root: Element, length: int, alike: int, chrome: bool) -> Iterator[str]:
+def _outline(root: Element, redact: Redact, length: int, alike: int, chrome: bool) -> Iterator[str]:
     seen: dict[tuple[object, ...], int] = {}
     dropped = None
     walk = etree.iterwalk(root, events=("start", "end"))
@@ -89,7 +92,7 @@ def _outline(root: Element, length: int, alike: int, chrome: bool) -> Iterator[s
             if node is not dropped and node.tag not in ("meta", "img", "br"):
                 yield f"</{node.tag!s}>"
             if node is not root:
-                yield _inert(_start_of(node.tail, length))
+                yield _inert(_start_of(node.tail, length, redact))
             continue
         kind = node.getparent(), node.tag, node.get("class"), node.get("id"), node.get("property")
         seen[kind] = seen.get(kind, 0) + 1
@@ -100,16 +103,16 @@ def _outline(root: Element, length: int, alike: int, chrome: bool) -> Iterator[s
             walk.skip_subtree()
             continue
         attributes = "".join(
-            f' {name!s}="{html.escape(_start_of(str(value), length + 20))}"'
+            f' {name!s}="{html.escape(_start_of(str(value), length + 20, redact))}"'
             for name, value in node.items()
             if KEPT_ATTRIBUTE.fullmatch(str(name))
         )
-        yield f"<{node.tag!s}{attributes}>{_inert(_start_of(node.text, length))}"
+        yield f"<{node.tag!s}{attributes}>{_inert(_start_of(node.text, length, redact))}"
 
 
-def _start_of(text: str | None, length: int) -> str:
-    """Scrubbed first, since half a secret would no longer be recognised."""
-    return Redactor().text(squash(text))[:length] if text and not text.isspace() else ""
+def _start_of(text: str | None, length: int, redact: Redact) -> str:
+    """Redacted first, since half a secret would no longer be recognised."""
+    return redact(squash(text))[:length] if text and not text.isspace() else ""
 
 
 def _inert(text: str) -> str:

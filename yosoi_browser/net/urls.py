@@ -1,13 +1,19 @@
-"""URL identity: what a person typed, which URLs are one page, and which are one route."""
+"""URL identity: what a person typed, where a link leads, and which URLs are one page.
 
+`ada_url` parses and joins by the WHATWG standard, as the browser does.
+"""
+
+import codecs
 import ipaddress
 import re
+import string
 from functools import lru_cache
-from urllib.parse import SplitResult, quote, unquote, urlsplit, urlunsplit
+from urllib.parse import quote, urlsplit, urlunsplit
+
+import ada_url
 
 from yosoi_browser.errors import InvalidUrlError
 
-DEFAULT_PORTS = {"http": 80, "https": 443}
 TRACKING_PARAMETER = re.compile(
     r"utm_\w+|gclid|gclsrc|dclid|gbraid|wbraid|fbclid|msclkid|yclid|twclid|ttclid|igshid"
     r"|mc_cid|mc_eid|_ga|_gl|_hsenc|_hsmi|mkt_tok|srsltid|pk_campaign|pk_kwd|mtm_\w+",
@@ -15,31 +21,45 @@ TRACKING_PARAMETER = re.compile(
 )
 # `localhost:8000` has the look of a scheme, so a port after the colon rules one out.
 SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
-HOST = re.compile(r"[\w-]+(?:\.[\w-]+)*\.?|[0-9a-f:.]+")
+START = re.compile(r"[a-z][a-z0-9+.-]*://[^/\\?#]+", re.IGNORECASE)
+HOST_AND_PORT = re.compile(r"([\w-]+(?:\.[\w-]+)*\.?|\[[0-9a-f:]+\])(:\d+)?")
+QUERY = re.compile(r"([^?#]*\?)([^#]*)")
 ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
-PAGE_SUFFIX = re.compile(r"\.(?:html?|php|aspx?|jsp)$", re.IGNORECASE)
 
 
 def parse_url(text: str) -> str:
     """What a person typed as an http(s) URL. One that is already complete comes back as it is."""
+    if not isinstance(text, str):
+        raise InvalidUrlError(f"a URL is text, not {type(text).__name__}; give one as a string")
     url = text.strip()
     bare = not SCHEME.match(url)
     if bare:
         url = "https://" + url.removeprefix("//")
-    try:
-        parts = urlsplit(url)
-        host, port = parts.hostname, parts.port
-    except ValueError:
-        host = port = None
-    if host is None or parts.scheme not in DEFAULT_PORTS or not HOST.fullmatch(host):
+    scheme, host = _scheme_and_host(_start_of(url)) if START.match(url) else ("", "")
+    parts = HOST_AND_PORT.fullmatch(host)
+    if parts is None or scheme not in ("http", "https"):
         shown = re.sub(r"[^/\s]*@|[?#].*", "", text.strip())  # either part may hold a secret
         raise InvalidUrlError(
             f"{shown!r} is not an http(s) URL; write it like https://example.com/page"
         )
-    if bare and port != DEFAULT_PORTS["https"] and (port or is_loopback(host)):
+    names_https_port = _start_of(url).endswith(":443")
+    if bare and not names_https_port and (parts[2] or is_loopback(parts[1].strip("[]"))):
         return "http" + url.removeprefix("https")
     return url
+
+
+def join_url(base: str, link: str) -> str:
+    """`link` as a browser on the page `base` resolves it. A malformed one stays as it is."""
+    try:
+        return ada_url.join_url(base, link) if base else ada_url.normalize_url(link)
+    except ValueError:
+        return link
+
+
+def normal_if_a_url(text: str) -> str:
+    """For comparing values, of which an older one may be a link that was not percent-encoded."""
+    return join_url("", text) if text.startswith(("http://", "https://")) else text
 
 
 def is_loopback(host: str) -> bool:
@@ -61,68 +81,62 @@ def canonical_url(url: str, *, keep_fragment: bool = False) -> str:
     Only the scheme and host are case-folded, and parameters keep their order, since servers may
     care about both. Tracking parameters, userinfo and plain anchors go.
     """
-    parts = urlsplit(url)
+    try:
+        parts = urlsplit(ada_url.normalize_url(url))
+    except ValueError:
+        parts = urlsplit(url)  # the name of a saved file
     pairs = parts.query.split("&")
     query = "&".join(
         pair for pair in pairs if pair and not TRACKING_PARAMETER.fullmatch(pair.partition("=")[0])
     )
     fragment = parts.fragment if keep_fragment or is_hash_route(parts.fragment) else ""
-    path = _escaped(parts.path or "/")
-    return urlunsplit((parts.scheme, _host_and_port(parts), path, _escaped(query), fragment))
+    host, path = parts.netloc.rpartition("@")[2], _escaped(parts.path or "/")
+    return urlunsplit((parts.scheme, host, path, _escaped(query), fragment))
 
 
 def origin_of(url: str) -> str:
     """Scheme, host and port, the last only if it is not the default."""
-    parts = urlsplit(url)
-    return f"{parts.scheme}://{_host_and_port(parts)}"
+    return "://".join(_scheme_and_host(_start_of(url)))
 
 
 def domain_of(url: str) -> str:
     """The host without `www.`, with its port if that is not the default."""
-    return _host_and_port(urlsplit(url)).removeprefix("www.")
+    return _scheme_and_host(_start_of(url))[1].removeprefix("www.")
 
 
-def looks_like_id(segment: str) -> bool:
-    """Whether one path segment names an item, as far as its spelling alone can tell."""
-    word = PAGE_SUFFIX.sub("", unquote(segment))
-    digits = sum(character.isdigit() for character in word)
-    if digits >= 3 or (digits and digits * 2 > len(word)):
-        return True
-    if len(word) >= 8 and digits and re.fullmatch(r"[0-9a-f]+", word):
-        return True
-    # Random base62 changes case far more often than camelCase does.
-    changes = len(re.findall(r"[a-z][A-Z0-9]|[0-9][A-Za-z]|[A-Z]{2}[a-z]", word))
-    return len(word) >= 12 and word.isalnum() and changes >= 3 + (digits == 0)
+def with_query_in(encoding: str, link: str) -> str:
+    """`link` as a browser asks for it from a page in `encoding`, which only its query follows."""
+
+    found = QUERY.match(link)
+    if found is None:
+        return link
+    query = quote(found[2], string.punctuation, encoding, "yosoi-form")
+    return found[1] + query + link[found.end() :]
 
 
-def route_segments(url: str) -> list[str]:
-    """The path's segments, followed by `#` and those of the hash route if there is one."""
-    parts = urlsplit(url)
-    segments = parts.path.split("/")
-    if is_hash_route(parts.fragment):
-        segments += ["#", *parts.fragment.lstrip("!").partition("?")[0].split("/")]
-    return [segment for segment in segments if segment]
+def _as_reference(error: UnicodeError) -> tuple[str, int]:
+    """A character that the page's encoding lacks is sent as an escaped `&#233;`."""
+    assert isinstance(error, UnicodeEncodeError)
+    lacking = error.object[error.start : error.end]
+    return "".join(f"%26%23{ord(character)}%3B" for character in lacking), error.end
 
 
-def url_pattern(url: str) -> str:
-    """The route of `url` with ids and slugs collapsed, such as `/view/{id}`."""
-    return "/" + "/".join(
-        "{id}" if looks_like_id(segment) or segment.count("-") >= 3 else segment
-        for segment in route_segments(url)
-    )
+codecs.register_error("yosoi-form", _as_reference)
 
 
 @lru_cache(maxsize=1024)
-def _host_and_port(parts: SplitResult) -> str:
-    host = parts.hostname or ""
-    if ":" in host:
-        host = f"[{host}]"
+def _scheme_and_host(start: str) -> tuple[str, str]:
+    """Of a URL up to its path. What is no URL, such as a saved file's name, has neither."""
     try:
-        host = host if host.isascii() else host.encode("idna").decode()
-        port = parts.port
+        parts = ada_url.parse_url(start, attributes=("protocol", "host"))
     except ValueError:
-        return parts.netloc.rpartition("@")[2].lower()
-    return host if port in (None, DEFAULT_PORTS.get(parts.scheme)) else f"{host}:{port}"
+        return "", ""
+    return parts["protocol"].removesuffix(":"), parts["host"]
+
+
+def _start_of(url: str) -> str:
+    found = START.match(url)
+    return found[0] if found else url
 
 
 def _escaped(text: str) -> str:

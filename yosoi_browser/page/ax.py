@@ -1,7 +1,7 @@
 """The accessibility tree: our own snapshot, and the roles of the forms that others produce."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -57,6 +57,14 @@ class AxSnapshot:
             {role.lower() for role in {node.role for node in self.nodes}} - NO_ROLE - INTERNAL_ROLES
         )
         return frozenset(SYNONYMS.get(role, role) for role in roles)
+
+    def renamed(self, change: Callable[[str], str]) -> "AxSnapshot":
+        """With `change` applied to the names, which it is given together, one a line."""
+        before = "\n".join(node.name.replace("\n", " ") for node in self.nodes)
+        if (after := change(before)) == before:
+            return self
+        pairs = zip(self.nodes, after.split("\n"), strict=False)
+        return AxSnapshot(tuple(node._replace(name=name) for node, name in pairs))
 
     def to_json(self) -> dict[str, Any]:
         return {"nodes": [node._asdict() for node in self.nodes]}

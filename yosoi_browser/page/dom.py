@@ -4,8 +4,10 @@ import re
 from collections.abc import Callable
 from functools import cached_property, lru_cache
 from typing import Any, TypeVar, cast
-from urllib.parse import urljoin
 
+from w3lib.encoding import html_body_declared_encoding, http_content_type_encoding
+
+from yosoi_browser.net.urls import join_url, with_query_in
 from yosoi_browser.page.limits import MAX_CHARACTERS, MAX_DEPTH, MAX_ELEMENTS
 from yosoi_browser.page.markup import Element, parse_markup
 
@@ -24,9 +26,10 @@ RELATIVE_LINK = re.compile(r"[\w.][^:]*$")
 class Document:
     """One parse of a page. Treat `root` as read-only: many readers share it."""
 
-    def __init__(self, html: str, url: str = "") -> None:
+    def __init__(self, html: str, url: str = "", content_type: str | None = None) -> None:
         self.html = html
         self.url = url
+        self._content_type = content_type
         self.root: Element = parse_markup(html)
         self._derived: dict[object, Any] = {}
 
@@ -57,8 +60,17 @@ class Document:
 
     def absolute(self, link: str, element: Element | None = None) -> str:
         """`link` resolved against the base in force at `element`. A malformed one stays as is."""
+        if not link.isascii():
+            link = with_query_in(self._encoding, link)
         frame = None if element is None else next(element.iterancestors(FRAME_TAG), None)
         return _join(self._base if frame is None else frame.get("base") or self._base, link)
+
+    @cached_property
+    def _encoding(self) -> str:
+        """The one that the page was sent in, as far as it says."""
+        declared = http_content_type_encoding(self._content_type)
+        declared = declared or html_body_declared_encoding(self.html)
+        return "utf-8" if not declared or declared.startswith("utf") else declared
 
     @cached_property
     def _base(self) -> str:
@@ -78,9 +90,4 @@ def _join(base: str, link: str) -> str:
     return _resolved(base, link)
 
 
-@lru_cache(maxsize=4096)
-def _resolved(base: str, link: str) -> str:
-    try:
-        return urljoin(base, link)
-    except ValueError:
-        return link
+_resolved = lru_cache(maxsize=4096)(join_url)

@@ -7,7 +7,8 @@ from urllib.parse import urlsplit
 from lxml import etree
 
 from yosoi_browser.net.headers import HeaderPairs, header_value
-from yosoi_browser.net.urls import route_segments
+from yosoi_browser.net.routes import route_segments
+from yosoi_browser.outcomes import PageOutcome
 from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.page.text import short_text_of, text_of
 
@@ -62,8 +63,10 @@ def is_html(headers: HeaderPairs | None) -> bool:
     return (header_value(headers, "content-type") or "text/html").lower().startswith(HTML_TYPES)
 
 
-def classify(document: Document, *, url: str, status: int, headers: HeaderPairs | None) -> str:
-    """`ok`, `challenge`, `login_wall`, `http_error` or `not_html`. `url` is the one asked for."""
+def classify(
+    document: Document, *, url: str, status: int, headers: HeaderPairs | None
+) -> PageOutcome:
+    """`url` is the one asked for."""
     for name, values in CHALLENGE_HEADERS.items():
         if header_value(headers, name) in values.split():
             return "challenge"

@@ -4,11 +4,12 @@ import re
 from functools import lru_cache
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from yosoi_browser.net.urls import PAGE_SUFFIX, is_hash_route, route_segments
+from yosoi_browser.net.routes import PAGE_SUFFIX, route_segments
+from yosoi_browser.net.urls import is_hash_route
 from yosoi_browser.page.dom import Document
 from yosoi_browser.page.links import canonical_links
 from yosoi_browser.page.text import raw_text_of
-from yosoi_browser.redaction.redactor import NAME_WORD
+from yosoi_browser.redaction.secrets import NAME_WORD
 
 ACTIONS = (
     "(?:log|sign) ?(?:out|off)|delete|remove|destroy|unsubscribe"

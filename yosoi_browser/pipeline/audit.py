@@ -3,8 +3,9 @@
 from datetime import UTC, datetime, timedelta
 
 from yosoi_browser.extraction.verification import Verification
+from yosoi_browser.net.routes import ID, Route
 from yosoi_browser.page_capture import PageCapture
-from yosoi_browser.pipeline.known_routes import is_familiar, route_of, with_route
+from yosoi_browser.pipeline.known_routes import is_familiar, with_route
 from yosoi_browser.pipeline.resolve import Choice, is_absent, is_sound
 from yosoi_browser.pipeline.run_memory import RunMemory
 from yosoi_browser.selectors.selector_set import SelectorSet
@@ -23,7 +24,10 @@ def route_on(page: PageCapture, verification: Verification) -> str:
     own = (
         c for c in checks if not c.field.within and c.field.yosoi_type not in ("url", "body_text")
     )
-    return route_of(page.final_url, (v for c in own if not c.field.is_list for v in c.values))
+    if not page.final_url.startswith("http"):
+        return f"/{ID}"
+    values = (value for check in own if not check.field.is_list for value in check.values)
+    return page.redaction.text(Route.of(page.source.url).with_slugs_open(values).pattern)
 
 
 def failures(choice: Choice) -> list[str]:
@@ -62,6 +66,6 @@ def audited(page: PageCapture, choice: Choice, run: RunMemory) -> SelectorSet:
         found = found.changed(
             snapshots=found.snapshots | {name: snapshot.model_copy(update=update)}
         )
-    if not is_familiar(found, page.final_url) and all(map(is_sound, verification.checks.values())):
+    if not is_familiar(found, page.source.url) and all(map(is_sound, verification.checks.values())):
         found = found.changed(routes=with_route(found.routes, route_on(page, verification)))
     return found

@@ -30,6 +30,6 @@ def set_to_keep(
             found = found.without(*(f.name for f in failed if not owner.is_locked(f, found)))
         primaries = {name: str(snapshot.primary) for name, snapshot in found.snapshots.items()}
         found = owner.claimed(found, primaries, route)
-        found = found.changed(learnt_on=page_digest(page.final_url), shape=page_shape_fp(page))
+        found = found.changed(learnt_on=page_digest(page.source.url), shape=page_shape_fp(page))
     fingerprints = tuple(sorted({*found.fingerprints, owner.fingerprint}))
     return found.changed(contract=owner.name, fingerprints=fingerprints, routes=routes), replaces

@@ -30,7 +30,7 @@ class CachedSelectors:
 
     def choice(self, page: PageCapture) -> Choice:
         """Made once for a page, although waiting and extracting both ask for it."""
-        return page.document.derived(self._choose)
+        return page.source.derived(self._choose)
 
     def _choose(self, document: Document) -> Choice:
         sets = self.owner.usable(self.sets, document.url) or [self.owner.blank()]

@@ -16,13 +16,14 @@ from yosoi_browser.pipeline.atom_lookup import AtomLookup
 from yosoi_browser.pipeline.audit import now
 from yosoi_browser.pipeline.cached import CachedSelectors
 from yosoi_browser.pipeline.resolve import is_sound, least_confidence, verify_on
+from yosoi_browser.redaction.redactor import map_texts
 from yosoi_browser.selectors.atoms import AtomSource
 from yosoi_browser.selectors.entry import FieldSelectors
 from yosoi_browser.selectors.selector_set import Evidence, SelectorSet
 from yosoi_browser.selectors.snapshot import SelectorSnapshot
 
 Adviser: TypeAlias = Callable[
-    [Document, list[FieldQuery], list[Element] | None, dict[str, Finding]], dict[str, Finding]
+    [PageCapture, list[FieldQuery], list[Element] | None, dict[str, Finding]], dict[str, Finding]
 ]
 """Given the built-in findings, returns a model's for the fields that it could verify."""
 
@@ -52,7 +53,7 @@ class DiscoveryRun:
         """Whether there is an example for this field that its selectors do not give."""
         example = self._examples.get(check.field.name)
         return example is not None and not agrees(
-            self._page.document, check.field, check.values, example
+            self._page.source, check.field, check.values, example
         )
 
     def run(
@@ -68,9 +69,7 @@ class DiscoveryRun:
             wanted = [self._wanted(f) for f in todo if not (atoms and self._take_atom(f, atoms))]
             findings = self._discover(wanted, rows, siblings)
             askable = [one for one in wanted if not one.field.frozen]
-            advice = (
-                adviser(self._page.document, askable, rows, findings) if adviser and askable else {}
-            )
+            advice = adviser(self._page, askable, rows, findings) if adviser and askable else {}
             for one in wanted:
                 name = one.field.name
                 self._take(
@@ -97,7 +96,7 @@ class DiscoveryRun:
     def _discover(
         self, wanted: list[FieldQuery], rows: list[Element] | None, siblings: Sequence[Document]
     ) -> dict[str, Finding]:
-        document = self._page.document
+        document = self._page.source
         plain = [one for one in wanted if not one.field.is_root]
         findings = discover_fields(document, plain, rows=rows, siblings=siblings) if plain else {}
         for root in (one for one in wanted if one.field.is_root):
@@ -153,14 +152,20 @@ class DiscoveryRun:
     def _trial(
         self, field: FieldSpec, selectors: FieldSelectors, finding: Finding
     ) -> Verification | None:
-        """The set with these selectors in it, unless they give nothing on the page."""
+        """The set with these selectors in it, unless they give nothing on the page.
+
+        It is going to be stored, so a selector that spells out a secret is left out.
+        """
+        redact = self._page.redaction.without_known
+        spelt = {entry: entry.value.replace("\\", "") for entry in selectors.entries}
+        selectors = FieldSelectors.of(*(it for it, text in spelt.items() if redact(text) == text))
         check = self._verify(self._with(field, selectors, Evidence())).checks[field.name]
         if not check.served:
             return None
         evidence = Evidence(
             confidence=round(finding.confidence, 3),
             profile=profile_of(field, list(check.readings.values())),
-            memory=finding.memory,
+            memory=map_texts(finding.memory, redact),
         )
         trial = self._verify(self._with(field, selectors, evidence))
         return trial if trial.checks[field.name].served else None
@@ -181,4 +186,4 @@ class DiscoveryRun:
         return owner.blank().changed(snapshots=locked | owner.blank().snapshots)
 
     def _verify(self, selector_set: SelectorSet) -> Verification:
-        return verify_on(self._page.document, self._cached.owner.fields, selector_set)
+        return verify_on(self._page.source, self._cached.owner.fields, selector_set)

@@ -1,6 +1,5 @@
 """A contract's selectors over a run: serve what is cached, learn what is not, and keep it."""
 
-import logging
 import threading
 from collections import Counter, deque
 from collections.abc import Mapping
@@ -9,7 +8,8 @@ from typing import Any
 
 from yosoi_browser.contract.base import Contract
 from yosoi_browser.extraction.results import Extraction
-from yosoi_browser.net.urls import domain_of, url_pattern
+from yosoi_browser.net.routes import Route
+from yosoi_browser.net.urls import domain_of
 from yosoi_browser.page.dom import Document
 from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.pipeline.atom_lookup import AtomLookup
@@ -21,14 +21,14 @@ from yosoi_browser.pipeline.discovery_run import Adviser, DiscoveryRun
 from yosoi_browser.pipeline.page_result import extraction_of
 from yosoi_browser.pipeline.resolve import Choice, is_absent, is_worth_keeping
 from yosoi_browser.pipeline.run_memory import RunMemory
-from yosoi_browser.redaction.redactor import Redactor
+from yosoi_browser.redaction.logs import get_logger
 from yosoi_browser.selectors.atoms import Trust
 from yosoi_browser.selectors.selector_set import SelectorSet
 from yosoi_browser.store.atom_store import AtomStore
 from yosoi_browser.store.folder import StateFolder
 from yosoi_browser.store.selector_cache import SelectorCache
 
-logger = logging.getLogger(__name__)
+logger = get_logger(__name__)
 SIBLINGS_KEPT = 3
 
 
@@ -146,14 +146,14 @@ class Learner:
         return not likely_absent and not cached.run.looks(page, cached.sought(choice))
 
     def _siblings(self, page: PageCapture) -> list[Document]:
-        route = domain_of(page.final_url), url_pattern(page.final_url)
+        route = domain_of(page.final_url), Route.of(page.final_url).pattern
         found = [
             document
             for document in self._recent
-            if document.url != page.final_url
-            and (domain_of(document.url), url_pattern(document.url)) == route
+            if document.url != page.source.url
+            and (domain_of(document.url), Route.of(document.url).pattern) == route
         ]
-        self._recent.append(page.document)
+        self._recent.append(page.source)
         return found
 
     def _keep(
@@ -188,6 +188,6 @@ class Learner:
             if name not in discovery_run.learnt and "reason" in note:
                 run.reasons[name] = note["reason"]
         for line in lines:
-            message = Redactor().text(f"{page.final_url} {line}")
+            message = page.redaction.message(f"{page.final_url} {line}")
             logger.debug("%s", message)
             self._state.log(message)

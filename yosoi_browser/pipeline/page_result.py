@@ -10,8 +10,9 @@ from yosoi_browser.extraction.records import describe, rows_of, validate
 from yosoi_browser.extraction.results import Extraction, FieldResult
 from yosoi_browser.extraction.verification import Check
 from yosoi_browser.page_capture import PageCapture
+from yosoi_browser.pipeline.redacting import redacted_extraction
 from yosoi_browser.pipeline.resolve import Choice, is_absent
-from yosoi_browser.redaction.redactor import Redactor
+from yosoi_browser.redaction.redactor import redact_url
 from yosoi_browser.selectors.snapshot import CacheVerdict
 
 OTHER_TEMPLATE = "the page is of another template, which the contract does not fit"
@@ -37,6 +38,16 @@ def extraction_of(
     **more: Any,
 ) -> Extraction:
     """`notes` says, by field, what discovery has to add to the verification's result."""
+    return redacted_extraction(page, _as_read(page, contract, choice, notes, more))
+
+
+def _as_read(
+    page: PageCapture,
+    contract: type[Contract],
+    choice: Choice,
+    notes: Mapping[str, dict[str, Any]],
+    more: dict[str, Any],
+) -> Extraction:
     verification = choice.verification
     fields = {
         name: _result(choice, check, notes.get(name, {}))
@@ -44,7 +55,8 @@ def extraction_of(
     }
     if not choice.fits:
         return Extraction(fields=fields, reason=OTHER_TEMPLATE, fits=False, **more)
-    source = {"_url": Redactor().url(page.url), "_template": verification.selector_set.id}
+    url = page.url if page.is_redacted else redact_url(page.url)
+    source = {"_url": url, "_template": verification.selector_set.id}
     records, errors, rejected = [], [], []
     for values in rows_of(contract, verification):
         try:

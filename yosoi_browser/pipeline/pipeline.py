@@ -1,6 +1,5 @@
 """The public front of the whole flow, from a URL or a captured page to records."""
 
-import logging
 from collections import Counter
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack
@@ -11,8 +10,9 @@ import anyio.to_thread
 from yosoi_browser.contract.base import Contract
 from yosoi_browser.errors import CaptureError, ExampleNotFoundError, InputError
 from yosoi_browser.extraction.examples import checked_examples
-from yosoi_browser.extraction.records import validate
+from yosoi_browser.extraction.records import raise_if_invalid
 from yosoi_browser.extraction.results import Extraction
+from yosoi_browser.net.request import Request
 from yosoi_browser.net.urls import parse_url
 from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.pipeline.cached import CachedSelectors
@@ -20,13 +20,14 @@ from yosoi_browser.pipeline.config import Config
 from yosoi_browser.pipeline.known_routes import page_digest
 from yosoi_browser.pipeline.learner import Learner
 from yosoi_browser.pipeline.page_result import unusable
+from yosoi_browser.redaction.logs import get_logger
 from yosoi_browser.redaction.redactor import Redactor
 from yosoi_browser.store.folder import StateFolder
 
 if TYPE_CHECKING:
     from yosoi_browser.browser import Browser
 
-logger = logging.getLogger(__name__)
+logger = get_logger(__name__)
 
 
 class Pipeline:
@@ -42,6 +43,10 @@ class Pipeline:
         contract: type[Contract] | None = None,
         force: bool = False,
     ) -> None:
+        if not isinstance(config, Config | None):
+            raise InputError(
+                "a pipeline's first argument is a Config; write Pipeline(contract=...)"
+            )
         self.config = config or Config()
         self.contract = contract
         self.state = StateFolder(self.config.state_dir)
@@ -102,10 +107,10 @@ class Pipeline:
         """Whether the page has the required fields that selectors are known for."""
         return self._learner is None or self.cached(page.final_url).ready(page)
 
-    async def capture(self, url: str, **how: Any) -> PageCapture:
+    async def capture(self, url: str | Request, **how: Any) -> PageCapture:
         """`Browser.capture`, which also waits briefly for the contract's required fields."""
         if self._learner:
-            self.cached(parse_url(url))  # a broken cache file is reported before any page loads
+            self.cached(Request.of(url).url)  # a broken cache is reported before a page loads
             how.setdefault("ready", self.ready)
         return await self.browser.capture(url, **how)
 
@@ -119,8 +124,8 @@ class Pipeline:
         if not self.state.selectors.is_dir():
             self.state.create()
         if self.config.debug:
-            url = Redactor().url(page.final_url)
-            self.state.keep_html(url, page_digest(page.final_url), Redactor().html(page.html))
+            shown = page if page.is_redacted else page.redacted(Redactor())
+            self.state.keep_html(shown.final_url, page_digest(page.source.url), shown.html)
         refusal = unusable(page, self.contract)
         if refusal or self._learner is None or self.contract is None:
             return refusal or Extraction()
@@ -139,26 +144,38 @@ class Pipeline:
     ) -> AsyncIterator[dict[str, Any]]:
         """Load `url` and yield its records.
 
-        After the valid ones, a record that lacks a required field raises `ValidationError`.
+        After the valid ones, a record that lacks a required field raises `InvalidRecordError`.
         """
         self.cached(parse_url(url))
         page = await self.capture(url)
         extraction = await self.extract(page, examples)
-        where = Redactor().url(url)
-        if not page.ok:
-            raise CaptureError(f"{where}: {extraction.reason}", page.outcome)
+        raise_for_failed_page(page, extraction)
         raise_for_missing_example(extraction)
         for line in (*extraction.heals, *extraction.doubts(), *extraction.warnings):
-            logger.warning("%s: %s", where, line)
+            logger.warning("%s: %s", page.url, line)
         for record in extraction.records:
             yield record
+        if not extraction.records:
+            logger.warning("%s: no record: %s", page.url, extraction.reason)
+        self.raise_for_lost_record(page, extraction)
+
+    def raise_for_lost_record(self, page: PageCapture, extraction: Extraction) -> None:
+        """If a record was dropped, or there is none although a field is required."""
         if self.contract and extraction.rejected:
-            validate(self.contract, extraction.rejected[0])
+            raise_if_invalid(
+                self.contract, extraction.rejected[0], f"{page.url}: {extraction.errors[0]}"
+            )
         if self.contract and not extraction.records:
-            logger.warning("%s: no record: %s", where, extraction.reason)
             fields = self.contract.field_specs()
-            if any(field.required for field in fields if not field.is_root):
-                validate(self.contract, {f.name: None for f in fields if not f.required})
+            if required := [field.name for field in fields if field.required and not field.is_root]:
+                message = f"{page.url}: no record with {', '.join(required)}: {extraction.reason}"
+                optional = {field.name: None for field in fields if not field.required}
+                raise_if_invalid(self.contract, optional, message)
+
+
+def raise_for_failed_page(page: PageCapture, extraction: Extraction) -> None:
+    if not page.ok:
+        raise CaptureError(f"{page.url}: {extraction.reason}", page.outcome)
 
 
 def raise_for_missing_example(extraction: Extraction) -> None:

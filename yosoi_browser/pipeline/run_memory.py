@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from yosoi_browser.fingerprint import page_shape_fp
-from yosoi_browser.net.urls import url_pattern
+from yosoi_browser.net.routes import Route
 from yosoi_browser.page_capture import PageCapture
 
 # More than one, since a single page may lack what its template has: a product that is sold out.
@@ -42,4 +42,4 @@ class RunMemory:
 
 
 def _keys(page: PageCapture, sought: str) -> tuple[tuple[str, str], tuple[str, str]]:
-    return (sought, url_pattern(page.final_url)), (sought, page_shape_fp(page))
+    return (sought, Route.of(page.final_url).pattern), (sought, page_shape_fp(page))

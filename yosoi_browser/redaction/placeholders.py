@@ -8,8 +8,11 @@ import base64
 import json
 import re
 
-from yosoi_browser.redaction.redactor import JWT, REDACTED, is_secret, looks_like_token, name_words
+from yosoi_browser.net.routes import looks_like_token
+from yosoi_browser.redaction.places import JWT
+from yosoi_browser.redaction.secrets import certainty_of, name_words
 
+REDACTED = "REDACTED"
 PLACEHOLDER = re.compile(rf"{REDACTED}_[a-z]+_\d+")
 ANY_REDACTION = re.compile(rf"{JWT.pattern}|{PLACEHOLDER.pattern}")
 # Claims that change with every token would make each recording differ; an expiry is kept far off.
@@ -23,6 +26,10 @@ class Placeholders:
         self._by_value: dict[str, str] = {}
         self._counts: dict[str, int] = {}
         self.descriptions: dict[str, str] = {}
+
+    @property
+    def values(self) -> frozenset[str]:
+        return frozenset(self._by_value)
 
     def of(self, value: str, name: str, kind: str) -> str:
         if value not in self._by_value:
@@ -55,6 +62,6 @@ def _unsigned(token: str, placeholder: str) -> str:
 def _claim(name: str, value: object) -> object:
     if isinstance(value, dict):
         return {key: _claim(key, item) for key, item in value.items()}
-    if isinstance(value, str) and (is_secret(name, value) or looks_like_token(value)):
+    if isinstance(value, str) and (certainty_of(name, value) or looks_like_token(value)):
         return REDACTED
     return CLAIM_STAND_INS.get(name, value)

@@ -1,61 +1,61 @@
 """Where the secrets are in a URL, a header or a body.
 
-`page.secrets` decides which names are secret. A recording has to run again afterwards, so the
-rules here are stricter about the rest: a label, a piece of code or an item's key must stay.
+A redacted page has to run again in a replay, so a label, a piece of code or an item's key stays.
 """
 
-import base64
 import html
 import json
 import re
-from collections.abc import Iterator
-from typing import Literal, NamedTuple, TypeAlias
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 from urllib.parse import unquote
 
-from yosoi_browser.redaction.redactor import (
-    ADDRESS,
-    ATTRIBUTE,
-    AUTHORIZATION,
-    DOUBTFUL_NAME,
-    FORM_TAG,
-    JWT,
-    NAME_HEAD,
+from yosoi_browser.redaction.secrets import (
+    EMPTY_VALUES,
+    NAME_HINTS,
     SHORTEST_SECRET,
-    is_secret,
-    is_secret_name,
-    looks_like_token,
-    name_words,
+    Certainty,
+    Source,
+    basic_password,
+    certainty_of,
+    certainty_of_cookie,
+    is_distinctive,
+    is_wordy,
+    kind_of_name,
 )
 
-Source: TypeAlias = Literal["request", "response", "script"]
-
+JWT = re.compile(r"eyJ[\w-]{5,}\.[\w-]{2,}\.[\w-]*")
+USERINFO = re.compile(r"://([^/\s\"'`<>?#\\:@${}]{1,256}:[^/\s\"'`<>?#\\@${}]{1,256})@")
+AUTHORIZATION = re.compile(r"B(earer|asic) ([\w.~+/=-]{12,})")
+FORM_TAG = re.compile(r"<(?:input|meta)\s(?:[^<>\"']|\"[^\"]*\"|'[^']*')*+>", re.IGNORECASE)
+ATTRIBUTE = re.compile(r"""([^\s=<>"']++)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'>]+))""")
 QUOTE = r"""\\{0,3}["']|&quot;|&\#34;|&\#39;"""
-ASSIGNED = re.compile(rf"[:=]\s{{0,8}}({QUOTE})((?:(?!\1)(?:\\.|[^\\\n])){{1,4096}}+)(?=\1)")
-ASSIGNED_IN_SCRIPT = re.compile(r"""[:=] ?(["'`])((?=[^"'`\d]{0,64}\d)[\w.~+/=:|-]{10,4096}+)\1""")
-NAME_END = re.compile(rf"(?:{QUOTE})?\]?\s*$")
-SENT_PARAMETER = re.compile(r"(?:^|[?&#;])([\w.%\[\]-]{2,64})=([^&;#?\s\"'<>\\]+)")
+ASSIGNMENT = rf"(?:{QUOTE})?\]?\s{{0,8}}[:=]\s{{0,8}}"
+# Starting at a literal keeps the search of a large page quick; the name is then read backwards.
+ASSIGNED_NAME_ENDS = [
+    re.compile(rf"{hint}[\w-]{{0,24}}+(?={ASSIGNMENT}(?:{QUOTE}|`))".encode())
+    for hint in NAME_HINTS.split()
+]
+NAME_BACKWARDS = re.compile(r"[\w-]*")
+ASSIGNED = re.compile(rf"{ASSIGNMENT}({QUOTE})((?:(?!\1)(?:\\.|[^\\\n])){{1,4096}}+)(?=\1)")
+ASSIGNED_IN_SCRIPT = re.compile(rf"""{ASSIGNMENT}(["'`])([\w.~+/=:|-]{{10,4096}}+)\1""")
+PARAMETER = r"([\w.%\[\]-]{2,64})="
+SENT_PARAMETER = re.compile(rf"(?:^|[?&#;]){PARAMETER}([^&;#?\s\"'<>\\]+)")
 LINKED_PARAMETER = re.compile(
-    r"(?:[?&#]|&amp;|\\u0026|;(?=jsessionid))([\w.%\[\]-]{2,64})=([\w.%~+/=:-]++)(?![(\[{$,])"
+    rf"(?:[?&#]|&amp;|\\u0026|;(?=jsessionid)){PARAMETER}([\w.%~+/=:-]++)(?![(\[{{$,])"
 )
 NESTED_PARAMETER = re.compile(r"%(?:3F|26)([\w.-]{2,64})%3D((?:[\w.~-]|%(?!26|23)\w\w)+)")
 ENCODED_JSON_FIELD = re.compile(r"%22([\w.-]{2,64})%22(?:%3A|:)%22((?:[\w.~+-]|%(?!22)\w\w)+)")
 XML_FIELD = re.compile(r"<(?:\w+:)?([\w.-]{2,64})>([^<>]{1,4096})</")
 MULTIPART_FIELD = re.compile(r'; name="([^"]+)"\r\n(?:[^\r\n]+\r\n)*\r\n([^\r\n]+)')
-USERINFO = re.compile(r"://()([^/\s\"'`<>?#\\:@${}]{1,256}:[^/\s\"'`<>?#\\@${}]{1,256})@")
+NAMED_VALUES: dict[Source, tuple[re.Pattern[str], ...]] = {
+    "link": (SENT_PARAMETER, ENCODED_JSON_FIELD),
+    "request": (SENT_PARAMETER, NESTED_PARAMETER, ENCODED_JSON_FIELD, MULTIPART_FIELD, XML_FIELD),
+    "response": (LINKED_PARAMETER, NESTED_PARAMETER, ENCODED_JSON_FIELD),
+    "script": (LINKED_PARAMETER,),
+}
 COOKIE = re.compile(r"(?:^|; ?)([^=;]*)=\"?([^;\"]+)")
-
-PASSWORD_NAME = re.compile(r"pass|pwd|otp")
-# `csrfHeader` and `passwordHint` say something about a secret, and are none.
-ABOUT_A_SECRET = re.compile(
-    r"\b(?:name|header|param|parameter|field|url|uri|path|endpoint|label|placeholder|hint|error"
-    r"|message|type|selector|title|text|policy|pattern|length|enabled|required|at|api|route)$"
-)
-ITEM_KEY_NAME = re.compile(r"\b(?:key|code|ticket)$")
-EMPTY_VALUES = frozenset(
-    {"undefined", "null", "none", "true", "false", "deleted", "include", "anonymous", "disabled"}
-)
-PATH = re.compile(r"[a-z._-]*/(?:[a-z/._-]|v\d/)*")
-SETTING = re.compile(r"[A-Za-z]{1,7}|[a-z]{2}[_-][A-Za-z]{2}|\d{1,4}")
+HEADERS_OF_NO_SECRET = ("accept", "referer", "user-agent", "origin")
 
 
 class Place(NamedTuple):
@@ -65,86 +65,95 @@ class Place(NamedTuple):
     value: str
     """Decoded, so that one secret is the same in a URL, a cookie and JSON."""
     kind: str
-    is_distinctive: bool
-    """Whether it can be struck wherever else it occurs, without hitting ordinary text."""
+    certainty: Certainty = Certainty.CERTAIN
 
 
 def places_in_text(text: str, source: Source) -> Iterator[Place]:
     """The secrets of a URL or a body. Places may overlap; the more reliable come first."""
     for found in JWT.finditer(text):
-        yield Place(*found.span(), "JWT", found[0], "JWT", True)
+        yield Place(*found.span(), "JWT", found[0], "JWT")
     for found in USERINFO.finditer(text):
-        yield Place(*found.span(2), "userinfo", found[2], "userinfo", False)
+        yield Place(*found.span(1), "userinfo", found[1], "userinfo", Certainty.DOUBTFUL)
     for found in AUTHORIZATION.finditer(text):
-        yield Place(*found.span(1), "authorization", found[1], "authorization", True)
+        is_basic, value = found[1] == "asic", found[2]
+        if basic_password(value) is not None if is_basic else not is_wordy(value):
+            yield Place(*found.span(2), "authorization", value, "authorization")
     if source == "response":
         yield from _places_in_form_tags(text)
-    yield from _assigned_places(text, source)
-    patterns = [SENT_PARAMETER if source == "request" else LINKED_PARAMETER]
-    if source != "script":
-        patterns += [NESTED_PARAMETER, ENCODED_JSON_FIELD]
-    if source == "request" or text.startswith("<?xml"):
-        patterns += [MULTIPART_FIELD, XML_FIELD]
-    for pattern in patterns:
+    if source != "link":
+        yield from _assigned_places(text, source)
+    for pattern in (*NAMED_VALUES[source], *[XML_FIELD] * text.startswith("<?xml")):
         for found in pattern.finditer(text):
-            name, value = unquote(found[1]), unquote(found[2])
-            if _is_secret_parameter(name, value, source):
-                yield _place(found, 2, name, value, "parameter", source)
+            if source == "link" and _holds_a_signed_url(found[2]):
+                yield Place(*found.span(2), found[1], found[2], "parameter", Certainty.DOUBTFUL)
+            elif kind_of_name(found[1]):
+                yield from _named(
+                    found, 2, unquote(found[1]), unquote(found[2]), "parameter", source
+                )
 
 
-def places_in_header(name: str, text: str, page_url: str, is_own: bool) -> Iterator[Place]:
-    lowered = name.lower()
-    if lowered in ("cookie", "set-cookie"):
-        pairs = text if lowered == "cookie" else text.partition(";")[0]
+def places_in_header(
+    name: str, text: str, page_url: str, *, is_own: bool = False
+) -> Iterator[Place]:
+    """A header of the user's own is nobody else's business, whatever it holds."""
+    name = name.lower()
+    if name in ("cookie", "set-cookie"):
+        pairs = text if name == "cookie" else text.partition(";")[0]
+        is_private = "httponly" in text[len(pairs) :].lower()
         if "=" not in pairs and pairs:
-            yield Place(0, len(pairs), "cookie", pairs, "cookie", False)
+            yield Place(0, len(pairs), "cookie", pairs, "cookie", Certainty.DOUBTFUL)
         for found in COOKIE.finditer(pairs):
-            if place := cookie_place(found[1].strip(), found[2], page_url):
+            for place in places_in_cookie(found[1].strip(), found[2], page_url, is_private):
                 yield place._replace(start=found.start(2), end=found.end(2))
-    elif lowered.endswith("authorization"):
-        scheme, _, credentials = text.partition(" ")
-        value = credentials or scheme
-        if value and value not in EMPTY_VALUES:
-            start = len(text) - len(value)
-            yield Place(start, len(text), lowered, value, "header", _is_distinctive(name, value))
-            yield from _basic_password(scheme, credentials)
-    elif text and _is_secret_parameter(name, text, "request") and lowered != "sec-websocket-key":
-        yield Place(0, len(text), lowered, text, "header", _is_distinctive(name, text))
-    elif is_own and text and not lowered.startswith(("accept", "referer", "user-agent", "origin")):
-        yield Place(0, len(text), lowered, text, "header", looks_like_token(text))
+    elif name.endswith("authorization"):
+        yield from _places_in_authorization(name, text)
+    elif certainty := certainty_of(name, text):
+        yield Place(0, len(text), name, text, "header", certainty)
+    elif is_own and text and not name.startswith(HEADERS_OF_NO_SECRET):
+        yield Place(0, len(text), name, text, "header", Certainty(1 + _is_opaque(text)))
     else:
         yield from places_in_text(text, "request")
 
 
-def cookie_place(name: str, text: str, page_url: str) -> Place | None:
-    """None for a setting such as `theme=dark`, on which the page's scripts may depend."""
+def places_in_cookie(name: str, text: str, page_url: str, is_private: bool) -> Iterator[Place]:
     value = unquote(text)
-    named = is_secret_name(name) or DOUBTFUL_NAME.search(name_words(name))
-    if not value or value in EMPTY_VALUES or (not named and SETTING.fullmatch(value)):
-        return None
-    odd = len(value) >= 10 and bool(re.search(r"\d", value) and re.search(r"[A-Za-z]", value))
-    is_a_place = ADDRESS.match(value) or value in page_url
-    distinctive = _is_distinctive(name, value) if named else odd and not is_a_place
-    return Place(0, len(text), name, value, "cookie", distinctive)
+    if certainty := certainty_of_cookie(name, value, page_url, is_private=is_private):
+        yield Place(0, len(text), name, value, "cookie", certainty)
 
 
 def places_in_stored_value(name: str, text: str) -> Iterator[Place]:
     """The secrets of one item of local storage."""
-    if not text.startswith(("{", "[")) and (is_secret(name, text) or looks_like_token(text)):
+    if not text.startswith(("{", "[")):
         value = text.strip('"')
-        start = text.index(value)
-        yield Place(start, start + len(value), name, value, "stored", _is_distinctive(name, value))
+        certainty = certainty_of(name, value)
+        if not certainty and _is_opaque(value):
+            certainty = certainty_of_cookie(name, value, "", is_private=False)
+        if certainty:
+            start = text.index(value)
+            yield Place(start, start + len(value), name, value, "stored", certainty)
     yield from places_in_text(text, "request")
 
 
-def _basic_password(scheme: str, credentials: str) -> Iterator[Place]:
-    """An empty place: the password is not in the header as it is, but may be elsewhere."""
-    try:
-        password = base64.b64decode(credentials).decode().partition(":")[2]
-    except ValueError:
-        return
-    if scheme.lower() == "basic" and _is_distinctive("password", password):
-        yield Place(0, 0, "password", password, "header", True)
+def places_of_patterns(text: str, patterns: Iterable[re.Pattern[str]]) -> Iterator[Place]:
+    """What the user's own patterns match, or only their group `secret`."""
+    for pattern in patterns:
+        for found in pattern.finditer(text):
+            group = "secret" if found.groupdict().get("secret") else 0
+            if value := found[group]:
+                certainty = Certainty(1 + (len(value) >= SHORTEST_SECRET or not group))
+                yield Place(*found.span(group), "pattern", value, "pattern", certainty)
+
+
+def _places_in_authorization(name: str, text: str) -> Iterator[Place]:
+    scheme, _, credentials = text.partition(" ")
+    value = credentials or scheme
+    if value and value not in EMPTY_VALUES:
+        certainty = Certainty(1 + is_distinctive(value))
+        yield Place(len(text) - len(value), len(text), name, value, "header", certainty)
+    password = basic_password(credentials) if scheme.lower() == "basic" else None
+    if password and is_distinctive(password, is_likely=True):
+        # An empty place: the password is not in the header as it is, but may be elsewhere.
+        yield Place(0, 0, "password", password, "header")
 
 
 def _places_in_form_tags(text: str) -> Iterator[Place]:
@@ -153,82 +162,47 @@ def _places_in_form_tags(text: str) -> Iterator[Place]:
         values = {name: match[match.lastindex or 0] for name, match in found.items()}
         holder = "value" if "value" in found else "content"
         kind, value = values.get("type", "").lower(), html.unescape(values.get(holder, ""))
-        names = [values.get(key, "") for key in ("name", "id")]
-        name = next((name for name in names if _is_secret_parameter(name, value, "request")), "")
-        if kind == "password":
-            name = name or "password"
         # A template in a script has code where the value would be.
         is_code = re.search(r"\$\{|\{\{|^['\"]\s*\+", value)
-        if name and value and not is_code and kind not in ("submit", "button", "checkbox", "radio"):
-            yield _place(
-                found[holder], found[holder].lastindex or 0, name, value, "input", "request"
-            )
+        if not value or is_code or kind in ("submit", "button", "checkbox", "radio"):
+            continue
+        names = [values.get(key, "") for key in ("name", "id")]
+        names += ["password"] * (kind == "password" or "password" in values.get("autocomplete", ""))
+        name = max(names, key=lambda name: certainty_of(name, value))
+        match = found[holder]
+        yield from _named(match, match.lastindex or 0, name, value, "input", "request")
 
 
 def _assigned_places(text: str, source: Source) -> Iterator[Place]:
     """`"token": "…"` in JSON, `token = '…'` in a script and `data-token="…"` in a tag."""
-    pattern, position = ASSIGNED_IN_SCRIPT if source == "script" else ASSIGNED, 0
-    while found := pattern.search(text, position):
-        position = found.start(2)  # a value may hold JSON of its own
-        before = NAME_END.sub("", text[max(0, found.start() - 64) : found.start()])
-        head = NAME_HEAD.search(before)
-        name = head[0] if head else ""
+    lowered = text.encode("ascii", "replace").lower()  # a byte for each character
+    ends = {found.end() for pattern in ASSIGNED_NAME_ENDS for found in pattern.finditer(lowered)}
+    for end in sorted(ends):
+        before = text[max(0, end - 64) : end]
+        backwards = NAME_BACKWARDS.match(before[::-1])
+        name = backwards[0][::-1] if backwards else ""
         name = name[1:] if before.endswith("\\" + name) else name  # as in "\ntoken"
-        doubtful = is_secret(name, found[2]) and not ITEM_KEY_NAME.search(name_words(name))
-        if not (doubtful or is_secret_name(name)):
+        if kind_of_name(name) in (None, "item"):
             continue
-        value = _unescaped(found[2])
-        if _is_secret_parameter(name, value, source):
-            yield _place(found, 2, name, value, "field", source)
+        if found := (ASSIGNED_IN_SCRIPT if source == "script" else ASSIGNED).match(text, end):
+            yield from _named(found, 2, name, _unescaped(found[2]), "field", source)
 
 
-def _is_secret_parameter(name: str, value: str, source: Source) -> bool:
-    if not is_secret(name, value) or value.lower() in EMPTY_VALUES:
-        return False
-    words = name_words(name)
-    if ABOUT_A_SECRET.search(words):
-        return False
-    if not is_secret_name(name):
-        return looks_like_token(value) or not ITEM_KEY_NAME.search(words)
-    if source == "request":
-        # `?session_id=7` and `?token=ETH` name items, which must stay apart from others.
-        return bool(PASSWORD_NAME.search(words)) or len(value) >= SHORTEST_SECRET
-    if source == "script":
-        return len(value) >= 10 and bool(re.search(r"\d", value)) and not _is_label(name, value)
-    return not _is_label(name, value)
-
-
-def _is_label(name: str, value: str) -> bool:
-    """Whether a response has words for people or programs here: `"password": "Your password"`."""
-    if value.startswith(("http:", "https:", "#", "{", "[", "$")) or PATH.fullmatch(value):
-        return True
-    if re.search(r"\d", value):
-        return bool(re.fullmatch(r"\d{1,5}", value)) or len(value.split()) > 2
-    bare = re.sub(r"[\W_]", "", value).lower()
-    return (
-        len(value) < 8
-        or not value.isascii()
-        or " " in value
-        or bool(re.fullmatch(r"[A-Z][a-z]+|[a-z]+(?:\.[a-z]+)+", value))
-        or bare in name_words(name).replace(" ", "")
-    )
-
-
-def _is_distinctive(name: str, value: str, *, is_sent: bool = False) -> bool:
-    """A word that a page sends under a secret's name is likelier one than a word it was given."""
-    if value.isdigit():
-        return len(value) >= 10
-    if value.isalpha() and value[1:].islower():
-        shortest = 8 if is_sent or PASSWORD_NAME.search(name_words(name)) else 12
-        return len(value) >= shortest and value.lower() != "password"
-    return len(value) >= SHORTEST_SECRET
-
-
-def _place(
+def _named(
     found: re.Match[str], group: int, name: str, value: str, kind: str, source: Source
-) -> Place:
-    distinctive = _is_distinctive(name, value, is_sent=source == "request")
-    return Place(*found.span(group), name, value, kind, distinctive)
+) -> Iterator[Place]:
+    if certainty := certainty_of(name, value, source):
+        yield Place(*found.span(group), name, value, kind, certainty)
+
+
+def _holds_a_signed_url(value: str) -> bool:
+    """As `?next=` may."""
+    nested = NESTED_PARAMETER.findall(value) if "%3D" in value else ()
+    return any(kind_of_name(name) == "token" or certainty_of(name, it) for name, it in nested)
+
+
+def _is_opaque(text: str) -> bool:
+    return bool(re.fullmatch(r"[\w.~+/=:%|-]{16,}", text)) and not is_wordy(text)
 
 
 def _unescaped(text: str) -> str:

@@ -1,159 +1,216 @@
-"""The one scrubber: everything that is shown, logged or stored passes through it."""
+"""The one redactor. Pages are read as they came, and pass through it on their way out."""
 
 import html as html_text
+import json
 import re
 import threading
-from collections.abc import Iterable
-from functools import lru_cache
-from urllib.parse import quote, unquote, urlsplit
-
-import regex
+import weakref
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain, takewhile
+from typing import Any
+from urllib.parse import quote, quote_plus, unquote, urlsplit
 
 from yosoi_browser.errors import InputError
 from yosoi_browser.net.headers import HeaderPairs
-from yosoi_browser.net.urls import looks_like_id
-
-REDACTED = "REDACTED"
-
-SECRET_NAME = re.compile(
-    r"token$|token (?:id|value|hash)$|secret|passw(?:or)?d|passphrase|passcode|[cx]srf|credential"
-    r"|(?:api|access|private|auth|license|subscription|session|sess) ?key|sess(?:ion)? ?id"
-    r"|signature$|authorization|antiforgery|saml ?response|\b(?:pwd|jwt|bearer|otp|cookie)$"
+from yosoi_browser.net.routes import looks_like_token
+from yosoi_browser.redaction.placeholders import REDACTED, Placeholders
+from yosoi_browser.redaction.places import (
+    Place,
+    places_in_cookie,
+    places_in_header,
+    places_in_text,
+    places_of_patterns,
 )
-# A cursor says which page of a list is meant, so it is part of that page's identity.
-CURSOR_NAME = re.compile(r"(?:page|paging|pagination|next|prev|continuation|cursor) ?token$")
-# `?session=2024` and `?key=colour` are no secrets, so for these names the value decides.
-DOUBTFUL_NAME = re.compile(r"\b(?:auth|session|sess|sid|sig|pass|key|nonce|hmac)$")
-GRANT_NAME = re.compile(r"code|ticket")
-# Not a slug or a time zone, which the page may show as content.
-OPAQUE_VALUE = re.compile(r"(?=.*(?:\d|[A-Z]{3}))\S+")
-# Sites keep the page to return to in a cookie. Base64 may start with a slash too, but not so.
-ADDRESS = re.compile(r"https?://|/(?:#!?/)?[a-z0-9@._~-]{2,}(?:[/?#]|$)|/[A-Z][a-z]{2,}[/?#]")
-NAME_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+from yosoi_browser.redaction.secrets import (
+    SHORTEST_SECRET,
+    Certainty,
+    certainty_of,
+    is_distinctive,
+)
 
-JWT = re.compile(r"eyJ[\w-]{5,}\.[\w-]{2,}\.[\w-]*")
-USERINFO = re.compile(r"://[^/\s\"'<>?#\\]{1,512}@")
-# A name and its value. Starting at the `=` makes the search of a page three times as quick.
-PARAMETER = regex.compile(r"=(?!\")(?<=[?&#;]([\w.%\[\]-]{2,64})=)([^&;#\s\"'<>\\]+)")
-AUTHORIZATION = re.compile(r"(?:Bearer|Basic) (?=[\w.~+/=-]*\d)([\w.~+/=-]{12,})")
-FORM_TAG = re.compile(r"<(?:input|meta)\s(?:[^<>\"']|\"[^\"]*\"|'[^']*')*+>", re.IGNORECASE)
-ATTRIBUTE = re.compile(r"""([^\s=<>"']++)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'>]+))""")
-# Starting at a literal keeps the search of a large page quick; the name is read backwards.
-ASSIGNED_VALUE = re.compile(r"""(?:\\?["']|&quot;)?\s?[:=]\s?(?:\\?["']|&quot;)([^"'\s<>&\\]+)""")
-ASSIGNED_NAME_HINTS = (b"token", b"srf", b"secret", b"passw", b"key", b"session_?id")
-NAME_TAIL = re.compile(r"[\w-]{0,40}")
-NAME_HEAD = re.compile(r"[\w-]*$")
-
-SHORTEST_SECRET = 6
+USERINFO = re.compile(r"(?<=://)[^/\s\"'<>?#\\]{1,512}@")
 # A site may mint a new cookie for every page, and each value kept is searched for in every page.
 MAX_OBSERVED_SECRETS = 128
+# So that a page full of signed links does not push the session's secrets out.
+MAX_OBSERVED_OF_A_PAGE = 16
+TELLING_START = 12
 _observing = threading.Lock()  # pages are read in threads
+_running: "weakref.WeakSet[Redactor]" = weakref.WeakSet()
 
 
-@lru_cache(maxsize=4096)
-def name_words(name: str) -> str:
-    return " ".join(NAME_WORD.findall(unquote(name))).lower()
-
-
-@lru_cache(maxsize=4096)
-def is_secret_name(name: str) -> bool:
-    """Whether a parameter, header, cookie or input of this name holds a secret, whatever it is."""
-    words = name_words(name)
-    return bool(SECRET_NAME.search(words)) and not CURSOR_NAME.search(words)
-
-
-def is_secret(name: str, value: str) -> bool:
-    """Whether this value under this name is a secret."""
-    if is_secret_name(name):
-        return bool(value)
-    if DOUBTFUL_NAME.search(name_words(name)):
-        return len(value) >= 16 or (len(value) >= 10 and not value.isdigit() and _is_odd(value))
-    return (
-        len(value) >= 20
-        and bool(GRANT_NAME.fullmatch(name_words(name)))
-        and looks_like_token(value)
-    )
-
-
-def looks_like_token(text: str) -> bool:
-    """Whether `text` is long and random enough to be a credential, whatever it is called."""
-    if len(text) < 16 or not re.fullmatch(r"[\w.~+=:%|-]+", text):
-        return False
-    return any(
-        len(piece) >= 8 and not piece.isdigit() and looks_like_id(piece)
-        for piece in re.split(r"[\W_]", text)
-    ) or (len(text) >= 20 and sum(map(str.isdigit, text)) >= 4)
-
-
-def _is_odd(value: str) -> bool:
-    """False for what could be an ordinary word, which must not be struck from a whole page."""
-    return len(value) >= 16 or not (value.isalpha() and value[1:].islower())
+def compile_patterns(patterns: Iterable[str], purpose: str) -> list[re.Pattern[str]]:
+    try:
+        return [re.compile(pattern) for pattern in patterns]
+    except re.error as error:
+        raise InputError(
+            f"the {purpose} pattern {error.pattern!r} does not compile ({error.msg}); correct it"
+        ) from None
 
 
 class Redactor:
-    """Replaces secrets with `REDACTED`. `patterns` are regular expressions for further ones."""
+    """Knows the secrets of a run: those that the user gave, and those that sites have issued.
 
-    def __init__(self, patterns: Iterable[str] = ()) -> None:
-        try:
-            self._patterns = [re.compile(pattern) for pattern in patterns]
-        except re.error as error:
-            raise InputError(
-                f"the secret pattern {error.pattern!r} does not compile ({error.msg}); correct it"
-            ) from None
-        self._known: dict[str, tuple[str, ...]] = {}
+    `patterns` are regular expressions for further secrets. A site's value that begins with a
+    match of one in `keep` is no secret.
+    """
+
+    def __init__(self, patterns: Iterable[str] = (), keep: Iterable[str] = ()) -> None:
+        self.patterns = compile_patterns(patterns, "secret")
+        self._keep = compile_patterns(keep, "--keep")
+        self._given: dict[str, tuple[str, ...]] = {}
         self._observed: dict[str, tuple[str, ...]] = {}
 
     def learn(self, value: str) -> None:
-        """Strike `value` from everything from now on, unless it is too short to be told apart."""
+        """Strike the user's `value` from everything, unless it is too short to be told apart."""
         if len(value) >= SHORTEST_SECRET and value not in REDACTED:
-            self._known[value] = spellings_of(value)
+            with _observing:
+                self._given = self._given | {value: spellings_of(value)}
+                _running.add(self)
 
     def observe(self, value: str) -> None:
-        """Like `learn`, for values that a site mints: only the most recent are kept."""
-        if len(value) < 8 or value in REDACTED or not _is_odd(value):
+        """Like `learn`, for a value that a site has issued: only the most recent are kept."""
+        if not is_distinctive(value, is_likely=True) or REDACTED in value or self.keeps(value):
             return
         with _observing:
             # Replaced and not changed, so that another thread never finds a known value missing.
             earlier = [pair for pair in self._observed.items() if pair[0] != value]
             spellings = self._observed.get(value) or spellings_of(value)
             self._observed = dict([*earlier, (value, spellings)][-MAX_OBSERVED_SECRETS:])
+            _running.add(self)
+
+    def observe_places(self, places: Iterable[Place]) -> None:
+        for place in places:
+            if place.certainty is Certainty.CERTAIN:
+                self.observe(place.value)
 
     def observe_cookie(
         self, name: str, value: str, page_url: str = "", *, private: bool = False
     ) -> None:
-        """Observe a cookie's value, unless it is a preference or names a page.
-
-        A `private` cookie is one that scripts may not read, or that the user gave.
-        """
-        value = value.strip().strip('"')
-        named = is_secret_name(name) or DOUBTFUL_NAME.search(name_words(name))
-        opaque = len(value) >= (12 if private else 16) and OPAQUE_VALUE.fullmatch(value)
-        is_a_place = ADDRESS.match(unquote(value)) or value in urlsplit(page_url).path
-        if named or (opaque and not is_a_place):
-            self.observe(value)
+        """A `private` cookie is one that scripts may not read, or that the user gave."""
+        self.observe_places(places_in_cookie(name, value.strip().strip('"'), page_url, private))
 
     def learn_url(self, url: str) -> None:
-        """Learn the password and the secret parameters of a URL that the user gave."""
+        """Learn the password and the secret parameters of a URL that is to be loaded."""
         if userinfo := USERINFO.search(url):
-            user, _, password = userinfo[0][3:-1].partition(":")
+            user, _, password = userinfo[0][:-1].partition(":")
             self.observe(unquote(password or user))
-        for name, value in PARAMETER.findall(url):
-            if is_secret_name(name):
-                self.observe(value)
+        self.observe_places(places_in_text(url, "link"))
+
+    def keeps(self, value: str) -> bool:
+        return value not in self._given and any(pattern.match(value) for pattern in self._keep)
+
+    def known(self) -> Iterator[tuple[str, tuple[str, ...]]]:
+        """Each secret, with its spellings."""
+        return chain(self._given.items(), self._observed.items())
+
+    def text(self, text: str) -> str:
+        return Redaction(self).text(text)
+
+    def url(self, url: str) -> str:
+        return Redaction(self).url(url)
+
+    def html(self, text: str) -> str:
+        return Redaction(self).html(text)
+
+    def endpoint(self, url: str) -> str:
+        return Redaction(self).endpoint(url)
+
+    def headers(self, pairs: Iterable[tuple[str, str]]) -> HeaderPairs:
+        return Redaction(self).headers(pairs)
+
+
+class Redaction:
+    """The redactor at work on one page. It remembers what it took out, for the page's records.
+
+    Each secret becomes `REDACTED`, or with `placeholders` a mark of its own.
+    """
+
+    def __init__(
+        self,
+        redactor: Redactor,
+        placeholders: Placeholders | None = None,
+        patterns: Sequence[re.Pattern[str]] = (),
+    ) -> None:
+        self.secrets: dict[str, str] = {}
+        """The mark for each spelling that is struck wherever it occurs."""
+        self._redactor = redactor
+        self._placeholders = placeholders
+        self._patterns = [*redactor.patterns, *patterns]
+        self._doubtful: dict[str, str] = {}
+        self._observed: set[str] = set()
+
+    def at_places(self, text: str, places: Iterable[Place]) -> str:
+        """Replace what stands at `places`, and note what is to be struck elsewhere."""
+
+        def note(place: Place, mark: str) -> None:
+            if place.certainty is Certainty.DOUBTFUL:
+                self._doubtful[place.value] = mark
+                return
+            spellings = (*spellings_of(place.value), text[place.start : place.end] or place.value)
+            for spelling in spellings:
+                self.secrets.setdefault(spelling, mark)
+            if len(self._observed) < MAX_OBSERVED_OF_A_PAGE and place.kind != "pattern":
+                self._observed.add(place.value)
+                self._redactor.observe(place.value)
+
+        return self._replaced(text, places, note)
+
+    def elsewhere(self, text: str) -> str:
+        """Strike every secret that this page or the run has given away."""
+        for value, spellings in self._redactor.known():
+            if found := [it for it in spellings if it not in self.secrets and it in text]:
+                mark = self.secrets.get(value) or self._mark(value, "secret", "secret")
+                self.secrets = self.secrets | dict.fromkeys(found, mark)
+        # A place may have held only a part of what a pattern matches.
+        return without_secrets(self.at_places(text, ()) if self._patterns else text, self.secrets)
+
+    def conclude(self, is_still_shown: Callable[[str], bool]) -> None:
+        """A record can only have got a doubtful value from its place if nothing else shows it."""
+        gone = {
+            value: mark
+            for value, mark in self._doubtful.items()
+            if len(value) > 2 and not is_still_shown(value)
+        }
+        self.secrets, self._doubtful = gone | self.secrets, {}
+
+    def html(self, text: str) -> str:
+        redacted = self.elsewhere(self.at_places(text, places_in_text(text, "response")))
+        self.conclude(redacted.__contains__)
+        return redacted
+
+    def text(self, text: str) -> str:
+        """Plain text, such as a record's value. Nothing is learnt from it."""
+        return self.elsewhere(self._replaced(text, places_in_text(text, "link"), None))
 
     def url(self, url: str) -> str:
         """A page's URL or a link, still usable: opaque ids in its path stay."""
-        return self.text(url)
+        return self.text(USERINFO.sub("", url))
+
+    def message(self, text: str) -> str:
+        return self.without_known(self.url(text))
+
+    def without_known(self, text: str) -> str:
+        """For a text made from a page, in which a secret may be cut short or case-folded."""
+        text = self.elsewhere(text)
+        known = (spelling for _, spellings in self._redactor.known() for spelling in spellings)
+        for secret in {*self.secrets, *known}:
+            start = secret[:TELLING_START].lower()
+            while len(secret) >= TELLING_START and (at := _lowered(text).find(start)) >= 0:
+                end = at + sum(
+                    takewhile(bool, map(str.__eq__, _lowered(text[at:]), secret.lower()))
+                )
+                text = f"{text[:at]}\0{text[end:]}"
+        return text.replace("\0", REDACTED)
 
     def endpoint(self, url: str) -> str:
         """Scheme, host and path of a call, without any segment that looks like a token."""
-        parts = urlsplit(self.text(url))
+        parts = urlsplit(self.url(url))
         segments = [segment.partition(";")[0] for segment in parts.path.split("/")]
         kept = [
             REDACTED
             if REDACTED in segment
             or looks_like_token(segment)
-            or (len(segment) >= 8 and is_secret_name(before) and _is_odd(segment))
+            or (len(segment) >= 8 and certainty_of(before, segment, "response"))
             else segment
             for before, segment in zip(["", *segments], segments, strict=False)
         ]
@@ -163,84 +220,83 @@ class Redactor:
         """The same headers, with every name of a header or a cookie kept."""
         return tuple((name, self._header_value(name.lower(), value)) for name, value in pairs)
 
-    def html(self, text: str) -> str:
-        """Markup without password and CSRF values, wherever else they are repeated."""
-        self._observe_assignments(text)
-        return self.text(FORM_TAG.sub(self._scrub_form_tag, text))
-
-    def text(self, text: str) -> str:
-        """Any text, such as a message or a log line."""
-        secrets = [
-            spelling
-            for spellings in (*self._known.values(), *self._observed.values())
-            for spelling in spellings
-            if spelling in text
-        ]
-        for secret in sorted(secrets, key=len, reverse=True):
-            text = text.replace(secret, REDACTED)
-        for pattern in self._patterns:
-            text = pattern.sub(REDACTED, text)
-        text = USERINFO.sub("://", JWT.sub(REDACTED, text))
-        # Letting go of the interpreter's lock would cost a turn of another thread for each match.
-        text = PARAMETER.sub(_scrub_parameter, text, concurrent=False)
-        if "Bearer " in text or "Basic " in text:
-            text = AUTHORIZATION.sub(lambda found: _redact_group(found, 1), text)
-        return text
-
     def _header_value(self, name: str, value: str) -> str:
         if name == "set-cookie":
             return re.sub(r"(?m)^([^=;\n]*=)?[^;\n]*", rf"\1{REDACTED}", value)
         if name == "cookie":
             return re.sub(r"=[^;]*", f"={REDACTED}", value)
-        return REDACTED if is_secret(name, value) else self.text(value)
+        if name.endswith("authorization"):
+            return REDACTED
+        return self.elsewhere(self._replaced(value, places_in_header(name, value, ""), None))
 
-    def _scrub_form_tag(self, tag: re.Match[str]) -> str:
-        found = {match[1].lower(): match for match in ATTRIBUTE.finditer(tag[0])}
-        values = {name: match[match.lastindex or 0] for name, match in found.items()}
-        holder = "value" if "value" in found else "content"
-        kind, value = values.get("type", "").lower(), values.get(holder, "")
-        if not value or kind in ("submit", "button", "checkbox", "radio"):
-            return tag[0]
-        named = any(is_secret(values.get(key, ""), value) for key in ("name", "id"))
-        if not (named or kind == "password" or "password" in values.get("autocomplete", "")):
-            return tag[0]
-        # Rails names its token's parameter in a `csrf-param` tag, and that name is no secret.
-        if not values.get("name", "").endswith(("param", "header")):
-            self.observe(html_text.unescape(value))
-        start, end = found[holder].span(found[holder].lastindex or 0)
-        return tag[0][:start] + REDACTED + tag[0][end:]
+    def _replaced(
+        self, text: str, places: Iterable[Place], note: Callable[[Place, str], None] | None
+    ) -> str:
+        chosen: list[tuple[int, int, str]] = []
+        taken = bytearray(len(text))
+        for place in chain(places, places_of_patterns(text, self._patterns)):
+            is_kept = place.kind not in ("pattern", "header") and self._redactor.keeps(place.value)
+            if is_kept or REDACTED in place.value or any(taken[place.start : place.end]):
+                continue
+            mark = self._mark(place.value, place.name, place.kind)
+            if note:
+                note(place, mark)
+            if place.end > place.start:
+                taken[place.start : place.end] = b"\1" * (place.end - place.start)
+                chosen.append((place.start, place.end, mark))
+        pieces, position = [], 0
+        for start, end, mark in sorted(chosen):
+            pieces += [text[position:start], mark]
+            position = end
+        return "".join([*pieces, text[position:]])
 
-    def _observe_assignments(self, text: str) -> None:
-        """Observe `csrfToken: "…"` in scripts and `data-token="…"` in tags."""
-        lowered = text.encode("ascii", "replace").lower()  # a byte for each character
-        for hint in ASSIGNED_NAME_HINTS:
-            for found in re.finditer(hint, lowered):
-                tail = NAME_TAIL.match(text, found.end())
-                assigned = ASSIGNED_VALUE.match(text, tail.end()) if tail else None
-                if assigned is None or not re.search(r"\d|[A-Z]{3}", assigned[1]):
-                    continue
-                head = NAME_HEAD.search(text, max(0, found.start() - 40), assigned.start())
-                if head and is_secret_name(head[0]) and not assigned[1].startswith(("/", "http")):
-                    self.observe(assigned[1])
+    def _mark(self, value: str, name: str, kind: str) -> str:
+        return self._placeholders.of(value, name, kind) if self._placeholders else REDACTED
+
+
+def redact_url(url: str) -> str:
+    """By what the URL itself shows, and so the same in every run."""
+    return Redactor().url(url)
+
+
+def redact_message(text: str) -> str:
+    """For the terminal and the log, which all the runs of a process share."""
+    with _observing:
+        redactors = [*_running] or [Redactor()]
+    for redactor in redactors:
+        text = Redaction(redactor).message(text)
+    return text
+
+
+def without_secrets(text: str, secrets: Mapping[str, str]) -> str:
+    found = sorted((secret for secret in secrets if secret in text), key=len, reverse=True)
+    if not found:
+        return text
+    return re.sub("|".join(map(re.escape, found)), lambda match: secrets[match[0]], text)
+
+
+def map_texts(value: Any, change: Callable[[str], str]) -> Any:
+    """JSON-like `value`, with `change` applied to each text in it."""
+    if isinstance(value, dict):
+        return {name: map_texts(item, change) for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return type(value)(map_texts(item, change) for item in value)
+    return change(value) if isinstance(value, str) else value
 
 
 def spellings_of(value: str) -> tuple[str, ...]:
     """A secret as it looks in a URL, in markup and in JSON."""
-    forms = (value, unquote(value), quote(value, safe=""), html_text.escape(value))
-    escaped = (html_text.escape(value, quote=False), value.replace("/", "\\/"))
-    return tuple(form for form in dict.fromkeys(forms + escaped) if len(form) >= SHORTEST_SECRET)
+    in_urls = (
+        unquote(value),
+        quote(value, "", errors="replace"),
+        quote_plus(value, errors="replace"),
+    )
+    in_markup = html_text.escape(value), html_text.escape(value, quote=False)
+    in_json = json.dumps(value)[1:-1], value.replace("/", "\\/"), value.replace("&", "\\u0026")
+    forms = dict.fromkeys((value, *in_urls, *in_markup, *in_json))
+    return tuple(form for form in forms if len(form) >= SHORTEST_SECRET or form == value)
 
 
-def _scrub_parameter(found: regex.Match[str]) -> str:
-    name, value = found.groups()
-    if is_secret(name, value):
-        return _redact_group(found, 2)
-    if "%3D" in value or "?" in value:  # a URL inside a parameter, such as `?next=`
-        inner = PARAMETER.findall(unquote(value))
-        if any(is_secret(*pair) for pair in inner):
-            return _redact_group(found, 2)
-    return found[0]
-
-
-def _redact_group(found: re.Match[str] | regex.Match[str], group: int) -> str:
-    return found[0][: found.start(group) - found.start()] + REDACTED
+def _lowered(text: str) -> str:
+    """With as many characters as `text`, which `lower` does not promise."""
+    return text.encode("ascii", "replace").decode().lower()

@@ -1,26 +1,30 @@
 """Checks a recorded session, against its replay or against today's site."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
 import anyio
 
 from yosoi_browser.browser import Browser, BrowserOptions
+from yosoi_browser.differences.text import TextChange
 from yosoi_browser.errors import CaptureError, InputError, StoredFileError
 from yosoi_browser.page_capture import PageCapture
-from yosoi_browser.redaction.redactor import REDACTED
+from yosoi_browser.redaction.placeholders import REDACTED
 from yosoi_browser.regression.comparison import (
     LOAD,
     Change,
     PageReport,
+    add_text_changes,
     compare_page,
     subjects_of,
 )
+from yosoi_browser.regression.proof import LiveText
 from yosoi_browser.regression.reading import ExpectationReader, stored_contract, stored_page
 from yosoi_browser.replay import Recorder, Replay
 from yosoi_browser.replay.files.session import Expected, SessionFolder
+from yosoi_browser.replay.recording import PageRecording
 from yosoi_browser.replay.serving.library import Library
 
 # Each page holds its bodies in memory while it is checked.
@@ -53,13 +57,15 @@ class SessionCheck:
                 " spell out a secret and so were not stored; give them again with --scrub"
             )
         options = options or BrowserOptions()
-        self._recorder = Recorder((*manifest.scrub_patterns, *secret_patterns), options.headers)
+        keep = (*manifest.keep_patterns, *options.keep)
         repeated = {
             name: getattr(options, name) or manifest.browser[name]
             for name in REPEATED_OPTIONS
             if name in manifest.browser
         }
-        self._browser = browser or Browser(dataclasses.replace(options, **repeated))
+        self._browser = browser or Browser(dataclasses.replace(options, keep=keep, **repeated))
+        patterns = (*manifest.scrub_patterns, *secret_patterns)
+        self._recorder = Recorder(self._browser.redactor, patterns, options.headers)
 
     async def __aenter__(self) -> Self:
         await self._browser.__aenter__()
@@ -68,9 +74,9 @@ class SessionCheck:
     async def __aexit__(self, *error: Any) -> None:
         await self._browser.__aexit__(*error)
 
-    async def pages(self, names: Sequence[str] | None = None) -> list[PageReport]:
-        """A damaged file stops the check before any page is loaded or updated."""
-        names = self.folder.names() if names is None else names
+    async def pages(self, live_texts: Mapping[str, LiveText] | None = None) -> list[PageReport]:
+        """All the pages, or those of `live_texts`. A damaged file stops it before any is loaded."""
+        names = [*live_texts] if live_texts else self.folder.names()
         for name in names:
             stored_page(self.folder, name, self._contract)
             if not (self.live and self.update):  # which is the cure for a damaged recording
@@ -80,7 +86,7 @@ class SessionCheck:
 
         async def work() -> None:
             for name in waiting:
-                reports[name] = await self.page(name)
+                reports[name] = await self.page(name, live_texts[name] if live_texts else None)
 
         async with anyio.create_task_group() as workers:
             for _ in range(PAGES_AT_ONCE):
@@ -91,62 +97,91 @@ class SessionCheck:
             _fail_fields_lost_everywhere(ordered)
         return ordered
 
-    async def page(self, name: str) -> PageReport:
+    async def page(self, name: str, live_text: LiveText | None = None) -> PageReport:
+        """With `live_text`, a replay also has to show that."""
         expected, reader = stored_page(self.folder, name, self._contract)
-        misses: list[str] = []
         try:
-            report = await self._load(name, expected, reader, misses)
-        except CaptureError as error:
-            change = Change(LOAD, "load", True, str(error))
-            report = PageReport(name, expected.url, subjects_of(expected), [change])
-        report.misses = list(dict.fromkeys(misses))
-        return report
-
-    async def _load(
-        self, name: str, expected: Expected, reader: ExpectationReader, misses: list[str]
-    ) -> PageReport:
-        if self.live:
-            return await self._load_live(name, expected, reader)
-        tap = Replay(Library.of(self.folder.recording(name)), lambda miss: misses.append(str(miss)))
-
-        def compared(page: PageCapture) -> PageReport:
-            reading = reader.read(page, expected.url, expected.recorded_at)
-            return compare_page(name, expected, reading, live=False)
-
-        async def replayed() -> PageReport:
-            misses.clear()
-            # A replay keeps no time, so a page that is quiet but behind is given a moment more.
-            page = await self._browser.capture(
-                expected.url, tap=tap, ready=lambda page: not compared(page).failed
+            if self.live:
+                return await self._load_live(name, expected, reader)
+            report = await self._replay(
+                name, self.folder.recording(name), expected, reader, live_text
             )
-            return compared(page)
-
-        report = await replayed()
-        if report.failed:  # a real change shows every time, and a race in the site's scripts not
-            report = await replayed()
-            report.unsteady = not report.failed
+        except CaptureError as error:
+            return _not_loaded(name, expected, error)
         if self.update and report.changes and report.reading:
             self.folder.write_expected(name, report.reading.values)
             report.updated = True
         return report
 
+    async def _replay(
+        self,
+        name: str,
+        recording: PageRecording,
+        expected: Expected,
+        reader: ExpectationReader,
+        live_text: LiveText | None,
+    ) -> PageReport:
+        misses: list[str] = []
+        tap = Replay(Library.of(recording), lambda miss: misses.append(str(miss)))
+
+        def compared(page: PageCapture) -> tuple[PageReport, list[TextChange]]:
+            reading = reader.read(page, expected.page_request, expected.recorded_at)
+            report = compare_page(name, expected, reading, live=False)
+            return report, live_text.changes_in(page) if live_text else []
+
+        def agrees(page: PageCapture) -> bool:
+            report, text_changes = compared(page)
+            return not (report.failed or text_changes)
+
+        async def replayed() -> tuple[PageReport, list[TextChange]]:
+            misses.clear()
+            try:
+                # A replay keeps no time, so a page that is quiet but behind gets a moment more.
+                return compared(
+                    await self._browser.capture(expected.page_request, tap=tap, ready=agrees)
+                )
+            except CaptureError as error:
+                return _not_loaded(name, expected, error), []
+
+        report, first_changes = await replayed()
+        # A real change shows every time, and a race in the site's scripts does not.
+        if report.reading and (report.failed or first_changes):
+            report, text_changes = await replayed()
+            add_text_changes(report, [it for it in text_changes if it.is_also_in(first_changes)])
+            report.unsteady = not report.failed
+        report.misses = list(dict.fromkeys(misses))
+        return report
+
     async def _load_live(
         self, name: str, expected: Expected, reader: ExpectationReader
     ) -> PageReport:
-        if REDACTED in expected.url:
+        request = expected.page_request
+        if REDACTED in request.url or REDACTED.encode() in request.body:
             raise CaptureError(
                 "its URL held a secret, which was not stored; record it again to compare it"
             )
-        tap = self._recorder.tap()
-        page = await self._browser.capture(expected.url, tap=tap, ready=reader.ready)
+        tap = self._recorder.tap(request)
+        page = await self._browser.capture(request, tap=tap, ready=reader.ready)
         recording = await tap.recording()
         reading = reader.read_recorded(page, recording)
         report = compare_page(name, expected, reading, live=True)
         # A login wall or an outage is no new state of the page, and must not replace a good one.
         if self.update and (page.ok or page.outcome == expected.outcome):
-            self.folder.write_page(recording, reading.values, name)
-            report.updated = True
+            trial = await self._replay(
+                name, recording, reading.values, reader, LiveText.of(page, recording)
+            )
+            if trial.failed:
+                message = "it was not updated, since its new recording does not replay"
+                report.changes += [Change(LOAD, "load", True, message), *trial.changes]
+            else:
+                self.folder.write_page(recording, reading.values, name)
+                report.updated = True
         return report
+
+
+def _not_loaded(name: str, expected: Expected, error: CaptureError) -> PageReport:
+    change = Change(LOAD, "load", True, str(error))
+    return PageReport(name, expected.url, subjects_of(expected), [change])
 
 
 def _fail_fields_lost_everywhere(reports: list[PageReport]) -> None:

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import Any, Literal, TypeAlias
 
+from yosoi_browser.differences.text import TextChange
+from yosoi_browser.differences.values import is_as_stored
 from yosoi_browser.fingerprint import LAYERS, PageFingerprint, group_templates, weighted_jaccard
-from yosoi_browser.redaction.placeholders import blanked
-from yosoi_browser.redaction.redactor import Redactor
+from yosoi_browser.redaction.redactor import redact_message
 from yosoi_browser.regression.reading import PageReading
 from yosoi_browser.replay.files.session import Expected
 from yosoi_browser.selectors.snapshot import CacheVerdict
@@ -85,10 +86,16 @@ def compare_page(name: str, expected: Expected, reading: PageReading, *, live: b
     return report
 
 
+def add_text_changes(report: PageReport, changes: list[TextChange]) -> None:
+    report.changes += map(_text_change, changes[:MAX_ROWS_SHOWN])
+    if rest := changes[MAX_ROWS_SHOWN:]:
+        report.changes.append(Change(LOAD, "content", True, f"{len(rest)} more places differ"))
+
+
 def _load_changes(expected: Expected, actual: Expected, live: bool) -> Iterator[Change]:
     for name in ("status", "outcome", "final_url"):
         old, new = getattr(expected, name), getattr(actual, name)
-        if _comparable(old) != _comparable(new):
+        if not is_as_stored(old, new):
             failed = not live or name == "outcome"
             yield Change(LOAD, "load", failed, f"{name} changed", old, new)
 
@@ -148,8 +155,14 @@ def _value_changes(
         message = f"no record: {reading.extraction.reason}"
         yield Change(name, "selector", True, message, old[0] if len(old) == 1 else old[:3])
         return
-    rows = enumerate(zip_longest(old, new, fillvalue=NO_RECORD), 1)
-    differing = [(row, a, b) for row, (a, b) in rows if _comparable(a) != _comparable(b)]
+    # What is taken for a secret today may not have been when the page was recorded.
+    as_read = [record.get(name) for record in reading.extraction.records_as_read]
+    rows = enumerate(zip_longest(old, new, as_read, fillvalue=NO_RECORD), 1)
+    differing = [
+        (row, before, now)
+        for row, (before, now, read) in rows
+        if not (is_as_stored(before, now) or is_as_stored(before, read))
+    ]
     for row, before, now in differing[:MAX_ROWS_SHOWN]:
         where = f"record {row}" if max(len(old), len(new)) > 1 else "value"
         what = "is new" if before is NO_RECORD else "is gone" if now is NO_RECORD else "changed"
@@ -163,12 +176,9 @@ def _slots(snapshot: Any) -> list[Any]:
     return [snapshot[slot] for slot in SLOTS if snapshot.get(slot)] if snapshot else []
 
 
-def _comparable(value: object) -> object:
-    """A secret may be a placeholder on one side, and the capture's mark on the other."""
-    if isinstance(value, str):
-        return Redactor().text(blanked(value))
-    if isinstance(value, list):
-        return [_comparable(item) for item in value]
-    if isinstance(value, dict):
-        return {name: _comparable(item) for name, item in value.items()}
-    return value
+def _text_change(change: TextChange) -> Change:
+    live, replayed = (
+        redact_message(f"{change.before}{text}{change.after}".strip())
+        for text in (change.live, change.replayed)
+    )
+    return Change(LOAD, "content", True, "the replay shows another text", live, replayed)

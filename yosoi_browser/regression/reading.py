@@ -1,20 +1,20 @@
 """Reads a page with a session's own contract and selectors, and learns nothing."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any
+from functools import partial
 
 from yosoi_browser.contract.base import Contract, ContractSpec
 from yosoi_browser.errors import InputError, StoredFileError
 from yosoi_browser.extraction.results import Extraction
 from yosoi_browser.fingerprint import PageFingerprint
+from yosoi_browser.net.request import Request
 from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.pipeline.cached import CachedSelectors
-from yosoi_browser.replay.exchange import PageRecording
+from yosoi_browser.redaction.redactor import map_texts, without_secrets
 from yosoi_browser.replay.files.har_files import validated
 from yosoi_browser.replay.files.session import EXPECTED, MANIFEST, Expected, SessionFolder
-from yosoi_browser.replay.redacting import without_secrets
+from yosoi_browser.replay.recording import PageRecording
 from yosoi_browser.selectors.selector_set import SelectorSet
 
 # The audit trail changes with every run, and says nothing about what the page should give.
@@ -41,9 +41,10 @@ class ExpectationReader:
     def ready(self, page: PageCapture) -> bool:
         return self._selectors is None or self._selectors.ready(page)
 
-    def read(self, page: PageCapture, url: str, recorded_at: datetime) -> PageReading:
+    def read(self, page: PageCapture, request: Request, recorded_at: datetime) -> PageReading:
         values = Expected(
-            url=url,
+            url=request.url,
+            request=request.to_json(),
             recorded_at=recorded_at,
             final_url=page.final_url,
             status=page.status,
@@ -72,10 +73,10 @@ class ExpectationReader:
     def read_recorded(self, page: PageCapture, recording: PageRecording) -> PageReading:
         """The reading of a live page, with the placeholders that a replay of it will show."""
         moment = datetime.fromtimestamp(recording.environment.clock, UTC)
-        reading = self.read(page, recording.url, moment)
-        stored = reading.values.model_dump(mode="json")
-        scrubbed = Expected.model_validate(_scrubbed(stored, recording.secrets))
-        return PageReading(scrubbed, reading.extraction)
+        reading = self.read(page, recording.request, moment)
+        redact = partial(without_secrets, secrets=recording.secrets)
+        stored = map_texts(reading.values.model_dump(mode="json"), redact)
+        return PageReading(Expected.model_validate(stored), reading.extraction)
 
 
 def stored_contract(folder: SessionFolder) -> type[Contract] | None:
@@ -99,11 +100,3 @@ def stored_page(
     stored = expected.selector_set | {"snapshots": expected.selectors}
     selector_set = validated(SelectorSet, stored, path, "a page with selectors")
     return expected, ExpectationReader(contract, selector_set)
-
-
-def _scrubbed(value: Any, secrets: Mapping[str, str]) -> Any:
-    if isinstance(value, dict):
-        return {name: _scrubbed(item, secrets) for name, item in value.items()}
-    if isinstance(value, list):
-        return [_scrubbed(item, secrets) for item in value]
-    return without_secrets(value, secrets) if isinstance(value, str) else value

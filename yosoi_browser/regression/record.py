@@ -1,99 +1,138 @@
 """Records a list of pages, and proves that they replay."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import anyio
 
 from yosoi_browser.errors import CaptureError, InputError
-from yosoi_browser.net.urls import canonical_url
+from yosoi_browser.net.request import Request
 from yosoi_browser.pipeline.pipeline import Pipeline, raise_for_missing_example
+from yosoi_browser.redaction.logs import PROGRESS, get_logger
+from yosoi_browser.redaction.placeholders import REDACTED
 from yosoi_browser.redaction.redactor import Redactor
 from yosoi_browser.regression.check import PAGES_AT_ONCE, SessionCheck
+from yosoi_browser.regression.proof import LiveText
 from yosoi_browser.regression.reports import detail_lines
 from yosoi_browser.regression.session_recorder import SessionRecorder
 from yosoi_browser.replay import Recorder
-from yosoi_browser.replay.files.session import page_key
+from yosoi_browser.replay.files.session import SessionFolder, page_key
+
+logger = get_logger(__name__)
 
 
-async def record_pages(
-    pipeline: Pipeline,
-    urls: Sequence[str],
-    folder: Path,
-    examples: Mapping[str, Any] | None,
-    secret_patterns: Sequence[str],
-    tell: Callable[[str], None],
-) -> bool:
-    """Whether every page was recorded and replays. `examples` are of the first page."""
-    session = SessionRecorder(folder, pipeline, secret_patterns)
-    recorder, redactor = (
-        Recorder(secret_patterns, pipeline.config.browser.headers),
-        Redactor(secret_patterns),
-    )
-    waiting = iter(_distinct(urls, redactor))
-    faults: list[str] = []
-    records: list[int] = []
+@dataclass
+class RecordResult:
+    """What `record` has written. A page that went wrong is in `errors`, and raises nothing."""
 
-    def fault(message: str) -> None:
-        faults.append(message)
-        tell(f"error: {redactor.text(message)}")
+    session: Path
+    records: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
+    """By the URL of each recorded page, the records that `check` will expect of it."""
+    errors: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    """What was written, and which secrets were taken out."""
 
-    async def record(url: str, given: Mapping[str, Any] | None = None) -> None:
-        tap = recorder.tap()
-        page = await pipeline.capture(url, tap=tap)
-        extraction = await pipeline.extract(page, given)
+    @property
+    def ok(self) -> bool:
+        """Whether every page was recorded, and replays as it was live."""
+        return not self.errors
+
+    def export(self, path: Path | str) -> int:
+        """Write the whole session as one HAR with the bodies inline. Gives the number of pages."""
+        return SessionFolder(self.session).export(Path(path))
+
+
+class RecordingRun:
+    def __init__(self, pipeline: Pipeline, folder: Path, secret_patterns: Sequence[str]) -> None:
+        options = pipeline.config.browser
+        self._pipeline = pipeline
+        self._session = SessionRecorder(folder, pipeline, secret_patterns)
+        self._recorder = Recorder(pipeline.browser.redactor, secret_patterns, options.headers)
+        self._redactor = Redactor(secret_patterns, options.keep)
+        self._live_texts: dict[str, LiveText] = {}
+        self._result = RecordResult(folder)
+
+    async def run(
+        self, requests: Sequence[Request], examples: Mapping[str, Any] | None
+    ) -> RecordResult:
+        """`examples` are of the first page."""
+        result, waiting = self._result, iter(_distinct(requests, self._redactor))
+
+        async def work() -> None:
+            for request in waiting:
+                await self._try(request, None)
+
+        await self._try(next(waiting), examples)
+        async with anyio.create_task_group() as workers:
+            for _ in range(PAGES_AT_ONCE):
+                workers.start_soon(work)
+        if self._live_texts:
+            self._session.folder.remove_replaced_bodies()
+            if self._pipeline.contract and not any(result.records.values()) and result.ok:
+                self._fail("no page gave a record; give an --example or a selector")
+            await self._prove()
+            result.notes += self._session.summary()
+        return result
+
+    async def _try(self, request: Request, examples: Mapping[str, Any] | None) -> None:
+        try:
+            await self._record(request, examples)
+        except CaptureError as error:
+            if examples:
+                raise  # the other pages would be read without what the examples teach
+            self._fail(str(error))
+
+    async def _record(self, request: Request, examples: Mapping[str, Any] | None) -> None:
+        tap = self._recorder.tap(request)
+        page = await self._pipeline.capture(request, tap=tap)
+        extraction = await self._pipeline.extract(page, examples)
         raise_for_missing_example(extraction)
-        expected = (await session.add(await tap.recording(), page)).values
-        records.append(len(expected.records))
-        counted = f" ({records[-1]} record{'s' * (records[-1] != 1)})" if pipeline.contract else ""
-        tell(f"recorded {expected.url}{counted}")
-        for line in (*extraction.heals, *extraction.doubts(), *extraction.warnings):
-            tell(f"warning: {expected.url}: {redactor.text(str(line))}")
+        recording = await tap.recording()
+        expected = (await self._session.add(recording, page)).values
+        self._live_texts[self._session.name_of(recording)] = LiveText.of(page, recording)
+        self._result.records.setdefault(expected.url, []).extend(expected.records)
+        count = len(expected.records)
+        counted = f" ({count} record{'s' * (count != 1)})" if self._pipeline.contract else ""
+        logger.log(PROGRESS, "recorded %s%s", expected.url, counted)
+        warnings = [*map(str, extraction.heals), *extraction.doubts(), *extraction.warnings]
         if not page.ok:
-            fault(f"{expected.url} was recorded as {page.outcome} (status {page.status})")
-        elif extraction.fits and not expected.records:
-            fault(f"{expected.url} gave no record: {extraction.reason}")
-        elif pipeline.contract and not expected.records:
-            tell(f"warning: {expected.url}: {extraction.reason}")
+            self._fail(f"{expected.url} was recorded as {page.outcome} (status {page.status})")
+        elif extraction.fits and not count:
+            self._fail(f"{expected.url} gave no record: {extraction.reason}")
+        elif self._pipeline.contract and not count:
+            warnings.append(str(extraction.reason))
+        for line in warnings:
+            logger.warning("%s: %s", expected.url, self._redactor.text(line))
 
-    async def work(*, only_first: bool = False) -> None:
-        for url in waiting:
-            try:
-                await record(url, examples if only_first else None)
-            except CaptureError as error:
-                if only_first and examples:
-                    raise  # the other pages would be read without what the examples teach
-                fault(str(error))
-            if only_first:
-                return
+    async def _prove(self) -> None:
+        check = SessionCheck(self._result.session, browser=self._pipeline.browser)
+        for report in await check.pages(self._live_texts):
+            if report.failed:
+                lines = [
+                    *detail_lines(report, (change for change in report.changes if change.failed))
+                ]
+                if any(REDACTED in line for line in lines):
+                    lines.append(
+                        "if a value that was redacted is no secret, name it with --keep REGEX"
+                    )
+                self._fail(
+                    "\n  ".join([f"{report.url} does not replay as it was recorded:", *lines])
+                )
 
-    await work(only_first=True)
-    async with anyio.create_task_group() as workers:
-        for _ in range(PAGES_AT_ONCE):
-            workers.start_soon(work)
-    if not session.names:
-        return False
-    session.folder.remove_replaced_bodies()
-    if pipeline.contract and not any(records) and not faults:
-        fault("no page gave a record; give an --example or a selector")
-    for report in await SessionCheck(folder, browser=pipeline.browser).pages(session.names):
-        if report.failed:
-            lines = detail_lines(report, (change for change in report.changes if change.failed))
-            fault("\n  ".join([f"{report.url} does not replay as it was recorded:", *lines]))
-    for line in session.summary():
-        tell(line)
-    return not faults
+    def _fail(self, message: str) -> None:
+        self._result.errors.append(self._redactor.text(message))
+        logger.error("%s", self._result.errors[-1])
 
 
-def _distinct(urls: Sequence[str], redactor: Redactor) -> list[str]:
-    by_key: dict[str, str] = {}
-    for url in urls:
-        key = page_key(url, redactor)
-        first = by_key.setdefault(key, url)
-        if canonical_url(first, keep_fragment=True) != canonical_url(url, keep_fragment=True):
+def _distinct(requests: Sequence[Request], redactor: Redactor) -> list[Request]:
+    by_key: dict[str, Request] = {}
+    for request in requests:
+        key = page_key(request.url, redactor)
+        if by_key.setdefault(key + request.variant, request).key != request.key:
             raise InputError(
                 f"two URLs differ only in a secret ({key}), so a replay could not tell them apart;"
-                " record them into separate folders"
+                " record them into separate folders, or --keep a value that is no secret"
             )
     return list(by_key.values())

@@ -12,12 +12,12 @@ from yosoi_browser.contract.base import ContractSpec
 from yosoi_browser.errors import InputError
 from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.pipeline.pipeline import Pipeline
-from yosoi_browser.redaction.redactor import Redactor
+from yosoi_browser.redaction.redactor import Redactor, compile_patterns
 from yosoi_browser.regression.check import REPEATED_OPTIONS
 from yosoi_browser.regression.reading import ExpectationReader, PageReading
-from yosoi_browser.replay.exchange import PageRecording
 from yosoi_browser.replay.files.har_files import validated
 from yosoi_browser.replay.files.session import MANIFEST, Manifest, SessionFolder, page_name
+from yosoi_browser.replay.recording import PageRecording
 
 MAX_KINDS_LISTED = 12
 
@@ -35,7 +35,7 @@ class SessionRecorder:
         self._writing = anyio.Lock()
         if pipeline.config.replay:
             raise InputError("a replay cannot be recorded; leave out --replay")
-        Redactor(secret_patterns)  # raises for one that does not compile
+        compile_patterns(secret_patterns, "secret")
         spec = pipeline.contract.to_spec() if pipeline.contract else None
         # A check has only the stored form of the contract, so that is what is expected of it.
         self._contract = spec.to_contract() if spec else None
@@ -46,6 +46,7 @@ class SessionRecorder:
             browser={name: value for name in REPEATED_OPTIONS if (value := getattr(options, name))},
             scrub_patterns=tuple(storable),
             withheld_patterns=len(secret_patterns) - len(storable),
+            keep_patterns=tuple(options.keep),
         )
         self._check_folder(spec)
 
@@ -71,12 +72,17 @@ class SessionRecorder:
                 f"{path} was recorded with other browser options ({old.browser or 'none'});"
                 " give the same, or record into a new folder"
             )
+        keep = tuple(dict.fromkeys((*old.keep_patterns, *new.keep_patterns)))
+        self._manifest = new.model_copy(update={"keep_patterns": keep})
         missing = [pattern for pattern in old.scrub_patterns if pattern not in new.scrub_patterns]
         if missing or new.withheld_patterns < old.withheld_patterns:
             raise InputError(
                 f"{path} was recorded with --scrub patterns"
                 f" ({', '.join(missing) or 'which were not stored'}); give them again"
             )
+
+    def name_of(self, recording: PageRecording) -> str:
+        return page_name(recording.request, Redactor(keep=self._manifest.keep_patterns))
 
     async def add(self, recording: PageRecording, capture: PageCapture) -> PageReading:
         """Call it after the page's extraction, so that what that has learnt is stored."""
@@ -85,7 +91,7 @@ class SessionRecorder:
             choice = self._pipeline.cached(capture.final_url).choice(capture)
             selector_set = choice.verification.selector_set
         reading = ExpectationReader(self._contract, selector_set).read_recorded(capture, recording)
-        name = page_name(recording.url)
+        name = self.name_of(recording)
         async with self._writing:
             if not self.names:
                 self.folder.write_manifest(self._manifest)

@@ -6,7 +6,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from yosoi_browser.replay.exchange import PageRecording
+from yosoi_browser.replay.recording import PageRecording
 
 REPORT_BINDING = "__yosoiReadings"
 

@@ -15,21 +15,15 @@ from playwright.async_api import BrowserContext, CDPSession, Page, Response, Web
 from playwright.async_api import Error as PlaywrightError
 
 from yosoi_browser.browser.interception.contexts import intercepting
+from yosoi_browser.browser.interception.paused import Command, PausedRequest
+from yosoi_browser.net.exchange import DATA_KINDS, Exchange, SocketMessage, media_type
 from yosoi_browser.net.headers import header_pairs, header_value
+from yosoi_browser.net.request import Request
 from yosoi_browser.net.urls import origin_of
-from yosoi_browser.redaction.redactor import MAX_OBSERVED_SECRETS, Redactor
-from yosoi_browser.replay.exchange import (
-    DATA_KINDS,
-    Environment,
-    Exchange,
-    PageRecording,
-    Request,
-    SocketMessage,
-    media_type,
-)
+from yosoi_browser.redaction.redactor import Redactor, compile_patterns
 from yosoi_browser.replay.page_script import REPORT_BINDING, recording_script
+from yosoi_browser.replay.recording import Environment, PageRecording
 from yosoi_browser.replay.redacting import redact_recording
-from yosoi_browser.replay.serving.playback import request_of
 
 LARGEST_BODY = 64 << 20
 WAIT_FOR_COOKIES_SECONDS = 5
@@ -41,49 +35,42 @@ ORDERED_KINDS = DATA_KINDS | {"document", "websocket"}
 
 
 class Recorder:
-    """Makes a tap for each page. `secret_patterns` are regular expressions for further secrets,
-    and `own_headers` the names of the headers that the user adds."""
+    """Makes a tap for each page. `redactor` is the browser's, `secret_patterns` match further
+    secrets, and `own_headers` names the headers that the user adds."""
 
     def __init__(
-        self, secret_patterns: Iterable[str] = (), own_headers: Iterable[str] = ()
+        self,
+        redactor: Redactor | None = None,
+        secret_patterns: Iterable[str] = (),
+        own_headers: Iterable[str] = (),
     ) -> None:
-        patterns = tuple(secret_patterns)
-        Redactor(patterns)  # it words the error for a pattern that does not compile
-        self._patterns = [re.compile(pattern) for pattern in patterns]
+        self._redactor = redactor or Redactor()
+        self._patterns = compile_patterns(secret_patterns, "secret")
         self._own_headers = frozenset(name.lower() for name in own_headers)
-        self._known: list[str] = []
 
-    def tap(self) -> "RecordingTap":
-        return RecordingTap(self)
+    def tap(self, request: Request | None = None) -> "RecordingTap":
+        """`request` is needed where the page's URL does not say it all."""
+        return RecordingTap(self, request)
 
-    async def scrub(self, recording: PageRecording) -> PageRecording:
-        scrubbed = await anyio.to_thread.run_sync(
-            redact_recording, recording, self._patterns, self._known, self._own_headers
+    async def redact(self, recording: PageRecording) -> PageRecording:
+        return await anyio.to_thread.run_sync(
+            redact_recording, recording, self._redactor, self._patterns, self._own_headers
         )
-        # Cookies reach the other pages by themselves, and one may hold such a page's id.
-        telling = (
-            secret
-            for secret, placeholder in scrubbed.secrets.items()
-            if len(secret) >= 8 and not secret.isalpha()
-            if not scrubbed.removed.get(placeholder, "").startswith("cookie")
-        )
-        self._known = list(dict.fromkeys([*self._known, *telling]))[-MAX_OBSERVED_SECRETS:]
-        return scrubbed
 
 
 class RecordingTap:
     """Records one capture. If the capture is retried, the last attempt counts."""
 
-    def __init__(self, recorder: Recorder) -> None:
-        self._recorder = recorder
-        self._traffic = _PageLog("")
+    def __init__(self, recorder: Recorder, request: Request | None) -> None:
+        self._recorder, self._request = recorder, request
+        self._traffic = _PageLog(Request(""))
 
     def context_options(self, url: str) -> dict[str, Any]:
         return {}
 
     @asynccontextmanager
     async def attach(self, context: BrowserContext, url: str) -> AsyncIterator[None]:
-        traffic = self._traffic = _PageLog(url)
+        traffic = self._traffic = _PageLog(self._request or Request(url))
         traffic.page.environment.storage_state = dict(await context.storage_state())
         await context.expose_function(REPORT_BINDING, traffic.note_readings)
         await context.add_init_script(recording_script(traffic.page))
@@ -95,13 +82,13 @@ class RecordingTap:
 
     async def recording(self) -> PageRecording:
         """What the capture asked for, scrubbed."""
-        return await self._recorder.scrub(self._traffic.page)
+        return await self._recorder.redact(self._traffic.page)
 
 
 class _PageLog:
-    def __init__(self, url: str) -> None:
+    def __init__(self, request: Request) -> None:
         environment = Environment(clock=round(time.time(), 3), random_seed=secrets.randbits(31))
-        self.page = PageRecording(url, [], environment)
+        self.page = PageRecording(request, [], environment)
         self._waiting: dict[str, Exchange] = {}
         self._ended: list[Exchange] = []
         self._streams: dict[str, Exchange] = {}
@@ -113,14 +100,13 @@ class _PageLog:
         self._closed = False
         self._at_snapshot: list[tuple[int, int]] | None = None
 
-    async def on_paused(self, session: CDPSession, event: dict[str, Any]) -> None:
-        key = event["requestId"]
-        if "responseStatusCode" in event or "responseErrorReason" in event:
-            if key in self._waiting:
-                await self._note_answer(session, event, self._waiting[key])
-        elif "access-control-request-method" not in dict((request := request_of(event)).headers):
-            self._waiting[key] = Exchange(request, "unanswered")
-        await session.send("Fetch.continueRequest", {"requestId": key})
+    async def on_paused(self, paused: PausedRequest, session: CDPSession) -> Command:
+        if paused.is_answered:
+            if paused.id in self._waiting:
+                await self._note_answer(session, paused.event, self._waiting[paused.id])
+        elif "access-control-request-method" not in dict(paused.request.headers):
+            self._waiting[paused.id] = Exchange(paused.request, "unanswered")
+        return paused.proceed()
 
     async def _note_answer(
         self, session: CDPSession, event: dict[str, Any], item: Exchange
@@ -197,7 +183,7 @@ class _PageLog:
         def note_failure(_: object) -> None:
             item.state = "answered" if item.messages else "failed"
 
-        item = Exchange(Request("GET", socket.url, kind="websocket"), status=101)
+        item = Exchange(Request(socket.url, kind="websocket"), status=101)
         self._ended.append(item)
         socket.on("framesent", lambda data: note(data, sent=True))
         socket.on("framereceived", lambda data: note(data, sent=False))
@@ -234,6 +220,7 @@ class _PageLog:
                 await anyio.sleep(0.01)
         turns: Counter[tuple[str, str]] = Counter()
         for item in ended:
+            item.started_at = self.page.environment.clock  # as it will be stored
             key = (item.request.method, item.request.url)
             turns[key] += bool(item.status)
             cookies = self._cookies.get((*key, turns[key]), ()) if item.status else ()

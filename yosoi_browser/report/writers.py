@@ -2,7 +2,6 @@
 
 import contextlib
 import csv
-import logging
 import re
 import sqlite3
 from itertools import islice
@@ -10,9 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from yosoi_browser.errors import InputError
+from yosoi_browser.redaction.logs import get_logger
 from yosoi_browser.report.table import Table
 
-logger = logging.getLogger(__name__)
+logger = get_logger(__name__)
 
 # What a spreadsheet would run. A signed number is only a number.
 FORMULA = re.compile(r"[\t\r]|\s*(?![+-][\d.,]+$)[=+\-@＝＋－＠]")

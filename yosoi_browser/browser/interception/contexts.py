@@ -1,49 +1,46 @@
-"""Pauses every request of a browser context, and hands it to that context's tap.
+"""Hands every request of a browser context to that context's tap.
 
-Playwright's own routes miss the later hops of a redirect and shared workers, and its response
-bodies are lost when the page navigates. The browser's own Fetch domain has none of these gaps,
-but it sees all contexts at once, so each request is first traced to its context.
+Only the browser's own session sees those of workers and of frames in other processes. But it sees
+all contexts at once, so each request is first traced to its context.
 """
 
-import math
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, suppress
-from typing import Any, TypeAlias
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import anyio
 from playwright.async_api import Browser, BrowserContext, CDPSession, Frame, Page
 from playwright.async_api import Error as PlaywrightError
 
-from yosoi_browser.browser.process.session import tidying
+from yosoi_browser.browser.interception.interceptor import RequestInterceptor, Rule
+from yosoi_browser.browser.interception.paused import Command, PausedRequest
 from yosoi_browser.errors import InputError
-
-Handler: TypeAlias = Callable[[CDPSession, dict[str, Any]], Awaitable[None]]
 
 BOTH_STAGES = [{"requestStage": "Request"}, {"requestStage": "Response"}]
 FRAME_SEARCH_SECONDS = 10
 
 
 @asynccontextmanager
-async def intercepting(context: BrowserContext, handler: Handler) -> AsyncIterator[None]:
-    """`handler` is given each `Fetch.requestPaused` event, and has to let the request go on."""
+async def intercepting(context: BrowserContext, rule: Rule) -> AsyncIterator[None]:
+    """`rule` is given each request of the context, and each again when its answer has come."""
     browser = context.browser
     if browser is None:
         raise InputError("a persistent browser profile cannot be recorded or replayed")
-    switchboard = _switchboards.setdefault(browser, _Switchboard())
-    line = _Line(context, handler)
+    router = _routers.setdefault(browser, _ContextRouter())
+    tapped = _TappedContext(context, rule)
     try:
-        await switchboard.connect(browser, line)
+        await router.connect(browser, tapped)
         yield
     finally:
         with anyio.move_on_after(2, shield=True), suppress(PlaywrightError):
-            await switchboard.disconnect(line)
+            await router.disconnect(tapped)
 
 
-class _Line:
-    def __init__(self, context: BrowserContext, handler: Handler) -> None:
+class _TappedContext:
+    def __init__(self, context: BrowserContext, rule: Rule) -> None:
         self.context = context
-        self.handler = handler
+        self.rule = rule
         self.frames: set[str] = set()
         self._context_id: str | None = None
 
@@ -71,68 +68,63 @@ class _Line:
             return {}  # it has closed, or is a frame with no process of its own
 
 
-class _Switchboard:
+class _ContextRouter:
     def __init__(self) -> None:
-        self._lines: list[_Line] = []
+        self._contexts: list[_TappedContext] = []
         self._session: CDPSession | None = None
         self._switching = anyio.Lock()
         self._tracing: dict[str, anyio.Lock] = {}
 
-    async def connect(self, browser: Browser, line: _Line) -> None:
-        self._lines.append(line)
+    async def connect(self, browser: Browser, tapped: _TappedContext) -> None:
+        self._contexts.append(tapped)
         async with self._switching:
             if self._session is None:
                 session = await browser.new_browser_cdp_session()
-                session.on("Fetch.requestPaused", lambda event: self._dispatch(session, event))
-                await session.send("Fetch.enable", {"patterns": BOTH_STAGES})
+                await RequestInterceptor(session, self._dispatch).pause(BOTH_STAGES)
                 self._session = session
 
-    async def disconnect(self, line: _Line) -> None:
-        self._lines.remove(line)
+    async def disconnect(self, tapped: _TappedContext) -> None:
+        self._contexts.remove(tapped)
         async with self._switching:
-            if self._session and not self._lines:
+            if self._session and not self._contexts:
                 session, self._session = self._session, None
                 await session.detach()
 
-    async def _dispatch(self, session: CDPSession, event: dict[str, Any]) -> None:
-        with tidying(math.inf):  # the page may give the request up, or the browser be gone
-            frame = event["frameId"]
-            # The lock keeps a new frame's requests in the order in which it made them.
-            async with self._tracing.setdefault(frame, anyio.Lock(fast_acquire=True)):
-                line = self._known_line(frame) or await self._trace(session, frame)
-            if not self._tracing[frame].locked():
-                del self._tracing[frame]
-            if line:
-                await line.handler(session, event)
-            else:
-                await session.send("Fetch.continueRequest", {"requestId": event["requestId"]})
+    async def _dispatch(self, paused: PausedRequest, session: CDPSession) -> Command | None:
+        frame = paused.frame_id
+        # The lock keeps a new frame's requests in the order in which it made them.
+        async with self._tracing.setdefault(frame, anyio.Lock(fast_acquire=True)):
+            tapped = self._known_context(frame) or await self._trace(session, frame)
+        if not self._tracing[frame].locked():
+            del self._tracing[frame]
+        return await tapped.rule(paused, session) if tapped else paused.proceed()
 
-    def _known_line(self, frame: str) -> _Line | None:
-        return next((line for line in self._lines if frame in line.frames), None)
+    def _known_context(self, frame: str) -> _TappedContext | None:
+        return next((tapped for tapped in self._contexts if frame in tapped.frames), None)
 
-    async def _trace(self, session: CDPSession, frame: str) -> _Line | None:
+    async def _trace(self, session: CDPSession, frame: str) -> _TappedContext | None:
         try:
             target = (await session.send("Target.getTargetInfo", {"targetId": frame}))["targetInfo"]
         except PlaywrightError:
             await self._search_frames(frame)
         else:
-            for line in list(self._lines):
-                if await line.context_id() == target.get("browserContextId", ""):
-                    line.frames.add(frame)
-        return self._known_line(frame)
+            for tapped in list(self._contexts):
+                if await tapped.context_id() == target.get("browserContextId", ""):
+                    tapped.frames.add(frame)
+        return self._known_context(frame)
 
     async def _search_frames(self, frame: str) -> None:
         """All at once, since a page of another context may be stuck in a script."""
 
-        async def search(line: _Line) -> None:
-            await line.find_frames(frame)
-            if frame in line.frames:
+        async def search(tapped: _TappedContext) -> None:
+            await tapped.find_frames(frame)
+            if frame in tapped.frames:
                 searches.cancel_scope.cancel()
 
         with anyio.move_on_after(FRAME_SEARCH_SECONDS):
             async with anyio.create_task_group() as searches:
-                for line in self._lines:
-                    searches.start_soon(search, line)
+                for tapped in self._contexts:
+                    searches.start_soon(search, tapped)
 
 
 def _frame_ids(tree: dict[str, Any]) -> Iterator[str]:
@@ -141,4 +133,4 @@ def _frame_ids(tree: dict[str, Any]) -> Iterator[str]:
         yield from _frame_ids(child)
 
 
-_switchboards: WeakKeyDictionary[Browser, _Switchboard] = WeakKeyDictionary()
+_routers: WeakKeyDictionary[Browser, _ContextRouter] = WeakKeyDictionary()

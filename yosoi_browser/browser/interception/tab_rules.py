@@ -1,54 +1,48 @@
-"""Requests on their way out: the user's headers are added, and vetoed documents are stopped.
-
-Playwright's `route` would turn the HTTP cache off and carry headers across redirects. CDP's Fetch
-domain pauses only the requests named to it, and asks again at each hop.
-"""
+"""What a tab does to its requests: add the user's headers, post a body, stop vetoed documents."""
 
 from collections.abc import Mapping
-from typing import Any
 
 from playwright.async_api import CDPSession
 
 from yosoi_browser.browser.hooks import Veto
-from yosoi_browser.browser.process.session import tidying
+from yosoi_browser.browser.interception.interceptor import RequestInterceptor
+from yosoi_browser.browser.interception.paused import Command, PausedRequest
+from yosoi_browser.net.request import FORM_TYPE, Request
 from yosoi_browser.net.urls import origin_of
+from yosoi_browser.outcomes import Outcome
 
 
 class TabRules:
     def __init__(self, cdp: CDPSession, main_frame_id: str) -> None:
-        self._cdp = cdp
+        self._interceptor = RequestInterceptor(cdp, self._decide)
         self._main_frame_id = main_frame_id
-        self._patterns: list[dict[str, str]] = []
         self._headers: Mapping[str, Mapping[str, str]] = {}
         self._veto: Veto | None = None
-        self.refusal: str | None = None
+        self._to_post: Request | None = None
+        self.refusal: Outcome | None = None
         """Why the main frame was last stopped."""
-        cdp.on("Fetch.requestPaused", self._decide)
 
-    async def set(self, headers: Mapping[str, Mapping[str, str]], veto: Veto | None) -> None:
-        """`headers` is by origin."""
+    async def prepare(
+        self, request: Request, headers: Mapping[str, Mapping[str, str]], veto: Veto | None
+    ) -> None:
+        """Call it before the tab goes to `request`'s URL. `headers` is by origin."""
         self._headers, self._veto, self.refusal = headers, veto, None
+        self._to_post = None if request.method == "GET" else request
         patterns = [{"urlPattern": f"{origin}/*"} for origin in headers]
-        patterns += [{"resourceType": "Document"}] if veto else []
-        if patterns != self._patterns:
-            self._patterns = patterns
-            if patterns:
-                await self._cdp.send("Fetch.enable", {"patterns": patterns})
-            else:
-                await self._cdp.send("Fetch.disable")
+        patterns += [{"resourceType": "Document"}] if veto or self._to_post else []
+        await self._interceptor.pause(patterns)
 
-    async def _decide(self, paused: dict[str, Any]) -> None:
-        request = paused["request"]
-        reply: dict[str, Any] = {"requestId": paused["requestId"]}
-        method = "Fetch.continueRequest"
-        is_document = paused["resourceType"] == "Document"
-        if is_document and self._veto and (reason := await self._veto(request["url"])):
-            method, reply["errorReason"] = "Fetch.failRequest", "Aborted"
-            if paused["frameId"] == self._main_frame_id:
-                self.refusal = reason
-        elif added := self._headers.get(origin_of(request["url"])):
-            pairs = (*request["headers"].items(), *added.items())
-            merged = {name.lower(): {"name": name, "value": value} for name, value in pairs}
-            reply["headers"] = list(merged.values())
-        with tidying():  # the page may have moved on meanwhile, or the driver have died
-            await self._cdp.send(method, reply)
+    async def _decide(self, paused: PausedRequest, _: CDPSession) -> Command:
+        request = paused.request
+        is_document = request.kind == "document"
+        is_main = is_document and paused.frame_id == self._main_frame_id
+        if is_document and self._veto and (reason := await self._veto(request.url)):
+            self.refusal = reason if is_main else self.refusal
+            return paused.fail("Aborted")
+        headers = self._headers.get(origin_of(request.url), {})
+        if is_main and (posted := self._to_post):
+            self._to_post = None  # a redirect or a script may lead on from there
+            return paused.proceed(
+                {**headers, "Content-Type": posted.content_type or FORM_TYPE}, posted
+            )
+        return paused.proceed(headers)

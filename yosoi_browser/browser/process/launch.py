@@ -1,6 +1,5 @@
 """Starting a browser, or attaching to one that is running."""
 
-import logging
 import os
 import re
 import shlex
@@ -15,11 +14,12 @@ from playwright.async_api import Browser, Error, Playwright
 from yosoi_browser.browser.options import BrowserOptions, usable_cores
 from yosoi_browser.browser.process.locate import HEADLESS_SHELLS, PATH_VARIABLE, find_browser
 from yosoi_browser.errors import BrowserUnavailableError, InputError
+from yosoi_browser.redaction.logs import get_logger
 
 if TYPE_CHECKING:
     from playwright.async_api import ProxySettings
 
-logger = logging.getLogger(__name__)
+logger = get_logger(__name__)
 
 ARGS_VARIABLE = "YOSOI_BROWSER_ARGS"
 FLAGS = (

@@ -1,6 +1,5 @@
 """Finding a browser to run."""
 
-import logging
 import os
 import shlex
 import shutil
@@ -11,8 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from yosoi_browser.errors import BrowserUnavailableError
+from yosoi_browser.redaction.logs import get_logger
 
-logger = logging.getLogger(__name__)
+logger = get_logger(__name__)
 
 PATH_VARIABLE = "YOSOI_BROWSER_PATH"
 HEADLESS_SHELLS = ("chromium-headless-shell", "chrome-headless-shell", "headless_shell")

@@ -1,7 +1,6 @@
 """One driver with one browser, from launch to close."""
 
 import contextlib
-import logging
 import math
 from collections.abc import Iterator
 from typing import Any
@@ -14,8 +13,9 @@ from yosoi_browser.browser.options import BrowserOptions
 from yosoi_browser.browser.process.driver import start_driver
 from yosoi_browser.browser.process.launch import start_browser
 from yosoi_browser.errors import BrowserCrashedError, InputError
+from yosoi_browser.redaction.logs import get_logger
 
-logger = logging.getLogger(__name__)
+logger = get_logger(__name__)
 
 CLOSING_SECONDS = 3
 ANSWER_SECONDS = 10

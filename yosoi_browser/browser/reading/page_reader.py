@@ -3,8 +3,8 @@
 import contextlib
 import dataclasses
 import functools
-import logging
 import math
+from collections import deque
 from typing import Any, NamedTuple, NoReturn
 
 import anyio
@@ -14,22 +14,26 @@ from playwright.async_api import CDPSession, Error, Page, Request, Response
 from yosoi_browser.browser.capture_request import CaptureRequest
 from yosoi_browser.browser.failures import GONE, failure_of, first_line
 from yosoi_browser.browser.hooks import SERVED_COOKIE_HEADER, Hook
-from yosoi_browser.browser.page_script import MainRealm, call
-from yosoi_browser.browser.reading.evidence import scrubbed_capture
+from yosoi_browser.browser.page_script import MainRealm
+from yosoi_browser.browser.reading.evidence import finished_capture
 from yosoi_browser.browser.reading.snapshot import take_snapshot
+from yosoi_browser.browser.steps.next_buttons import click_next
+from yosoi_browser.browser.steps.scroll import scroll_to_end
 from yosoi_browser.browser.waiting.settling import Settler, Stop
 from yosoi_browser.browser.waiting.traffic import Traffic
 from yosoi_browser.browser.waiting.wait_limits import FutileWaits
 from yosoi_browser.errors import CaptureError
 from yosoi_browser.net.headers import HeaderPairs, header_pairs, header_value
+from yosoi_browser.net.request import Step
+from yosoi_browser.outcomes import StopReason
 from yosoi_browser.page.outcome import is_html
 from yosoi_browser.page_capture import PageCapture
+from yosoi_browser.redaction.logs import get_logger
 from yosoi_browser.redaction.redactor import Redactor
 
-logger = logging.getLogger(__name__)
+logger = get_logger(__name__)
 
 READY_SECONDS = 1.5
-MAX_SCROLL_LOADS = 50
 MAX_REDIRECTS = 20
 MAX_REREADS = 3
 FINAL_STOPS = ("deadline", "too_large", "scroll_limit")
@@ -72,13 +76,17 @@ class PageReader:
         self._answer = _DocumentAnswer()
 
     async def read(self, wanted: CaptureRequest) -> PageCapture:
-        for _ in range(MAX_REDIRECTS):
+        actions: deque[Hook | Step] = deque(wanted.request.steps)
+        actions += [wanted.hook] if wanted.hook else []
+        if actions and actions[-1] == Step("scroll"):  # how that ends is how waiting ends
+            actions.pop()
+            wanted = dataclasses.replace(wanted, scroll=True)
+        for _ in range(MAX_REDIRECTS + len(actions)):
             try:
-                if wanted.hook:
+                while actions:
                     with anyio.CancelScope(deadline=wanted.deadline):
                         await self._settler().settle()
-                    hook, wanted = wanted.hook, dataclasses.replace(wanted, hook=None)
-                    await self.run_hook(hook, wanted)
+                    await self.perform(actions.popleft(), wanted)
                 return await self._read_document(wanted)
             except _DocumentReplacedError:
                 continue
@@ -90,7 +98,16 @@ class PageReader:
         url = self._redactor.url(wanted.url)
         raise CaptureError(f"{url} keeps redirecting; it may need a login", "too_many_redirects")
 
-    async def run_hook(self, hook: Hook, wanted: CaptureRequest) -> None:
+    async def perform(self, action: Hook | Step, wanted: CaptureRequest) -> None:
+        if not isinstance(action, Step):
+            await self._run_hook(action, wanted)
+        elif action.action == "next":
+            await self._run_hook(click_next, wanted)
+        else:
+            with anyio.CancelScope(deadline=wanted.deadline):
+                await scroll_to_end(self.realm, self._settler, Stop("settled"))
+
+    async def _run_hook(self, hook: Hook, wanted: CaptureRequest) -> None:
         url = self._redactor.url(wanted.url)
         try:
             with anyio.CancelScope(deadline=wanted.deadline) as scope:
@@ -124,8 +141,8 @@ class PageReader:
         raw = PageCapture(
             url, "", headers=headers, final_url=request.url, status=status, stop_reason="no_page"
         )
-        capture = scrubbed_capture(raw, self._redactor)
-        return dataclasses.replace(capture, outcome="not_html") if capture.ok else capture
+        capture = finished_capture(raw, self._redactor)
+        return capture.marked(outcome="not_html") if capture.ok else capture
 
     async def script_thread(self) -> str | None:
         """The id of the thread that runs this page's scripts, or None if it does not answer."""
@@ -153,7 +170,11 @@ class PageReader:
         stop, settler = Stop("deadline"), self._settler(header_value(headers, "refresh"))
         with anyio.CancelScope(deadline=wanted.deadline):
             settled = await settler.settle()
-            stop = await self._scroll(settled) if wanted.scroll else settled
+            stop = (
+                await scroll_to_end(self.realm, self._settler, settled)
+                if wanted.scroll
+                else settled
+            )
         capture = await self._capture(wanted, stop, document)
         for _ in range(MAX_REREADS):  # code that was asked for while the page was being read
             if self.traffic.loads == self._loads_at_reading or stop.reason in FINAL_STOPS:
@@ -185,18 +206,6 @@ class PageReader:
             return await settler.settle(wanting=wanting)
         return Stop("deadline", before.elements)
 
-    async def _scroll(self, stop: Stop) -> Stop:
-        loads, tallest, idle_steps = -1, 0, 0
-        while idle_steps < 2 and stop.reason != "too_large":
-            step = await call(self.realm, "scrollStep")
-            loads += step["height"] > tallest
-            tallest = max(tallest, step["height"])
-            idle_steps = 0 if step["moved"] else idle_steps + 1
-            stop = await self._settler().settle()
-            if loads >= MAX_SCROLL_LOADS:
-                return Stop("scroll_limit", stop.elements)
-        return stop
-
     async def _capture(
         self, wanted: CaptureRequest, stop: Stop, document: Request | None
     ) -> PageCapture:
@@ -216,13 +225,14 @@ class PageReader:
             failed = self.traffic.navigation
             return (failed and await self.without_page(wanted.url, failed)) or self._fail(wanted)
         self.cookies = jar["cookies"]
-        reason = "frame_pending" if snapshot.lacks_a_frame else stop.reason
+        reason: StopReason = "frame_pending" if snapshot.lacks_a_frame else stop.reason
         if reason not in FINAL_STOPS and self.traffic.lacks_an_answer:
             reason = "request_failed"
         truncated = snapshot.truncated or reason == "too_large"
         raw = PageCapture(
             wanted.url,
             snapshot.html,
+            ax_snapshot=snapshot.roles,
             headers=headers if wanted.tier == "browser" else None,
             endpoints=self.traffic.endpoints,
             final_url=snapshot.url,
@@ -235,7 +245,7 @@ class PageReader:
         for cookie in self.cookies:
             name, value, private = cookie["name"], cookie["value"], cookie["httpOnly"]
             self._redactor.observe_cookie(name, value, snapshot.url, private=private)
-        finish = functools.partial(scrubbed_capture, raw, self._redactor, roles=snapshot.roles)
+        finish = functools.partial(finished_capture, raw, self._redactor)
         if len(raw.html) > LARGEST_PAGE_READ_INLINE:
             return await anyio.to_thread.run_sync(finish)
         return finish()
@@ -254,7 +264,7 @@ class PageReader:
         except Error as error:
             logger.warning("no screenshot of %s: %s", capture.url, first_line(error.message))
             return capture
-        return dataclasses.replace(capture, screenshot=picture)
+        return capture.marked(screenshot=picture)
 
     def _fail(self, wanted: CaptureRequest) -> NoReturn:
         failed = self.traffic.navigation
@@ -262,10 +272,10 @@ class PageReader:
         raise failure_of(url, (failed and failed.failure) or "net::ERR_FAILED")
 
 
-def _stopped(capture: PageCapture, reason: str) -> PageCapture:
+def _stopped(capture: PageCapture, reason: StopReason) -> PageCapture:
     if capture.partial:
         return capture
-    return dataclasses.replace(capture, stop_reason=reason, partial=True)
+    return capture.marked(stop_reason=reason, partial=True)
 
 
 def _is_about_navigation(error: Error) -> bool:

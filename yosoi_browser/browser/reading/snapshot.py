@@ -13,7 +13,7 @@ from yosoi_browser.browser.capture_request import Roles
 from yosoi_browser.browser.page_script import MainRealm, Realm, call, foreign_frame
 from yosoi_browser.browser.reading.closed_roots import count_closed_roots, reveal_closed_roots
 from yosoi_browser.browser.waiting.settling import MAX_FOREIGN_FRAMES
-from yosoi_browser.page.ax import AxSnapshot
+from yosoi_browser.page.ax import AxNode, AxSnapshot
 from yosoi_browser.page.limits import MAX_CHARACTERS, MAX_ELEMENTS_WITH_ROLES
 from yosoi_browser.page.markup import EXACT_MARK
 
@@ -23,12 +23,11 @@ FRAME_SECONDS = 3
 
 @dataclass(frozen=True)
 class Snapshot:
-    """Nothing in it is scrubbed yet."""
+    """Nothing in it is redacted yet."""
 
     url: str
     html: str
-    roles: str | None
-    """Three lines a node: its role, its depth and its name."""
+    roles: AxSnapshot | None
     truncated: bool
     lacks_a_frame: bool
 
@@ -38,7 +37,7 @@ async def take_snapshot(
 ) -> Snapshot:
     cdp = realm.cdp
     if not roles or elements > MAX_ELEMENTS_WITH_ROLES:
-        read = await _read(realm, {})
+        read, tree = await _read(realm, {}), None
     else:
         # Unless the tree is built first, each element's role would build it again.
         await cdp.send("Accessibility.enable")
@@ -52,14 +51,14 @@ async def take_snapshot(
             read = await _read(realm, {"roles": roles})
         if read["roles"] is None:  # a browser that was started without our flags
             tree = AxSnapshot.of(await cdp.send("Accessibility.getFullAXTree"))
-            read["roles"] = "\n".join(
-                f"{role}\n{depth}\n{' '.join(name.split())}" for role, name, depth in tree.nodes
-            )
+        else:  # three lines a node
+            lines = read["roles"].split("\n")
+            tree = AxSnapshot(tuple(map(AxNode, lines[::3], lines[2::3], map(int, lines[1::3]))))
         await cdp.send("Accessibility.disable")
     frames = _Frames()
     html = await frames.fill(realm, read["html"]) if read["foreignFrames"] else read["html"]
     truncated = read["truncated"] or frames.truncated
-    return Snapshot(read["url"], EXACT_MARK + html, read["roles"], truncated, frames.lacking)
+    return Snapshot(read["url"], EXACT_MARK + html, tree, truncated, frames.lacking)
 
 
 async def _read(realm: Realm, wanted: dict[str, Any]) -> dict[str, Any]:

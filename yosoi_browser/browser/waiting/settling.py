@@ -5,7 +5,6 @@ their way), and the decision to give up.
 """
 
 import contextlib
-import logging
 import time
 from dataclasses import dataclass
 from typing import Any
@@ -25,9 +24,11 @@ from yosoi_browser.browser.waiting.wait_limits import (
     nature_of,
     seconds_for_sign,
 )
-from yosoi_browser.net.urls import url_pattern
+from yosoi_browser.net.routes import Route
+from yosoi_browser.outcomes import StopReason
+from yosoi_browser.redaction.logs import get_logger
 
-logger = logging.getLogger(__name__)
+logger = get_logger(__name__)
 
 PAUSE_MILLISECONDS = 250
 SCRIPTLESS_PAUSE_SECONDS = 0.02
@@ -42,7 +43,7 @@ MAX_FOREIGN_FRAMES = 30
 class Stop:
     """Why waiting ended. Any reason but "settled" means that the page may be partial."""
 
-    reason: str
+    reason: StopReason
     elements: int = 0
     changes: int = 0
     """How many times the page has changed so far."""
@@ -67,7 +68,7 @@ class Settler:
         self._grew_at = self._waited_at = time.monotonic()
         self._begin = True
         self._frames_done = 0
-        self._frames_stop = "settled"
+        self._frames_stop: StopReason = "settled"
 
     async def settle(self, *, wanting: bool = False) -> Stop:
         """With `wanting`, the caller misses something: wait for a change, and try harder."""
@@ -172,14 +173,14 @@ class Settler:
         limit = seconds_for_sign(anything_runs=look["alive"], futile=futile)
         return time.monotonic() - self._grew_at < limit
 
-    def _reason(self, look: dict[str, Any], open_waits: list[Wait]) -> str:
+    def _reason(self, look: dict[str, Any], open_waits: list[Wait]) -> StopReason:
         if look["sign"]:
             return "blank" if look["sign"] == "blank" else "placeholder"
         if any(nature_of(wait) not in OFTEN_SILENT for wait in open_waits):
             return "request_pending"
         return "still_changing" if look["growing"] else self._frames_stop
 
-    def _stop(self, reason: str, look: dict[str, Any]) -> Stop:
+    def _stop(self, reason: StopReason, look: dict[str, Any]) -> Stop:
         still_open = {tuple(wait[:2]) for wait in look["waits"]}
         abandoned = [
             wait
@@ -193,4 +194,4 @@ class Settler:
         return Stop(reason, look["elements"], look["changes"], look["alive"] or reason != "settled")
 
     def _sign_wait(self, sign: str) -> Wait:
-        return Wait("sign", f"{url_pattern(self._realm.frame.url)} {sign}")
+        return Wait("sign", f"{Route.of(self._realm.frame.url).pattern} {sign}")

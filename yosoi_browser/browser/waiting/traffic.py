@@ -13,7 +13,9 @@ from playwright.async_api import Error, Frame, Page, Request
 from yosoi_browser.browser.waiting.wait_limits import Wait, nature_of
 from yosoi_browser.browser.words import BACKGROUND_URL
 from yosoi_browser.page.outcome import PASSING_STATUSES
-from yosoi_browser.redaction.redactor import Redactor, is_secret_name
+from yosoi_browser.redaction.places import places_in_header
+from yosoi_browser.redaction.redactor import Redactor
+from yosoi_browser.redaction.secrets import kind_of_name
 
 CALLS = ("xhr", "fetch")
 KINDS = {"script": "code", "stylesheet": "code", "document": "frame"}
@@ -116,8 +118,8 @@ class Traffic:
         if len(self._calls) < MAX_ENDPOINTS:
             self._calls[_address(request.url)] = None
         for name, value in request.headers.items():
-            if is_secret_name(name) and name != "cookie":
-                self._redactor.observe(value.rpartition(" ")[2])
+            if kind_of_name(name) and name != "cookie":
+                self._redactor.observe_places(places_in_header(name, value, ""))
 
     def _is_main(self, request: Request) -> bool:
         with contextlib.suppress(Error):  # a service worker's request has no frame

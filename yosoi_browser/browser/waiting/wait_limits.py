@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from yosoi_browser.browser.words import ENDLESS_PATH, LIVE_PATH
-from yosoi_browser.net.urls import origin_of, url_pattern
+from yosoi_browser.net.routes import Route
+from yosoi_browser.net.urls import origin_of
 
 
 class Wait(NamedTuple):
@@ -115,5 +116,5 @@ def seconds_for_sign(*, anything_runs: bool, futile: bool) -> float:
 
 def _key(url: str, wait: Wait) -> tuple[str, str, str]:
     is_url = "://" in wait.address
-    route = origin_of(wait.address) + url_pattern(wait.address) if is_url else wait.address
+    route = origin_of(wait.address) + Route.of(wait.address).pattern if is_url else wait.address
     return origin_of(url), wait.kind, route

@@ -1,5 +1,6 @@
 """`capture`: the evidence of one page."""
 
+import logging
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -36,12 +37,15 @@ def command(
 
     import anyio
 
+    from yosoi_browser.api.capture import capture
     from yosoi_browser.store.files import write_atomic
 
     for path in (output, screenshot):
         if path and path.is_dir():
             raise InputError(f"{path} is a folder; give the name of a file")
-    page = anyio.run(_capture, url, browser, replay, screenshot is not None)
+    page = anyio.run(
+        lambda: capture(url, browser.options(), screenshot=bool(screenshot), replay=replay)
+    )
     if screenshot and page.screenshot:
         write_atomic(screenshot, page.screenshot)
     if output and output.suffix.lower() in HTML_SUFFIXES and not as_json:
@@ -50,34 +54,19 @@ def command(
         write_atomic(output, json.dumps(page.to_json(), ensure_ascii=False) + "\n")
     if as_json and not output:
         typer.echo(json.dumps(page.to_json()))
+    elif output:
+        say(_summary(page))
     else:
-        typer.echo(printable(_summary(page)), err=output is not None)
+        typer.echo(printable(_summary(page)))
     if page.partial:
         say(f"warning: the page may be partial ({page.stop_reason})")
     if not page.ok:
-        say(f"error: this is not the page that was asked for ({page.outcome}, HTTP {page.status})")
+        say(
+            f"error: this is not the page that was asked for ({page.outcome}, HTTP {page.status})",
+            logging.ERROR,
+        )
     if not page.ok or (screenshot and not page.screenshot):
         raise typer.Exit(1)
-
-
-async def _capture(
-    argument: str, flags: BrowserFlags, replay: Path | None, screenshot: bool
-) -> "PageCapture":
-    from yosoi_browser.api.pages import page_sources, read_page
-    from yosoi_browser.browser import Browser
-
-    source = page_sources([argument])[0]
-    if isinstance(source, Path):
-        if screenshot:
-            raise InputError("a saved page cannot be pictured; give a URL")
-        return read_page(source)
-    tap = None
-    if replay:
-        from yosoi_browser.replay import open_replay
-
-        tap = open_replay(replay)
-    async with Browser(flags.options(), tap=tap) as browser:
-        return await browser.capture(source, screenshot=screenshot)
 
 
 def _summary(page: "PageCapture") -> str:

@@ -2,15 +2,12 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Exit, Option, echo
 
-from yosoi_browser.cli.options import BrowserFlags, Scrub
+from yosoi_browser.cli.options import BrowserFlags, Scrub, config_from
 from yosoi_browser.cli.output.terminal import printable, say
-
-if TYPE_CHECKING:
-    from yosoi_browser.regression.comparison import PageReport
 
 
 def command(
@@ -38,30 +35,21 @@ def command(
     """
     import anyio
 
-    from yosoi_browser.regression import reports as reporting
-    from yosoi_browser.regression.check import SessionCheck
-    from yosoi_browser.store.files import write_atomic
+    from yosoi_browser.api.check import check
+    from yosoi_browser.regression.reports import summary_line
 
-    async def run() -> "list[PageReport]":
-        async with SessionCheck(
-            session, browser.options(), live=live, update=update, secret_patterns=scrub or ()
-        ) as check:
-            return await check.pages()
-
-    reports = anyio.run(run)
-    if as_json:
-        echo(json.dumps(reporting.as_json(reports, live=live), indent=2))
-    else:
-        for report in reports:
-            echo(printable("\n".join(reporting.page_lines(report))))
+    result = anyio.run(
+        lambda: check(session, config_from(browser), live=live, update=update, scrub=scrub or ())
+    )
+    echo(json.dumps(result.to_json(), indent=2) if as_json else printable(str(result)))
     if junit:
-        write_atomic(junit, reporting.as_junit(reports, str(session)))
-    for report in reports:
+        result.write_junit(junit)
+    for report in result.pages:
         if report.updated and any(c.kind == "selector" and c.failed for c in report.changes):
             say(
                 f"warning: {report.url} is now expected to have a broken selector;"
                 " `record` the page again to heal it"
             )
-    say(reporting.summary_line(reports))
-    if not reporting.passed(reports):
+    say(summary_line(result.pages))
+    if not result.ok:
         raise Exit(1)

@@ -6,8 +6,15 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, Exit, Option, echo
 
-from yosoi_browser.cli.options import BrowserFlags, Replay, StateDir, UrlFile, config_from
-from yosoi_browser.errors import InputError
+from yosoi_browser.cli.options import (
+    BrowserFlags,
+    Replay,
+    StateDir,
+    UrlFile,
+    config_from,
+    with_listed,
+)
+from yosoi_browser.cli.output.terminal import say
 
 
 def _threshold(layer: str, default: float) -> Any:
@@ -49,34 +56,18 @@ def command(
 
     import anyio
 
-    from yosoi_browser.api.pages import load_pages, page_sources
-    from yosoi_browser.cli.output import comparison as comparing
-    from yosoi_browser.fingerprint.comparison import Comparison
-    from yosoi_browser.page_capture import PageCapture
-    from yosoi_browser.pipeline.pipeline import Pipeline
-    from yosoi_browser.report.exports import check_writable
+    from yosoi_browser.api.compare import compare
+    from yosoi_browser.cli.output.comparison import check_expectation, show
 
-    sources = page_sources(pages or [], urls)
-    if len(sources) < 2:
-        raise InputError("one page cannot be compared; give at least two")
-    if report:
-        check_writable(report)
-        if report.resolve() in [each.resolve() for each in sources if isinstance(each, Path)]:
-            raise InputError(f"the report would replace the page {report}; choose another name")
-
-    async def load() -> list[PageCapture]:
-        async with Pipeline(config_from(browser, state_dir=state_dir, replay=replay)) as pipeline:
-            return await load_pages(sources, pipeline, screenshot=report is not None)
-
-    captures = anyio.run(load)
-    comparison = Comparison.of(captures, asdict(thresholds))
+    given = with_listed(pages, urls)
+    config = config_from(browser, state_dir=state_dir, replay=replay)
+    result = anyio.run(lambda: compare(given, config=config, report=report, **asdict(thresholds)))
     if as_json:
-        echo(json.dumps(comparison.to_json(), indent=2))
+        echo(json.dumps(result.to_json(), indent=2))
     else:
-        comparing.show(comparison)
+        show(result.comparison)
     if report:
-        comparing.write_comparison_report(comparison, captures, report)
-    are_whole = comparing.warn_of_failed_pages(captures)
-    is_expected = expect is None or comparing.check_expectation(comparison, expect)
-    if not (are_whole and is_expected):
+        say(f"report written to {report}")
+    is_expected = expect is None or check_expectation(result, expect)
+    if not (result.ok and is_expected):
         raise Exit(1)

@@ -17,10 +17,11 @@ from yosoi_browser.cli.options import (
     StateDir,
     UrlFile,
     config_from,
+    with_listed,
 )
 
 if TYPE_CHECKING:
-    from yosoi_browser.crawler import CrawlStream
+    from yosoi_browser.crawler.run import CrawlStream
 
 
 @dataclass(frozen=True)
@@ -147,20 +148,20 @@ def command(
     """
     import anyio.to_thread
 
-    from yosoi_browser.api.url_lists import read_url_list
     from yosoi_browser.browser.process.driver import early_driver
     from yosoi_browser.cli.output.crawl_progress import watch_crawl
     from yosoi_browser.net.urls import parse_url
     from yosoi_browser.store.folder import StateFolder
 
-    start_urls = [*map(parse_url, urls or ()), *(read_url_list(url_file) if url_file else ())]
+    start_urls = [*map(parse_url, with_listed(urls, url_file))]
 
     @contextlib.asynccontextmanager
     async def opening() -> AsyncIterator["CrawlStream"]:
         async with contextlib.nullcontext() if flags.cluster or flags.workers else early_driver():
-            await anyio.to_thread.run_sync(importlib.import_module, "yosoi_browser.crawler")
+            await anyio.to_thread.run_sync(importlib.import_module, "yosoi_browser.api.crawl")
             contract, examples = wanted.build()
-            from yosoi_browser.crawler import CrawlOptions, crawl
+            from yosoi_browser.api.crawl import crawl
+            from yosoi_browser.crawler.options import CrawlOptions
             from yosoi_browser.crawler.storage.state import folder_name
 
             name = folder_name(start_urls, contract, flags.record, replay, flags.unique)

@@ -12,6 +12,7 @@ from yosoi_browser.cli.options import (
     StateDir,
     UrlFile,
     config_from,
+    with_listed,
 )
 from yosoi_browser.cli.output.terminal import say
 from yosoi_browser.errors import InputError
@@ -37,27 +38,35 @@ def command(
 ) -> None:
     """Record pages as HAR files, with the records and fingerprints to expect of them.
 
-    Secrets are replaced by placeholders. Each page is then replayed once, to prove that it can be.
+    Secrets are replaced by placeholders. Each page is then replayed, and has to show what it showed
+    live.
     """
     import anyio
 
-    from yosoi_browser.api.url_lists import read_url_list
-    from yosoi_browser.net.urls import parse_url
-    from yosoi_browser.pipeline.pipeline import Pipeline
-    from yosoi_browser.regression.record import record_pages
+    from yosoi_browser.api.record import record
     from yosoi_browser.replay.files.session import SessionFolder
 
-    pages = [*map(parse_url, urls or ()), *(read_url_list(url_file) if url_file else ())]
+    pages = with_listed(urls, url_file)
     if not pages and not export:
         raise InputError("no page was given; give a URL or --urls FILE")
     contract, examples = wanted.build()
     config = config_from(browser, wanted, state_dir=state_dir)
-
-    async def run() -> bool:
-        async with Pipeline(config, contract, wanted.force) as pipeline:
-            return await record_pages(pipeline, pages, session, examples, scrub or (), say)
-
-    succeeded = anyio.run(run) if pages else True
+    succeeded = True
+    if pages:
+        result = anyio.run(
+            lambda: record(
+                pages,
+                contract,
+                config,
+                session=session,
+                examples=examples,
+                scrub=scrub or (),
+                force=wanted.force,
+            )
+        )
+        succeeded = result.ok
+        for line in result.notes:
+            say(line)
     if export and (succeeded or SessionFolder(session).exists):
         count = SessionFolder(session).export(export)
         say(f"exported {count} page{'s' * (count != 1)} to {export}")

@@ -12,6 +12,7 @@ from yosoi_browser.cli.options import (
     StateDir,
     UrlFile,
     config_from,
+    with_listed,
 )
 from yosoi_browser.errors import InputError
 
@@ -48,17 +49,27 @@ def command(
     import anyio
 
     from yosoi_browser.api.pages import page_sources
-    from yosoi_browser.cli.output.records import Scraping, record_sink
+    from yosoi_browser.api.scrape import ScrapedPage, scrape_each
+    from yosoi_browser.cli.output.records import explain_page, record_sink
     from yosoi_browser.pipeline.pipeline import Pipeline
 
-    sources = page_sources(pages or [], urls)
+    sources = page_sources(with_listed(pages, urls))
     contract, examples = wanted.build()
     if contract is None:
         raise InputError("nothing to extract; add --field NAME or --contract FILE.py:Class")
     config = config_from(browser, wanted, state_dir=state_dir, replay=replay)
+    pipeline, failed = Pipeline(config, contract, wanted.force), False
+
+    def take(page: ScrapedPage, _: object) -> None:
+        nonlocal failed
+        if explain or browser.debug:
+            explain_page(page)
+        for record in page.records:
+            emit(record)
+        failed |= page.failed
+
     with record_sink(output) as emit:
-        scraping = Scraping(
-            Pipeline(config, contract, wanted.force), emit, explain or browser.debug
+        anyio.run(
+            lambda: scrape_each(pipeline, sources, examples, take, must_load=len(sources) == 1)
         )
-        anyio.run(scraping.run, sources, examples)
-    raise typer.Exit(int(scraping.failed))
+    raise typer.Exit(int(failed))

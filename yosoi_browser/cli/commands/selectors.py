@@ -1,6 +1,7 @@
 """`selectors`: the cache and its health."""
 
 import json
+import logging
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -37,7 +38,7 @@ def command(
         try:
             sets, _ = read_sets(path)
         except StoredFileError as error:
-            say(f"error: {error}")
+            say(f"error: {error}", logging.ERROR)
             unreadable = True
             continue
         if as_json:

@@ -1,20 +1,16 @@
 """The output of `compare`."""
 
-from collections.abc import Sequence
-from itertools import combinations
-from pathlib import Path
+import logging
 
 from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
+from yosoi_browser.api.compare import CompareResult
 from yosoi_browser.cli.output.terminal import printable, say
 from yosoi_browser.fingerprint import LAYERS, PageSimilarity
 from yosoi_browser.fingerprint.comparison import Comparison
-from yosoi_browser.page_capture import PageCapture
-from yosoi_browser.report.builder import HEAT_MAP_SIDE, HeatMap, ReportBuilder
-from yosoi_browser.report.rendering import write_report
 
 VOTE_STYLES = {"pass": "green", "veto": "bold red", "abstain": "dim"}
 FEATURES_OF_A_PASSING_LAYER = 3
@@ -99,42 +95,12 @@ def _show_groups(console: Console, comparison: Comparison) -> None:
     console.print(f"\nMean weighted scores; * is the same shape.{rest}")
 
 
-def write_comparison_report(
-    comparison: Comparison, pages: Sequence[PageCapture], path: Path
-) -> None:
-    report = ReportBuilder(f"{len(pages)} pages compared", comparison.templates)
-    labels, fingerprints = comparison.urls[:HEAT_MAP_SIDE], comparison.fingerprints[:HEAT_MAP_SIDE]
-    report.heat_map = HeatMap("pages", labels, fingerprints, comparison.thresholds)
-    for page, template in zip(pages, comparison.template_of, strict=True):
-        report.add_page(page.url, template.id, failure=None if page.ok else page.outcome)
-        if page.screenshot:
-            report.add_thumbnail(page.url, page.screenshot, template.id)
-    write_report(report, path)
-    say(f"report written to {path}")
-
-
-def warn_of_failed_pages(pages: Sequence[PageCapture]) -> bool:
-    """Whether each is the page that was asked for. Two error pages match, and prove nothing."""
-    for page in pages:
-        if not page.ok:
-            found = f"{page.outcome}, status {page.status}"
-            say(f"error: {page.url} gave another page ({found}), and that is what was compared")
-        elif page.partial or page.truncated:
-            say(f"warning: {page.url} may not be whole ({page.stop_reason})")
-    return all(page.ok for page in pages)
-
-
-def check_expectation(comparison: Comparison, expected: str) -> bool:
+def check_expectation(result: CompareResult, expected: str) -> bool:
     """`same` holds if every pair has one shape and one template, and `different` if not."""
-    differing = (
-        (first, second)
-        for first, second in combinations(range(len(comparison.urls)), 2)
-        if not comparison.similarity(first, second).same_shape
-        or not comparison.same_template(first, second)
-    )
-    pair = next(differing, None)
+    pair = result.first_difference()
     if pair and expected == "same":
-        say("expected the same, but {} and {} differ".format(*(comparison.urls[at] for at in pair)))
+        urls = (result.comparison.urls[position] for position in pair)
+        say("expected the same, but {} and {} differ".format(*urls), logging.ERROR)
     elif not pair and expected == "different":
-        say("expected a difference, but the pages have one shape and one template")
+        say("expected a difference, but the pages have one shape and one template", logging.ERROR)
     return (pair is None) == (expected == "same")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import logging
 import signal
 import sys
 import time
@@ -12,11 +13,12 @@ from typing import TYPE_CHECKING
 
 import anyio
 
-from yosoi_browser.cli.output.terminal import say
+from yosoi_browser.cli.output.terminal import is_shown, say
 from yosoi_browser.errors import CrawlError
 
 if TYPE_CHECKING:
-    from yosoi_browser.crawler import CrawledPage, CrawlStream, CrawlSummary
+    from yosoi_browser.crawler.results import CrawledPage, CrawlSummary
+    from yosoi_browser.crawler.run import CrawlStream
 
 INTERRUPTED = 130
 TERMINAL_SECONDS = 0.2
@@ -83,7 +85,7 @@ class _Watcher:
             self._said[page.outcome] += 1
             if self._said[page.outcome] <= MAX_LINES_OF_A_KIND:
                 why = page.reason or page.outcome
-                say(f"failed: {why if page.url in why else f'{page.url}: {why}'}")
+                say(f"failed: {why if page.url in why else f'{page.url}: {why}'}", logging.ERROR)
 
     async def _show_progress(self) -> None:
         pause: float = TERMINAL_SECONDS if sys.stderr.isatty() else LOG_SECONDS
@@ -103,6 +105,8 @@ class _Watcher:
         )
 
     def summary_lines(self, expects_records: bool) -> Iterator[str]:
+        from yosoi_browser.pipeline.redacting import loss_warning
+
         summary = self.summary
         assert summary
         seconds = time.monotonic() - self._began
@@ -130,6 +134,8 @@ class _Watcher:
             yield "  selectors: all were known"
         if expects_records and not summary.records and self._why_no_record:
             yield f"  no record; for example {self._why_no_record}"
+        for name, pages in summary.redacted.items():
+            yield f"  redacted: on {_some(pages, 'page')}, {loss_warning(name)}"
         yield from (f"  {note}" for note in summary.notes)
         if summary.stopped_by in STOPS:
             yield f"  {_some(summary.queued, 'URL')} left: {STOPS[summary.stopped_by]}"
@@ -153,7 +159,7 @@ async def _cancel_on_signal(scope: anyio.CancelScope) -> None:
 
 @contextlib.contextmanager
 def _status_line() -> Iterator[Callable[[str], None]]:
-    if not sys.stderr.isatty():
+    if not (sys.stderr.isatty() and is_shown()):
         yield say
         return
     from rich.console import Console

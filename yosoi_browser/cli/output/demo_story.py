@@ -11,10 +11,10 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from yosoi_browser.api.crawl import crawl
 from yosoi_browser.cli.options import BrowserFlags, config_from
 from yosoi_browser.cli.output.crawl_progress import INTERRUPTED, watch_crawl
 from yosoi_browser.cli.output.terminal import say
-from yosoi_browser.crawler import crawl
 from yosoi_browser.demo.catalog import PRODUCTS
 from yosoi_browser.demo.shop import Shop
 from yosoi_browser.demo.story import ShopProduct, count_right

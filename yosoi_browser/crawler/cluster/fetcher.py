@@ -6,7 +6,6 @@ whatever its tabs could take, and the scheduler would repeat a lost task without
 
 import contextlib
 import dataclasses
-import logging
 import pickle
 import pkgutil
 import secrets
@@ -24,12 +23,15 @@ from distributed import Client
 from yosoi_browser.contract.fields import REGISTERED_TYPES
 from yosoi_browser.crawler.cluster import plugin
 from yosoi_browser.crawler.cluster.connection import connect, portable_settings
-from yosoi_browser.crawler.jobs import Download, FetchedPage, PageJob, WorkerSettings
+from yosoi_browser.crawler.jobs import FetchedPage, PageJob, WorkerSettings
 from yosoi_browser.errors import CrawlError, InputError, YosoiError
+from yosoi_browser.net.exchange import Exchange
+from yosoi_browser.net.request import Request
 from yosoi_browser.pipeline.cached import CachedSelectors
-from yosoi_browser.redaction.redactor import Redactor
+from yosoi_browser.redaction.logs import get_logger
+from yosoi_browser.redaction.redactor import redact_url
 
-logger = logging.getLogger(__name__)
+logger = get_logger(__name__)
 
 POLL_SECONDS = 0.5
 FIRST_WORKER_SECONDS = 15
@@ -137,15 +139,15 @@ class ClusterFetcher:
                 seconds, plugin.fetch, bare, _pickled(job.selectors)
             )
         except _WorkerLostError:
-            return FetchedPage(Redactor().url(job.url), "crashed", "its worker was lost")
+            return FetchedPage(redact_url(job.url), "crashed", "its worker was lost")
         return page
 
-    async def download(self, url: str, max_bytes: int) -> Download:
+    async def download(self, url: str, max_bytes: int) -> Exchange:
         seconds = 2 * self._settings.browser.timeout
         try:
-            answer: Download = await self._call(seconds, plugin.download, url, max_bytes)
+            answer: Exchange = await self._call(seconds, plugin.download, url, max_bytes)
         except _WorkerLostError:
-            return Download(outcome="crashed", reason="its worker was lost")
+            return Exchange.failed(Request(url), "crashed", "its worker was lost")
         return answer
 
     async def _call(self, seconds: float, function: Callable[..., Any], *arguments: object) -> Any:

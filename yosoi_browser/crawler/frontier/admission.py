@@ -8,6 +8,8 @@ from yosoi_browser.crawler.frontier.traps import Traps, family_of, grows_from, i
 from yosoi_browser.crawler.jobs import FetchedPage
 from yosoi_browser.crawler.options import CrawlOptions
 from yosoi_browser.crawler.storage.database import CrawlDatabase
+from yosoi_browser.net.request import Request
+from yosoi_browser.outcomes import Outcome
 from yosoi_browser.page.unsafe_links import is_unsafe_url
 
 MAX_REMEMBERED_LINKS = 20_000
@@ -54,11 +56,11 @@ class Admission:
             return "trap_growing_path"
         return self._traps.refusal(entry.family)
 
-    def refusal_after_redirect(self, entry: Entry, landed_at: str) -> str | None:
+    def refusal_after_redirect(self, entry: Entry, landed_at: str) -> Outcome | None:
         """A URL that the user gave may lead to another site, which then is part of the crawl."""
         if not entry.given:
             refusal = self.scope.refusal(landed_at)
-            return refusal and ("off_site" if refusal == "off_site" else "excluded")
+            return None if not refusal else "off_site" if refusal == "off_site" else "excluded"
         if not self.scope.is_on_site(landed_at):
             self.scope.add_site(landed_at)
             site = "/".join(landed_at.split("/")[:3])
@@ -76,12 +78,12 @@ class Admission:
                 continue
             grows = grows_from(link, parent)
             found = Entry(
-                link,
+                Request(link),
                 depth,
                 growth=entry.growth + 1 if grows else 0,
                 family=family_of(link, parent),
                 parent_content=page.content if grows else None,
-                scrubbed=page.scrubbed_links.get(link),
+                redacted=page.redacted_links.get(link),
             )
             refusal = "unsafe_link" if link in page.unsafe_links else self.refusal(found)
             if grows and repeats_its_parent and not found.family:

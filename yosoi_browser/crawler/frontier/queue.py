@@ -1,18 +1,21 @@
 """Every URL that the crawl has met, and what became of it. Only counters are held in memory."""
 
-import hashlib
+import json
 from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from yosoi_browser.crawler.storage.database import CrawlDatabase
-from yosoi_browser.net.urls import canonical_url, domain_of
+from yosoi_browser.crawler.storage.keys import key_of
+from yosoi_browser.net.request import Request
+from yosoi_browser.net.urls import domain_of
 
 UNLIMITED_DEPTH = 2**31
+COLUMNS = "url, request, depth, given, growth, family, parent_content, scrubbed"
 
 
 class Entry(NamedTuple):
-    url: str
+    request: Request
     depth: int = 0
     given: bool = False
     """Named by the user, and so exempt from scope and traps."""
@@ -20,13 +23,18 @@ class Entry(NamedTuple):
     family: str | None = None
     parent_content: str | None = None
     """Names the text of the page that this URL grew from."""
-    scrubbed: str | None = None
+    redacted: str | None = None
     """The URL as it may be shown, if it holds a secret that only its browser knew."""
     id: int = 0
 
+    @property
+    def url(self) -> str:
+        return self.request.url
 
-def key_of(text: str) -> bytes:
-    return hashlib.blake2b(text.encode(errors="replace"), digest_size=12).digest()
+    def to_row(self) -> tuple[object, ...]:
+        """The values of `COLUMNS`."""
+        more = self.request.to_json()
+        return self.url, more and json.dumps(more), *self[1:-1]
 
 
 class Frontier:
@@ -46,22 +54,22 @@ class Frontier:
         counts = self._execute("SELECT host, count(*) FROM urls WHERE state = 'queued' GROUP BY 1")
         self.queued = Counter(dict(counts))
 
-    def add_given(self, urls: Iterable[str]) -> None:
-        for url in urls:
-            self.add(Entry(url, given=True))
+    def add_given(self, requests: Iterable[Request]) -> None:
+        for request in requests:
+            self.add(Entry(request, given=True))
 
     def add(self, entry: Entry, refusal: str | None = None) -> bool:
         """Queue a URL, or note why not. Gives whether it is newly queued."""
-        key = key_of(canonical_url(entry.url, keep_fragment=True) if entry.given else entry.url)
+        key = key_of(entry.request.key)
         known = self._execute(
             "SELECT id, state, depth, reason FROM urls WHERE key = ?", (key,)
         ).fetchone()
         if known is None:
             state = "skipped" if refusal else "queued"
             self._execute(
-                "INSERT INTO urls (url, depth, given, growth, family, parent_content, scrubbed,"
-                " key, host, state, reason) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                (*entry[:-1], key, domain_of(entry.url), state, refusal),
+                f"INSERT INTO urls ({COLUMNS}, key, host, state, reason)"
+                " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                (*entry.to_row(), key, domain_of(entry.url), state, refusal),
             )
         else:
             number, state, depth, reason = known
@@ -70,9 +78,9 @@ class Frontier:
             if refusal or not (reopens or (state == "queued" and entry.depth < depth)):
                 return False
             self._execute(
-                "UPDATE urls SET url = ?, depth = ?, given = ?, growth = ?, family = ?,"
-                " parent_content = ?, scrubbed = ?, state = 'queued', reason = NULL WHERE id = ?",
-                (*entry[:-1], number),
+                f"UPDATE urls SET ({COLUMNS}) = (?, ?, ?, ?, ?, ?, ?, ?), state = 'queued',"
+                " reason = NULL WHERE id = ?",
+                (*entry.to_row(), number),
             )
             if not reopens:
                 return False
@@ -83,7 +91,7 @@ class Frontier:
     def take(self, host: str, deepest: int = UNLIMITED_DEPTH) -> Entry | None:
         """The host's next URL, breadth first. It is queued again if the crawl dies with it."""
         row = self._execute(
-            "SELECT url, depth, given, growth, family, parent_content, scrubbed, id FROM urls"
+            f"SELECT {COLUMNS}, id FROM urls"
             " WHERE state = 'queued' AND host = ? AND depth <= ? ORDER BY depth, id LIMIT 1",
             (host, deepest),
         ).fetchone()
@@ -91,7 +99,8 @@ class Frontier:
             return None
         self._count_out(host)
         self._execute("UPDATE urls SET state = 'taken' WHERE id = ?", row[-1:])
-        return Entry(*row)
+        url, more, *rest = row
+        return Entry(Request.from_json(url, more and json.loads(more)), *rest)
 
     def put_back(self, entry: Entry) -> None:
         self._mark(entry.id, "queued")
@@ -105,7 +114,7 @@ class Frontier:
 
     def cover(self, url: str) -> None:
         """Note that a redirect has led to `url`, which therefore needs no visit of its own."""
-        self.add(Entry(url), "reached_by_redirect")
+        self.add(Entry(Request(url)), "reached_by_redirect")
         changed = self._execute(
             "UPDATE urls SET state = 'skipped', reason = 'reached_by_redirect'"
             " WHERE key = ? AND state = 'queued' AND NOT given",

@@ -1,8 +1,6 @@
 """Filling the frontier from a site's sitemaps."""
 
-import logging
 from collections import deque
-from urllib.parse import urljoin
 
 import anyio
 import anyio.lowlevel
@@ -13,10 +11,12 @@ from yosoi_browser.crawler.frontier.sitemaps import MAX_BYTES, parse_sitemap
 from yosoi_browser.crawler.politeness.fetcher import PoliteFetcher
 from yosoi_browser.crawler.politeness.robots import RobotsRules
 from yosoi_browser.crawler.storage.state import CrawlState
+from yosoi_browser.net.request import Request
+from yosoi_browser.net.urls import join_url
 from yosoi_browser.page.links import canonical_links
-from yosoi_browser.redaction.redactor import Redactor
+from yosoi_browser.redaction.logs import get_logger
 
-logger = logging.getLogger(__name__)
+logger = get_logger(__name__)
 
 MAX_SITEMAPS = 1000
 URLS_AT_ONCE = 1000
@@ -43,7 +43,7 @@ async def seed_from_sitemaps(
         answer = await polite_fetcher.download(url, MAX_BYTES)
         if answer.status != 200:
             why = answer.reason or f"status {answer.status}"
-            logger.warning("the sitemap %s could not be read: %s", Redactor().url(url), why)
+            logger.warning("the sitemap %s could not be read: %s", url, why)
             is_complete = False
             continue
         sitemap = await anyio.to_thread.run_sync(parse_sitemap, answer.body)
@@ -54,7 +54,8 @@ async def seed_from_sitemaps(
         for start in range(0, len(sitemap.pages), URLS_AT_ONCE):
             with state.database.transaction():
                 for link in _web_links(url, sitemap.pages[start : start + URLS_AT_ONCE]):
-                    state.frontier.add(Entry(link), state.admission.refusal(Entry(link)))
+                    entry = Entry(Request(link))
+                    state.frontier.add(entry, state.admission.refusal(entry))
             await anyio.lowlevel.checkpoint()
     if is_complete and not found:
         logger.warning("the sitemaps of %s list no page", origin)
@@ -63,5 +64,5 @@ async def seed_from_sitemaps(
 
 
 def _web_links(base: str, links: list[str]) -> list[str]:
-    absolute = [urljoin(base, link) if link.startswith("/") else link for link in links]
+    absolute = [join_url(base, link) if link.startswith("/") else link for link in links]
     return [url for url in canonical_links(absolute) if url.startswith(("http://", "https://"))]

@@ -9,7 +9,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from urllib.parse import parse_qsl, urlsplit
 
-from yosoi_browser.net.urls import route_segments
+from yosoi_browser.net.routes import route_segments
 
 LONGEST_URL = 2000
 MAX_GROWTH_STEPS = 8

@@ -1,14 +1,46 @@
-"""Moves inside a running application: the detour, and the pages that are not believed."""
+"""The `in_app` tier: a move inside an application that a tab already has running."""
 
 import dataclasses
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
+from yosoi_browser.browser.hooks import Veto
 from yosoi_browser.crawler.jobs import FetchedPage, PageJob
+from yosoi_browser.crawler.loaders.browser import BrowserLoader
+from yosoi_browser.crawler.loaders.page_reading import ReaderThread
 from yosoi_browser.net.urls import origin_of
 from yosoi_browser.page.digests import content_of
 from yosoi_browser.page_capture import PageCapture
 
+if TYPE_CHECKING:
+    from yosoi_browser.browser.tab import Tab
+
 UNKNOWN_ROUTE = "/no-such-page"
+
+
+class InAppLoader:
+    """A tab that is not in the application loads the page afresh instead."""
+
+    def __init__(self, tabs: BrowserLoader, reader: ReaderThread) -> None:
+        self._tabs, self._reader = tabs, reader
+
+    async def load(
+        self, job: PageJob, veto: Veto, left_the_host: Callable[[], None]
+    ) -> FetchedPage:
+        moved_from: list[PageCapture] = []
+
+        async def show(tab: "Tab", before: PageCapture | None) -> PageCapture:
+            if before is None or origin_of(before.final_url) != origin_of(job.url):
+                return await tab.load(job.request, ready=job.ready)
+            moved_from.append(before)
+            via = detour_for(job.url) if job.mode == "in_app_by_detour" else None
+            return await tab.move(job.url, ready=job.ready, via=via)
+
+        page = await self._tabs.render(job, veto, left_the_host, show)
+        if not moved_from:
+            return page
+        return await self._reader.run(lambda: after_move(job, moved_from[0], page))
 
 
 def detour_for(url: str) -> str:
@@ -22,7 +54,7 @@ def detour_for(url: str) -> str:
 def after_move(job: PageJob, before: PageCapture, page: FetchedPage) -> FetchedPage:
     """Refuse a page that is still the one before it, and mark one that may be so in part."""
     refused = FetchedPage(page.url, "did_not_move", tier=page.tier, content=page.content)
-    if page.content == before.document.derived(content_of):
+    if page.content == before.source.derived(content_of):
         return refused
     # Read with this page's selectors, which may have been learnt since.
     earlier = job.selectors.verify(before).records if job.selectors else []

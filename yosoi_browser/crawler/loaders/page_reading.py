@@ -1,7 +1,9 @@
 """From a capture to the little that the crawl keeps of it. All of it is work for a thread."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+
+import anyio.to_thread
 
 from yosoi_browser.browser.steps.next_buttons import has_next_button
 from yosoi_browser.crawler.jobs import FetchedPage, PageJob, Screen
@@ -10,6 +12,27 @@ from yosoi_browser.page.digests import content_of, own_content_of, scripts_of
 from yosoi_browser.page.links import canonical_links, links_of
 from yosoi_browser.page.unsafe_links import links_marked_unsafe
 from yosoi_browser.page_capture import PageCapture
+
+
+class ReaderThread:
+    """One thread reads for all tabs: more would only take turns at the interpreter's lock."""
+
+    def __init__(self, *, returns_captures: bool) -> None:
+        self._returns_captures = returns_captures
+        self._turn = anyio.CapacityLimiter(1)
+
+    def keeps_capture(self, job: PageJob) -> bool:
+        return self._returns_captures or job.wants_capture
+
+    async def run(self, work: Callable[[], FetchedPage]) -> FetchedPage:
+        return await anyio.to_thread.run_sync(work, limiter=self._turn)
+
+    def read(self, job: PageJob, captures: Sequence[PageCapture]) -> FetchedPage:
+        page = read_page(job, captures, keep=self.keeps_capture(job))
+        if not any(capture.unscrubbed_links for capture in captures):
+            return page
+        shown = ((link, captures[-1].redaction.url(link)) for link in page.links)
+        return dataclasses.replace(page, redacted_links={a: b for a, b in shown if a != b})
 
 
 def read_page(job: PageJob, captures: Sequence[PageCapture], *, keep: bool) -> FetchedPage:
@@ -22,7 +45,7 @@ def read_page(job: PageJob, captures: Sequence[PageCapture], *, keep: bool) -> F
         status=None if first.tier == "in_app" else first.status,
         tier=first.tier,
         final_url=first.final_url,
-        landed_at=first.unscrubbed_url or first.final_url,
+        landed_at=first.source.url,
         retry_after=header_value(first.headers or (), "retry-after"),
         stop_reason=first.stop_reason,
         partial=any(capture.partial for capture in captures),
@@ -32,7 +55,7 @@ def read_page(job: PageJob, captures: Sequence[PageCapture], *, keep: bool) -> F
     if not first.ok:
         return dataclasses.replace(page, screens=(Screen(capture=first),) if keep else ())
     screens = [_screen(job, capture, keep and capture is first) for capture in captures]
-    has_next = bool(job.next_clicks) and captures[-1].document.derived(has_next_button)
+    has_next = bool(job.next_clicks) and captures[-1].source.derived(has_next_button)
     extraction = None
     if job.selectors and first.tier != "browser":
         extraction = screens[0].extraction or job.selectors.verify(first)
@@ -40,19 +63,19 @@ def read_page(job: PageJob, captures: Sequence[PageCapture], *, keep: bool) -> F
         page,
         extraction=extraction,
         fingerprint=first.fingerprint,
-        links=tuple(canonical_links([link for capture in captures for link in _links(capture)])),
-        unsafe_links=frozenset().union(*(links_marked_unsafe(c.document) for c in captures)),
+        links=tuple(
+            canonical_links(
+                [link for c in captures for link in links_of(c.source, with_anchors=False)]
+            )
+        ),
+        unsafe_links=frozenset().union(*(links_marked_unsafe(c.source) for c in captures)),
         screens=tuple(screens),
         has_next=has_next,
         ran_out_of_clicks=has_next and len(captures) > job.next_clicks,
-        content=first.document.derived(content_of),
-        own_content=own_content_of(first.document, job.url) if job.is_suspect else "",
-        traits=(scripts_of(first.document),) if first.tier == "http" else (),
+        content=first.source.derived(content_of),
+        own_content=own_content_of(first.source, job.url) if job.is_suspect else "",
+        traits=(scripts_of(first.source),) if first.tier == "http" else (),
     )
-
-
-def _links(capture: PageCapture) -> Sequence[str]:
-    return capture.unscrubbed_links or links_of(capture.document, with_anchors=False)
 
 
 def _screen(job: PageJob, capture: PageCapture, keep: bool) -> Screen:

@@ -1,12 +1,12 @@
 """Whether a shortcut gave what a fresh load gives. `--debug` shows each answer."""
 
-import logging
 from collections.abc import Set
 
 from yosoi_browser.crawler.jobs import FetchedPage
 from yosoi_browser.net.urls import canonical_url
+from yosoi_browser.redaction.logs import get_logger
 
-logger = logging.getLogger(__name__)
+logger = get_logger(__name__)
 
 LEAST_SHARED_STRUCTURE = 0.7
 

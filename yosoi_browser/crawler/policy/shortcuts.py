@@ -16,7 +16,7 @@ import anyio
 from yosoi_browser.crawler.frontier.queue import Entry
 from yosoi_browser.crawler.jobs import FetchedPage, FetchMode
 from yosoi_browser.crawler.policy.agreement import LEAST_SHARED_STRUCTURE, agree
-from yosoi_browser.crawler.routes import route_of
+from yosoi_browser.net.routes import Section, section_of
 from yosoi_browser.net.urls import origin_of
 
 LADDER: tuple[FetchMode, ...] = ("http", "in_app", "in_app_by_detour", "browser")
@@ -50,7 +50,7 @@ class _BaselineLoads:
 @dataclass(eq=False)
 class _Kind:
     proofs: set[str] = field(default_factory=set)
-    routes_checked: set[str] = field(default_factory=set)
+    routes_checked: set[Section] = field(default_factory=set)
     checks: list["ShortcutLoad"] = field(default_factory=list)
     """Those that are under way."""
     passed: list["ShortcutLoad"] = field(default_factory=list)
@@ -71,7 +71,7 @@ class _Kind:
     def has_checks_enough(self) -> bool:
         return len(self.checks) + self.revisits >= max(1, PROOFS - len(self.proofs))
 
-    def is_trusted_on(self, route: str) -> bool:
+    def is_trusted_on(self, route: Section) -> bool:
         return self.is_proven and not self.has_failed and route in self.routes_checked
 
     def wake(self) -> None:
@@ -102,14 +102,14 @@ class CheckOutcome:
 class Shortcuts:
     def __init__(self, first_tabs: int | None = None) -> None:
         self._max_baselines = min(first_tabs or MAX_BASELINES, MAX_BASELINES)
-        self._routes: dict[str, _Progress] = defaultdict(_Progress)
+        self._routes: dict[Section, _Progress] = defaultdict(_Progress)
         self._kinds: dict[tuple[object, ...], _Kind] = defaultdict(_Kind)
         self._structures: list[frozenset[str]] = []
         self._site_misses: Counter[tuple[str, FetchMode]] = Counter()
         self._site_matches: set[tuple[str, FetchMode]] = set()
         self._redoing: set[int] = set()
         self._baseline_loads: dict[str, _BaselineLoads] = defaultdict(_BaselineLoads)
-        self._baselines: dict[str, list[tuple[Entry, FetchedPage]]] = {}
+        self._baselines: dict[Section, list[tuple[Entry, FetchedPage]]] = {}
         self._shells: set[str] = set()
         self._links_of_fresh_loads: set[str] = set()
 
@@ -135,16 +135,16 @@ class Shortcuts:
         """No application was running when it was loaded, so a move to it has to come later."""
         if len(self._baselines) < MAX_BASELINE_ROUTES and len(fresh.screens) == 1:
             slim = replace(fresh, screens=(), thumbnail=None)
-            self._baselines.setdefault(route_of(entry.url), []).append((entry, slim))
+            self._baselines.setdefault(section_of(entry.url), []).append((entry, slim))
 
     @contextlib.contextmanager
     def revisiting(self, attempt: ShortcutLoad) -> Iterator[list[tuple[Entry, FetchedPage]]]:
-        """Scouts' pages to try `attempt`'s way on, for `credit`: that costs no fresh load."""
+        """Baseline pages to try `attempt`'s way on, for `credit`: that costs no fresh load."""
         kind = None if attempt.mode == "http" else self._kind_of(attempt)
         if kind is None or kind.is_proven or kind.has_failed:
             yield []
             return
-        baselines = self._baselines.pop(route_of(attempt.entry.url), [])[: PROOFS - 1]
+        baselines = self._baselines.pop(section_of(attempt.entry.url), [])[: PROOFS - 1]
         kind.revisits += len(baselines)
         try:
             yield baselines
@@ -166,7 +166,7 @@ class Shortcuts:
         """Whether the server sent what has proved before to need a browser. Try another way."""
         if attempt.mode != "http" or attempt.page.content not in self._shells:
             return False
-        name = route_of(attempt.entry.url)
+        name = section_of(attempt.entry.url)
         if self._routes[name].has_served:
             return False
         self._routes[name].step = max(1, self._routes[name].step)
@@ -178,7 +178,7 @@ class Shortcuts:
         site = origin_of(entry.url)
         return next(
             mode
-            for mode in LADDER[self._routes[route_of(entry.url)].step :]
+            for mode in LADDER[self._routes[section_of(entry.url)].step :]
             if mode == "browser"
             or (site, mode) in self._site_matches
             or self._site_misses[site, mode] < MISSES_OF_A_SITE[mode]
@@ -192,7 +192,7 @@ class Shortcuts:
         kind = attempt.kind = self._kind_of(attempt)
         if kind is None:
             return False
-        route = route_of(attempt.entry.url)
+        route = section_of(attempt.entry.url)
         while not kind.has_failed and kind.has_checks_enough and not kind.is_trusted_on(route):
             await kind.check_ended.wait()
         trusted = kind.is_trusted_on(route)
@@ -236,7 +236,7 @@ class Shortcuts:
         return verdict
 
     def _judge(self, attempt: ShortcutLoad, fresh: FetchedPage | None) -> CheckOutcome:
-        kind, name = attempt.kind, route_of(attempt.entry.url)
+        kind, name = attempt.kind, section_of(attempt.entry.url)
         if kind is None:
             if (
                 fresh
@@ -272,7 +272,7 @@ class Shortcuts:
         kind.has_failed = True
         self._count_miss(attempt, fresh)
         if kind.is_proven:
-            for name in (*kind.routes_checked, route_of(attempt.entry.url)):
+            for name in (*kind.routes_checked, section_of(attempt.entry.url)):
                 self._routes[name].step = LADDER.index("browser")
         to_redo, kind.held = kind.held, []
         self._redoing.update(held.entry.id for held in to_redo)
@@ -284,7 +284,7 @@ class Shortcuts:
         if is_shell and quick.content != fresh.content and len(self._shells) < MAX_SHELLS:
             self._shells.add(quick.content)
         self._site_misses[origin_of(attempt.entry.url), attempt.mode] += 1
-        name, step = route_of(attempt.entry.url), LADDER.index(attempt.mode)
+        name, step = section_of(attempt.entry.url), LADDER.index(attempt.mode)
         route = self._routes[name]
         route.misses += step >= route.step
         if route.misses >= (MISSES_OF_A_PROVEN_MODE if route.has_served else MISSES_OF_A_NEW_MODE):

@@ -2,7 +2,6 @@
 
 import contextlib
 import dataclasses
-import logging
 import time
 from collections import Counter, defaultdict
 from collections.abc import Awaitable, Callable
@@ -10,18 +9,20 @@ from typing import TypeVar
 
 import anyio
 
-from yosoi_browser.crawler.jobs import Download, FetchedPage, Fetcher, PageJob
+from yosoi_browser.crawler.jobs import FetchedPage, Fetcher, PageJob
 from yosoi_browser.crawler.options import CrawlOptions
 from yosoi_browser.crawler.politeness import robots
 from yosoi_browser.crawler.politeness.pacing import Host, Pacer, retry_after_seconds
 from yosoi_browser.crawler.politeness.robots import RobotsRules
-from yosoi_browser.crawler.routes import route_of
+from yosoi_browser.net.exchange import Exchange
+from yosoi_browser.net.routes import Section, section_of
 from yosoi_browser.net.urls import domain_of, origin_of
 from yosoi_browser.page.outcome import PASSING_STATUSES
+from yosoi_browser.redaction.logs import get_logger
 
-logger = logging.getLogger(__name__)
+logger = get_logger(__name__)
 
-Result = TypeVar("Result", FetchedPage, Download)
+Result = TypeVar("Result", FetchedPage, Exchange)
 
 THROTTLES = (429, 503)
 PASSING_OUTCOMES = ("connection", "connection_refused", "dns", "timeout")
@@ -51,13 +52,13 @@ class PoliteFetcher:
         self._pacer = pacer
         self._options = options
         self._count_retry = count_retry
-        self._robots: dict[str, tuple[float, RobotsRules | Download]] = {}
+        self._robots: dict[str, tuple[float, RobotsRules | Exchange]] = {}
         self._robots_locks: dict[str, anyio.Lock] = defaultdict(anyio.Lock)
         self._after_a_crash = anyio.Lock()
-        self._futile_reloads: Counter[str] = Counter()
+        self._futile_reloads: Counter[Section] = Counter()
         self.hosts_away: set[str] = set()
 
-    async def robots_for(self, url: str) -> RobotsRules | Download:
+    async def robots_for(self, url: str) -> RobotsRules | Exchange:
         """The rules of the origin, or the answer that left them unknown."""
         origin = origin_of(url)
         if self._robots.get(origin, (0,))[0] < time.monotonic():
@@ -74,13 +75,13 @@ class PoliteFetcher:
             return await self._reload(dataclasses.replace(job, mode="browser"), page)
         return page
 
-    async def download(self, url: str, max_bytes: int) -> Download:
+    async def download(self, url: str, max_bytes: int) -> Exchange:
         retries = self._options.retries
         return await self._ask(url, lambda _: self._fetcher.download(url, max_bytes), retries)
 
     async def _reload(self, job: PageJob, first: FetchedPage) -> FetchedPage:
         """Try once more for a whole page, unless that keeps coming to nothing on this route."""
-        name = route_of(job.url)
+        name = section_of(job.url)
         if self._futile_reloads[name] >= MAX_FUTILE_RELOADS:
             return first
         self._futile_reloads[name] += 1
@@ -94,7 +95,7 @@ class PoliteFetcher:
 
     async def _read_robots(self, origin: str) -> None:
         answer = await self.download(f"{origin}/robots.txt", robots.MAX_BYTES)
-        if answer.status is not None:
+        if answer.status:
             rules = RobotsRules.from_answer(answer.status, answer.body)
         else:
             rules = RobotsRules() if answer.outcome == "too_many_redirects" else None
@@ -145,7 +146,7 @@ def _lacks_an_answer(page: FetchedPage) -> bool:
     return page.stop_reason == "request_failed"
 
 
-def _retries_for(result: FetchedPage | Download, retries: int) -> int:
+def _retries_for(result: FetchedPage | Exchange, retries: int) -> int:
     if result.outcome == "timeout":
         return (retries + 1) // 2  # each try costs a whole deadline
     if result.status in THROTTLES and result.retry_after:

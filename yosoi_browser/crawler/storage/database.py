@@ -11,11 +11,12 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from yosoi_browser.crawler.storage.migrations import MIGRATIONS
 from yosoi_browser.errors import CrawlError, InputError, StoredFileError
 from yosoi_browser.store.files import check_version
 
 FILE_NAME = "crawl.db"
-VERSION = 1
+VERSION = 2
 APPLICATION_ID = 0x596F7343
 SCHEMA = f"""
 BEGIN;
@@ -23,7 +24,7 @@ CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE urls (
     id INTEGER PRIMARY KEY, key BLOB NOT NULL UNIQUE, url TEXT NOT NULL, host TEXT NOT NULL,
     depth INTEGER NOT NULL, given INTEGER NOT NULL, growth INTEGER NOT NULL, family TEXT,
-    parent_content TEXT, scrubbed TEXT, state TEXT NOT NULL, reason TEXT
+    parent_content TEXT, scrubbed TEXT, state TEXT NOT NULL, reason TEXT, request TEXT
 );
 CREATE INDEX queue ON urls (host, depth, id) WHERE state = 'queued';
 CREATE TABLE fingerprints (id INTEGER PRIMARY KEY, key BLOB NOT NULL UNIQUE, data BLOB NOT NULL);
@@ -91,6 +92,10 @@ def open_database(folder: Path, *, fresh: bool = False) -> Iterator[CrawlDatabas
             database.execute("PRAGMA synchronous = NORMAL")
             if is_new:
                 connection.executescript(SCHEMA)
+            for version in range(database.value("PRAGMA user_version"), VERSION):
+                with database.transaction():
+                    MIGRATIONS[version](connection)
+                    database.execute(f"PRAGMA user_version = {version + 1}")
             yield database
 
 

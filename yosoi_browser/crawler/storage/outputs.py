@@ -37,7 +37,7 @@ def remove_outputs(folder: Path) -> None:
             capture.unlink()
 
 
-def write_outputs(state: CrawlState) -> None:
+def write_outputs(state: CrawlState, redactor: Redactor) -> None:
     database, summary = state.database, state.summary
     summary.skips += state.frontier.skips()
     summary.queued = state.frontier.queued.total() + state.frontier.taken()
@@ -50,10 +50,10 @@ def write_outputs(state: CrawlState) -> None:
         draft.unlink()
     templates = group_templates(stored_fingerprints(database))
     summary.templates = len(templates)
-    _write_files(state, templates)
+    _write_files(state, templates, redactor)
 
 
-def _write_files(state: CrawlState, templates: list[Template]) -> None:
+def _write_files(state: CrawlState, templates: list[Template], redactor: Redactor) -> None:
     database, summary, folder = state.database, state.summary, state.folder
     template_of = {url: template.id for template in templates for url in template.urls}
     report = ReportBuilder(domain_of(database.value("SELECT url FROM pages")), templates)
@@ -87,7 +87,6 @@ def _write_files(state: CrawlState, templates: list[Template]) -> None:
     database.remember("formats", list(formats))
     write("records.jsonl", records())
     write("pages.jsonl", pages())
-    redactor = Redactor()
     skipped = database.execute(
         "SELECT coalesce(scrubbed, url), reason FROM urls WHERE state = 'skipped' ORDER BY id"
     )

@@ -7,10 +7,11 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
-from yosoi_browser.crawler.frontier.queue import Entry, Frontier, key_of
+from yosoi_browser.crawler.frontier.queue import Entry, Frontier
 from yosoi_browser.crawler.jobs import FetchedPage
 from yosoi_browser.crawler.results import CrawledPage, CrawlSummary
 from yosoi_browser.crawler.storage.database import CrawlDatabase
+from yosoi_browser.crawler.storage.keys import key_of, unique_key
 from yosoi_browser.extraction.results import Extraction, FieldResult
 from yosoi_browser.fingerprint import PageFingerprint
 from yosoi_browser.net.urls import canonical_url
@@ -39,7 +40,7 @@ class PageStore:
         summary, database = self._summary, self._database
         summary.pages = database.value("SELECT count(*) FROM pages")
         summary.records = database.value("SELECT count(*) FROM records")
-        for kind in ("tiers", "skips", "retries", "dropped", "doubts"):
+        for kind in ("tiers", "skips", "retries", "dropped", "doubts", "redacted"):
             rows = database.execute("SELECT reason, count FROM counts WHERE kind = ?", (kind,))
             setattr(summary, kind, Counter(dict(rows)))
         failures = "SELECT failure, count(*) FROM pages WHERE failure IS NOT NULL GROUP BY 1"
@@ -85,7 +86,7 @@ class PageStore:
             tier=page.tier,
             depth=entry.depth,
             template=template if ok else None,
-            records=self._add_records(entry, extraction.records, template),
+            records=self._add_records(entry, extraction, template),
             fields=extraction.fields,
             heals=extraction.heals,
             fingerprint=page.fingerprint if ok else None,
@@ -124,20 +125,24 @@ class PageStore:
             self.count("doubts", "truncated", page.truncated)
             self.count("doubts", "degraded", bool(extraction.doubts()))
             self.count("doubts", "max_next", page.ran_out_of_clicks)
+            for name in extraction.redacted:
+                self.count("redacted", name)
 
     def _identity(self, entry: Entry, page: FetchedPage) -> bytes:
         """Where the page ended up, and what it gave: some applications rewrite every URL alike."""
         landed_at = page.landed_at or entry.url
         place = canonical_url(landed_at, keep_fragment=entry.given and "#" in entry.url)
-        return key_of(place + json.dumps([_values(record) for record in page.records]))
+        return key_of(
+            place + entry.request.variant + json.dumps([_values(record) for record in page.records])
+        )
 
     def _add_records(
-        self, entry: Entry, records: list[dict[str, Any]], template: str | None
+        self, entry: Entry, extraction: Extraction, template: str | None
     ) -> list[dict[str, Any]]:
         kept = []
-        for position, record in enumerate(records):
-            values = [record.get(name) for name in self._unique]
-            key = key_of(json.dumps(values)) if any(v is not None for v in values) else None
+        pairs = zip(extraction.records, extraction.records_as_read, strict=True)
+        for position, (record, as_read) in enumerate(pairs):
+            key = unique_key(as_read, self._unique)
             record = record | {"_template": template}
             added = self._database.execute(
                 "INSERT INTO records VALUES (?, ?, ?, ?) ON CONFLICT (unique_key) DO NOTHING",
@@ -204,6 +209,7 @@ def _line(crawled: CrawledPage, page: FetchedPage, extraction: Extraction) -> di
         "fields": {name: _verdict(result) for name, result in extraction.fields.items()},
         "heals": [heal.model_dump() for heal in extraction.heals],
         "errors": list(extraction.errors),
+        "redacted": list(extraction.redacted),
     }
 
 

@@ -7,12 +7,14 @@ from pathlib import Path
 
 from yosoi_browser.contract.base import Contract
 from yosoi_browser.crawler.frontier.admission import Admission
-from yosoi_browser.crawler.frontier.queue import Frontier, key_of
+from yosoi_browser.crawler.frontier.queue import Frontier
 from yosoi_browser.crawler.options import CrawlOptions
 from yosoi_browser.crawler.results import CrawlSummary
 from yosoi_browser.crawler.storage.database import CrawlDatabase
+from yosoi_browser.crawler.storage.keys import key_of
 from yosoi_browser.crawler.storage.page_store import PageStore
 from yosoi_browser.errors import InputError
+from yosoi_browser.net.request import Request
 from yosoi_browser.net.urls import canonical_url
 
 CURE = "use --fresh to discard it, or choose another --out"
@@ -33,16 +35,17 @@ class CrawlState:
         cls,
         database: CrawlDatabase,
         folder: Path,
-        urls: Sequence[str],
+        requests: Sequence[Request],
         contract: type[Contract] | None,
         options: CrawlOptions,
         is_recorded: Callable[[str], bool] | None = None,
     ) -> "CrawlState":
         summary = CrawlSummary(folder=folder if options.out else None)
         with database.transaction():
-            _claim(database, folder, urls, contract, options)
+            _claim(database, folder, requests, contract, options)
             frontier = Frontier(database)
-            frontier.add_given(urls)
+            frontier.add_given(requests)
+            urls = [request.url for request in requests]
             admission = Admission(database, frontier, options, urls, is_recorded)
             page_store = PageStore(database, frontier, summary, options.unique)
             if options.retry_failed or not summary.tiers:
@@ -63,7 +66,7 @@ def folder_name(urls: Sequence[str], contract: type[Contract] | None, *more: obj
 def _claim(
     database: CrawlDatabase,
     folder: Path,
-    urls: Sequence[str],
+    requests: Sequence[Request],
     contract: type[Contract] | None,
     options: CrawlOptions,
 ) -> None:
@@ -73,7 +76,7 @@ def _claim(
         for name, flag in (("contract", "contract"), ("unique", "--unique")):
             if database.recall(name) != wanted[name]:
                 raise InputError(f"{folder} holds a crawl with a different {flag}; {CURE}")
-        keys = (key_of(canonical_url(url, keep_fragment=True)) for url in urls)
+        keys = (key_of(request.key) for request in requests)
         if not any(database.value("SELECT given FROM urls WHERE key = ?", key) for key in keys):
             raise InputError(f"{folder} holds a crawl of different start URLs; {CURE}")
     else:

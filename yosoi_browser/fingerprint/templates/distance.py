@@ -11,8 +11,9 @@ from dataclasses import dataclass, field
 
 from yosoi_browser.fingerprint.templates.page_summaries import Sample
 from yosoi_browser.fingerprint.templates.regions import regions_of
-from yosoi_browser.fingerprint.templates.route_groups import Kinship, Route, Routes
+from yosoi_browser.fingerprint.templates.route_groups import Kinship, Routes
 from yosoi_browser.fingerprint.templates.traits import Trait
+from yosoi_browser.net.routes import Route
 
 # The share of a group's pages that makes a trait its own, and that makes it known there.
 CORE_SHARE, KNOWN_SHARE = 0.75, 0.15

@@ -16,9 +16,10 @@ from yosoi_browser.fingerprint.page_fingerprint import PageFingerprint
 from yosoi_browser.fingerprint.templates.clustering import cluster
 from yosoi_browser.fingerprint.templates.distance import Group, Site, Tuning
 from yosoi_browser.fingerprint.templates.page_summaries import Collector, PageSummary
-from yosoi_browser.fingerprint.templates.route_groups import LEARNT, Segments
+from yosoi_browser.fingerprint.templates.route_groups import LEARNT
 from yosoi_browser.fingerprint.templates.template import Template, describe_templates
 from yosoi_browser.fingerprint.templates.traits import Trait
+from yosoi_browser.net.routes import Segments
 
 SAMPLE_SIZE = 300
 MAX_ROUNDS = 12

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from yosoi_browser.fingerprint.page_fingerprint import PageFingerprint
-from yosoi_browser.fingerprint.templates.route_groups import ID, Route, route_of, segments_of
 from yosoi_browser.fingerprint.templates.traits import Trait, trait_of
 from yosoi_browser.fingerprint.weights import LAYERS
+from yosoi_browser.net.routes import ID, Route, segments_with_anchor
 
 # An id may hold slashes, as a file's path or a scoped package's name does.
 RUN_OF_IDS = re.compile(r"(?:/\{id\}){2,}")
@@ -58,7 +58,7 @@ def own_endpoints(
     """Endpoints without the page's own host, and without ids that they take from its URL."""
     if not fingerprint.endpoints:
         return
-    segments = segments_of(url)
+    segments = segments_with_anchor(url)
     words = {unquote(word) for word in segments[1:] or segments if word not in route_words}
     own_host = host_of(url)
     for feature in fingerprint.endpoints:
@@ -117,7 +117,7 @@ class Collector:
         traits.update(self._number(trait_of("endpoint", call)) for call in calls)
         traits.discard(-1)
 
-        key = self._pack(sorted(traits)), route_of(final_url)
+        key = self._pack(sorted(traits)), Route.of_visit(final_url)
         rank = (len(url), url, len(features))
         summary = self.summaries.get(key)
         if summary is None:

@@ -1,29 +1,19 @@
-"""URLs as evidence: which pages are on one route, and the pattern that covers them."""
+"""The routes of a group of pages: how two groups are related, and the pattern that covers one."""
 
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import lru_cache, reduce
-from typing import NamedTuple, TypeAlias
-from urllib.parse import urlsplit
+from functools import reduce
 
-from yosoi_browser.net.urls import is_hash_route, looks_like_id, route_segments
+from yosoi_browser.net.routes import ID, Route, Segments
 
-Segments: TypeAlias = tuple[str, ...]
-
-ID = "{id}"
 # Ends a segment that was seen to vary, where `ID` stands for one that is spelt like an id.
 LEARNT = "\0"
 WORD_BREAK = re.compile(r"[-_:@]")
 USUAL_SHARE = 0.9
 MAX_PATTERNS = 5
-
-
-class Route(NamedTuple):
-    segments: Segments
-    parameters: frozenset[str]
 
 
 class Kinship(Enum):
@@ -33,24 +23,6 @@ class Kinship(Enum):
     SIBLING = auto()
     """One word apart: two items with alphabetic ids, or two routes side by side."""
     UNRELATED = auto()
-
-
-def segments_of(url: str) -> list[str]:
-    """With any fragment: some applications route by one that looks like a plain anchor."""
-    try:
-        segments, fragment = route_segments(url), urlsplit(url).fragment
-    except ValueError:
-        return [url]
-    if fragment and not is_hash_route(fragment):
-        segments += filter(None, f"#{fragment}".partition("?")[0].split("/"))
-    return segments
-
-
-def route_of(url: str) -> Route:
-    if url.startswith("file:"):  # how files are named says nothing about their pages
-        return Route((url.rpartition("/")[2] or ".",), frozenset())
-    names = frozenset(re.findall(r"[?&]([^=&#]+)=", url))
-    return Route(tuple(map(_spelt, segments_of(url))), _one_copy(names))
 
 
 @dataclass(frozen=True, slots=True)
@@ -177,13 +149,3 @@ def _clash(one: str, other: str) -> bool:
         or (one[-1] == LEARNT and other.startswith(one[:-1]))
         or (other[-1] == LEARNT and one.startswith(other[:-1]))
     )
-
-
-@lru_cache(maxsize=4096)
-def _spelt(segment: str) -> str:
-    return ID if segment.isdigit() or looks_like_id(segment) or segment.count("-") >= 3 else segment
-
-
-@lru_cache(maxsize=256)
-def _one_copy(names: frozenset[str]) -> frozenset[str]:
-    return names

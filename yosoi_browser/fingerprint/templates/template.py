@@ -9,9 +9,10 @@ from typing import Any
 
 from yosoi_browser.fingerprint.page_fingerprint import PageFingerprint
 from yosoi_browser.fingerprint.templates.page_summaries import Collector, PageSummary, own_endpoints
-from yosoi_browser.fingerprint.templates.route_groups import ID, patterns_of
+from yosoi_browser.fingerprint.templates.route_groups import patterns_of
 from yosoi_browser.fingerprint.templates.traits import Trait, trait_of
 from yosoi_browser.fingerprint.weights import LAYERS
+from yosoi_browser.net.routes import ID
 
 SPECIMENS_DESCRIBED = 40
 FEATURES_SHOWN = 8

@@ -8,16 +8,14 @@ from yosoi_browser.fingerprint.templates.clustering import cluster
 from yosoi_browser.fingerprint.templates.distance import Group, Site, Tuning
 from yosoi_browser.fingerprint.templates.page_summaries import Sample, traits_of
 from yosoi_browser.fingerprint.templates.route_groups import (
-    ID,
     LEARNT,
-    Segments,
     covers,
     patterns_of,
-    route_of,
     shape_of,
     spell,
 )
 from yosoi_browser.fingerprint.templates.template import template_id
+from yosoi_browser.net.routes import ID, Route, Segments
 
 MAX_PAGES_KEPT = 200
 PAGES_KEPT_OF_A_TEMPLATE, PAGES_KEPT_OF_A_LOOSE_GROUP = 6, 40
@@ -51,7 +49,7 @@ class TemplateMap:
 
     def add(self, url: str, fingerprint: PageFingerprint) -> str:
         """The id of this page's template, as far as the pages so far can tell."""
-        route = route_of(url)
+        route = Route.of_visit(url)
         shape = self._shape(route.segments)
         key = hash((fingerprint.skeleton, fingerprint.semantic, shape, route.parameters))
         group = self._answers.get(key)
@@ -72,7 +70,7 @@ class TemplateMap:
 
     def pattern_of(self, url: str) -> str:
         """The pattern of any URL, visited or not, with the alphabetic ids learnt so far."""
-        return spell(self._shape(route_of(url).segments))
+        return spell(self._shape(Route.of_visit(url).segments))
 
     def sampled(self, url: str) -> int:
         """How many pages of this URL's pattern have shown its template.
@@ -80,7 +78,9 @@ class TemplateMap:
         If the pattern has two common templates, the count is that of the rarer.
         """
         seen: Counter[Group] = Counter()
-        for kept, count in self._shape_visits.get(self._shape(route_of(url).segments), {}).items():
+        for kept, count in self._shape_visits.get(
+            self._shape(Route.of_visit(url).segments), {}
+        ).items():
             seen[self._group_of_kept[kept]] += count
         most, next_most, *_ = [*sorted(seen.values(), reverse=True), 0, 0]
         return most if most >= MAIN_TEMPLATE_SHARE * seen.total() else next_most

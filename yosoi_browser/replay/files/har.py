@@ -10,14 +10,10 @@ from urllib.parse import parse_qsl, urldefrag, urlencode, urlsplit
 
 from pydantic import BaseModel, Field
 
+from yosoi_browser.net.exchange import Exchange, SocketMessage
 from yosoi_browser.net.headers import HeaderPairs, header_value
-from yosoi_browser.replay.exchange import (
-    Environment,
-    Exchange,
-    PageRecording,
-    Request,
-    SocketMessage,
-)
+from yosoi_browser.net.request import Request
+from yosoi_browser.replay.recording import Environment, PageRecording
 
 CREATOR = "yosoi-browser"
 FORMAT_VERSION = 1
@@ -87,6 +83,7 @@ class _HarEntry(BaseModel):
 class _HarPage(BaseModel):
     id: str | None = None
     url: str | None = Field(default=None, alias="_url")
+    request: dict[str, Any] | None = Field(default=None, alias="_request")
     environment: Environment | None = Field(default=None, alias="_environment")
 
 
@@ -116,6 +113,8 @@ def to_har(recording: PageRecording, store_body: StoreBody) -> dict[str, Any]:
         "_url": recording.url,
         "_environment": environment.model_dump(mode="json", exclude_none=True),
     }
+    if request := recording.request.to_json():
+        page["_request"] = request
     return {
         "log": {
             "version": "1.2",
@@ -141,7 +140,7 @@ def from_har(har: Har, read_file: ReadFile) -> list[PageRecording]:
     is_alone = len(har.log.pages) == 1
     ours = [
         PageRecording(
-            page.url,
+            Request.from_json(page.url, page.request),
             _with_cached_bodies(
                 [_exchange(e, read_file) for e in entries if is_alone or e.pageref == page.id]
             ),
@@ -155,7 +154,7 @@ def from_har(har: Har, read_file: ReadFile) -> list[PageRecording]:
     exchanges = [_mended(_exchange(entry, read_file), entry.response) for entry in entries]
     clock = min((item.started_at for item in exchanges if item.started_at), default=time.time())
     url = exchanges[0].request.url if exchanges else ""
-    return [PageRecording(url, _with_cached_bodies(exchanges), Environment(clock=clock))]
+    return [PageRecording(Request(url), _with_cached_bodies(exchanges), Environment(clock=clock))]
 
 
 def _entry(exchange: Exchange, started: str, store_body: StoreBody) -> dict[str, Any]:
@@ -224,11 +223,11 @@ def _exchange(entry: _HarEntry, read_file: ReadFile) -> Exchange:
     kind = "websocket" if url.startswith("ws") else (entry.kind or "other").lower()
     return Exchange(
         Request(
-            entry.request.method.upper(),
             urldefrag(url).url,
-            _pairs(entry.request.headers),
+            entry.request.method.upper(),
             _body(entry.request.postData or Content(), read_file),
-            kind,
+            headers=_pairs(entry.request.headers),
+            kind=kind,
         ),
         entry.state or ("answered" if response.status > 0 or kind == "websocket" else "failed"),
         response.status,

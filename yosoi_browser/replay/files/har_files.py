@@ -11,8 +11,9 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from yosoi_browser.errors import StoredFileError
-from yosoi_browser.replay.exchange import PageRecording, media_type
+from yosoi_browser.net.exchange import media_type
 from yosoi_browser.replay.files.har import FORMAT_VERSION, Content, Har, ReadFile, from_har
+from yosoi_browser.replay.recording import PageRecording
 from yosoi_browser.store.files import check_version, write_atomic
 
 BODIES = "bodies"

@@ -8,13 +8,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, model_validator
 
 from yosoi_browser.errors import StoredFileError
+from yosoi_browser.net.exchange import bytes_of_text
+from yosoi_browser.net.request import Request
 from yosoi_browser.net.urls import canonical_url
 from yosoi_browser.redaction.placeholders import blanked
 from yosoi_browser.redaction.redactor import Redactor
-from yosoi_browser.replay.exchange import PageRecording, bytes_of_text
 from yosoi_browser.replay.files.har import FORMAT_VERSION, inline_body, to_har
 from yosoi_browser.replay.files.har_files import (
     BODIES,
@@ -26,6 +27,7 @@ from yosoi_browser.replay.files.har_files import (
     store_body,
     validated,
 )
+from yosoi_browser.replay.recording import PageRecording
 from yosoi_browser.store.files import check_version, json_text, read_json_object, write_atomic
 
 MANIFEST = "session.json"
@@ -46,6 +48,7 @@ class Manifest(BaseModel):
     scrub_patterns: tuple[str, ...] = ()
     withheld_patterns: int = 0
     """How many further patterns were not stored, because they spell out a secret."""
+    keep_patterns: tuple[str, ...] = ()
 
 
 class Expected(BaseModel):
@@ -55,6 +58,8 @@ class Expected(BaseModel):
 
     version: int = FORMAT_VERSION
     url: str
+    request: dict[str, Any] | None = None
+    """The page's method, body and steps, if its URL does not say it all."""
     recorded_at: datetime
     final_url: str
     status: int
@@ -66,6 +71,15 @@ class Expected(BaseModel):
     selector_set: dict[str, Any] = {}
     """The rest of the set that those belong to."""
     fingerprint: dict[str, Any]
+
+    @model_validator(mode="after")
+    def _has_a_request(self) -> "Expected":
+        Request.from_json(self.url, self.request)
+        return self
+
+    @property
+    def page_request(self) -> Request:
+        return Request.from_json(self.url, self.request)
 
 
 class SessionFolder:
@@ -131,7 +145,8 @@ class SessionFolder:
         (self.path / (name + NEXT_HAR)).replace(self.path / (name + HAR))
 
     def write_expected(self, name: str, expected: Expected) -> None:
-        write_atomic(self.path / (name + EXPECTED), json_text(expected.model_dump(mode="json")))
+        data = expected.model_dump(mode="json", exclude=set() if expected.request else {"request"})
+        write_atomic(self.path / (name + EXPECTED), json_text(data))
 
     def remove_replaced_bodies(self) -> None:
         """Delete the bodies that only the earlier recordings of rewritten pages needed."""
@@ -170,10 +185,11 @@ def page_key(url: str, redactor: Redactor | None = None) -> str:
     return (redactor or Redactor()).url(blanked(canonical_url(url, keep_fragment=True)))
 
 
-def page_name(url: str) -> str:
-    key = page_key(url)
+def page_name(request: Request, redactor: Redactor | None = None) -> str:
+    key = page_key(request.url, redactor)
     slug = "-".join(re.findall(r"[a-z0-9]+", key.split("/", 3)[3].lower()))[:LONGEST_SLUG]
-    return f"{slug.rstrip('-') or 'index'}-{hashlib.sha256(key.encode()).hexdigest()[:8]}"
+    digest = hashlib.sha256((key + request.variant).encode()).hexdigest()[:8]
+    return f"{slug.rstrip('-') or 'index'}-{digest}"
 
 
 def _har_bytes(har: Mapping[str, Any]) -> bytes:

@@ -7,12 +7,15 @@ from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from yosoi_browser.net.exchange import Exchange, bytes_of_text
 from yosoi_browser.net.headers import header_value
+from yosoi_browser.net.request import Request
 from yosoi_browser.redaction.placeholders import PLACEHOLDER, blanked
-from yosoi_browser.redaction.redactor import Redactor, is_secret
-from yosoi_browser.replay.exchange import Exchange, PageRecording, Request, bytes_of_text
+from yosoi_browser.redaction.redactor import Redactor, redact_message, redact_url
+from yosoi_browser.redaction.secrets import certainty_of
 from yosoi_browser.replay.matching.request_parts import Parts, RequestSlot, address_of, parts_of
 from yosoi_browser.replay.matching.tolerance import RequestContext, Tolerance, tolerance_for
+from yosoi_browser.replay.recording import PageRecording
 
 # These may pick between two answers for one URL, but a difference in them is no miss.
 HINT_HEADERS = ("accept", "referer", "x-requested-with")
@@ -155,7 +158,7 @@ def lookup_key(url: str, redactor: Redactor | None = None) -> str:
 
 
 def request_line(request: Request) -> str:
-    return f"{request.method} {Redactor().url(request.url)}"
+    return f"{request.method} {redact_url(request.url)}"
 
 
 def describe(differences: list[Difference]) -> str:
@@ -173,7 +176,7 @@ def _likeness(exchange: Exchange, request: Request) -> float:
 
 
 def _address_difference(recorded: Request, asked: Request) -> str:
-    old, new = (Redactor().url(address_of(item.url)).split("/") for item in (recorded, asked))
+    old, new = (redact_url(address_of(item.url)).split("/") for item in (recorded, asked))
     if old == new and recorded.method != asked.method:
         return f"method is {asked.method}, recorded {recorded.method}"
     part, span = ("origin", slice(3)) if old[:3] != new[:3] else ("path", slice(3, None))
@@ -184,7 +187,7 @@ def _address_difference(recorded: Request, asked: Request) -> str:
 def _shown(slot: RequestSlot, value: str | None) -> str:
     if value is None:
         return "absent"
-    if is_secret(slot.name, value):
+    if certainty_of(slot.name, value):
         return "a secret"
-    value = Redactor().text(value)
+    value = redact_message(value)
     return repr(value if len(value) <= LONGEST_VALUE_SHOWN else value[:LONGEST_VALUE_SHOWN] + "…")

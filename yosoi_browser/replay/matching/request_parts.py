@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from typing import NamedTuple, TypeAlias
 from urllib.parse import parse_qsl, unquote, urlsplit
 
+from yosoi_browser.net.exchange import media_type, text_of_bytes
+from yosoi_browser.net.request import Request
 from yosoi_browser.net.urls import canonical_url
-from yosoi_browser.replay.exchange import Request, media_type, text_of_bytes
 
 # What the browser sets by itself, or what says who asks and not what is asked.
 UNTELLING_HEADER = re.compile(

@@ -11,9 +11,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import Enum
 
-from yosoi_browser.redaction.placeholders import PLACEHOLDER, blanked
-from yosoi_browser.redaction.places import PASSWORD_NAME
-from yosoi_browser.redaction.redactor import REDACTED, SHORTEST_SECRET, name_words
+from yosoi_browser.redaction.placeholders import PLACEHOLDER, REDACTED, blanked
+from yosoi_browser.redaction.secrets import PASSWORD_NAME, SHORTEST_SECRET, name_words
 from yosoi_browser.replay.matching.request_parts import RequestSlot
 
 CACHE_BUSTER = re.compile(

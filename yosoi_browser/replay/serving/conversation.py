@@ -3,13 +3,8 @@
 from dataclasses import replace
 from itertools import takewhile
 
-from yosoi_browser.replay.exchange import (
-    Exchange,
-    Request,
-    SocketMessage,
-    bytes_of_text,
-    text_of_bytes,
-)
+from yosoi_browser.net.exchange import Exchange, SocketMessage, bytes_of_text, text_of_bytes
+from yosoi_browser.net.request import Request
 from yosoi_browser.replay.matching.matcher import (
     Difference,
     RequestComparison,
@@ -34,7 +29,7 @@ class Conversation:
 
     @classmethod
     def at(cls, playback: Playback, url: str) -> "Conversation | None":
-        match = playback.answer(Request("GET", url, kind="websocket"))
+        match = playback.answer(Request(url, kind="websocket"))
         return cls(playback, match.exchange) if match and match.exchange.state != "failed" else None
 
     def released(self) -> list[SocketMessage]:

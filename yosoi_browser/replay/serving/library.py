@@ -7,35 +7,44 @@ from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
 from yosoi_browser.errors import StoredFileError
+from yosoi_browser.net.request import Request
 from yosoi_browser.redaction.redactor import Redactor
-from yosoi_browser.replay.exchange import PageRecording, Request
 from yosoi_browser.replay.files.har_files import read_har
 from yosoi_browser.replay.files.session import SessionFolder, page_key
 from yosoi_browser.replay.matching.matcher import Matcher, lookup_key
+from yosoi_browser.replay.recording import PageRecording
 
 PAGES_KEPT_IN_MEMORY = 16
 
 
 class Library:
-    """`readers` gives each page's recording by the page's URL. They are read when needed."""
+    """`readers` gives each page's recording by its request. They are read when needed."""
 
     def __init__(
-        self, readers: Mapping[str, Callable[[], PageRecording]], redactor: Redactor | None = None
+        self,
+        readers: Mapping[Request, Callable[[], PageRecording]],
+        redactor: Redactor | None = None,
     ) -> None:
         self.redactor = redactor or Redactor()
-        self._readers = {page_key(url) if url else "": read for url, read in readers.items()}
+        self._readers = {
+            (page_key(it.url, self.redactor) if it.url else "") + it.variant: read
+            for it, read in readers.items()
+        }
         self._read = lru_cache(PAGES_KEPT_IN_MEMORY)(lambda key: self._readers[key]())
 
     @classmethod
     def of(cls, recording: PageRecording) -> "Library":
-        return cls({recording.url: lambda: recording})
+        return cls({recording.request: lambda: recording})
 
     @classmethod
     def open(cls, path: Path) -> "Library":
         folder = SessionFolder(path)
         if folder.exists:
-            redactor = Redactor(folder.manifest().scrub_patterns)
-            pages = {folder.expected(n).url: partial(folder.recording, n) for n in folder.names()}
+            redactor = Redactor(folder.manifest().scrub_patterns, folder.manifest().keep_patterns)
+            pages = {
+                folder.expected(n).page_request: partial(folder.recording, n)
+                for n in folder.names()
+            }
             if not pages:
                 raise StoredFileError(f"{path} holds no page; record one into it first")
             return cls(pages, redactor)
@@ -46,7 +55,7 @@ class Library:
                 " or make one with `record URL --session DIR`"
             )
         recordings = [recording for file in files for recording in read_har(file)]
-        return cls({item.url: partial(lambda known: known, item) for item in recordings})
+        return cls({item.request: partial(lambda known: known, item) for item in recordings})
 
     def __iter__(self) -> Iterator[PageRecording]:
         return map(self._read, self._readers)
@@ -70,7 +79,7 @@ class Library:
         return map(self._read, self._addresses.get(lookup_key(url, self.redactor), ()))
 
     def _met_on_the_way(self, url: str) -> PageRecording | None:
-        request = Request("GET", url.partition("#")[0], kind="document")
+        request = Request(url.partition("#")[0])
         fitting = (r for r in self.holding(url) if Matcher(r, url, self.redactor).take(request))
         return next(fitting, None)
 

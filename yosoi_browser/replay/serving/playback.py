@@ -1,16 +1,18 @@
 """One visit to a recording: what each request is answered with, and which were missed."""
 
-import base64
 import re
 from collections.abc import Callable, Iterable, Iterator
 from email.utils import parsedate_to_datetime
 from typing import Any, NamedTuple
 
 from yosoi_browser.browser.hooks import SERVED_COOKIE_HEADER
+from yosoi_browser.browser.interception.paused import Command, PausedRequest
 from yosoi_browser.errors import StoredFileError
+from yosoi_browser.net.exchange import Exchange, bytes_of_text
 from yosoi_browser.net.headers import HeaderPairs, header_value
-from yosoi_browser.replay.exchange import Exchange, PageRecording, Request, bytes_of_text
+from yosoi_browser.net.request import Request
 from yosoi_browser.replay.matching.matcher import Difference, Matcher, RecordedAnswer, request_line
+from yosoi_browser.replay.recording import PageRecording
 from yosoi_browser.replay.serving.library import Library
 
 # Whether these load depends on the browser and its settings, and no script waits for them.
@@ -44,7 +46,7 @@ class Playback:
         """Start over, at the recording that suits this page best."""
         self._url = url
         self.matcher = Matcher(self._library.recording_for(url), url, self._library.redactor)
-        self._others: dict[str, Matcher] = {}
+        self._others: dict[Request, Matcher] = {}
 
     @property
     def recording(self) -> PageRecording:
@@ -58,13 +60,13 @@ class Playback:
             return match
         nearest = self.matcher
         for recording in self._recordings_holding(request.url):
-            if recording.url != self.recording.url:
-                if recording.url not in self._others:
+            if recording.request != self.recording.request:
+                if recording.request not in self._others:
                     redactor = self._library.redactor
-                    self._others[recording.url] = Matcher(recording, self._url, redactor)
-                if match := self._others[recording.url].take(request):
+                    self._others[recording.request] = Matcher(recording, self._url, redactor)
+                if match := self._others[recording.request].take(request):
                     return match
-                nearest = nearest if nearest.knows(request) else self._others[recording.url]
+                nearest = nearest if nearest.knows(request) else self._others[recording.request]
         if request.kind not in UNIMPORTANT_KINDS and not request.url.endswith("/favicon.ico"):
             self.missed(Miss(request_line(request), nearest.explain(request), request.kind))
         return None
@@ -86,46 +88,24 @@ class Playback:
             self._on_miss(miss)
 
 
-def request_of(paused: dict[str, Any]) -> Request:
-    """The request of a `Fetch.requestPaused` event."""
-    request = paused["request"]
-    pieces = (
-        base64.b64decode(item.get("bytes", "")) for item in request.get("postDataEntries", ())
-    )
-    return Request(
-        request["method"],
-        request["url"],
-        tuple((name.lower(), value) for name, value in request["headers"].items()),
-        b"".join(pieces),
-        paused["resourceType"].lower(),
-    )
-
-
-def reply_to(
-    paused: dict[str, Any], match: RecordedAnswer | None
-) -> tuple[str, dict[str, Any]] | None:
-    """The protocol's command that answers a paused request. None leaves it waiting."""
-    target = {"requestId": paused["requestId"]}
+def reply_to(paused: PausedRequest, match: RecordedAnswer | None) -> Command | None:
+    """None leaves the request waiting."""
     if match is None or match.exchange.state == "failed":
-        return "Fetch.failRequest", target | {"errorReason": "ConnectionRefused"}
+        return paused.fail("ConnectionRefused")
     exchange = match.exchange
     # A stream that is asked for again must not repeat its messages.
     if exchange.state == "unanswered" or (exchange.state == "streaming" and match.is_repeat):
         return None
     body = with_echoes(exchange.body, match.echoes)
     headers = list(exchange.headers)
-    if paused.get("resourceType") == "Document":
+    if paused.request.kind == "document":
         headers += [(SERVED_COOKIE_HEADER, text) for name, text in headers if name == "set-cookie"]
-    return "Fetch.fulfillRequest", target | {
-        "responseCode": exchange.status,
-        "responsePhrase": exchange.status_text or "OK",
-        "responseHeaders": [
-            {"name": name, "value": _served_value(name, value, exchange, body)}
-            for name, value in headers
-            if re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", name)
-        ],
-        "body": base64.b64encode(body).decode(),
-    }
+    served = [
+        (name, _served_value(name, value, exchange, body))
+        for name, value in headers
+        if re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", name)
+    ]
+    return paused.fulfil(exchange.status, exchange.status_text or "OK", served, body)
 
 
 def with_echoes(body: bytes, echoes: Iterable[Difference]) -> bytes:

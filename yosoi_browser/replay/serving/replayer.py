@@ -1,6 +1,5 @@
 """The tap that serves a recording to the browser, with the network closed."""
 
-import logging
 import socket
 import weakref
 from collections.abc import AsyncIterator, Callable
@@ -12,14 +11,16 @@ import anyio
 from playwright.async_api import BrowserContext, CDPSession, WebSocketRoute
 
 from yosoi_browser.browser.interception.contexts import intercepting
+from yosoi_browser.browser.interception.paused import Command, PausedRequest
 from yosoi_browser.errors import CaptureError
-from yosoi_browser.replay.exchange import Exchange, SocketMessage
+from yosoi_browser.net.exchange import Exchange, SocketMessage
+from yosoi_browser.redaction.logs import get_logger
 from yosoi_browser.replay.page_script import replay_script
 from yosoi_browser.replay.serving.conversation import Conversation
 from yosoi_browser.replay.serving.library import Library
-from yosoi_browser.replay.serving.playback import Miss, Playback, cookies_of, reply_to, request_of
+from yosoi_browser.replay.serving.playback import Miss, Playback, cookies_of, reply_to
 
-logger = logging.getLogger(__name__)
+logger = get_logger(__name__)
 
 # How long an answer is held for those that were recorded before it, which may never be asked for.
 WAIT_FOR_TURN_SECONDS = 0.5
@@ -98,18 +99,14 @@ class _Visit:
         self._turns = {id(item): turn for turn, item in enumerate(data)}
         self._given = [anyio.Event() for _ in data]
 
-    async def on_paused(self, session: CDPSession, event: dict[str, Any]) -> None:
-        match = self._playback.answer(request_of(event))
-        reply = reply_to(event, match)
-        if reply is None:
-            return
-        if match and match.exchange.is_answered_data:
+    async def on_paused(self, paused: PausedRequest, _: CDPSession) -> Command | None:
+        match = self._playback.answer(paused.request)
+        reply = reply_to(paused, match)
+        if reply and match and match.exchange.is_answered_data:
             await self._wait_for_turn(match.exchange, is_repeat=match.is_repeat)
-        try:
-            await session.send(*reply)
-        finally:
-            if match and id(match.exchange) in self._turns:
+            if id(match.exchange) in self._turns:
                 self._given[self._turns[id(match.exchange)]].set()
+        return reply
 
     async def _wait_for_turn(self, exchange: Exchange, *, is_repeat: bool) -> None:
         if is_repeat:

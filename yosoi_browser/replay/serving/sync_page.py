@@ -8,12 +8,13 @@ from typing import Any
 from playwright.sync_api import Error as PlaywrightError
 from playwright.sync_api import Page, WebSocketRoute
 
+from yosoi_browser.browser.interception.paused import Command, PausedRequest
 from yosoi_browser.errors import InputError
-from yosoi_browser.replay.exchange import SocketMessage
+from yosoi_browser.net.exchange import SocketMessage
 from yosoi_browser.replay.page_script import replay_script
 from yosoi_browser.replay.serving.conversation import Conversation
 from yosoi_browser.replay.serving.library import Library
-from yosoi_browser.replay.serving.playback import Miss, Playback, cookies_of, reply_to, request_of
+from yosoi_browser.replay.serving.playback import Miss, Playback, cookies_of, reply_to
 from yosoi_browser.replay.serving.replayer import log_miss
 
 
@@ -39,20 +40,23 @@ def serving(path: Path, page: Page) -> Iterator[list[Miss]]:
             is_ours[frame] = contexts.get(frame, ours) == ours
         return is_ours[frame]
 
+    def decide(paused: PausedRequest) -> Command | None:
+        if not belongs(paused.frame_id):
+            return paused.proceed()
+        request = paused.request
+        url = request.url + paused.event["request"].get("urlFragment", "")
+        is_main = request.kind == "document" and paused.frame_id == target["targetId"]
+        if is_main and not paused.follows_a_redirect:
+            own = library.own_recording(url)
+            if own and own.url != playback.recording.url:
+                playback.open(url)
+        return reply_to(paused, playback.answer(request))
+
     def on_paused(event: dict[str, Any]) -> None:
+        """`RequestInterceptor` awaits its session, and this one can only be called."""
         with suppress(PlaywrightError):  # the page gave the request up, or has closed
-            if not belongs(event["frameId"]):
-                session.send("Fetch.continueRequest", {"requestId": event["requestId"]})
-                return
-            request = request_of(event)
-            url = request.url + event["request"].get("urlFragment", "")
-            is_main = request.kind == "document" and event["frameId"] == target["targetId"]
-            if is_main and "redirectedRequestId" not in event:
-                own = library.own_recording(url)
-                if own and own.url != playback.recording.url:
-                    playback.open(url)
-            if reply := reply_to(event, playback.answer(request)):
-                session.send(*reply)
+            if command := decide(PausedRequest(event)):
+                session.send(*command)
 
     def on_socket(route: WebSocketRoute) -> None:
         def say(messages: list[SocketMessage]) -> None:

@@ -2,7 +2,6 @@
 
 import ssl
 import time
-from dataclasses import dataclass
 from functools import cache
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 from typing import Any
@@ -13,48 +12,19 @@ import httpx
 
 from yosoi_browser.browser import Browser
 from yosoi_browser.browser.hooks import Veto
-from yosoi_browser.browser.reading.evidence import scrubbed_capture
-from yosoi_browser.crawler.jobs import Download
 from yosoi_browser.crawler.loaders.tab_extras import add_cookies
 from yosoi_browser.errors import CaptureError
-from yosoi_browser.net.headers import header_value
-from yosoi_browser.net.urls import is_loopback
-from yosoi_browser.page.encoding import decode_html
-from yosoi_browser.page_capture import PageCapture
-from yosoi_browser.redaction.redactor import Redactor
+from yosoi_browser.net.exchange import Exchange
+from yosoi_browser.net.request import Request
+from yosoi_browser.net.urls import is_loopback, join_url
 
 MAX_REDIRECTS = 10
 # Asking the browser costs a tenth of a page. Only a tab left running changes its jar unannounced.
 JAR_LASTS_SECONDS = 0.25
-MAX_PAGE_BYTES = 10_000_000
 ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 
 
-@dataclass(frozen=True)
-class HttpAnswer:
-    url: str
-    status: int
-    headers: tuple[tuple[str, str], ...]
-    body: bytes
-    is_cut: bool
-    cookies: list[tuple[str, str]]
-
-    def capture(self, url: str, redactor: Redactor) -> PageCapture:
-        """The page as the server sent it: it has no roles and no endpoints."""
-        raw = PageCapture(
-            url,
-            decode_html(self.body, header_value(self.headers, "content-type")),
-            headers=self.headers,
-            final_url=self.url,
-            status=self.status,
-            stop_reason="downloaded",
-            truncated=self.is_cut,
-            tier="http",
-        )
-        return scrubbed_capture(raw, redactor, cookies=self.cookies)
-
-
-class PlainHttp:
+class HttpClient:
     def __init__(self, browser: Browser) -> None:
         self._browser = browser
         self._clients: dict[tuple[bool, bool], httpx.AsyncClient] = {}
@@ -68,15 +38,10 @@ class PlainHttp:
     def note_cookies_may_have_changed(self) -> None:
         self._jar_changed_at = time.monotonic()
 
-    async def get_page(self, url: str, veto: Veto) -> HttpAnswer:
-        return await self._get(url, MAX_PAGE_BYTES, veto, html_only=True)
-
-    async def download(self, url: str, max_bytes: int, veto: Veto) -> Download:
-        answer = await self._get(url, max_bytes, veto, html_only=False)
-        retry_after = header_value(answer.headers, "retry-after")
-        return Download(answer.status, answer.body, retry_after=retry_after)
-
-    async def _get(self, url: str, max_bytes: int, veto: Veto, *, html_only: bool) -> HttpAnswer:
+    async def get(
+        self, url: str, max_bytes: int, veto: Veto, *, html_only: bool = False
+    ) -> Exchange:
+        """The last exchange, after any redirects."""
         try:
             with anyio.fail_after(self._browser.options.timeout):
                 return await self._follow(url, max_bytes, veto, html_only)
@@ -85,7 +50,7 @@ class PlainHttp:
         except (httpx.HTTPError, httpx.InvalidURL, ImportError) as error:  # SOCKS is an extra
             raise CaptureError(f"no answer ({type(error).__name__})", "connection") from None
 
-    async def _follow(self, url: str, max_bytes: int, veto: Veto, html_only: bool) -> HttpAnswer:
+    async def _follow(self, url: str, max_bytes: int, veto: Veto, html_only: bool) -> Exchange:
         for _ in range(MAX_REDIRECTS):
             if reason := await veto(url):
                 raise CaptureError(f"a redirect was not followed ({reason})", reason)
@@ -95,7 +60,7 @@ class PlainHttp:
             async with self._client_for(url).stream("GET", url, headers=headers) as response:
                 await self._share_cookies(response, cookies)
                 if response.next_request is not None:
-                    url = str(response.next_request.url)
+                    url = join_url(url, response.headers["location"])
                     continue
                 body = bytearray()
                 if not html_only or "html" in response.headers.get("content-type", ""):
@@ -103,9 +68,13 @@ class PlainHttp:
                         body += chunk
                         if len(body) > max_bytes:
                             break
-                pairs = tuple(response.headers.multi_items())
-                is_cut = len(body) > max_bytes
-                return HttpAnswer(url, response.status_code, pairs, bytes(body), is_cut, cookies)
+                return Exchange(
+                    Request(url, headers=tuple(headers.multi_items())),
+                    status=response.status_code,
+                    headers=tuple(response.headers.multi_items()),
+                    body=bytes(body),
+                    truncated=len(body) > max_bytes,
+                )
         raise CaptureError("the redirects do not end", "too_many_redirects")
 
     async def _cookies(self) -> list[Any]:

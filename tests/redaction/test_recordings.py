@@ -6,7 +6,8 @@ import re
 import pytest
 
 from tests.replay.builders import SITE, answer, ask, recording
-from yosoi_browser.replay.exchange import SocketMessage
+from yosoi_browser.net.exchange import SocketMessage
+from yosoi_browser.redaction.redactor import Redactor
 from yosoi_browser.replay.files.har import inline_body, to_har
 from yosoi_browser.replay.redacting import redact_recording
 
@@ -15,7 +16,7 @@ SCRIPT = {"content-type": "text/javascript"}
 
 
 def written(page, *patterns):
-    scrubbed = redact_recording(page, [re.compile(pattern) for pattern in patterns])
+    scrubbed = redact_recording(page, Redactor(), [re.compile(pattern) for pattern in patterns])
     return json.dumps(to_har(scrubbed, inline_body))
 
 
@@ -87,13 +88,13 @@ def test_a_secret_is_found_in_each_of_its_spellings():
 )
 def test_labels_code_and_ids_stay(body, headers):
     page = recording(answer(ask("/?session_id=7", headers={"cookie": "theme=dark"}), body, headers))
-    assert redact_recording(page).exchanges == page.exchanges
+    assert redact_recording(page, Redactor()).exchanges == page.exchanges
 
 
 def test_a_cookie_with_the_page_to_return_to_leaves_links_to_that_page_alone():
     request = ask("/login", headers={"cookie": "redirect_to=%2Fteam%2Fissues%2F12"})
     [exchange] = redact_recording(
-        recording(answer(request, '<a href="/team/issues/12">'))
+        recording(answer(request, '<a href="/team/issues/12">')), Redactor()
     ).exchanges
     assert exchange.body == b'<a href="/team/issues/12">'
 
@@ -110,7 +111,7 @@ def test_placeholders_do_not_depend_on_the_values_and_keep_them_apart():
 def test_a_jwt_keeps_its_claims_and_loses_its_power():
     claims = base64.urlsafe_b64encode(b'{"name":"ann","exp":1700000100}').decode().rstrip("=")
     token = f"eyJhbGciOiJIUzI1NiJ9.{claims}.{SECRET}"
-    body = redact_recording(recording(answer("/", {"user": token}))).exchanges[0].body
+    body = redact_recording(recording(answer("/", {"user": token})), Redactor()).exchanges[0].body
     _, kept, signature = json.loads(body)["user"].split(".")
     assert json.loads(base64.urlsafe_b64decode(kept + "=="))["name"] == "ann"
     assert signature == "REDACTED_jwt_1"
@@ -129,7 +130,9 @@ def test_a_saved_login_and_the_users_patterns_are_scrubbed():
 
 def test_the_users_own_headers_go_and_records_can_be_scrubbed_of_plain_words():
     request = ask("/", headers={"x-gate": "sesame", "cookie": "view=products; word=swordfish"})
-    scrubbed = redact_recording(recording(answer(request, "all products")), own_headers={"x-gate"})
+    scrubbed = redact_recording(
+        recording(answer(request, "all products")), Redactor(), own_headers={"x-gate"}
+    )
     assert not re.search("sesame|products|swordfish", str(scrubbed.exchanges[0].request))
     assert scrubbed.exchanges[0].body == b"all products"
     assert set(scrubbed.secrets) == {"sesame", "swordfish"}
@@ -141,5 +144,5 @@ def test_a_scrubbed_script_keeps_its_integrity():
 
     script = answer("/a.js", f'const apiKey="{SECRET}"', SCRIPT)
     page = answer("/", b'<script integrity="sha384-' + digest(script.body) + b'">')
-    page, script = redact_recording(recording(page, script)).exchanges
+    page, script = redact_recording(recording(page, script), Redactor()).exchanges
     assert digest(script.body) in page.body

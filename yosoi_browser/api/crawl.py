@@ -1,0 +1,100 @@
+"""`crawl`: a site's records, page by page or all at once."""
+
+import contextlib
+import dataclasses
+import json
+from collections.abc import Generator, Iterable, Mapping
+from pathlib import Path
+from typing import Any, NoReturn
+
+from yosoi_browser.api.arguments import Fields, config_from, contract_from, field_names
+from yosoi_browser.api.blocking import blocking
+from yosoi_browser.api.records import Records
+from yosoi_browser.api.url_lists import read_urls
+from yosoi_browser.crawler.options import CrawlOptions
+from yosoi_browser.crawler.results import CrawledPage, CrawlSummary
+from yosoi_browser.crawler.run import CrawlStream, run_crawl
+from yosoi_browser.errors import InputError
+from yosoi_browser.net.urls import parse_url
+from yosoi_browser.pipeline.config import Config
+from yosoi_browser.pipeline.pipeline import Pipeline
+
+
+class CrawlResult(Records):
+    """The records of a whole crawl, with those of earlier runs in its folder."""
+
+    def __init__(
+        self,
+        records: Iterable[dict[str, Any]],
+        summary: CrawlSummary,
+        failures: Iterable[CrawledPage],
+    ) -> None:
+        super().__init__(records)
+        self.summary = summary
+        self.failures = list(failures)
+        """The pages that failed in this run."""
+
+    @property
+    def ok(self) -> bool:
+        """Whether no page failed and no record was dropped as invalid."""
+        return not (self.summary.failures or self.summary.dropped["invalid"])
+
+
+class Crawl(contextlib.AbstractAsyncContextManager[CrawlStream]):
+    """Enter it with `async with` for a stream of pages, or `await` it for a `CrawlResult`."""
+
+    def __init__(self, run: contextlib.AbstractAsyncContextManager[CrawlStream]) -> None:
+        self._run = run
+
+    async def __aenter__(self) -> CrawlStream:
+        return await self._run.__aenter__()
+
+    async def __aexit__(self, *error: Any) -> bool | None:
+        return await self._run.__aexit__(*error)
+
+    def __await__(self) -> Generator[Any, None, CrawlResult]:
+        return self._to_the_end().__await__()
+
+    def __aiter__(self) -> NoReturn:
+        raise InputError("a crawl has to be closed; write `async with crawl(...) as pages` first")
+
+    async def _to_the_end(self) -> CrawlResult:
+        records, failures = [], []
+        async with self as pages:
+            async for page in pages:
+                records += [] if pages.summary.folder else page.records
+                failures += [page] * page.failed
+        if folder := pages.summary.folder:
+            with (folder / "records.jsonl").open("rb") as lines:
+                records = [*map(json.loads, lines)]
+        return CrawlResult(records, pages.summary, failures)
+
+
+def crawl(
+    urls: Iterable[str] | str | Path,
+    contract: Fields | None = None,
+    *,
+    fields: Fields | None = None,
+    root: str | None = None,
+    config: Config | None = None,
+    examples: Mapping[str, Any] | None = None,
+    force: bool = False,
+    options: CrawlOptions | None = None,
+    **overrides: Any,
+) -> Crawl:
+    """Crawl from `urls`, or from the URLs in the file that a `Path` names.
+
+    Leaving the `async with` block stops the crawl, closes it and writes its files. `examples`
+    describes the first page. Further keywords are fields of `CrawlOptions`, of `Config` or of
+    `BrowserOptions`.
+    """
+    names = field_names(CrawlOptions)
+    own = {name: overrides.pop(name) for name in names & overrides.keys()}
+    config = config_from(config, overrides, (*names, "contract", "fields", "root", "examples"))
+    options = dataclasses.replace(options or CrawlOptions(), **own)
+    given = read_urls(urls) if isinstance(urls, Path) else [urls] if isinstance(urls, str) else urls
+    pipeline = Pipeline(config, contract_from(contract, fields, root, examples), force)
+    return Crawl(run_crawl([*map(parse_url, given)], pipeline, options, examples))
+
+
+crawl_sync = blocking(crawl)

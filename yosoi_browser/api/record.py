@@ -1,0 +1,47 @@
+"""`record`: save pages with their traffic, as a session that `check` and pytest replay."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from yosoi_browser.api.arguments import Fields, as_texts, config_from, contract_from
+from yosoi_browser.api.blocking import blocking
+from yosoi_browser.api.pages import page_sources
+from yosoi_browser.errors import InputError
+from yosoi_browser.net.request import Request
+from yosoi_browser.pipeline.config import Config
+from yosoi_browser.pipeline.pipeline import Pipeline
+from yosoi_browser.regression.record import RecordingRun, RecordResult
+
+
+async def record(
+    url: str | Iterable[str],
+    contract: Fields | None = None,
+    config: Config | None = None,
+    *,
+    session: Path | str | None = None,
+    fields: Fields | None = None,
+    root: str | None = None,
+    examples: Mapping[str, Any] | None = None,
+    scrub: str | Iterable[str] = (),
+    force: bool = False,
+    **options: Any,
+) -> RecordResult:
+    """Record one URL or many into the folder `session`, and prove that each replays.
+
+    `scrub` has regular expressions for further secrets. The other arguments are those of `scrape`.
+    """
+    if session is None:
+        raise InputError("no folder was given for the recording; add session='DIR'")
+    config = config_from(
+        config, options, ("contract", "fields", "root", "examples", "session", "scrub")
+    )
+    urls = page_sources(url)
+    if not all(isinstance(one, str) for one in urls):
+        raise InputError("a saved page has no traffic to record; give its URL")
+    async with Pipeline(config, contract_from(contract, fields, root, examples), force) as pipeline:
+        run = RecordingRun(pipeline, Path(session).expanduser(), as_texts(scrub))
+        return await run.run([Request(str(one)) for one in urls], examples)
+
+
+record_sync = blocking(record)

@@ -1,0 +1,144 @@
+"""`scrape`: the records of the pages given, without following links."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any
+
+from yosoi_browser.api.arguments import Fields, config_from, contract_from
+from yosoi_browser.api.blocking import blocking
+from yosoi_browser.api.pages import Page, PageSource, is_one_page, page_sources, try_pages
+from yosoi_browser.api.records import Records
+from yosoi_browser.errors import CaptureError, InputError
+from yosoi_browser.extraction.results import Extraction
+from yosoi_browser.outcomes import Outcome
+from yosoi_browser.page_capture import PageCapture
+from yosoi_browser.pipeline.config import Config
+from yosoi_browser.pipeline.pipeline import (
+    Pipeline,
+    raise_for_failed_page,
+    raise_for_missing_example,
+)
+from yosoi_browser.redaction.logs import get_logger
+from yosoi_browser.redaction.redactor import redact_url
+
+logger = get_logger(__name__)
+PAGES_AT_A_TIME = 16
+
+
+@dataclass(frozen=True)
+class ScrapedPage:
+    url: str
+    outcome: Outcome
+    extraction: Extraction = field(repr=False)
+    """Each field's verdict and selector, and the reason if there is no record."""
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def records(self) -> list[dict[str, Any]]:
+        return self.extraction.records
+
+    @property
+    def failed(self) -> bool:
+        """Whether the page gave no record, or one was dropped."""
+        return bool(self.extraction.errors) or not self.records
+
+
+class ScrapeResult(Records):
+    """The records of all pages, in the order given."""
+
+    def __init__(self, pages: Sequence[ScrapedPage] = ()) -> None:
+        super().__init__(record for page in pages for record in page.records)
+        self.pages = list(pages)
+
+    @property
+    def failures(self) -> list[ScrapedPage]:
+        return [page for page in self.pages if page.failed]
+
+    @property
+    def ok(self) -> bool:
+        return not self.failures
+
+
+async def scrape(
+    url: Page | Iterable[Page],
+    contract: Fields | None = None,
+    config: Config | None = None,
+    *,
+    fields: Fields | None = None,
+    root: str | None = None,
+    examples: Mapping[str, Any] | None = None,
+    force: bool = False,
+    **options: Any,
+) -> ScrapeResult:
+    """The records of one page or of many: URLs, saved files or captures.
+
+    One page that fails raises `CaptureError` or `InvalidRecordError`. Of a list, such pages are in
+    the result's `failures`. `examples` are values on the first page. Further keywords are fields
+    of `Config` or of `BrowserOptions`.
+    """
+    config = config_from(config, options, ("contract", "fields", "root", "examples", "force"))
+    pipeline = Pipeline(config, contract_from(contract, fields, root, examples), force)
+    pages: list[ScrapedPage] = []
+
+    def take(page: ScrapedPage, capture: PageCapture | None) -> None:
+        if capture and is_one_page(url):
+            raise_for_failed_page(capture, page.extraction)
+            pipeline.raise_for_lost_record(capture, page.extraction)
+        pages.append(page)
+
+    await scrape_each(pipeline, page_sources(url), examples, take, must_load=is_one_page(url))
+    return ScrapeResult(pages)
+
+
+scrape_sync = blocking(scrape)
+
+
+async def scrape_each(
+    pipeline: Pipeline,
+    sources: Sequence[PageSource],
+    examples: Mapping[str, Any] | None,
+    take: Callable[[ScrapedPage, PageCapture | None], None],
+    *,
+    must_load: bool,
+) -> None:
+    """Hand each page to `take` as soon as those before it are done."""
+    if pipeline.contract is None:
+        raise InputError("nothing to extract; name a field or give a contract")
+    missed_before: set[str] = set()
+    async with pipeline:
+        # The first page goes alone, so that the others can wait for the fields it has shown.
+        for start, end in pairwise([0, *range(1, len(sources), PAGES_AT_A_TIME), len(sources)]):
+            batch = sources[start:end]
+            for source, page in zip(batch, await try_pages(batch, pipeline), strict=True):
+                if isinstance(page, PageCapture):
+                    extraction = await pipeline.extract(page, examples)
+                    raise_for_missing_example(extraction)
+                    take(_reported(page, extraction, missed_before), page)
+                elif isinstance(page, CaptureError) and not (must_load or examples):
+                    logger.error("%s", page)
+                    nothing = Extraction(reason=str(page), fits=False)
+                    take(ScrapedPage(redact_url(str(source)), page.reason, nothing), None)
+                else:
+                    raise page
+                examples = None
+
+
+def _reported(page: PageCapture, extraction: Extraction, missed_before: set[str]) -> ScrapedPage:
+    """A field that is missing is warned of once, and joins `missed_before`."""
+    warnings = [*map(str, extraction.heals), *extraction.doubts(), *extraction.warnings]
+    if page.partial or page.truncated:
+        warnings.append(f"the page may not be whole ({page.stop_reason})")
+    if extraction.records:
+        missing = {n: it for n, it in extraction.fields.items() if it.verdict == "STALE"}
+        warnings += [f"no {n}: {it.reason}" for n, it in missing.items() if n not in missed_before]
+        missed_before.update(missing)
+        errors = [f"record dropped: {error}" for error in dict.fromkeys(extraction.errors)]
+    else:
+        errors = [f"no record: {extraction.reason}"]
+    logger.info("%s: %d record(s)", page.url, len(extraction.records))
+    for line in warnings:
+        logger.warning("%s: %s", page.url, line)
+    for line in errors:
+        logger.error("%s: %s", page.url, line)
+    return ScrapedPage(page.url, page.outcome, extraction, tuple(warnings))

@@ -1,0 +1,118 @@
+"""The `browser` tier: a fresh load in a tab, and then a click on each "next" button."""
+
+import dataclasses
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
+
+import anyio
+import anyio.to_thread
+
+from yosoi_browser.browser import Browser
+from yosoi_browser.browser.hooks import Veto
+from yosoi_browser.browser.steps.next_buttons import has_next_button
+from yosoi_browser.crawler.jobs import FetchedPage, PageJob, WorkerSettings
+from yosoi_browser.crawler.loaders.page_reading import ReaderThread
+from yosoi_browser.crawler.loaders.thumbnails import Photographer
+from yosoi_browser.errors import CaptureError
+from yosoi_browser.net.request import Step
+from yosoi_browser.net.urls import canonical_url
+from yosoi_browser.page.digests import content_of
+from yosoi_browser.page_capture import PageCapture
+
+if TYPE_CHECKING:
+    from collections.abc import Awaitable
+
+    from yosoi_browser.browser.tab import Tab
+
+
+class BrowserLoader:
+    def __init__(
+        self,
+        settings: WorkerSettings,
+        browser: Browser,
+        reader: ReaderThread,
+        after_each_page: Callable[[], None],
+    ) -> None:
+        self.showing: WeakKeyDictionary[Tab, PageCapture] = WeakKeyDictionary()
+        """The tabs whose page was left running, for a move to start from."""
+        self._settings, self._browser, self._reader = settings, browser, reader
+        self._after_each_page = after_each_page
+        self._photographer = Photographer()
+        self._recorder = None
+        if settings.record:
+            from yosoi_browser.replay import Recorder
+
+            self._recorder = Recorder(browser.redactor, settings.scrub, settings.browser.headers)
+
+    async def load(
+        self, job: PageJob, veto: Veto, left_the_host: Callable[[], None]
+    ) -> FetchedPage:
+        return await self.render(
+            job, veto, left_the_host, lambda tab, _: tab.load(job.request, ready=job.ready)
+        )
+
+    async def render(
+        self,
+        job: PageJob,
+        veto: Veto,
+        left_the_host: Callable[[], None],
+        show: "Callable[[Tab, PageCapture | None], Awaitable[PageCapture]]",
+    ) -> FetchedPage:
+        """`show` brings the page into a tab, and is told what that tab still has running."""
+        tap = self._recorder.tap(job.request) if self._recorder else None
+        lean = not self._reader.keeps_capture(job)
+        async with self._browser.tab(tap=tap, veto=veto, lean=lean) as tab:
+            captures = [await show(tab, self.showing.pop(tab, None))]
+            thumbnail = None
+            if job.wants_thumbnail and captures[0].ok:
+                thumbnail = await self._photographer.picture(tab, captures[0])
+            next_url = await self._click_through(job, tab, captures)
+            if self._settings.fast and captures[0].ok and len(captures) == 1 and not next_url:
+                self.showing[tab] = captures[0]
+            else:
+                await tab.stop_page()
+        self._after_each_page()
+        if captures[0].ok:  # otherwise the host may have to be paused before the next turn
+            left_the_host()
+        page = await self._reader.run(lambda: self._reader.read(job, captures))
+        return dataclasses.replace(
+            page,
+            thumbnail=thumbnail,
+            links=(*page.links, next_url) if next_url else page.links,
+            recording=await tap.recording() if tap else None,
+        )
+
+    async def _click_through(
+        self, job: PageJob, tab: "Tab", captures: list[PageCapture]
+    ) -> str | None:
+        """Add a capture for each click on "next". If one leads to another URL, give that."""
+        contents = set()
+        while captures[-1].ok and len(captures) <= job.next_clicks:
+            last = captures[-1]
+            if not await anyio.to_thread.run_sync(_has_next, last):
+                break
+            contents.add(last.source.derived(content_of))
+            await anyio.sleep(job.click_delay)
+            try:
+                after = await tab.act(Step("next"))
+            except CaptureError as error:
+                if error.reason == "crashed":
+                    raise
+                captures[0] = captures[0].marked(partial=True)
+                break
+            there = canonical_url(after.source.url)
+            if there != canonical_url(last.source.url):
+                return there
+            if not after.ok or await anyio.to_thread.run_sync(_content, after) in contents:
+                break
+            captures.append(after)
+        return None
+
+
+def _has_next(capture: PageCapture) -> bool:
+    return capture.source.derived(has_next_button)
+
+
+def _content(capture: PageCapture) -> str:
+    return capture.source.derived(content_of)

@@ -1,0 +1,47 @@
+"""The `http` tier: a page as its server sends it, with no roles and no endpoints."""
+
+from collections.abc import Callable
+
+from yosoi_browser.browser.hooks import Veto
+from yosoi_browser.browser.reading.evidence import finished_capture
+from yosoi_browser.crawler.jobs import FetchedPage, PageJob
+from yosoi_browser.crawler.loaders.http_client import HttpClient
+from yosoi_browser.crawler.loaders.page_reading import ReaderThread
+from yosoi_browser.net.exchange import Exchange
+from yosoi_browser.page.encoding import decode_html
+from yosoi_browser.page_capture import PageCapture
+from yosoi_browser.redaction.places import places_in_header
+from yosoi_browser.redaction.redactor import Redactor
+
+MAX_PAGE_BYTES = 10_000_000
+
+
+class HttpLoader:
+    def __init__(self, client: HttpClient, reader: ReaderThread, redactor: Redactor) -> None:
+        self._client, self._reader, self._redactor = client, reader, redactor
+
+    async def load(
+        self, job: PageJob, veto: Veto, left_the_host: Callable[[], None]
+    ) -> FetchedPage:
+        exchange = await self._client.get(job.url, MAX_PAGE_BYTES, veto, html_only=True)
+        if exchange.status < 400:  # otherwise the host may have to be paused before the next turn
+            left_the_host()
+        return await self._reader.run(
+            lambda: self._reader.read(job, [self._capture(job, exchange)])
+        )
+
+    def _capture(self, job: PageJob, exchange: Exchange) -> PageCapture:
+        for name, value in exchange.request.headers:
+            if name == "cookie":
+                self._redactor.observe_places(places_in_header(name, value, exchange.request.url))
+        raw = PageCapture(
+            job.url,
+            decode_html(exchange.body, exchange.content_type),
+            headers=exchange.headers,
+            final_url=exchange.request.url,
+            status=exchange.status,
+            stop_reason="downloaded",
+            truncated=exchange.truncated,
+            tier="http",
+        )
+        return finished_capture(raw, self._redactor)

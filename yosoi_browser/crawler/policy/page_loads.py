@@ -1,0 +1,82 @@
+"""One load of one page, by a given tier: the job for it, and what follows its answer."""
+
+import dataclasses
+from collections.abc import Mapping
+from typing import Any
+
+from yosoi_browser.crawler.extracting import Extractor
+from yosoi_browser.crawler.frontier.queue import Entry
+from yosoi_browser.crawler.jobs import FetchedPage, FetchMode, PageJob
+from yosoi_browser.crawler.politeness.fetcher import PoliteFetcher
+from yosoi_browser.crawler.politeness.pacing import Pacer
+from yosoi_browser.crawler.politeness.robots import RobotsRules
+from yosoi_browser.crawler.sampling import Sampler
+from yosoi_browser.crawler.storage.state import CrawlState
+from yosoi_browser.net.exchange import Exchange
+from yosoi_browser.net.urls import canonical_url, origin_of
+from yosoi_browser.outcomes import Outcome
+
+
+@dataclasses.dataclass
+class PageLoads:
+    state: CrawlState
+    polite_fetcher: PoliteFetcher
+    pacer: Pacer
+    extractor: Extractor
+    sampler: Sampler
+    examples: Mapping[str, Any] | None = None
+    """Of the next page, which then has to be visited alone."""
+
+    async def rules_for(self, url: str) -> RobotsRules | Exchange:
+        if self.state.options.ignore_robots:
+            return RobotsRules()
+        return await self.polite_fetcher.robots_for(url)
+
+    def follows_links(self, entry: Entry) -> bool:
+        deepest = self.state.options.max_depth
+        return deepest is None or entry.depth < deepest
+
+    async def afresh(self, entry: Entry, rules: RobotsRules) -> FetchedPage:
+        return await self.completed(entry, await self.fetch(entry, rules, "browser"))
+
+    async def fetch(self, entry: Entry, rules: RobotsRules, mode: FetchMode) -> FetchedPage:
+        return await self.polite_fetcher.fetch(self._job(entry, rules, mode))
+
+    def _job(self, entry: Entry, rules: RobotsRules, mode: FetchMode) -> PageJob:
+        options, host = self.state.options, self.pacer.host_of(entry.url)
+        return PageJob(
+            entry.request,
+            mode,
+            selectors=self.extractor.selectors_for(entry.url),
+            robots=rules,
+            next_clicks=options.max_next if self.follows_links(entry) else 0,
+            click_delay=host.delay or host.spacing,
+            is_suspect=entry.family is not None,
+            wants_thumbnail=mode == "browser" and self.sampler.wants_thumbnail(entry.url),
+            wants_capture=bool(self.examples),
+        )
+
+    async def completed(self, entry: Entry, page: FetchedPage) -> FetchedPage:
+        if refusal := await self.refusal_of_redirect(entry, page):
+            reason = f"it redirects to {page.final_url}, which is not crawled ({refusal})"
+            page = FetchedPage(page.url, refusal, reason, page.status, final_url=page.final_url)
+        page = await self.extractor.complete(page, self.examples)
+        if page.ok:
+            self.examples = None
+        return page
+
+    async def refusal_of_redirect(self, entry: Entry, page: FetchedPage) -> Outcome | None:
+        if not page.ok or not page.landed_at or not has_moved(entry, page):
+            return None
+        if refusal := self.state.admission.refusal_after_redirect(entry, page.landed_at):
+            return refusal
+        if origin_of(page.landed_at) == origin_of(entry.url):
+            return None  # the worker had these rules
+        rules = await self.rules_for(page.landed_at)
+        return None if isinstance(rules, RobotsRules) and rules.allows(page.landed_at) else "robots"
+
+
+def has_moved(entry: Entry, page: FetchedPage) -> bool:
+    return page.landed_at != entry.url and canonical_url(page.landed_at or "") != canonical_url(
+        entry.url
+    )

@@ -1,0 +1,153 @@
+"""A URL's route: its path with the parts that name one item left open, as in `/view/{id}`."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple, TypeAlias
+from urllib.parse import unquote, urlsplit
+
+from yosoi_browser.net.urls import is_hash_route, origin_of
+
+Segments: TypeAlias = tuple[str, ...]
+ID = "{id}"
+PAGE_SUFFIX = re.compile(r"\.(?:html?|php|aspx?|jsp)$", re.IGNORECASE)
+PARAMETER_NAME = re.compile(r"[?&]([^=&#]+)=")
+
+
+class Route(NamedTuple):
+    """Fingerprints, selector sets and the crawl all tell pages apart by this."""
+
+    segments: Segments
+    parameters: frozenset[str] = frozenset()
+
+    @classmethod
+    def of(cls, url: str) -> "Route":
+        return cls._spelt(url, route_segments(url))
+
+    @classmethod
+    def of_visit(cls, url: str) -> "Route":
+        """For grouping pages that were loaded: an anchor may be a route, and a folder is none."""
+        if url.startswith("file:"):
+            return cls((url.rpartition("/")[2] or ".",))
+        return cls._spelt(url, segments_with_anchor(url))
+
+    @classmethod
+    def parse(cls, pattern: str) -> "Route":
+        """The route that has this `pattern`."""
+        return cls(tuple(filter(None, pattern.split("/"))))
+
+    @classmethod
+    def _spelt(cls, url: str, segments: list[str]) -> "Route":
+        parameters = _one_copy(frozenset(PARAMETER_NAME.findall(url)))
+        return cls(tuple(map(_open_if_an_id, segments)), parameters)
+
+    @property
+    def pattern(self) -> str:
+        return "/" + "/".join(self.segments)
+
+    @property
+    def section(self) -> "Route":
+        """A coarse route, good before anything is known of the site: only the first word stays."""
+        segments = [segment for segment in self.segments if segment != "#"]
+        first = segments[:1] if len(segments) > 1 else []
+        return Route((*first, *[ID] * (len(segments) - len(first))), self.parameters)
+
+    def with_slugs_open(self, values: Iterable[object]) -> "Route":
+        """With any segment that echoes one of a page's `values` as an id.
+
+        That finds slugs from a single page, and keeps extracted values out of what is stored.
+        """
+        texts = [text for value in values if (text := _letters(str(value)[:200]))]
+        segments = list(self.segments)
+        for index, segment in enumerate(segments):
+            word = _letters(re.sub(r"\.\w{2,5}$", "", unquote(segment)))
+            last = index == len(segments) - 1
+            echoes = any(
+                word == text or (last and len(word) > 2 and word in text) for text in texts
+            )
+            if echoes or (last and index and re.search(r"\w[-_]\w", segment)):
+                segments[index] = ID
+        return self._replace(segments=tuple(segments))
+
+    def covers(self, other: "Route") -> bool:
+        """Whether every path of `other` is one of this route."""
+        if set(self.segments) <= {ID, "#"}:
+            return self.segments == other.segments  # `/{id}` must not claim `/about`
+        return len(self.segments) == len(other.segments) and all(
+            ours in (theirs, ID) for ours, theirs in zip(self.segments, other.segments, strict=True)
+        )
+
+    def joined(self, other: "Route") -> "Route | None":
+        """One route for the two, if they differ in a single segment that is not the first."""
+        ours, theirs = list(self.segments), other.segments
+        if len(ours) == len(theirs) > 1 and ours[0] == theirs[0]:
+            differing = [i for i in range(len(ours)) if ours[i] not in (theirs[i], ID)]
+            if len(differing) == 1:
+                ours[differing[0]] = ID
+                return self._replace(segments=tuple(ours))
+        return None
+
+
+Section: TypeAlias = tuple[str, Route]
+
+
+def section_of(url: str) -> Section:
+    """The origin and the coarse route, for what a crawl remembers of a part of a site."""
+    return origin_of(url), Route.of(url).section
+
+
+def route_segments(url: str) -> list[str]:
+    """The path's segments, followed by `#` and those of the hash route if there is one."""
+    parts = urlsplit(url)
+    segments = parts.path.split("/")
+    if is_hash_route(parts.fragment):
+        segments += ["#", *parts.fragment.lstrip("!").partition("?")[0].split("/")]
+    return [segment for segment in segments if segment]
+
+
+def segments_with_anchor(url: str) -> list[str]:
+    """With any fragment: some applications route by one that looks like a plain anchor."""
+    try:
+        segments, fragment = route_segments(url), urlsplit(url).fragment
+    except ValueError:
+        return [url]
+    if fragment and not is_hash_route(fragment):
+        segments += filter(None, f"#{fragment}".partition("?")[0].split("/"))
+    return segments
+
+
+def looks_like_id(segment: str) -> bool:
+    """Whether one path segment names an item, as far as its spelling alone can tell."""
+    word = PAGE_SUFFIX.sub("", unquote(segment))
+    digits = sum(character.isdigit() for character in word)
+    if digits >= 3 or (digits and digits * 2 > len(word)):
+        return True
+    if len(word) >= 8 and digits and re.fullmatch(r"[0-9a-f]+", word):
+        return True
+    # Random base62 changes case far more often than camelCase does.
+    changes = len(re.findall(r"[a-z][A-Z0-9]|[0-9][A-Za-z]|[A-Z]{2}[a-z]", word))
+    return len(word) >= 12 and word.isalnum() and changes >= 3 + (digits == 0)
+
+
+def looks_like_token(text: str) -> bool:
+    """Whether `text` is so long and so unlike words that it has no place in a route."""
+    if len(text) < 16 or not re.fullmatch(r"[\w.~+=:%|-]+", text):
+        return False
+    return any(
+        len(piece) >= 8 and not piece.isdigit() and looks_like_id(piece)
+        for piece in re.split(r"[\W_]", text)
+    ) or (len(text) >= 20 and sum(map(str.isdigit, text)) >= 4)
+
+
+@lru_cache(maxsize=4096)
+def _open_if_an_id(segment: str) -> str:
+    return ID if looks_like_id(segment) or segment.count("-") >= 3 else segment
+
+
+@lru_cache(maxsize=256)
+def _one_copy(names: frozenset[str]) -> frozenset[str]:
+    return names
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]+", "", text.casefold())

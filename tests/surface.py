@@ -3,6 +3,7 @@
 import dataclasses
 import inspect
 import json
+import sys
 
 import pydantic
 import typer.main
@@ -47,4 +48,4 @@ def surface():
 
 
 if __name__ == "__main__":
-    print(json.dumps(surface(), indent=2))
+    json.dump(surface(), sys.stdout, indent=2)

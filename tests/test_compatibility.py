@@ -65,7 +65,8 @@ def test_a_releases_recording_passes(release):
 def test_a_releases_crawl_resumes_with_no_page_lost_or_repeated(release):
     with closing(sqlite3.connect("crawl/crawl.db")) as database:
         [(done_before,)] = database.execute("SELECT count(*) FROM pages")
-    run("crawl", *release["crawl"], "--replay", "session", cwd=".")
+    # The shop is gone, so its recording stands in. That has a placeholder in one of its links.
+    run("crawl", *release["crawl"], "--replay", "session", "--exclude", "=REDACTED_", cwd=".")
     records, pages = (
         [*map(json.loads, Path(f"crawl/{name}.jsonl").read_bytes().splitlines())]
         for name in ("records", "pages")

@@ -99,6 +99,10 @@ def kills(folder: Path, pages: int = 1000, count: int = 20) -> bool:
         for moment in sorted(chance.sample(range(1, pages - 60), count)):
             browsers: list[psutil.Process] = []
             while len(asked) < moment or not browsers:
+                if crawler.poll() is not None:
+                    sys.exit(
+                        f"the crawl ended with {crawler.returncode} after {victims.total()} kills"
+                    )
                 time.sleep(chance.uniform(0, 0.1))
                 children = crawler.children(recursive=True)
                 started.update(children)

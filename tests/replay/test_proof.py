@@ -42,6 +42,10 @@ def test_a_page_that_redaction_has_changed_fails_with_the_difference(serve, tmp_
     assert ys.check_sync(tmp_path / "s", live=True, update=True).pages[0].updated
 
 
+def test_white_space_is_no_difference():
+    assert text_changes("Code Issues 9 Wiki", "Code Issues9 Wiki", [], []) == []
+
+
 def test_a_placeholder_where_no_secret_stood_is_a_difference():
     [change] = text_changes(
         "Tent in stock", "Tent REDACTED_nonce_1 in stock", ["$undefined"], ["REDACTED_nonce_1"]

@@ -43,9 +43,9 @@ def text_changes(
     if words[0] == words[1]:
         return []
     changes = []
-    for kind, start, end, left, right in SequenceMatcher(None, words[0], words[1]).get_opcodes():
+    for _, start, end, left, right in SequenceMatcher(None, words[0], words[1]).get_opcodes():
         was, now = "".join(ours[start:end]), "".join(theirs[left:right])
-        if kind != "equal" and not _is_part_of_a_secret(was, secrets):
+        if "".join(was.split()) != "".join(now.split()) and not _is_part_of_a_secret(was, secrets):
             before = "".join(ours[max(0, start - TOKENS_AROUND) : start])
             changes.append(
                 TextChange(start, was, now, before, "".join(ours[end : end + TOKENS_AROUND]))

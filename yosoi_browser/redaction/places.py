@@ -41,8 +41,10 @@ ASSIGNED = re.compile(rf"{ASSIGNMENT}({QUOTE})((?:(?!\1)(?:\\.|[^\\\n])){{1,4096
 ASSIGNED_IN_SCRIPT = re.compile(rf"""{ASSIGNMENT}(["'`])([\w.~+/=:|-]{{10,4096}}+)\1""")
 PARAMETER = r"([\w.%\[\]-]{2,64})="
 SENT_PARAMETER = re.compile(rf"(?:^|[?&#;]){PARAMETER}([^&;#?\s\"'<>\\]+)")
+# Starting with a set of characters makes the search several times as quick as alternatives do.
 LINKED_PARAMETER = re.compile(
-    rf"(?:[?&#]|&amp;|\\u0026|;(?=jsessionid)){PARAMETER}([\w.%~+/=:-]++)(?![(\[{{$,])"
+    r"[?&#\\;](?:(?<=[?&#])(?:amp;)?|(?<=\\)u0026|(?<=;)(?=jsessionid))"
+    rf"{PARAMETER}([\w.%~+/=:-]++)(?![(\[{{$,])"
 )
 NESTED_PARAMETER = re.compile(r"%(?:3F|26)([\w.-]{2,64})%3D((?:[\w.~-]|%(?!26|23)\w\w)+)")
 ENCODED_JSON_FIELD = re.compile(r"%22([\w.-]{2,64})%22(?:%3A|:)%22((?:[\w.~+-]|%(?!22)\w\w)+)")

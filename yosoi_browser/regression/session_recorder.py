@@ -3,13 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from functools import partial
+from contextlib import suppress
+from functools import cached_property, partial
 from pathlib import Path
 
 import anyio
 
 from yosoi_browser.contract.base import ContractSpec
-from yosoi_browser.errors import InputError
+from yosoi_browser.errors import InputError, StoredFileError
+from yosoi_browser.net.request import Request
 from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.pipeline.pipeline import Pipeline
 from yosoi_browser.redaction.redactor import Redactor, compile_patterns
@@ -82,7 +84,20 @@ class SessionRecorder:
             )
 
     def name_of(self, recording: PageRecording) -> str:
-        return page_name(recording.request, Redactor(keep=self._manifest.keep_patterns))
+        """A page that the session has keeps its name, whichever release chose that."""
+        name = self._name_for(recording.request)
+        return self._stored_names.get(name, name)
+
+    def _name_for(self, request: Request) -> str:
+        return page_name(request, Redactor(keep=self._manifest.keep_patterns))
+
+    @cached_property
+    def _stored_names(self) -> dict[str, str]:
+        names = {}
+        for name in self.folder.names():
+            with suppress(StoredFileError):  # recording it again is the cure
+                names[self._name_for(self.folder.expected(name).page_request)] = name
+        return names
 
     async def add(self, recording: PageRecording, capture: PageCapture) -> PageReading:
         """Call it after the page's extraction, so that what that has learnt is stored."""

@@ -107,7 +107,8 @@ def kills(folder: Path, pages: int = 1000, count: int = 20) -> bool:
                 children = crawler.children(recursive=True)
                 started.update(children)
                 with contextlib.suppress(psutil.NoSuchProcess):
-                    browsers = [p for p in living(set(children)) if "chrom" in p.name().lower()]
+                    # By its program: Debian's launcher is a shell script of the same name.
+                    browsers = [p for p in living(set(children)) if "chrom" in p.exe().lower()]
             victim = chance.choice(["crawler", "browser"])
             victims[victim] += 1
             (crawler if victim == "crawler" else browsers[0]).kill()

@@ -17,6 +17,8 @@ NETWORK_FAILURES: tuple[tuple[str, Outcome, str], ...] = (
     ("TOO_MANY_REDIRECTS", "too_many_redirects", "its redirects do not end; it may need a login"),
     ("TIMED_OUT", "timeout", "the server did not answer; try again later"),
     ("UNSAFE_PORT", "failed", "browsers refuse to connect to this port; use another"),
+    # A load is aborted when the browser's network process dies under it.
+    ("ABORTED", "connection", "the load was broken off; try again"),
     ("CONNECTION|EMPTY_RESPONSE|ADDRESS|NETWORK|INTERNET", "connection", "no answer; try again"),
 )
 GONE = re.compile(r"has been closed|crashed|Connection closed|Target closed|pipe closed", re.I)

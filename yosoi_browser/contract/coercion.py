@@ -7,9 +7,12 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from yosoi_browser.contract import words
-from yosoi_browser.contract.dates import parse_date
+from yosoi_browser.contract.dates.parsing import parse_date
 from yosoi_browser.contract.fields import REGISTERED_TYPES
-from yosoi_browser.contract.numbers import machine_number, parse_price, parse_quantity, parse_rating
+from yosoi_browser.contract.notation import language_at, order_among_peers, point_among_peers
+from yosoi_browser.contract.numbers import machine_number, parse_quantity
+from yosoi_browser.contract.prices import parse_price
+from yosoi_browser.contract.ratings import parse_rating
 from yosoi_browser.contract.spec import FieldSpec
 from yosoi_browser.page.dom import Document, Element
 
@@ -33,25 +36,30 @@ def coerce(
         raise ValueError("empty")
     if PLACEHOLDER.fullmatch(text):
         raise ValueError("a placeholder for a value that has not loaded")
-    language = document.language if document else ""
     if field.yosoi_type in REGISTERED_TYPES:
         return REGISTERED_TYPES[field.yosoi_type](text)
     if field.yosoi_type == "url":
         return _url(text, document, element)
     if field.yosoi_type == "datetime" or field.kind in ("datetime", "date"):
-        return _as_moment(field, parse_date(text, language))
+        order = order_among_peers(text, document, element)
+        return _as_moment(field, parse_date(text, language_at(document, element), order))
     if field.yosoi_type in ("price", "rating") or field.kind in NUMBER_KINDS:
         number = machine_number(text) if is_data else None
-        return _as_number(field, text, _number(field, text, language) if number is None else number)
+        if number is None:
+            number = _number(field, text, document, element)
+        return _as_number(field, text, number)
     if field.kind == "bool":
         return _truth(text)
     return BYLINE_PREFIX.sub("", text) if field.yosoi_type == "author" else text
 
 
-def _number(field: FieldSpec, text: str, language: str) -> Decimal:
-    if field.yosoi_type == "price":
-        return parse_price(text, language)
-    return parse_rating(text) if field.yosoi_type == "rating" else parse_quantity(text, language)
+def _number(
+    field: FieldSpec, text: str, document: Document | None, element: Element | None
+) -> Decimal:
+    if field.yosoi_type == "rating":
+        return parse_rating(text)
+    parse = parse_price if field.yosoi_type == "price" else parse_quantity
+    return parse(text, language_at(document, element), point_among_peers(text, document, element))
 
 
 def _as_number(field: FieldSpec, text: str, number: Decimal) -> Any:

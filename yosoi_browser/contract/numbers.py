@@ -1,69 +1,83 @@
-"""Prices, counts and ratings as the world writes them."""
+"""The numbers in a text, with their scale words and signs; and counts."""
 
 import re
-import unicodedata
+from dataclasses import dataclass, replace
 from decimal import Decimal, InvalidOperation
 
 from yosoi_browser.contract import words
+from yosoi_browser.contract.digits import AMBIGUOUS, decimal_of, plain_digits
+from yosoi_browser.contract.locales import base_of, decimal_point
+from yosoi_browser.contract.scales import scale_after, scale_before
 
 # Digits in groups (`1 299`, `1'234`, `1,23,456`), then perhaps a decimal part.
 NUMBER = re.compile(r"\d{1,3}(?:[ '’]\d{3}(?!\d))+(?:[.,]\d+)?|\d+(?:[.,]\d+)*|(?<![\w.])\.\d+")
-NO_CENTS = re.compile(r"[.,:]\s?[-–—]")
-CENTS_AFTER_SIGN = re.compile(r"(?<![\d.,])(\d+) ?([€$£]) ?(\d\d)(?![\d.,]| ?[%€$£])")
-SPACED_DECIMAL = re.compile(r"(?<=\d)(?: ([.,]) ?|([.,]) )(?=\d\d(?![\d.,]))")
-LONGEST_PRICE_TEXT = 120
-RATING_SCALE = re.compile(rf"(?:/|{'|'.join(words.OUT_OF)})\s*(?:5|10|100)\b", re.IGNORECASE)
 
 
-def parse_price(text: str, language: str = "") -> Decimal:
-    """The one amount that `text` asks for. Two different amounts are refused, not guessed at."""
-    text = SPACED_DECIMAL.sub(r"\1\2", _plain_digits(text))
-    if len(NUMBER.findall(text)) == 2:
-        text = CENTS_AFTER_SIGN.sub(r"\1.\3 \2", text)
-    numbers = [n for n in NUMBER.finditer(text) if not text[n.end() :].lstrip().startswith("%")]
-    if not numbers and text.rpartition(":")[2].strip(" !.*").casefold() in words.FREE:
-        return Decimal(0)
-    if len(text) > LONGEST_PRICE_TEXT:
-        raise ValueError("too long to be a price")
-    priced = [number for number in numbers if _currency_beside(text, number)]
-    if not priced and len(numbers) == 1 and _stands_alone(text, numbers[0]):
-        priced = numbers
-    amounts = {_amount(text, number, language) for number in priced}
-    if len(amounts) != 1:
-        raise ValueError("holds several prices" if amounts else "not a price")
-    return amounts.pop()
+@dataclass(frozen=True, slots=True)
+class Figure:
+    """One number of a text, from `start` to `end` with its scale words."""
+
+    start: int
+    end: int
+    digits: str
+    factor: int = 1
+    rest: "Figure | None" = None
+    """The `2800` of `1万2800`."""
+
+    def value(self, point: str | None) -> Decimal:
+        value = decimal_of(self.digits, point) * self.factor
+        if self.factor > 1 and value == value.to_integral_value():
+            value = Decimal(int(value))
+        return value + self.rest.value(point) if self.rest else value
+
+    @property
+    def is_ambiguous(self) -> bool:
+        return bool(AMBIGUOUS.fullmatch(self.digits))
 
 
-def parse_quantity(text: str, language: str = "") -> Decimal:
-    """The one number in text such as `1,204 reviews` or `3.5K views`."""
-    text = _plain_digits(text)
+def figures_in(text: str, language: str, *, money: bool = False) -> list[Figure]:
+    figures: list[Figure] = []
+    for number in NUMBER.finditer(text):
+        figure = _scaled(text, number, language, money)
+        while figures and _continues(text, figures[-1], figure):
+            figure = _joined(figures.pop(), figure)
+        figures.append(figure)
+    return figures
+
+
+def parse_quantity(text: str, language: str = "", point: str | None = None) -> Decimal:
+    """The one number in text such as `1,204 reviews` or `3.5K views`.
+
+    `point` is the decimal point that the field's other values show.
+    """
+    text = plain_digits(text)
     if re.fullmatch(r"[-+]?\d+(?:\.\d+)?[eE][-+]?\d{1,3}", text):
         return Decimal(text)
-    numbers = list(NUMBER.finditer(text))
-    if len(numbers) != 1:
-        raise ValueError("holds several numbers" if numbers else "not a number")
-    number = numbers[0]
-    point = "," if language[:2].lower() in words.DECIMAL_COMMA_LANGUAGES else "."
-    value = _decimal(number[0], point)
-    multiple = re.match(r"[kKMB]\b| (?:thousand|million|billion)\b", text[number.end() :])
-    if multiple:
-        value *= words.MULTIPLES[multiple[0].strip().lower()]
-    return -value if re.search(r"(?:^|[\s(])[-−]$", text[: number.start()]) else value
+    figures = figures_in(text, language, money=bool(re.search(r"[$£€] ?\d", text)))
+    if len(figures) != 1:
+        raise ValueError("holds several numbers" if figures else "not a number")
+    [figure] = figures
+    before, after = text[: figure.start], text[figure.end :]
+    value = figure.value(point or (figure.is_ambiguous and decimal_point(language)) or ".")
+    # `(12)` is a count of reviews far more often than a loss.
+    if before == "(" and re.fullmatch(r"\(.*(?:[.,]\d\d| ?%)\)%?", text):
+        raise ValueError("its brackets may mean a negative number")
+    return value * sign_of(re.sub(r"[$£€¥₹] ?$", "", before), after, figure, language)
 
 
-def parse_rating(text: str) -> Decimal:
-    """The score in `4.5 out of 5`, `★★★★☆` or `Three`, on the page's own scale."""
-    text = _plain_digits(text)
-    scale = RATING_SCALE.search(text)
-    numbers = NUMBER.findall(text[: scale.start()] if scale else re.sub(r"\(.*\)", "", text))
-    if numbers and (score := _decimal(numbers[-1 if scale else 0], None)) <= 100:
-        return score
-    if stars := sum(text.count(star) for star in "★⭐"):
-        return Decimal(stars)
-    named = [word for word in re.findall(r"[a-z]+", text.lower()) if word in words.SMALL_NUMBERS]
-    if named and not numbers and len(text.split()) <= 6:
-        return Decimal(words.SMALL_NUMBERS.index(named[0]))
-    raise ValueError("not a rating")
+def sign_of(before: str, after: str, figure: Figure, language: str) -> int:
+    """1 or -1, by the text around a number and its currency."""
+    if re.search(r"(?:^|[\s(:=])[-–]$|: [-–] $", before):
+        return -1
+    losses = "▼▽↓" + "▲△" * (base_of(language) == "ja")
+    trailing = re.search(r"[.,]\d\d?$", figure.digits) and re.fullmatch(r"-| ?[CD]R", after)
+    if (
+        trailing
+        or before in ("- ", "– ")
+        or any(mark in before[-2:] + after[:3] for mark in losses)
+    ):
+        raise ValueError("a mark beside it may be a minus sign")
+    return 1
 
 
 def machine_number(text: str) -> Decimal | None:
@@ -75,61 +89,43 @@ def machine_number(text: str) -> Decimal | None:
     return number if number.is_finite() else None
 
 
-def _plain_digits(text: str) -> str:
-    text = unicodedata.normalize("NFKC", text).replace("\u066b", ".").replace("\u066c", ",")
-    text = re.sub("[\u200e\u200f\u202a-\u202e]", "", text)
-    return re.sub(r"\d", lambda digit: str(int(digit[0])), " ".join(text.split()))
+def _scaled(text: str, number: re.Match[str], language: str, money: bool) -> Figure:
+    (start, end), factor = number.span(), 1
+    fractional = bool(re.search(r"[.,]\d\d?$", number[0]))
+    while scale := scale_after(text[end:], language, money=money, fractional=fractional):
+        if scale[0] < factor:
+            break
+        factor, end = factor * scale[0], end + scale[1]  # `3千万`, `2 thousand million`
+    if factor > 1 and money and re.fullmatch(r"\d+[.,](?:99|95|00) [A-Z]", text[start:end]):
+        raise ValueError("the letter after it may be a size or a scale")
+    if factor == 1 and (scale := scale_before(text[:start], language)):
+        factor, start = scale[0], start - scale[1]
+    return Figure(start, end, number[0], factor)
 
 
-def _currency_beside(text: str, number: re.Match[str]) -> bool:
-    after = text[number.end() :]
-    if NO_CENTS.match(after):
+def _continues(text: str, head: Figure, tail: Figure) -> bool:
+    """Whether `tail` is the lower part of `head`: `1万2800`, `1 crore 20 lakh`, `2千5百万`."""
+    gap = text[head.end : tail.start]
+    if gap.strip() in words.AND and 1 < tail.factor < head.factor:
         return True
-    neighbours = (
-        re.search(r"([^\s\d]*) ?$", text[: number.start()]),
-        re.match(r" ?([^\s\d]*)(?![^\s\d]*\d)", after),
-    )
-    return any(found and _is_currency(found[1]) for found in neighbours)
-
-
-def _is_currency(word: str) -> bool:
-    if any(unicodedata.category(character) == "Sc" for character in word):
+    if head.factor == 1 or gap not in ("", " ") or not head.digits.isdigit():
+        return False
+    if tail.factor > 1:
+        return tail.factor != head.factor and (tail.factor < head.factor or not gap)
+    # Speech drops the last scale word: `1万5` is 15,000, and `2 triệu 500` is 2,500,000.
+    last = head
+    while last.rest:
+        last = last.rest
+    places = len(re.sub(r"\D", "", tail.digits))
+    if last.factor <= 10**4 and 1 < places < len(str(last.factor)):
         return True
-    from price_parser.parser import extract_currency_symbol  # slow to import
-
-    word = word.strip("()*.,:;-").partition("/")[0]
-    symbol = extract_currency_symbol(word, None) or extract_currency_symbol(word + ".", None)
-    return word.casefold() in words.CURRENCY_NAMES or (
-        symbol is not None and (symbol.rstrip(".") == word or not word.isascii())
-    )
+    raise ValueError("the digits after its scale word could be read in two ways")
 
 
-def _stands_alone(text: str, number: re.Match[str]) -> bool:
-    """A number with no currency is a price only by itself or after a label."""
-    before, after = text[: number.start()].rpartition(":")[2], text[number.end() :]
-    return not any(character.isalpha() for character in before + after)
-
-
-def _amount(text: str, number: re.Match[str], language: str) -> Decimal:
-    # `1.234` is over a thousand, except in money that is written to three decimal places.
-    thousandths = any(code in text for code in words.THOUSANDTHS_CURRENCIES) or (
-        language.startswith("en") and re.search(r"[$£] ?$", text[: number.start()])
-    )
-    amount = _decimal(number[0], "." if thousandths else None)
-    return -amount if re.match(r"[-−][^\w\s]?$", text[: number.start()]) else amount
-
-
-def _decimal(number: str, point: str | None) -> Decimal:
-    """`point` settles `1.234` and `1,234`; with none, the three digits are a group."""
-    digits = re.sub(r"[ '’]", "", number)
-    marks = re.findall(r"[.,]", digits)
-    whole, _, tail = digits.rpartition(marks[-1]) if marks else (digits, "", "")
-    if not marks or marks.count(marks[-1]) > 1:
-        decimal = False
-    else:
-        grouped = len(marks) == 1 and len(tail) == 3 and len(whole) <= 3 and whole.strip("0")
-        decimal = not grouped or marks[-1] == point
-    groups = re.split(r"[.,]", whole if decimal else digits)[1:]
-    if groups and (len(groups[-1]) != 3 or any(len(group) not in (2, 3) for group in groups)):
-        raise ValueError("its digits are not grouped as a number's are")
-    return Decimal(re.sub(r"[.,]", "", whole) + ("." if decimal else "") + tail)
+def _joined(head: Figure, tail: Figure) -> Figure:
+    if head.rest:
+        return replace(head, end=tail.end, rest=_joined(head.rest, tail))
+    if tail.factor > head.factor:  # the myriad that ends `2千5百万` multiplies both parts
+        myriad = 10 ** ((len(str(tail.factor)) - 1) // 4 * 4)
+        head = replace(head, factor=head.factor * myriad)
+    return replace(head, end=tail.end, rest=tail)

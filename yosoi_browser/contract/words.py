@@ -1,4 +1,4 @@
-"""The words that coercion knows. Data only."""
+"""The words that coercion knows and CLDR does not. Data only."""
 
 
 def _set(words: str) -> frozenset[str]:
@@ -14,19 +14,43 @@ CURRENCY_NAMES = _set(
     """euro euros eur dollar dollars pound pounds franc francs franken yen yuan rupees kr kroner
     kronor zł zl kč lei лв грн руб р тг rs tl ft kn din дин ריאל ש"ח ש״ח 円 元 원 บาท đ"""
 )
-THOUSANDTHS_CURRENCIES = _set("KWD BHD OMR JOD TND")
-DECIMAL_COMMA_LANGUAGES = _set(
-    """af bg ca cs da de el es et fi fr hr hu id is it lt lv nb nl nn no pl pt ro ru sk sl sr sv tr
-    uk vi"""
+HUNDREDTHS = _set(
+    """¢ cent cents centime centimes céntimo céntimos cêntimos centavo centavos centesimi pence
+    penny öre øre rappen groszy grosze kuruş paise paisa коп копеек копейки копійок"""
 )
-MULTIPLES = {
-    "k": 10**3,
-    "thousand": 10**3,
-    "m": 10**6,
-    "million": 10**6,
-    "b": 10**9,
-    "billion": 10**9,
+# Elsewhere these are roubles, grams or a count. The empty language is a page that names none.
+LOCAL_HUNDREDTHS = {
+    "p": ("", "en", "cy", "gd"),
+    "c": ("", "en", "af", "fr", "ga"),
+    "ct": ("de", "nl", "fr", "lt"),
+    "Ct": ("de",),
+    "cts": ("fr",),
+    "gr": ("pl",),
+    "Rp": ("de", "gsw"),
 }
+# In everyday use, but not in CLDR.
+INFORMAL_SCALES = {
+    "dozen": 12,
+    "hundred": 100,
+    "tsd": 10**3,
+    "lac": 10**5,
+    "mn": 10**6,
+    "mm": 10**6,
+    "mln": 10**6,
+    "bn": 10**9,
+    "bln": 10**9,
+    "tn": 10**12,
+    "trn": 10**12,
+    "百": 100,
+    "백": 100,
+    "千": 10**3,
+}
+SLANG_SCALES = {"ru": {"к": 10**3, "К": 10**3}, "uk": {"к": 10**3, "К": 10**3}, "zh": {"w": 10**4}}
+UP_TO = _set(
+    """to through thru until till bis à au a al até hasta tot t/m til do až до по إلى تا ile ถึง đến
+    から 至 到"""
+)
+AND = _set("and & und et y e en och og i и و")
 SMALL_NUMBERS = (
     "zero",
     "one",
@@ -40,7 +64,22 @@ SMALL_NUMBERS = (
     "nine",
     "ten",
 )
-OUT_OF = ("out of", "of", "von", "sur", "de", "su", "van", "av", "af", "из", "z", "na")
+OUT_OF = _set(
+    """out_of of von sur de sobre em su van av af ud_af из з от z ze na din od από dari trên จาก
+    من از מתוך"""
+)
+# What stands between a scale and the score that follows it: `5 üzerinden 4,5`.
+SCALE_FIRST = _set("üzerinden のうち 中 만점에 중 में_से ből ból")
+STARS = _set(
+    """star stars stern sterne sternen étoile étoiles estrella estrellas estrela estrelas stella
+    stelle ster sterren stjärnor stjerner tähteä gwiazdki gwiazdek yıldız bintang sao звезда
+    звезды звёзд звезд балла баллов point points punkte puntos pts つ星 颗星 顆星 星 点 分
+    점 ดาว نجوم"""
+)
+VOTES = _set(
+    """reviews ratings votes bewertungen stimmen avis opiniones reseñas recensioni avaliações
+    отзывы отзывов"""
+)
 YES = _set("true yes y on 1 ✓ ✔ ja oui sí si sim tak да in_stock instock available")
 NO = _set(
     "false no n off 0 ✗ ✘ nein non não nee nie нет out_of_stock outofstock sold_out unavailable"

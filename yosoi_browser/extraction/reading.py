@@ -6,12 +6,15 @@ from typing import Any
 import pydantic
 
 from yosoi_browser.contract.coercion import coerce
+from yosoi_browser.contract.numbers import machine_number
 from yosoi_browser.contract.spec import FieldSpec
 from yosoi_browser.errors import InvalidSelectorError
 from yosoi_browser.extraction.element_text import spellings
 from yosoi_browser.page.dom import Document, Element
+from yosoi_browser.selectors.embedded import json_ld
 from yosoi_browser.selectors.entry import SelectorEntry
 from yosoi_browser.selectors.matching import Match, select
+from yosoi_browser.selectors.variants import named_prices
 
 NO_MATCH = "matches nothing"
 
@@ -53,12 +56,28 @@ def value_of(document: Document, field: FieldSpec, match: Match) -> Any:
     for text, is_data in spellings(field, match):
         if text:
             try:
-                return coerce(field, text, document, match.element, is_data=is_data)
+                value = coerce(field, text, document, match.element, is_data=is_data)
+                _refuse_another_variant(document, field, match, value)
+                return value
             except ValueError as error:
                 refusal = refusal or error
     if refusal:
         raise refusal
     return None
+
+
+def _refuse_another_variant(document: Document, field: FieldSpec, match: Match, value: Any) -> None:
+    """A shop's <meta> tags and scripts state the default variant's price, whichever is shown."""
+    if field.yosoi_type != "price" or field.selector or field.is_list or field.within:
+        return
+    if field.leaf_name != "price":  # another price, such as the lowest, may well differ
+        return
+    if match.is_data or (match.element is not None and match.element.tag == "meta"):
+        named = {
+            machine_number(price) for item in json_ld(document) for price in named_prices(item)
+        }
+        if named - {None} and machine_number(str(value)) not in named:
+            raise ValueError("not the price of the variant that the URL names")
 
 
 def _value(document: Document, field: FieldSpec, matches: list[Match]) -> tuple[Any, list[Match]]:

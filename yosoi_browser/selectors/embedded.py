@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from yosoi_browser.page.dom import Document, Element
+from yosoi_browser.selectors.variants import with_named_variant_first
 
 STRING = r'"(?:[^"\\]|\\.)*"'
 # Each pattern steps over whole strings, so that nothing inside one is taken for a fault.
@@ -22,7 +23,10 @@ DECODER = json.JSONDecoder(strict=False)
 
 
 def json_ld(document: Document) -> list[dict[str, Any]]:
-    """Every top-level item of the page's JSON-LD, with arrays and `@graph` opened."""
+    """Every top-level item of the page's JSON-LD, with arrays and `@graph` opened.
+
+    Among offers and variants, the one that the page's URL names comes first.
+    """
     return document.derived(_json_ld)
 
 
@@ -63,7 +67,7 @@ def json_ld_under(element: Element) -> list[dict[str, Any]]:
 
 
 def _json_ld(document: Document) -> list[dict[str, Any]]:
-    return json_ld_under(document.root)
+    return [with_named_variant_first(item, document.url) for item in json_ld_under(document.root)]
 
 
 def _embedded_json(document: Document) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.page.text import squash
 from yosoi_browser.selectors.embedded import embedded_json, json_ld
 from yosoi_browser.selectors.json_paths import SITE_FURNITURE
+from yosoi_browser.selectors.variants import names_a_variant
 
 # Keys whose contents still describe the page's subject, unlike those of `review` or `publisher`.
 TRANSPARENT = frozenset(
@@ -156,7 +157,7 @@ def _leaves(value: Any, path: Path) -> Iterator[tuple[Path, list[str]]]:
             if not key.startswith("@") and not named:
                 yield from _leaves(member, (*path, key))
     elif isinstance(value, list):
-        for index, member in enumerate(value[:20]):
+        for index, member in enumerate(value[: 1 if names_a_variant(value) else 20]):
             if isinstance(member, dict):
                 yield from ((p, t) for p, t in _leaves(member, (*path, index)) if p[-1] != index)
 

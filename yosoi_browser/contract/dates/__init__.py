@@ -1,0 +1,1 @@
+"""Dates: their calendars, days, times of day and zones."""

@@ -2,12 +2,28 @@
 
 from typing import Literal, TypeAlias
 
-PageOutcome: TypeAlias = Literal["ok", "http_error", "challenge", "login_wall", "not_html"]
+PageOutcome: TypeAlias = Literal[
+    "ok",
+    "http_error",
+    "challenge",
+    "login_wall",
+    "not_html",
+    "not_found",
+    "maintenance",
+    "consent_wall",
+    "age_gate",
+    "gate",
+    "session_expired",
+    "sent_home",
+    "call_failed",
+    "stand_in",
+]
 """What kind of answer a server gave."""
 LoadFailure: TypeAlias = Literal[
     "failed",
     "connection",
     "connection_refused",
+    "broken_off",
     "dns",
     "tls",
     "too_many_redirects",

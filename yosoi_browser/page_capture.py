@@ -8,6 +8,7 @@ from typing import Any
 
 from yosoi_browser.errors import InputError, StoredFileError
 from yosoi_browser.fingerprint import PageFingerprint
+from yosoi_browser.net.failed_calls import FailedCall
 from yosoi_browser.net.headers import header_pairs, header_value
 from yosoi_browser.outcomes import PageOutcome, StopReason, Tier
 from yosoi_browser.page.ax import AxSnapshot
@@ -59,6 +60,8 @@ class PageCapture:
     # Set only where redaction changed them, and neither shown nor stored.
     unscrubbed_url: str | None = field(default=None, compare=False)
     unscrubbed_links: tuple[str, ...] | None = field(default=None, compare=False)
+    # Of a live load, and not stored.
+    failed_calls: tuple[FailedCall, ...] = field(default=(), compare=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.html, str) or not isinstance(self.url, str):

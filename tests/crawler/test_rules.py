@@ -10,8 +10,8 @@ import yosoi_browser as ys
 from yosoi_browser.crawler.frontier.scope import Scope
 from yosoi_browser.crawler.frontier.sitemaps import parse_sitemap
 from yosoi_browser.crawler.politeness import addresses
-from yosoi_browser.crawler.politeness.pacing import retry_after_seconds
 from yosoi_browser.crawler.politeness.robots import RobotsRules
+from yosoi_browser.net.failed_calls import retry_after_seconds
 from yosoi_browser.page.dom import Document
 from yosoi_browser.page.unsafe_links import is_unsafe_url, links_marked_unsafe
 

@@ -19,6 +19,7 @@ from yosoi_browser.pipeline.pipeline import (
     raise_for_failed_page,
     raise_for_missing_example,
 )
+from yosoi_browser.pipeline.sighting import Sighting
 from yosoi_browser.redaction.logs import get_logger
 from yosoi_browser.redaction.redactor import redact_url
 
@@ -110,11 +111,15 @@ async def scrape_each(
         # The first page goes alone, so that the others can wait for the fields it has shown.
         for start, end in pairwise([0, *range(1, len(sources), PAGES_AT_A_TIME), len(sources)]):
             batch = sources[start:end]
-            for source, page in zip(batch, await try_pages(batch, pipeline), strict=True):
+            pages = await try_pages(batch, pipeline)
+            for page in pages:  # so that the first of several like notices is known for one
+                if isinstance(page, PageCapture) and page.ok:
+                    pipeline.wrong_pages.note_seen(Sighting.of(page))
+            for source, page in zip(batch, pages, strict=True):
                 if isinstance(page, PageCapture):
-                    extraction = await pipeline.extract(page, examples)
+                    judged, extraction = await pipeline.read(page, examples)
                     raise_for_missing_example(extraction)
-                    take(_reported(page, extraction, missed_before), page)
+                    take(_reported(judged, extraction, missed_before), judged)
                 elif isinstance(page, CaptureError) and not (must_load or examples):
                     logger.error("%s", page)
                     nothing = Extraction(reason=str(page), fits=False)

@@ -15,6 +15,7 @@ NETWORK_FAILURES: tuple[tuple[str, Outcome, str], ...] = (
     ("CERT", "tls", "its certificate is not trusted; install the one that issued it"),
     ("SSL", "tls", "the TLS handshake failed; does the server speak only http://?"),
     ("TOO_MANY_REDIRECTS", "too_many_redirects", "its redirects do not end; it may need a login"),
+    ("LENGTH_MISMATCH|INCOMPLETE_CHUNKED", "broken_off", "the answer was cut short; try again"),
     ("TIMED_OUT", "timeout", "the server did not answer; try again later"),
     ("UNSAFE_PORT", "failed", "browsers refuse to connect to this port; use another"),
     # A load is aborted when the browser's network process dies under it.
@@ -35,6 +36,10 @@ def failure_of(url: str, message: str) -> CaptureError:
         if re.search(codes, code[1]):
             return CaptureError(f"{url} did not load ({code[1]}): {cause}", reason)
     return CaptureError(f"{url} did not load ({code[1]}); see whether it opens in a browser")
+
+
+def broken_off(url: str) -> CaptureError:
+    return CaptureError(f"{url} was cut short before its end; try again", "broken_off")
 
 
 def crash_of(url: str) -> BrowserCrashedError:

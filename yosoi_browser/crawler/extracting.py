@@ -6,11 +6,15 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
+import anyio.to_thread
+
 from yosoi_browser.crawler.jobs import FetchedPage
 from yosoi_browser.extraction.results import Extraction
 from yosoi_browser.net.urls import domain_of
+from yosoi_browser.page.stand_ins.reasons import reason_for
 from yosoi_browser.pipeline.cached import CachedSelectors
 from yosoi_browser.pipeline.pipeline import Pipeline, raise_for_missing_example
+from yosoi_browser.pipeline.sighting import Sighting
 
 
 class Extractor:
@@ -28,11 +32,20 @@ class Extractor:
         return self._snapshots[domain]
 
     async def complete(
-        self, page: FetchedPage, examples: Mapping[str, Any] | None = None, *, learns: bool = True
+        self,
+        page: FetchedPage,
+        examples: Mapping[str, Any] | None = None,
+        *,
+        learns: bool = True,
+        may_wait: bool = True,
     ) -> FetchedPage:
         """`page` with the extraction of all its screens."""
         if not page.ok or self._pipeline.contract is None:
             return page
+        if page.sighting and not examples:
+            page = await self._judged(page, page.sighting, may_wait=learns and may_wait)
+            if not page.ok or page.awaits_others:
+                return page
         extractions = []
         for screen in page.screens:
             extraction = screen.extraction
@@ -46,7 +59,34 @@ class Extractor:
                 self._pipeline.count(extraction)
             if extraction:
                 extractions.append(extraction)
+        if page.sighting:
+            self._pipeline.wrong_pages.note_read(page.sighting, extractions[0])
         return dataclasses.replace(page, extraction=_together(extractions))
+
+    async def _judged(
+        self, page: FetchedPage, sighting: Sighting, *, may_wait: bool
+    ) -> FetchedPage:
+        """Before anything is learnt from the page."""
+        pipeline, screen = self._pipeline, page.screens[0]
+        cached, known = pipeline.cached(sighting.url), screen.extraction or page.extraction
+        if known is None and screen.capture:
+            known = await anyio.to_thread.run_sync(cached.verify, screen.capture)
+        known = known or Extraction()
+        pipeline.wrong_pages.note_seen(sighting)
+        outcome = await pipeline.outcome_of(sighting, known, screen.capture)
+        may_wait = may_wait and outcome in ("ok", "stand_in")
+        waits = may_wait and pipeline.wrong_pages.awaits_others(sighting, cached, known)
+        if waits or outcome == "ok":
+            return dataclasses.replace(page, awaits_others=waits)
+        return dataclasses.replace(
+            page,
+            outcome=outcome,
+            reason=reason_for(outcome),
+            awaits_others=False,
+            extraction=None,
+            links=(),
+            recording=None,
+        )
 
 
 def _together(extractions: list[Extraction]) -> Extraction:

@@ -14,6 +14,7 @@ from yosoi_browser.net.exchange import Exchange
 from yosoi_browser.net.request import Request
 from yosoi_browser.outcomes import Outcome, StopReason, Tier
 from yosoi_browser.page_capture import PageCapture
+from yosoi_browser.pipeline.sighting import Sighting
 
 if TYPE_CHECKING:
     from yosoi_browser.pipeline.cached import CachedSelectors
@@ -79,6 +80,8 @@ class FetchedPage:
     final_url: str | None = None
     landed_at: str | None = None
     retry_after: str | None = None
+    is_throttled: bool = False
+    """Whether the site answered one of the page's own calls with 429 or 503."""
     stop_reason: StopReason | None = None
     partial: bool = False
     truncated: bool = False
@@ -98,6 +101,9 @@ class FetchedPage:
     """Names the text without links and without what the URL says. Only for trap suspects."""
     traits: tuple[str, ...] = ()
     """What else must be alike before a shortcut that served one page may serve another."""
+    sighting: Sighting | None = None
+    awaits_others: bool = False
+    """It has not been read, since only other pages can show whether it is a notice."""
     thumbnail: bytes | None = None
     recording: "PageRecording | None" = None
 

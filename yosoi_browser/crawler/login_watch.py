@@ -3,6 +3,7 @@
 from yosoi_browser.crawler.jobs import FetchedPage
 from yosoi_browser.net.routes import Route
 
+LOST_SESSION = ("login_wall", "session_expired")
 WALLS_WHERE_PAGES_WERE = 5
 WALLS_ANYWHERE = 20
 MAX_PLACES = 10_000
@@ -22,7 +23,7 @@ class LoginWatch:
             self._walls = self._walls_where_pages_were = 0
             if len(self._open_places) < MAX_PLACES:
                 self._open_places.add(place)
-        elif page.outcome == "login_wall":
+        elif page.outcome in LOST_SESSION:
             self._walls += 1
             self._walls_where_pages_were += place in self._open_places
         return (

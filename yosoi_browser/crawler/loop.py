@@ -11,6 +11,7 @@ import anyio.lowlevel
 
 from yosoi_browser.crawler.frontier.queue import UNLIMITED_DEPTH, Entry
 from yosoi_browser.crawler.frontier.seeding import seed_from_sitemaps
+from yosoi_browser.crawler.login_watch import LOST_SESSION
 from yosoi_browser.crawler.politeness.fetcher import HostAwayError
 from yosoi_browser.crawler.visiting import Visitor
 from yosoi_browser.errors import CrawlError
@@ -72,7 +73,7 @@ class CrawlLoop:
                 await anyio.lowlevel.checkpoint()
             summary.queued = self._state.frontier.queued.total() + self._open + self._policy.held
             if self._is_ending() and not self._loads.polite_fetcher.hosts_away:
-                for entry, check in self._policy.last_checks():
+                for entry, check in self._visitor.last_checks():
                     self._start(visits, entry, check)
             if not self._open:
                 return
@@ -148,7 +149,8 @@ class CrawlLoop:
         state, summary = self._state, self._state.summary
         if summary.stopped_by == "login_wall":
             with state.database.transaction():
-                state.page_store.reopen_failures("login_wall")
+                for outcome in LOST_SESSION:
+                    state.page_store.reopen_failures(outcome)
         elif self._loads.polite_fetcher.hosts_away:
             summary.stopped_by = "retry_after"
         elif state.frontier.queued:

@@ -1,7 +1,9 @@
 """One URL's way from the frontier to the database."""
 
 import json
-from collections.abc import Awaitable, Callable
+from collections import deque
+from collections.abc import Awaitable, Callable, Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 import anyio.to_thread
@@ -9,7 +11,7 @@ import anyio.to_thread
 from yosoi_browser.crawler.frontier.queue import Entry
 from yosoi_browser.crawler.jobs import FetchedPage
 from yosoi_browser.crawler.login_watch import LoginWatch
-from yosoi_browser.crawler.policy.default import Commit, LoadPolicy
+from yosoi_browser.crawler.policy.default import Commit, LoadPolicy, Work
 from yosoi_browser.crawler.policy.page_loads import PageLoads, has_moved
 from yosoi_browser.crawler.politeness.robots import RobotsRules
 from yosoi_browser.crawler.results import CrawledPage
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
     from yosoi_browser.regression.session_recorder import SessionRecorder
 
 logger = get_logger(__name__)
+MAX_UNDECIDED = 20
 DISALLOWED = "robots.txt disallows it; --ignore-robots overrides that, if the site's owner agrees"
 
 
@@ -40,6 +43,18 @@ class Visitor:
         self.policy = policy_for(loads, self._commit)
         self._deliver, self._session = deliver, session
         self._login = LoginWatch()
+        self._undecided: deque[tuple[Entry, FetchedPage]] = deque()
+
+    def last_checks(self) -> Iterator[tuple[Entry, Work]]:
+        """The visits that settle the held pages, when no further page is going to come."""
+        yield from self.policy.last_checks()
+        while self._undecided:
+            entry, page = self._undecided.popleft()
+            self.policy.held -= 1
+            yield entry, partial(self._decide, entry, page)
+
+    async def _decide(self, entry: Entry, page: FetchedPage) -> None:
+        await self._commit(entry, await self.loads.extractor.complete(page, may_wait=False))
 
     async def visit(self, entry: Entry) -> None:
         async with self.loads.sampler.sampling(entry) as is_wanted:
@@ -59,6 +74,13 @@ class Visitor:
 
     async def _commit(self, entry: Entry, page: FetchedPage, held_as: str | None = None) -> None:
         state = self.state
+        if page.awaits_others:
+            self._undecided.append((entry, page))
+            self.policy.held += 1
+            if len(self._undecided) > MAX_UNDECIDED:
+                self.policy.held -= 1
+                await self._decide(*self._undecided.popleft())
+            return
         if page.outcome == "private_address" and not entry.given:
             state.frontier.skip(entry, page.outcome)
             return

@@ -1,15 +1,20 @@
 """Whether a page is the one that was asked for, or something standing in front of it."""
 
 import re
+from collections.abc import Sequence
 from itertools import islice
 from urllib.parse import urlsplit
 
 from lxml import etree
 
+from yosoi_browser.net.failed_calls import DENIALS, THROTTLES, FailedCall
 from yosoi_browser.net.headers import HeaderPairs, header_value
 from yosoi_browser.net.routes import route_segments
 from yosoi_browser.outcomes import PageOutcome
 from yosoi_browser.page.dom import Document, Element
+from yosoi_browser.page.stand_ins.gates import gate_on
+from yosoi_browser.page.stand_ins.notices import notice_on
+from yosoi_browser.page.stand_ins.outline import outline_of
 from yosoi_browser.page.text import short_text_of, text_of
 
 HTML_TYPES = ("text/html", "application/xhtml+xml")
@@ -64,7 +69,12 @@ def is_html(headers: HeaderPairs | None) -> bool:
 
 
 def classify(
-    document: Document, *, url: str, status: int, headers: HeaderPairs | None
+    document: Document,
+    *,
+    url: str,
+    status: int,
+    headers: HeaderPairs | None,
+    failed_calls: Sequence[FailedCall] = (),
 ) -> PageOutcome:
     """`url` is the one asked for."""
     for name, values in CHALLENGE_HEADERS.items():
@@ -80,7 +90,23 @@ def classify(
         return "challenge"
     if (status in (401, 403) or status < 400) and _is_login_wall(document, url, text, status):
         return "login_wall"
-    return "http_error" if status >= 400 else "ok"
+    if status >= 400:
+        return "http_error"
+    if gate := gate_on(document):
+        return gate.outcome
+    return notice_on(document, url) or _emptied_by(failed_calls, document) or "ok"
+
+
+def _emptied_by(calls: Sequence[FailedCall], document: Document) -> PageOutcome | None:
+    """A page with a line of apology at most. One that has more is judged by its fields."""
+    outline = document.derived(outline_of)
+    statuses = {call.status for call in calls if call.is_same_site}
+    has_content = outline.heading is not None or outline.links or re.search(r"\d", outline.text)
+    if has_content or not outline.is_whole or len(outline.text) > LONGEST_BARE_TEXT:
+        return None
+    if statuses.intersection(THROTTLES):
+        return "call_failed"
+    return "session_expired" if statuses.intersection(DENIALS) else None
 
 
 def _is_challenge(document: Document, text: str, status: int) -> bool:

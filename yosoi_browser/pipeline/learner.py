@@ -83,6 +83,13 @@ class Learner:
                 extraction = self._attend_to(page, examples)
         return extraction
 
+    def findable(self, page: PageCapture) -> set[str]:
+        """The fields that discovery would leave the page with. Nothing is kept."""
+        with self._learning:
+            trial = DiscoveryRun(self.cached(page.final_url), page, {})
+            trial.run(None, None, [])
+        return {name for name, check in trial.verification.checks.items() if check.served}
+
     def _attend_to(self, page: PageCapture, examples: Mapping[str, Any]) -> Extraction:
         cached = self.cached(page.final_url)
         discovery_run = DiscoveryRun(cached, page, examples)

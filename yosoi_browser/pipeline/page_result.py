@@ -9,6 +9,7 @@ from yosoi_browser.contract.base import Contract
 from yosoi_browser.extraction.records import describe, rows_of, validate
 from yosoi_browser.extraction.results import Extraction, FieldResult
 from yosoi_browser.extraction.verification import Check
+from yosoi_browser.page.stand_ins.reasons import reason_for
 from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.pipeline.redacting import redacted_extraction
 from yosoi_browser.pipeline.resolve import Choice, is_absent
@@ -25,6 +26,8 @@ def unusable(page: PageCapture, contract: type[Contract] | None) -> Extraction |
     if page.ok:
         return None
     reason = f"the page is not the one asked for: {page.outcome} (status {page.status})"
+    if why := reason_for(page.outcome, page.document):
+        reason += f": {why}"
     result = FieldResult(verdict=CacheVerdict.STALE, reason=reason)
     fields = {field.name: result for field in contract.field_specs()}
     return Extraction(fields=fields, reason=reason, fits=False)

@@ -1,8 +1,9 @@
 """The public front of the whole flow, from a URL or a captured page to records."""
 
 from collections import Counter
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import AsyncExitStack
+from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
 import anyio.to_thread
@@ -14,12 +15,16 @@ from yosoi_browser.extraction.records import raise_if_invalid
 from yosoi_browser.extraction.results import Extraction
 from yosoi_browser.net.request import Request
 from yosoi_browser.net.urls import parse_url
+from yosoi_browser.outcomes import PageOutcome
 from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.pipeline.cached import CachedSelectors
 from yosoi_browser.pipeline.config import Config
+from yosoi_browser.pipeline.host_pauses import HostPauses
 from yosoi_browser.pipeline.known_routes import page_digest
 from yosoi_browser.pipeline.learner import Learner
 from yosoi_browser.pipeline.page_result import unusable
+from yosoi_browser.pipeline.sighting import Sighting
+from yosoi_browser.pipeline.wrong_pages import WrongPages
 from yosoi_browser.redaction.logs import get_logger
 from yosoi_browser.redaction.redactor import Redactor
 from yosoi_browser.store.folder import StateFolder
@@ -54,6 +59,8 @@ class Pipeline:
         """This run's share of `stats.json`."""
         self._counts_saved: Counter[str] = Counter()
         self._browser: Browser | None = None
+        self.wrong_pages = WrongPages()
+        self._pauses = HostPauses(lambda: self.browser.concurrency)
         self._exits = AsyncExitStack()
         self._learner = None if contract is None else self._learner_for(contract, force)
 
@@ -108,7 +115,22 @@ class Pipeline:
         return self._learner is None or self.cached(page.final_url).ready(page)
 
     async def capture(self, url: str | Request, **how: Any) -> PageCapture:
-        """`Browser.capture`, which also waits briefly for the contract's required fields."""
+        """`Browser.capture`, which also waits briefly for the contract's required fields.
+
+        It honours Retry-After, and loads a page again that was cut short.
+        """
+        attempt = partial(self.capture_once, url, **how)
+        # A tap holds the traffic of one load.
+        return await (attempt() if how.get("tap") else self.retrying(url, attempt))
+
+    async def retrying(
+        self, url: str | Request, attempt: Callable[[], Awaitable[PageCapture]]
+    ) -> PageCapture:
+        if self.config.replay:
+            return await attempt()
+        return await self._pauses.load(Request.of(url).url, attempt)
+
+    async def capture_once(self, url: str | Request, **how: Any) -> PageCapture:
         if self._learner:
             self.cached(Request.of(url).url)  # a broken cache is reported before a page loads
             how.setdefault("ready", self.ready)
@@ -134,6 +156,29 @@ class Pipeline:
         self.count(extraction)
         return extraction
 
+    async def read(
+        self, page: PageCapture, examples: Mapping[str, Any] | None = None
+    ) -> tuple[PageCapture, Extraction]:
+        """`extract`, after the page has been given the outcome that the run's other pages imply."""
+        if self._learner is None or not page.ok:
+            return page, await self.extract(page, examples)
+        sighting = Sighting.of(page)
+        self.wrong_pages.note_seen(sighting)
+        if not examples:
+            known = await anyio.to_thread.run_sync(self.cached(page.final_url).verify, page)
+            page = page.marked(outcome=await self.outcome_of(sighting, known, page))
+        extraction = await self.extract(page, examples)
+        self.wrong_pages.note_read(sighting, extraction)
+        return page, extraction
+
+    async def outcome_of(
+        self, sighting: Sighting, known: Extraction, page: PageCapture | None
+    ) -> PageOutcome:
+        """`known` is what the cached selectors give. With `page`, discovery may be tried on it."""
+        findable = partial(self._learner.findable, page) if self._learner and page else None
+        cached = self.cached(sighting.url)
+        return await self.wrong_pages.outcome_of(sighting, cached, known, findable)
+
     def count(self, extraction: Extraction) -> None:
         """Add a page's cache hits to the statistics. `extract` does it for its own pages."""
         origins = [result.origin for result in extraction.fields.values()]
@@ -147,8 +192,7 @@ class Pipeline:
         After the valid ones, a record that lacks a required field raises `InvalidRecordError`.
         """
         self.cached(parse_url(url))
-        page = await self.capture(url)
-        extraction = await self.extract(page, examples)
+        page, extraction = await self.read(await self.capture(url), examples)
         raise_for_failed_page(page, extraction)
         raise_for_missing_example(extraction)
         for line in (*extraction.heals, *extraction.doubts(), *extraction.warnings):

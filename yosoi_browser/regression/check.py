@@ -10,6 +10,7 @@ import anyio
 from yosoi_browser.browser import Browser, BrowserOptions
 from yosoi_browser.differences.text import TextChange
 from yosoi_browser.errors import CaptureError, InputError, StoredFileError
+from yosoi_browser.page.stand_ins.reasons import STAND_INS
 from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.redaction.placeholders import REDACTED
 from yosoi_browser.regression.comparison import (
@@ -125,6 +126,8 @@ class SessionCheck:
         tap = Replay(Library.of(recording), lambda miss: misses.append(str(miss)))
 
         def compared(page: PageCapture) -> tuple[PageReport, list[TextChange]]:
+            if page.outcome in STAND_INS and expected.outcome == "ok" and live_text is None:
+                page = page.marked(outcome="ok")  # earlier releases took these for pages
             reading = reader.read(page, expected.page_request, expected.recorded_at)
             report = compare_page(name, expected, reading, live=False)
             return report, live_text.changes_in(page) if live_text else []

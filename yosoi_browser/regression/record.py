@@ -9,7 +9,12 @@ import anyio
 
 from yosoi_browser.errors import CaptureError, InputError
 from yosoi_browser.net.request import Request
-from yosoi_browser.pipeline.pipeline import Pipeline, raise_for_missing_example
+from yosoi_browser.page_capture import PageCapture
+from yosoi_browser.pipeline.pipeline import (
+    Pipeline,
+    raise_for_failed_page,
+    raise_for_missing_example,
+)
 from yosoi_browser.redaction.logs import PROGRESS, get_logger
 from yosoi_browser.redaction.placeholders import REDACTED
 from yosoi_browser.redaction.redactor import Redactor
@@ -85,11 +90,18 @@ class RecordingRun:
             self._fail(str(error))
 
     async def _record(self, request: Request, examples: Mapping[str, Any] | None) -> None:
-        tap = self._recorder.tap(request)
-        page = await self._pipeline.capture(request, tap=tap)
-        extraction = await self._pipeline.extract(page, examples)
+        taps = []
+
+        async def attempt() -> PageCapture:
+            taps.append(self._recorder.tap(request))
+            return await self._pipeline.capture_once(request, tap=taps[-1])
+
+        loaded = await self._pipeline.retrying(request, attempt)
+        page, extraction = await self._pipeline.read(loaded, examples)
+        if page.outcome != loaded.outcome:  # a replay of this page alone could not tell
+            raise_for_failed_page(page, extraction)
         raise_for_missing_example(extraction)
-        recording = await tap.recording()
+        recording = await taps[-1].recording()
         expected = (await self._session.add(recording, page)).values
         self._live_texts[self._session.name_of(recording)] = LiveText.of(page, recording)
         self._result.records.setdefault(expected.url, []).extend(expected.records)

@@ -13,7 +13,9 @@ def finished_capture(raw: PageCapture, redactor: Redactor) -> PageCapture:
         redactor.observe_places(places_in_header(name, value, raw.final_url))
     document = raw.document
     return raw.redacted(redactor).marked(
-        outcome=classify(document, url=raw.url, status=raw.status, headers=headers),
+        outcome=classify(
+            document, url=raw.url, status=raw.status, headers=headers, failed_calls=raw.failed_calls
+        ),
         truncated=raw.truncated or document.is_too_large,
         partial=raw.partial or document.is_too_large,
     )

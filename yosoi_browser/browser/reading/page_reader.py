@@ -12,7 +12,7 @@ import anyio.to_thread
 from playwright.async_api import CDPSession, Error, Page, Request, Response
 
 from yosoi_browser.browser.capture_request import CaptureRequest
-from yosoi_browser.browser.failures import GONE, failure_of, first_line
+from yosoi_browser.browser.failures import GONE, broken_off, failure_of, first_line
 from yosoi_browser.browser.hooks import SERVED_COOKIE_HEADER, Hook
 from yosoi_browser.browser.page_script import MainRealm
 from yosoi_browser.browser.reading.evidence import finished_capture
@@ -224,6 +224,13 @@ class PageReader:
         if snapshot.url.startswith("chrome-error:"):
             failed = self.traffic.navigation
             return (failed and await self.without_page(wanted.url, failed)) or self._fail(wanted)
+        # A page of no stated length may be a stream, which is read as far as it has come.
+        is_overdue = stop.reason == "deadline" and header_value(headers, "content-length")
+        is_stalled = (
+            is_overdue and self.traffic.is_document_arriving and not self.traffic.is_navigating
+        )
+        if self.traffic.is_document_broken_off or is_stalled:
+            raise broken_off(self._redactor.url(wanted.url))
         self.cookies = jar["cookies"]
         reason: StopReason = "frame_pending" if snapshot.lacks_a_frame else stop.reason
         if reason not in FINAL_STOPS and self.traffic.lacks_an_answer:
@@ -241,6 +248,7 @@ class PageReader:
             partial=truncated or reason != "settled",
             truncated=truncated,
             tier=wanted.tier,
+            failed_calls=self.traffic.failed_calls,
         )
         for cookie in self.cookies:
             name, value, private = cookie["name"], cookie["value"], cookie["httpOnly"]

@@ -5,13 +5,15 @@ import re
 import time
 from collections import deque
 from collections.abc import Collection
-from urllib.parse import urldefrag
+from urllib.parse import urldefrag, urlsplit
 
 import anyio
 from playwright.async_api import Error, Frame, Page, Request
 
 from yosoi_browser.browser.waiting.wait_limits import Wait, nature_of
 from yosoi_browser.browser.words import BACKGROUND_URL
+from yosoi_browser.net.failed_calls import DENIALS, FailedCall
+from yosoi_browser.net.routes import Route
 from yosoi_browser.page.outcome import PASSING_STATUSES
 from yosoi_browser.redaction.places import places_in_header
 from yosoi_browser.redaction.redactor import Redactor
@@ -22,6 +24,7 @@ KINDS = {"script": "code", "stylesheet": "code", "document": "frame"}
 MAX_ENDPOINTS = 2000
 BROKEN_OFF = re.compile(
     r"EMPTY_RESPONSE|CONNECTION_(RESET|CLOSED)|LENGTH_MISMATCH|INCOMPLETE_CHUNKED"
+    r"|(HTTP2|QUIC)_PROTOCOL_ERROR|CONTENT_DECODING_FAILED"
 )
 
 
@@ -33,6 +36,7 @@ class Traffic:
         self._calls: dict[str, None] = {}
         self._asked: deque[Request] = deque(maxlen=MAX_ENDPOINTS)
         self._changed = anyio.Event()
+        self._ended_navigation: Request | None = None
         self.navigation: Request | None = None
         """The main frame's latest request, which may have failed or still be on its way."""
         self.document: Request | None = None
@@ -78,6 +82,32 @@ class Traffic:
             return False
         latest = {(request.url, request.post_data_buffer): request for request in self._asked}
         return any(map(_has_failed, latest.values()))
+
+    @property
+    def is_document_broken_off(self) -> bool:
+        return bool(self.document and BROKEN_OFF.search(self.document.failure or ""))
+
+    @property
+    def is_document_arriving(self) -> bool:
+        return self.document is not None and self.document is not self._ended_navigation
+
+    @property
+    def failed_calls(self) -> tuple[FailedCall, ...]:
+        calls = [request for request in self._asked if request.resource_type in CALLS]
+        if not any(_has_failed(call) or _is_denied(call) for call in calls):
+            return ()
+        latest = {(call.url, call.post_data_buffer): call for call in calls}
+        failed = (call for call in latest.values() if _has_failed(call) or _is_denied(call))
+        return tuple(dict.fromkeys(map(self._described, failed)))
+
+    def _described(self, call: Request) -> FailedCall:
+        response = call.existing_response
+        return FailedCall(
+            Route.of(self._redactor.url(_address(call.url))).pattern,
+            response.status if response and response.status >= 400 else 0,
+            _site_of(call.url) == _site_of(self._page.url),
+            response.headers.get("retry-after") if response else None,
+        )
 
     def waits(self, seen_by_page: Collection[str] | None) -> list[Wait]:
         """What is in flight that the page's script cannot see.
@@ -127,6 +157,8 @@ class Traffic:
         return False
 
     def _ended(self, request: Request) -> None:
+        if request is self.navigation:
+            self._ended_navigation = request
         if self._pending.pop(request, None):
             self._changed.set()
 
@@ -151,6 +183,14 @@ def _has_failed(request: Request) -> bool:
         return False
     # Long polls end in time-outs as a matter of course.
     return nature_of(Wait("request", _address(request.url))) != "endless"
+
+
+def _is_denied(request: Request) -> bool:
+    return request.existing_response is not None and request.existing_response.status in DENIALS
+
+
+def _site_of(url: str) -> list[str]:
+    return (urlsplit(url).hostname or "").split(".")[-2:]
 
 
 def _address(url: str) -> str:

@@ -15,6 +15,7 @@ from yosoi_browser.crawler.jobs import FetchedPage, PageJob, WorkerSettings
 from yosoi_browser.crawler.loaders.page_reading import ReaderThread
 from yosoi_browser.crawler.loaders.thumbnails import Photographer
 from yosoi_browser.errors import CaptureError
+from yosoi_browser.net.failed_calls import throttled_call
 from yosoi_browser.net.request import Step
 from yosoi_browser.net.urls import canonical_url
 from yosoi_browser.page.digests import content_of
@@ -73,7 +74,8 @@ class BrowserLoader:
             else:
                 await tab.stop_page()
         self._after_each_page()
-        if captures[0].ok:  # otherwise the host may have to be paused before the next turn
+        # Otherwise the host may have to be paused before the next turn.
+        if captures[0].ok and not any(throttled_call(it.failed_calls) for it in captures):
             left_the_host()
         page = await self._reader.run(lambda: self._reader.read(job, captures))
         return dataclasses.replace(

@@ -7,11 +7,14 @@ import anyio.to_thread
 
 from yosoi_browser.browser.steps.next_buttons import has_next_button
 from yosoi_browser.crawler.jobs import FetchedPage, PageJob, Screen
+from yosoi_browser.net.failed_calls import throttled_call
 from yosoi_browser.net.headers import header_value
 from yosoi_browser.page.digests import content_of, own_content_of, scripts_of
 from yosoi_browser.page.links import canonical_links, links_of
+from yosoi_browser.page.stand_ins.reasons import reason_for
 from yosoi_browser.page.unsafe_links import links_marked_unsafe
 from yosoi_browser.page_capture import PageCapture
+from yosoi_browser.pipeline.sighting import Sighting
 
 
 class ReaderThread:
@@ -38,15 +41,20 @@ class ReaderThread:
 def read_page(job: PageJob, captures: Sequence[PageCapture], *, keep: bool) -> FetchedPage:
     """`captures` are the page as loaded, and then after each click on its "next" button."""
     first = captures[0]
+    throttled = throttled_call(call for capture in captures for call in capture.failed_calls)
+    reason = None if first.ok else reason_for(first.outcome, first.document)
     page = FetchedPage(
         url=first.url,
         outcome=first.outcome,
-        reason=f"the server answered {first.status}" if first.outcome == "http_error" else None,
+        reason=f"the server answered {first.status}" if first.outcome == "http_error" else reason,
         status=None if first.tier == "in_app" else first.status,
         tier=first.tier,
         final_url=first.final_url,
         landed_at=first.source.url,
-        retry_after=header_value(first.headers or (), "retry-after"),
+        retry_after=throttled.retry_after
+        if throttled
+        else header_value(first.headers or (), "retry-after"),
+        is_throttled=throttled is not None,
         stop_reason=first.stop_reason,
         partial=any(capture.partial for capture in captures),
         truncated=first.truncated,
@@ -70,6 +78,7 @@ def read_page(job: PageJob, captures: Sequence[PageCapture], *, keep: bool) -> F
         ),
         unsafe_links=frozenset().union(*(links_marked_unsafe(c.source) for c in captures)),
         screens=tuple(screens),
+        sighting=Sighting.of(first) if job.selectors else None,
         has_next=has_next,
         ran_out_of_clicks=has_next and len(captures) > job.next_clicks,
         content=first.source.derived(content_of),

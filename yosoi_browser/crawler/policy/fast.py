@@ -48,7 +48,7 @@ class FastPolicy(LoadPolicy):
 
     async def _baseline_load(self, entry: Entry, rules: RobotsRules) -> None:
         fresh = await self._loads.afresh(entry, rules)
-        if fresh.ok:
+        if fresh.ok and not fresh.awaits_others:
             self._shortcuts.keep_baseline(entry, fresh)
             attempt = await self._attempt(entry, rules, "http")
             await self._settle(self._shortcuts.compare_afterwards(attempt, fresh))

@@ -12,9 +12,10 @@ import anyio
 from yosoi_browser.crawler.jobs import FetchedPage, Fetcher, PageJob
 from yosoi_browser.crawler.options import CrawlOptions
 from yosoi_browser.crawler.politeness import robots
-from yosoi_browser.crawler.politeness.pacing import Host, Pacer, retry_after_seconds
+from yosoi_browser.crawler.politeness.pacing import Host, Pacer
 from yosoi_browser.crawler.politeness.robots import RobotsRules
 from yosoi_browser.net.exchange import Exchange
+from yosoi_browser.net.failed_calls import LONGEST_PAUSE, THROTTLES, retry_after_seconds
 from yosoi_browser.net.routes import Section, section_of
 from yosoi_browser.net.urls import domain_of, origin_of
 from yosoi_browser.page.outcome import PASSING_STATUSES
@@ -24,11 +25,16 @@ logger = get_logger(__name__)
 
 Result = TypeVar("Result", FetchedPage, Exchange)
 
-THROTTLES = (429, 503)
-PASSING_OUTCOMES = ("connection", "connection_refused", "dns", "timeout")
+PASSING_OUTCOMES = (
+    "broken_off",
+    "call_failed",
+    "connection",
+    "connection_refused",
+    "dns",
+    "timeout",
+)
 FIRST_BACK_OFF = 0.5
 LONGEST_BACK_OFF = 60
-LONGEST_PAUSE = 15 * 60
 LONGEST_FIRST_PAUSE = 10
 CRASH_RETRIES = 3
 MAX_FUTILE_RELOADS = 3
@@ -121,7 +127,7 @@ class PoliteFetcher:
                     raise HostAwayError
                 result = await request(end_turn)
                 back_off = min(FIRST_BACK_OFF * 2**retries, LONGEST_BACK_OFF)
-                if result.status in THROTTLES:
+                if _is_throttled(result):
                     self._pause(url, host, retry_after_seconds(result.retry_after) or back_off)
             if result.outcome == "crashed" and crashes < CRASH_RETRIES:
                 crashes += 1
@@ -130,7 +136,9 @@ class PoliteFetcher:
             if retries >= _retries_for(result, most):
                 return result
             retries += 1
-            self._count_retry(f"http_{result.status}" if result.status else result.outcome)
+            self._count_retry(
+                f"http_{result.status}" if (result.status or 0) >= 400 else result.outcome
+            )
             await anyio.sleep(back_off)
 
     def _pause(self, url: str, host: Host, seconds: float) -> None:
@@ -140,6 +148,10 @@ class PoliteFetcher:
             self.hosts_away.add(domain_of(url))
             raise HostAwayError
         host.pause(seconds)
+
+
+def _is_throttled(result: FetchedPage | Exchange) -> bool:
+    return result.status in THROTTLES or (isinstance(result, FetchedPage) and result.is_throttled)
 
 
 def _lacks_an_answer(page: FetchedPage) -> bool:

@@ -5,8 +5,6 @@ import math
 import time
 from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass, field
-from datetime import UTC
-from email.utils import parsedate_to_datetime
 from itertools import takewhile
 from urllib.parse import urlsplit
 
@@ -154,15 +152,3 @@ class Pacer:
         waits = (host.ready_at - now for host in self._busy if host.waiters and host.ready_at > now)
         due_at = anyio.current_time() + min(waits, default=math.inf)
         self._timer.deadline = min(self._timer.deadline, due_at)
-
-
-def retry_after_seconds(value: str | None) -> float | None:
-    """A Retry-After header, in either of its forms, as seconds from now."""
-    text = (value or "").strip()
-    if text.replace(".", "", 1).isdecimal():
-        return float(text)
-    try:
-        moment = parsedate_to_datetime(text)
-    except ValueError:
-        return None
-    return max(0, moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() - time.time())

@@ -1,0 +1,1 @@
+"""Pages that stand in for the one that was asked for: notices and gates."""

@@ -1,0 +1,61 @@
+"""The little of a page by which a run tells whether it is the one that was asked for."""
+
+import re
+from dataclasses import dataclass
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+from yosoi_browser.contract.spec import digest
+from yosoi_browser.net.failed_calls import FailedCall
+from yosoi_browser.net.routes import ID, Route, looks_like_id, route_segments
+from yosoi_browser.net.urls import domain_of
+from yosoi_browser.page.stand_ins.outline import outline_of
+from yosoi_browser.page_capture import PageCapture
+
+HOME_SEGMENT = re.compile(r"#|[a-z]{2}(?:[-_][a-z]{2})?|(?:index|home|default)(?:\.\w+)?", re.I)
+
+
+@dataclass(frozen=True)
+class Sighting:
+    url: str
+    route: str | None
+    """What the URL shares with those of its kind. None if it names no item."""
+    item: str
+    """What it does not share with them."""
+    went_home: bool
+    marks: frozenset[str]
+    length: int
+    brief_text: str | None
+    """Names what the page says, if that is no more than a notice does."""
+    failed_calls: tuple[FailedCall, ...]
+
+    @classmethod
+    def of(cls, page: PageCapture) -> "Sighting":
+        outline = page.source.derived(outline_of)
+        route, item = _route_and_item(page.url)
+        said = None
+        if outline.is_brief:
+            # A notice may quote the address that it stands in for.
+            text, path = " ".join([outline.text, *outline.links]), urlsplit(page.url).path
+            said = digest(text.replace(path, "/").replace(unquote(path), "/") if path else text)
+        asked, reached = route_segments(page.url), route_segments(page.final_url)
+        went_home = page.final_url != page.url and item not in page.final_url.split("/", 3)[-1]
+        # A site may live in a folder, whose name its home page shares with every other.
+        below = reached[1:] if asked[:1] == reached[:1] else reached
+        went_home = went_home and all(map(HOME_SEGMENT.fullmatch, below))
+        marks = frozenset(outline.marks)
+        return cls(
+            page.url, route, item, went_home, marks, len(outline.text), said, page.failed_calls
+        )
+
+
+def _route_and_item(url: str) -> tuple[str | None, str]:
+    if not url.startswith("http"):
+        return None, ""
+    spelt, opened = route_segments(url), list(Route.of(url).segments)
+    if len(spelt) > 1 and "-" in spelt[-1]:
+        opened[-1] = ID
+    for name, value in parse_qsl(urlsplit(url).query):
+        spelt += [name, value]
+        opened += [name, ID if looks_like_id(value) else value]
+    ids = [word for word, shown in zip(spelt, opened, strict=True) if shown == ID]
+    return ("/".join([domain_of(url), *opened]) if ids else None), "/".join(ids)

@@ -1,5 +1,6 @@
 """The coordinator's share of extraction: whatever needs learning is done here, and so once."""
 
+import contextlib
 import copy
 import dataclasses
 import json
@@ -20,6 +21,7 @@ from yosoi_browser.pipeline.sighting import Sighting
 class Extractor:
     def __init__(self, pipeline: Pipeline) -> None:
         self._pipeline = pipeline
+        self._learning = anyio.Lock()
         self._snapshots: dict[str, CachedSelectors] = {}
 
     def selectors_for(self, url: str) -> CachedSelectors | None:
@@ -42,6 +44,14 @@ class Extractor:
         """`page` with the extraction of all its screens."""
         if not page.ok or self._pipeline.contract is None:
             return page
+        # A page is judged by those before it, so what they have to teach must be learnt first.
+        is_undecided = any(screen.extraction is None for screen in page.screens)
+        async with self._learning if is_undecided else contextlib.nullcontext():
+            return await self._complete(page, examples, learns, may_wait)
+
+    async def _complete(
+        self, page: FetchedPage, examples: Mapping[str, Any] | None, learns: bool, may_wait: bool
+    ) -> FetchedPage:
         if page.sighting and not examples:
             page = await self._judged(page, page.sighting, may_wait=learns and may_wait)
             if not page.ok or page.awaits_others:

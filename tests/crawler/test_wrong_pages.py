@@ -61,7 +61,7 @@ async def test_a_page_that_lacks_what_its_call_would_bring(serve, crawl, status,
         "/item/3": lamp(3, "document.querySelector('.price').remove(); fetch('/api')"),
         "/api": Reply({}, status, {"Retry-After": "1"}),
     }
-    server, urls = shop(serve, changes)
+    _, urls = shop(serve, changes)
     pages, summary = await crawl(urls, Lamp, concurrency=1)
     assert (titles_of(pages), summary.failures) == (titles(3), {outcome: 1})
 

@@ -73,8 +73,10 @@ class CrawlLoop:
                 await anyio.lowlevel.checkpoint()
             summary.queued = self._state.frontier.queued.total() + self._open + self._policy.held
             if self._is_ending() and not self._loads.polite_fetcher.hosts_away:
-                for entry, check in self._visitor.last_checks():
+                for entry, check in self._policy.last_checks():
                     self._start(visits, entry, check)
+                for entry, decide in () if self._open else self._visitor.last_decisions():
+                    self._start(visits, entry, decide)
             if not self._open:
                 return
             await self._wait()

@@ -45,9 +45,8 @@ class Visitor:
         self._login = LoginWatch()
         self._undecided: deque[tuple[Entry, FetchedPage]] = deque()
 
-    def last_checks(self) -> Iterator[tuple[Entry, Work]]:
-        """The visits that settle the held pages, when no further page is going to come."""
-        yield from self.policy.last_checks()
+    def last_decisions(self) -> Iterator[tuple[Entry, Work]]:
+        """The visits that settle the pages that may be notices, once all others have been seen."""
         while self._undecided:
             entry, page = self._undecided.popleft()
             self.policy.held -= 1

@@ -14,10 +14,17 @@ from yosoi_browser.selectors.embedded import (
     json_ld_scripts,
     json_ld_under,
 )
-
-SITE_FURNITURE = frozenset(
-    {"WebSite", "WebPage", "Organization", "BreadcrumbList", "SiteNavigationElement", "ImageObject"}
+from yosoi_browser.selectors.linked_data import (
+    SITE_FURNITURE,
+    subject_first,
+    types_of,
+    with_references_followed,
 )
+
+__all__ = ["SITE_FURNITURE", "JsonPath"]
+
+TEXT_KEYS = ("@value", "name", "text", "url")
+IMAGE_KEYS = ("url", "contentUrl")
 
 
 class JsonPath:
@@ -28,6 +35,8 @@ class JsonPath:
         self._query = None if self._keys else jsonpath.compile(path)
         self._chooses_an_item = bool(re.match(r"\$\.?\[[?*\d]", path))
         self._is_deep = len(re.findall(r"\w+", path)) > 1
+        # A search at every depth would go round in the loops that references make.
+        self._follows_references = ".." not in path
 
     def in_page(self, document: Document, scope: Element | None) -> list[str]:
         return self.in_first(self._sources(document, scope))
@@ -41,8 +50,11 @@ class JsonPath:
 
     def _sources(self, document: Document, scope: Element | None) -> Iterator[Any]:
         items = json_ld(document) if scope is None else json_ld_under(scope)
+        if self._follows_references:
+            items = document.derived(_linked) if scope is None else with_references_followed(items)
+        key = self._keys[0] if self._keys else None
         # `$[?@['@type'] == 'Product'].name` chooses among the items; `$.name` looks in each.
-        yield from [items] if self._chooses_an_item else _subject_first(items)
+        yield from [items] if self._chooses_an_item else subject_first(items, key)
         # A path of one key, such as `$.name`, would find something in almost any JSON.
         if self._is_deep and scope is None:
             for script in json_ld_scripts(document.root):
@@ -64,23 +76,19 @@ class JsonPath:
         return found
 
 
-def _subject_first(items: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """What the page is about, so that `$.name` is not the name of the site."""
-    subjects = [item for item in items if not _types(item) & SITE_FURNITURE]
-    return sorted(subjects or items, key=lambda item: "Person" in _types(item))
-
-
-def _types(item: dict[str, Any]) -> set[str]:
-    return set(_scalars(item.get("@type")))
+def _linked(document: Document) -> list[dict[str, Any]]:
+    return with_references_followed(json_ld(document))
 
 
 def _scalars(value: Any) -> Iterator[str]:
-    """The text of a JSON value. A thing such as an author stands for its name."""
+    """The text of a JSON value. A thing such as an author stands for its name, and an image
+    for its address."""
     if isinstance(value, list):
         for member in value:
             yield from _scalars(member)
     elif isinstance(value, dict):
-        key = next((key for key in ("@value", "name", "text", "url") if key in value), None)
+        keys = IMAGE_KEYS if "ImageObject" in types_of(value) else TEXT_KEYS
+        key = next((key for key in keys if key in value), None)
         yield from _scalars(value.get(key))
     elif isinstance(value, str):
         yield value

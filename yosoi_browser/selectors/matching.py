@@ -3,7 +3,7 @@
 import html
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
@@ -18,14 +18,24 @@ from yosoi_browser.page.text import BLOCKS, squash, text_of
 from yosoi_browser.selectors.css_dialect import css_to_xpath
 from yosoi_browser.selectors.embedded import json_in
 from yosoi_browser.selectors.entry import SelectorEntry
+from yosoi_browser.selectors.equivalents import cure_for_css
+from yosoi_browser.selectors.implied_bodies import with_implied_bodies
 from yosoi_browser.selectors.json_paths import JsonPath
+from yosoi_browser.selectors.linked_data import plain_text
+from yosoi_browser.selectors.xpath_functions import compile_xpath
 
 REGEX_SECONDS = 1.0
 TAG = re.compile(r"</?([a-zA-Z][\w-]*)[^<>]*>")
 # A string literal, or a slash that starts a path from the top of the document.
 ABSOLUTE_PATH = re.compile(r"""("[^"]*"|'[^']*')|((?:^|[(|,])\s*)(//?)""")
 SCRIPT_AND_PATH = re.compile(r"(.+?)\s+(\$.*)", re.DOTALL)
-COMPILE_ERRORS = (cssselect.SelectorError, etree.XPathError, regex.error, jsonpath.JSONPathError)
+COMPILE_ERRORS = (
+    cssselect.SelectorError,
+    etree.XPathError,
+    re.error,
+    regex.error,
+    jsonpath.JSONPathError,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +64,7 @@ def select(document: Document, entry: SelectorEntry, scope: Element | None = Non
         raise InvalidSelectorError(
             f"selector '{entry}' ran for over {REGEX_SECONDS:g} s; make the pattern more specific"
         ) from None
-    except (*COMPILE_ERRORS, RecursionError) as error:
+    except (*COMPILE_ERRORS, RecursionError, TypeError) as error:  # re:test() lacks an argument
         raise _invalid(entry, error) from None
 
 
@@ -73,35 +83,48 @@ def compile_selector(entry: SelectorEntry) -> Runner:
         if not entry.value.strip():
             raise ValueError("it is empty")
         return COMPILERS[entry.type](entry.value)
-    except (*COMPILE_ERRORS, ValueError) as error:
+    except (*COMPILE_ERRORS, ValueError, TypeError, OverflowError, RecursionError) as error:
         raise _invalid(entry, error) from None
 
 
 def _invalid(entry: SelectorEntry, error: Exception) -> InvalidSelectorError:
     cause = str(error).partition("\n")[0]
-    cure = "correct it"
-    if entry.type == "css" and entry.value.startswith(("/", "./", "(/", "$")):
-        cure = f"start it with '{'jsonld' if entry.value[0] == '$' else 'xpath'}:'"
+    cure = cure_for_css(entry.value) if entry.type == "css" else "correct it"
     return InvalidSelectorError(f"'{entry}' is not a valid {entry.type} selector ({cause}); {cure}")
 
 
 def _css(value: str) -> Runner:
-    path = etree.XPath(css_to_xpath(value))
-    return lambda document, scope: _nodes(path(document.root if scope is None else scope), scope)
+    path = compile_xpath(css_to_xpath(value))
+    return _runner(path, path)
 
 
 def _xpath(value: str) -> Runner:
-    whole = etree.XPath(value)
+    whole = compile_xpath(value)
     whole(etree.Element("html"))  # unknown functions show only when run
     # Inside a row, `//b` means the row's own `b`, as it does in CSS.
-    inside = etree.XPath(
+    inside = compile_xpath(
         ABSOLUTE_PATH.sub(
             lambda m: m[1] or m[2] + ("descendant-or-self::node()/" if m[3] == "//" else "/"), value
         )
     )
+    return _runner(whole, inside)
+
+
+def _runner(whole: etree.XPath, inside: etree.XPath) -> Runner:
+    names_a_body = "tbody" in whole.path
 
     def run(document: Document, scope: Element | None) -> list[Match]:
-        return _nodes(whole(document.root) if scope is None else inside(scope), scope)
+        path, start = (whole, document.root) if scope is None else (inside, scope)
+        tree = document.derived(with_implied_bodies) if names_a_body else None
+        if tree is None:
+            return _nodes(path(start), scope)
+        start = tree.copies.get(start, start)
+        return [
+            it
+            if it.element is None
+            else replace(it, element=tree.originals.get(it.element, it.element))
+            for it in _nodes(path(start), None if scope is None else start)
+        ]
 
     return run
 
@@ -159,7 +182,7 @@ def _jsonld(value: str) -> Runner:
         else:
             elements = [match.element for match in scripts(document, scope)]
             texts = path.in_first(data for e in elements if e is not None for data in json_in(e))
-        return [Match(_plain(html.unescape(text)), is_data=True) for text in texts]
+        return [Match(plain_text(text), is_data=True) for text in texts]
 
     return run
 

@@ -1,0 +1,35 @@
+"""XPath with the functions that Scrapy adds, and those that our CSS is translated to."""
+
+from typing import Any
+
+from lxml import etree
+
+from yosoi_browser.page.text import NOT_TEXT, squash, text_of
+
+NAMESPACES = {"re": "http://exslt.org/regular-expressions", "set": "http://exslt.org/sets"}
+
+
+def compile_xpath(expression: str) -> etree.XPath:
+    # Setting these up costs time at each run, which most expressions need not pay.
+    used: Any = {(None, name): it for name, it in FUNCTIONS.items() if name in expression}
+    namespaces = {name: uri for name, uri in NAMESPACES.items() if f"{name}:" in expression}
+    return etree.XPath(expression, namespaces=namespaces or None, extensions=used or None)
+
+
+def _has_class(context: Any, *names: object) -> bool:
+    return set(map(str, names)) <= set(context.context_node.get("class", "").split())
+
+
+def _has_text(context: Any, *words: object) -> bool:
+    element = context.context_node
+    if element.tag in NOT_TEXT or element.tag in ("head", "title"):
+        return False
+    return squash(" ".join(map(str, words))).casefold() in text_of(element).casefold()
+
+
+def _count_of_type(context: Any, side: object = "preceding") -> int:
+    element = context.context_node
+    return sum(1 for _ in element.itersiblings(element.tag, preceding=side == "preceding"))
+
+
+FUNCTIONS = {"has-class": _has_class, "has-text": _has_text, "count-of-type": _count_of_type}

@@ -11,6 +11,7 @@ from yosoi_browser.api.arguments import Fields, config_from, contract_from, fiel
 from yosoi_browser.api.blocking import blocking
 from yosoi_browser.api.records import Records
 from yosoi_browser.api.url_lists import read_urls
+from yosoi_browser.contract.base import Contract
 from yosoi_browser.crawler.options import CrawlOptions
 from yosoi_browser.crawler.results import CrawledPage, CrawlSummary
 from yosoi_browser.crawler.run import CrawlStream, run_crawl
@@ -43,8 +44,13 @@ class CrawlResult(Records):
 class Crawl(contextlib.AbstractAsyncContextManager[CrawlStream]):
     """Enter it with `async with` for a stream of pages, or `await` it for a `CrawlResult`."""
 
-    def __init__(self, run: contextlib.AbstractAsyncContextManager[CrawlStream]) -> None:
+    def __init__(
+        self,
+        run: contextlib.AbstractAsyncContextManager[CrawlStream],
+        contract: type[Contract] | None = None,
+    ) -> None:
         self._run = run
+        self._contract = contract
 
     async def __aenter__(self) -> CrawlStream:
         return await self._run.__aenter__()
@@ -67,7 +73,9 @@ class Crawl(contextlib.AbstractAsyncContextManager[CrawlStream]):
         if folder := pages.summary.folder:
             with (folder / "records.jsonl").open("rb") as lines:
                 records = [*map(json.loads, lines)]
-        return CrawlResult(records, pages.summary, failures)
+        result = CrawlResult(records, pages.summary, failures)
+        result.contract = self._contract
+        return result
 
 
 def crawl(
@@ -94,7 +102,9 @@ def crawl(
     options = dataclasses.replace(options or CrawlOptions(), **own)
     given = read_urls(urls) if isinstance(urls, Path) else [urls] if isinstance(urls, str) else urls
     pipeline = Pipeline(config, contract_from(contract, fields, root, examples), force)
-    return Crawl(run_crawl([*map(parse_url, given)], pipeline, options, examples))
+    return Crawl(
+        run_crawl([*map(parse_url, given)], pipeline, options, examples), pipeline.contract
+    )
 
 
 crawl_sync = blocking(crawl)

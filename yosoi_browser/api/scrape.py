@@ -89,7 +89,9 @@ async def scrape(
         pages.append(page)
 
     await scrape_each(pipeline, page_sources(url), examples, take, must_load=is_one_page(url))
-    return ScrapeResult(pages)
+    result = ScrapeResult(pages)
+    result.contract = pipeline.contract
+    return result
 
 
 scrape_sync = blocking(scrape)

@@ -26,7 +26,7 @@ Debug = Annotated[
 ]
 UrlFile = Annotated[
     Path | None,
-    Option("--urls", metavar="FILE", help="More URLs: one a line, or a CSV with a URL column."),
+    Option("--urls", metavar="FILE", help="More URLs: a list, CSV, XLSX, JSON Lines or a sitemap."),
 ]
 Scrub = Annotated[
     list[str] | None,
@@ -133,7 +133,8 @@ class BrowserFlags:
         str | None, Option(metavar="SELECTOR", help="Also wait for this element. Rarely needed.")
     ] = None
     storage_state: Annotated[
-        Path | None, Option(metavar="FILE", help="Cookies and storage saved by `login`.")
+        Path | None,
+        Option(metavar="FILE", help="What `login` saved, a cookies.txt, or cookies as JSON."),
     ] = None
     header: Annotated[
         list[str] | None,

@@ -151,7 +151,7 @@ async def run_crawl(
             state.summary.notes += session.summary() if session else []
             with anyio.CancelScope(shield=True):
                 await anyio.to_thread.run_sync(
-                    write_outputs, state, Redactor(keep=settings.browser.keep)
+                    write_outputs, state, Redactor(keep=settings.browser.keep), pipeline.contract
                 )
 
 
@@ -175,7 +175,7 @@ def _checked(
             fields = ", ".join(contract.model_fields)
             raise InputError(f"--unique {name} is not a field; choose from {fields}")
     Scope(options)
-    check_formats(options.formats)
+    check_formats(options.formats, contract)
     if pipeline.config.replay and options.record:
         raise InputError("--record needs the live site and --replay closes it; give one")
     if pipeline.config.replay and options.cluster:

@@ -4,12 +4,16 @@ import contextlib
 import csv
 import re
 import sqlite3
+from collections.abc import Iterable
+from datetime import date, datetime
+from decimal import Decimal
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from yosoi_browser.errors import InputError
 from yosoi_browser.redaction.logs import get_logger
+from yosoi_browser.report.columns import DECIMAL_DIGITS, DECIMAL_PLACES, EXACT_DIGITS
 from yosoi_browser.report.table import Table
 
 logger = get_logger(__name__)
@@ -18,7 +22,18 @@ logger = get_logger(__name__)
 FORMULA = re.compile(r"[\t\r]|\s*(?![+-][\d.,]+$)[=+\-@＝＋－＠]")
 NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 SQLITE_MAGIC = b"SQLite format 3\0"
-SQLITE_TYPES = {bool: "INTEGER", int: "INTEGER", float: "REAL"}
+SQLITE_TYPES = {
+    bool: "INTEGER",
+    int: "INTEGER",
+    float: "REAL",
+    Decimal: "NUMERIC",
+    date: "DATE",
+    datetime: "DATETIME",
+}
+SPELT_OUT = (list, Decimal, date, datetime)
+# Excel reads `_x0041_` as the letter A, unless its first sign is escaped in the same way.
+EXCEL_ESCAPE = re.compile(r"_(?=x[0-9A-Fa-f]{4}_)")
+FIRST_EXCEL_YEAR = 1900
 PARQUET_GROUP_ROWS = 10_000
 SHEET_ROWS = 1_048_575
 LONGEST_CELL = 32_767
@@ -37,15 +52,37 @@ def write_json(table: Table, path: Path) -> None:
         file.write(b"\n]\n")
 
 
-def write_csv(table: Table, path: Path) -> None:
-    def inert(value: object) -> object:
-        return f"'{value}" if isinstance(value, str) and FORMULA.match(value) else value
+def write_csv(table: Table, path: Path, *, encoding: str = "utf-8", exact: bool = False) -> None:
+    guarded = 0
 
-    with path.open("w", encoding="utf-8", newline="") as file:
+    def inert(value: object) -> object:
+        nonlocal guarded
+        if exact or not isinstance(value, str) or not FORMULA.match(value):
+            return value
+        guarded += 1
+        return f"'{value}"
+
+    with path.open("w", encoding=encoding, newline="") as file:
         if table.columns:
             writer = csv.writer(file)
             writer.writerow(map(inert, table.columns))
-            writer.writerows(map(inert, row) for row in table.rows())
+            writer.writerows(map(inert, row) for row in table.rows(*SPELT_OUT))
+    if guarded:
+        logger.warning(
+            "%d CSV value(s) got a ' in front, so that no spreadsheet runs them as formulas; the"
+            " format exact.csv leaves them as they are",
+            guarded,
+        )
+
+
+def check_sqlite_names(names: Iterable[str]) -> None:
+    seen: dict[bytes, str] = {}
+    for name in names:
+        first = seen.setdefault(name.encode(errors="replace").lower(), name)  # ASCII letters only
+        if first != name:
+            raise InputError(
+                f"SQLite takes the fields {first} and {name} for one column; rename one of them"
+            )
 
 
 def check_sqlite(path: Path) -> None:
@@ -58,6 +95,7 @@ def check_sqlite(path: Path) -> None:
 def write_sqlite(table: Table, path: Path) -> None:
     """Replaces the table `records`, and leaves any other."""
     columns = table.columns or {"_url": str, "_template": str}
+    check_sqlite_names(columns)
     declared = ", ".join(
         '"{}" {}'.format(name.replace('"', '""'), SQLITE_TYPES.get(kind, "TEXT"))
         for name, kind in columns.items()
@@ -68,7 +106,7 @@ def write_sqlite(table: Table, path: Path) -> None:
             database.execute("DROP TABLE IF EXISTS records")
             database.execute(f"CREATE TABLE records ({declared})")
             blanks = ", ".join("?" * len(columns))
-            database.executemany(f"INSERT INTO records VALUES ({blanks})", table.rows())
+            database.executemany(f"INSERT INTO records VALUES ({blanks})", table.rows(*SPELT_OUT))
     except sqlite3.Error as error:
         raise InputError(f"cannot write {path} ({error}); choose another file or format") from None
 
@@ -81,11 +119,14 @@ def write_parquet(table: Table, path: Path) -> None:
         bool: pyarrow.bool_(),
         int: pyarrow.int64(),
         float: pyarrow.float64(),
+        Decimal: pyarrow.decimal128(DECIMAL_DIGITS, DECIMAL_PLACES),
+        date: pyarrow.date32(),
+        datetime: pyarrow.timestamp("us"),
         str: pyarrow.string(),
         list: pyarrow.list_(pyarrow.string()),
     }
     schema = pyarrow.schema([(name, types[kind]) for name, kind in table.columns.items()])
-    rows = table.rows(keep_lists=True)
+    rows = table.rows()
     with pyarrow.parquet.ParquetWriter(path, schema) as writer:
         while group := list(islice(rows, PARQUET_GROUP_ROWS)):
             writer.write_table(pyarrow.table(list(zip(*group, strict=True)), schema=schema))
@@ -97,14 +138,20 @@ def write_xlsx(table: Table, path: Path) -> None:
     from openpyxl.cell import WriteOnlyCell
 
     book = openpyxl.Workbook(write_only=True)
-    rows, shortened = table.rows(), 0
+    rows, shortened = table.rows(list), 0
 
     def cell(value: Any) -> Any:
         nonlocal shortened
+        if isinstance(value, date) and value.year < FIRST_EXCEL_YEAR:
+            value = value.isoformat()
+        elif isinstance(value, int) and abs(value) >= 10**EXACT_DIGITS:
+            value = str(value)
         if not isinstance(value, str):
             return value
-        shortened += len(value) > LONGEST_CELL
-        text = WriteOnlyCell(sheet, NOT_XML.sub("\ufffd", value[:LONGEST_CELL]))
+        # Excel counts in UTF-16, where an emoji is two.
+        kept = value.encode("utf-16-le")[: 2 * LONGEST_CELL].decode("utf-16-le", "ignore")
+        shortened += kept != value
+        text = WriteOnlyCell(sheet, EXCEL_ESCAPE.sub("_x005F_", NOT_XML.sub("\ufffd", kept)))
         text.data_type = "s"  # or `=1+1` would be a formula
         return text
 

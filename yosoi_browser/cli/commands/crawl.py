@@ -41,8 +41,9 @@ class CrawlFlags:
         list[str] | None,
         Option(
             "--format",
-            metavar="json|csv|sqlite|parquet|xlsx",
-            help="Also write the records in this format; repeat it.",
+            metavar="FORMAT",
+            help="Also write the records as json, csv, excel.csv, exact.csv, sqlite, parquet or"
+            " xlsx; repeat it.",
         ),
     ] = None
     unique: Annotated[

@@ -21,7 +21,9 @@ def command(
     *,
     pages: Annotated[
         list[str] | None,
-        typer.Argument(metavar="PAGE...", help="URLs, saved .html files or saved captures."),
+        typer.Argument(
+            metavar="PAGE...", help="URLs, saved .html or .mhtml files or saved captures."
+        ),
     ] = None,
     wanted: ContractFlags,
     output: Annotated[
@@ -30,7 +32,8 @@ def command(
             "--output",
             "-o",
             metavar="FILE",
-            help="Write .jsonl, .json, .csv, .sqlite, .parquet or .xlsx, by extension.",
+            help="Write .jsonl, .json, .csv, .sqlite, .parquet or .xlsx, by extension."
+            " .excel.csv opens in Excel with its accents; .exact.csv guards against no formula.",
         ),
     ] = None,
     explain: Annotated[
@@ -68,7 +71,7 @@ def command(
             emit(record)
         failed |= page.failed
 
-    with record_sink(output) as emit:
+    with record_sink(output, contract) as emit:
         anyio.run(
             lambda: scrape_each(pipeline, sources, examples, take, must_load=len(sources) == 1)
         )

@@ -10,6 +10,7 @@ from typing import Any
 
 from yosoi_browser.api.scrape import ScrapedPage
 from yosoi_browser.cli.output.terminal import printable, say
+from yosoi_browser.contract.base import Contract
 from yosoi_browser.extraction.results import Extraction
 from yosoi_browser.report.exports import check_export, write_records
 
@@ -32,19 +33,23 @@ def _explanation(extraction: Extraction) -> Iterator[str]:
 
 
 @contextmanager
-def record_sink(output: Path | None) -> Iterator[Callable[[Record], None]]:
+def record_sink(
+    output: Path | None, contract: type[Contract]
+) -> Iterator[Callable[[Record], None]]:
     """Where records go. Those already extracted are written even if the run then fails."""
     if output is None and not sys.stdout.isatty():
         yield _write_line
         return
     if output:
-        check_export(output)
+        check_export(output, contract)
     records: list[Record] = []
+    is_finished = False
     try:
         yield records.append
+        is_finished = True
     finally:
-        if records and output:
-            write_records(records, output)
+        if output and (records or is_finished):
+            write_records(records, output, contract)
             say(f"{len(records)} record{'s' * (len(records) != 1)} written to {output}")
         elif records:
             _show_table(records)

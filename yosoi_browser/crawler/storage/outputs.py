@@ -1,20 +1,24 @@
 """The files of a crawl's folder. Each is written afresh from the database when a run ends."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from yosoi_browser.contract.base import Contract
 from yosoi_browser.crawler.storage.page_store import stored_fingerprints
 from yosoi_browser.crawler.storage.state import CrawlState
-from yosoi_browser.errors import InputError
+from yosoi_browser.errors import CrawlError, InputError
 from yosoi_browser.fingerprint import Template, group_templates
 from yosoi_browser.net.urls import domain_of
+from yosoi_browser.redaction.logs import get_logger
 from yosoi_browser.redaction.redactor import Redactor
 from yosoi_browser.report.builder import ReportBuilder
-from yosoi_browser.report.exports import FORMATS, check_export, write_records
+from yosoi_browser.report.exports import FORMATS, check_format, write_records
 from yosoi_browser.report.rendering import write_report
 from yosoi_browser.report.templates_file import write_templates
+
+logger = get_logger(__name__)
 
 CAPTURES_FOLDER = "captures"
 OTHER_FILES = ("pages.jsonl", "skipped.jsonl", "templates.json", "report.html")
@@ -22,11 +26,11 @@ OTHER_FILES = ("pages.jsonl", "skipped.jsonl", "templates.json", "report.html")
 MAX_PAGES_WRITTEN_ON_INTERRUPT = 10_000
 
 
-def check_formats(formats: Sequence[str]) -> None:
+def check_formats(formats: Sequence[str], contract: type[Contract] | None = None) -> None:
     for name in formats:
         if name not in FORMATS:
             raise InputError(f"--format {name} is not known; choose from {', '.join(FORMATS)}")
-        check_export(Path(f"records.{name}"))
+        check_format(name, contract)
 
 
 def remove_outputs(folder: Path) -> None:
@@ -37,7 +41,9 @@ def remove_outputs(folder: Path) -> None:
             capture.unlink()
 
 
-def write_outputs(state: CrawlState, redactor: Redactor) -> None:
+def write_outputs(
+    state: CrawlState, redactor: Redactor, contract: type[Contract] | None = None
+) -> None:
     database, summary = state.database, state.summary
     summary.skips += state.frontier.skips()
     summary.queued = state.frontier.queued.total() + state.frontier.taken()
@@ -50,10 +56,15 @@ def write_outputs(state: CrawlState, redactor: Redactor) -> None:
         draft.unlink()
     templates = group_templates(stored_fingerprints(database))
     summary.templates = len(templates)
-    _write_files(state, templates, redactor)
+    _write_files(state, templates, redactor, contract)
 
 
-def _write_files(state: CrawlState, templates: list[Template], redactor: Redactor) -> None:
+def _write_files(
+    state: CrawlState,
+    templates: list[Template],
+    redactor: Redactor,
+    contract: type[Contract] | None,
+) -> None:
     database, summary, folder = state.database, state.summary, state.folder
     template_of = {url: template.id for template in templates for url in template.urls}
     report = ReportBuilder(domain_of(database.value("SELECT url FROM pages")), templates)
@@ -78,12 +89,26 @@ def _write_files(state: CrawlState, templates: list[Template], redactor: Redacto
                 )
             yield line
 
+    faults: list[str] = []
+
+    def attempt(name: str, write_to: Callable[[Path], object]) -> None:
+        """A file that cannot be written costs no other."""
+        try:
+            write_to(folder / name)
+        except InputError as error:
+            faults.append(str(error))
+        except OSError as error:
+            faults.append(f"cannot write {folder / name} ({error.strerror})")
+        else:
+            summary.files.append(folder / name)
+
     def write(name: str, lines: Iterable[dict[str, Any]]) -> None:
-        write_records(lines, folder / name)
-        summary.files.append(folder / name)
+        typed_by = contract if name.startswith("records.") else None
+        attempt(name, lambda path: write_records(lines, path, typed_by))
 
     # A format of an earlier run is kept up too, or its file would silently lack the new records.
-    formats = dict.fromkeys(["jsonl", *database.recall("formats", []), *state.options.formats])
+    earlier = [name for name in database.recall("formats", []) if _can_hold(name, contract)]
+    formats = dict.fromkeys(["jsonl", *earlier, *state.options.formats])
     database.remember("formats", list(formats))
     write("records.jsonl", records())
     write("pages.jsonl", pages())
@@ -91,7 +116,7 @@ def _write_files(state: CrawlState, templates: list[Template], redactor: Redacto
         "SELECT coalesce(scrubbed, url), reason FROM urls WHERE state = 'skipped' ORDER BY id"
     )
     write("skipped.jsonl", ({"url": redactor.url(url), "reason": why} for url, why in skipped))
-    write_templates(templates, folder / "templates.json")
+    attempt("templates.json", lambda path: write_templates(templates, path))
     for record in records():
         report.add_record(record)
     for url, image in database.execute("SELECT url, image FROM thumbnails JOIN pages ON id = page"):
@@ -99,7 +124,17 @@ def _write_files(state: CrawlState, templates: list[Template], redactor: Redacto
     for kind, counts in (("skipped", summary.skips), ("retried", summary.retries)):
         for reason, count in counts.items():
             report.add_count(kind, reason, count)
-    write_report(report, folder / "report.html")
-    summary.files += [folder / "templates.json", folder / "report.html"]
+    attempt("report.html", lambda path: write_report(report, path))
     for name in list(formats)[1:]:
         write(f"records.{name}", records())
+    if faults:
+        raise CrawlError(f"{'; '.join(faults)}. The crawl is kept, and the same command writes it")
+
+
+def _can_hold(name: str, contract: type[Contract] | None) -> bool:
+    try:
+        check_format(name, contract)
+    except InputError as error:
+        logger.warning("records.%s is not brought up to date: %s", name, error)
+        return False
+    return True

@@ -13,7 +13,7 @@ _HOMES = {
     "api.check": "CheckResult check check_sync",
     "api.compare": "CompareResult compare compare_sync",
     "api.crawl": "CrawlResult crawl crawl_sync",
-    "api.pages": "read_page",
+    "api.saved_pages": "read_page",
     "api.record": "record record_sync",
     "api.records": "export",
     "api.scrape": "ScrapeResult ScrapedPage scrape scrape_sync",
@@ -133,9 +133,9 @@ if TYPE_CHECKING:
     from yosoi_browser.api.check import CheckResult, check, check_sync
     from yosoi_browser.api.compare import CompareResult, compare, compare_sync
     from yosoi_browser.api.crawl import CrawlResult, crawl, crawl_sync
-    from yosoi_browser.api.pages import read_page
     from yosoi_browser.api.record import record, record_sync
     from yosoi_browser.api.records import export
+    from yosoi_browser.api.saved_pages import read_page
     from yosoi_browser.api.scrape import ScrapedPage, ScrapeResult, scrape, scrape_sync
     from yosoi_browser.api.url_lists import read_urls
     from yosoi_browser.browser import Browser, BrowserOptions

@@ -10,18 +10,13 @@ from urllib.request import url2pathname
 
 import anyio
 
-from yosoi_browser.errors import InputError, StoredFileError, YosoiError
+from yosoi_browser.api.saved_pages import read_page
+from yosoi_browser.errors import InputError, YosoiError
 from yosoi_browser.net.urls import parse_url
-from yosoi_browser.page.encoding import decode_html
-from yosoi_browser.page.markup import EXACT_MARK
 from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.pipeline.pipeline import Pipeline
-from yosoi_browser.redaction.logs import get_logger
-from yosoi_browser.store.files import read_json_object
 
-logger = get_logger(__name__)
-FILE_NAME = re.compile(r"[./~\\].*|[^/]*\.(?:x?html?|json)|[^./:]+/.*\.(?:x?html?|json)", re.I)
-SAVED_FROM = re.compile(r"<!-- saved from url=\(\d+\)(https?://\S+) -->")
+FILE_NAME = re.compile(r"[./~\\].*|(?:[^/]*|[^./:]+/.*)\.(?:[xm]?html?|mht|json)", re.I)
 
 
 Page: TypeAlias = str | os.PathLike[str] | PageCapture
@@ -75,37 +70,6 @@ async def try_pages(
         for index, source in enumerate(sources):
             tasks.start_soon(load, index, source)
     return [loaded[index] for index in range(len(sources))]
-
-
-def read_page(path: Path | str) -> PageCapture:
-    """A saved HTML file, or a saved capture."""
-    path = Path(path)
-    if not path.is_file():
-        raise InputError(f"{path} is not a file; check the path, or give a URL with https://")
-    data = path.read_bytes()
-    # Our own HTML is UTF-8, whatever charset its page named.
-    text = decode_html(
-        data, "text/html; charset=utf-8" if data.startswith(EXACT_MARK.encode()) else None
-    )
-    if path.suffix.lower() == ".json" or text.lstrip().startswith("{"):
-        stored = read_json_object(path)
-        try:
-            return PageCapture.from_json(stored)
-        except InputError as error:
-            raise StoredFileError(f"{path}: {error}") from None
-    if "\0" in text[:4096] or "<" not in text:
-        raise InputError(
-            f"{path} is not HTML in an encoding of the web; give a saved .html file or capture"
-        )
-    if "\ufffd" in text and "\ufffd".encode() not in data:
-        logger.warning("%s is not all in the encoding that it names; save it as UTF-8", path)
-    origin = SAVED_FROM.search(text, 0, 2048)
-    page = PageCapture(
-        url=str(path), final_url=origin[1] if origin else path.resolve().as_uri(), html=text
-    )
-    if page.document.is_too_large:
-        raise InputError(f"{path} is past the limits of a page's size or depth; give a part of it")
-    return page
 
 
 def _source(argument: object) -> PageSource:

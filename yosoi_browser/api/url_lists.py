@@ -1,103 +1,171 @@
-"""`--urls FILE`, as people save it: a list, or a table with a URL column."""
+"""`--urls FILE`, as people save it: a list, a table, a workbook, JSON or a sitemap."""
 
 import csv
 import io
+import json
 import re
 import sys
+from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
-from yosoi_browser.errors import InputError, InvalidUrlError
-from yosoi_browser.net.urls import parse_url
+from yosoi_browser.api.url_columns import URL_LIKE, Rows, has_urls, urls_in
+from yosoi_browser.errors import InputError, cure_for_extra
 from yosoi_browser.page.encoding import decode_html
 
 SEPARATORS = "\t;,|"
-URL_HEADINGS = ("url", "urls", "link", "links", "address", "loc", "href", "uri", "page", "website")
-URL_LIKE = re.compile(
-    r"https?://.*|(?:localhost|\d+(?:\.\d+){3}|(?:[\w-]+\.)+[^\W\d_]{2,})(?::\d+)?(?:[/?#]\S*)?",
-    re.IGNORECASE,
-)
 COMMENT = re.compile(r"\s*(?:#(?![,;|\t])|//\s|sep=.\s*$)")
+BULLET = re.compile(r"^\s*(?:[-*+•–]|\d+[.)])\s+")
+MARKDOWN_LINK = re.compile(r"^\[[^\]]*\]\((\S+)\)$")
 PADDING = " \t\xa0\u200b\ufeff\x1a\"'<>"
-MAX_TITLE_ROWS = 10
-
-Rows = list[tuple[int, list[str]]]
+SITEMAP = re.compile(r"<(?:\w+:)?(?:urlset|sitemapindex|rss|feed)[\s>]")
+JSON_START = re.compile(r'\s*(?:\{|\[\s*["{\]])')
+# What follows a comma in `/Paris,_Texas`, `/w_3,h_2/a`, `/7,1,title.html` and `;id=1`.
+PART_OF_A_URL = re.compile(r"^_|[/=&%]|\.[a-z]{2,5}$")
 
 
 def read_urls(path: Path | str) -> list[str]:
-    """The URLs of a list or a table, in order and each once. `-` is standard input."""
+    """The URLs of a file, in order and each once. `-` is standard input."""
     path = Path(path)
     try:
         data = sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()
     except OSError as error:
         raise InputError(f"cannot read {path} ({error.strerror}); check --urls") from None
+    return list(dict.fromkeys(urls_in(_rows_of(path, data), path)))
+
+
+def _rows_of(path: Path, data: bytes) -> Rows:
+    if data.startswith(b"PK\x03\x04"):
+        return _workbook_rows(path, data)
     text = decode_html(data)
-    if "\0" in text or data.startswith(b"PK\x03\x04"):
+    if data.startswith(b"\x1f\x8b") or (text.lstrip()[:1] == "<" and SITEMAP.search(text, 0, 4096)):
+        return _sitemap_rows(path, data)
+    if "\0" in text:
         raise InputError(f"{path} is not a text file; save the URLs as CSV, or one a line")
-    # Comments become blank lines, so that line numbers stay true.
-    lines = ["" if COMMENT.match(line) else line for line in re.split(r"\r*\n|\r", text)]
-    cells = _table_cells(path, lines) or _list_cells(lines)
-    if not cells or _is_table_without_urls(cells):
-        raise InputError(f"{path} holds no URL; write one a line, or a CSV with a URL column")
-    urls = []
-    for number, cell in cells:
+    if JSON_START.match(text):
+        return _json_rows(path, text)
+    lines = re.split(r"\r\r?\n|[\r\n]", text)
+    return _table_rows(path, lines) or _list_rows(lines)
+
+
+def _sitemap_rows(path: Path, data: bytes) -> Rows:
+    from yosoi_browser.crawler.frontier.sitemaps import parse_sitemap
+
+    sitemap = parse_sitemap(data)
+    if sitemap.sitemaps:
+        raise InputError(f"{path} lists sitemaps, not pages; give its URL to `crawl --sitemap`")
+    return [(number, [url.replace(" ", "%20")]) for number, url in enumerate(sitemap.pages, 1)]
+
+
+def _workbook_rows(path: Path, data: bytes) -> Rows:
+    if not find_spec("openpyxl"):
+        raise InputError(f"reading {path} needs an extra; {cure_for_extra('tables')}")
+    import openpyxl
+
+    try:
+        book = openpyxl.load_workbook(io.BytesIO(data), data_only=True)
+    except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise
+        raise InputError(f"{path} is not an XLSX workbook; save it as XLSX or CSV") from error
+    sheets = {
+        sheet.title: [(n, [*map(_cell_text, row)]) for n, row in enumerate(sheet.iter_rows(), 1)]
+        for sheet in book.worksheets
+        if sheet.sheet_state == "visible"
+    }
+    names = [name for name, rows in sheets.items() if any(has_urls(row) for _, row in rows)]
+    if len(names) > 1:
+        raise InputError(f"{path} has URLs in the sheets {', '.join(names)}; keep or show only one")
+    return sheets[names[0]] if names else []
+
+
+def _cell_text(cell: Any) -> str:
+    """A cell that shows a name and links to a page stands for that page."""
+    text = "" if cell.value is None else str(cell.value).strip(PADDING)
+    target = getattr(cell.hyperlink, "target", None) or ""
+    if target.startswith("http") and not text.startswith("http"):
+        return target + (f"#{cell.hyperlink.location}" if cell.hyperlink.location else "")
+    return text
+
+
+def _json_rows(path: Path, text: str) -> Rows:
+    """An array or JSON Lines, of URLs or of records."""
+    items: list[Any] = []
+    decoder, space, position = json.JSONDecoder(), re.compile(r"\S"), 0
+    while start := space.search(text, position):
         try:
-            if re.search(r"\s", cell) and not cell.lower().startswith("http"):
-                raise InvalidUrlError(f"{cell[:60]!r} is not a URL; start a comment with #")
-            if not URL_LIKE.fullmatch(cell) and ":" not in cell:
-                raise InvalidUrlError(f"{cell[:60]!r} is not a URL; write it with https://")
-            urls.append(parse_url(cell))
-        except InvalidUrlError as error:
-            raise InvalidUrlError(f"{path}, line {number}: {error}") from None
-    return list(dict.fromkeys(urls))
+            value, position = decoder.raw_decode(text, start.start())
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{path} is not valid JSON ({error}); correct it") from None
+        items += value if isinstance(value, list) else [value]
+    records = [item if isinstance(item, dict) else {"url": item} for item in items]
+    names = [*dict.fromkeys(name for record in records for name in record)]
+    rows = [
+        (number, [value.strip() if isinstance(value := it.get(n), str) else "" for n in names])
+        for number, it in enumerate(records, 1)
+    ]
+    return [(0, names), *rows]
 
 
-def _list_cells(lines: list[str]) -> list[tuple[int, str]]:
-    cells = (re.sub(r"\s+#(?:\s.*|\w.*)?$", "", line).strip(PADDING) for line in lines)
-    return [(number, cell) for number, cell in enumerate(cells, 1) if cell.strip(SEPARATORS)]
+def _list_rows(lines: list[str]) -> Rows:
+    rows = []
+    for number, line in enumerate(lines, 1):
+        cell = re.split(r"\s#", BULLET.sub("", line))[0].strip(PADDING)
+        if cell.strip(SEPARATORS) and not COMMENT.match(line):
+            rows.append((number, [MARKDOWN_LINK.sub(r"\1", cell)]))
+    return rows
 
 
-def _table_cells(path: Path, lines: list[str]) -> list[tuple[int, str]]:
-    """The cells of the URL column; none if this is a plain list, whose URLs may hold commas."""
-    tables = [_rows(lines, separator) for separator in SEPARATORS]
-    rows = max(tables, key=_regularity)
-    start = next((i for i, (_, row) in enumerate(rows) if any(map(URL_LIKE.fullmatch, row))), 0)
-    start = min(start, MAX_TITLE_ROWS)
-    for index in reversed(range(start)):
-        ranks = [(_heading_rank(cell), column) for column, cell in enumerate(rows[index][1])]
-        body = rows[index + 1 :]
-        for rank, column in sorted(ranks):
-            if rank < 2 * len(URL_HEADINGS) and _url_count(body, column):
-                if len(ranks) == 1 and not any(_url_count(body, c) for c in range(1, 5)):
-                    return _list_cells(lines)[index + 1 :]
-                heading = rows[index][1][column]
-                return [found for found in _column(body, column) if found[1] != heading]
-    if not _regularity(rows)[0] or all(_is_one_url(cell) for _, cell in _list_cells(lines)):
+def _table_rows(path: Path, lines: list[str]) -> Rows:
+    """No rows if this is a plain list, whose URLs may hold commas."""
+    tables = {separator: _split(lines, separator) for separator in SEPARATORS}
+    separator = max(tables, key=lambda separator: _regularity(tables[separator]))
+    rows = tables[separator]
+    if not _regularity(rows)[0]:
         return []
-    width = max(len(row) for _, row in rows)
-    columns = [c for c in range(width) if _url_count(rows, c) * 2 > len(rows) - start]
-    if len(columns) > 1:
-        if len(rows) == 1:
-            return [(rows[0][0], rows[0][1][column]) for column in columns]
-        raise InputError(f"{path} has several columns of URLs; head the right one 'url'")
-    return _column(rows[start:], columns[0]) if columns else []
+    if separator in "\t|":
+        return rows
+    start = next((i for i, (_, row) in enumerate(rows) if has_urls(row)), len(rows))
+    whole = dict(_list_rows(lines))
+    if any(len(row) > 1 for _, row in rows[:start]) or not all(
+        _could_be_one_url(whole.get(number, [""])[0], separator) for number, _ in rows[start:]
+    ):
+        return rows
+    if not start and all(_could_be_cells(row) and len(row) == len(rows[0][1]) for _, row in rows):
+        raise InputError(
+            f"{path}, line {rows[0][0]}: the {separator!r} may be part of the URL or start a"
+            f" column; add the first line 'url' for whole URLs, or 'url{separator}name' for columns"
+        )
+    return []
 
 
-def _is_table_without_urls(lines: list[tuple[int, str]]) -> bool:
-    """Its fault is a missing or empty column, and not the heading in its first line."""
-    if set(SEPARATORS).isdisjoint(lines[0][1]):
+def _could_be_one_url(line: str, separator: str) -> bool:
+    first, _, rest = line.partition(separator)
+    if not rest:
+        return first == line and bool(line)
+    word, *others = line.split()
+    is_url_first = PART_OF_A_URL.search(word.partition(separator)[2])
+    if others and (is_url_first or all(it.startswith("http") for it in others)):
+        return separator not in word or _could_be_one_url(word, separator)
+    has_path = re.search(r"[/?#]", first.rpartition("://")[2])
+    ends_a_cell = re.search(rf'[\s"]|{separator}(?:$|https?://)', line)
+    return bool(has_path and URL_LIKE.fullmatch(first) and not ends_a_cell)
+
+
+def _could_be_cells(row: list[str]) -> bool:
+    first, *rest = row
+    if not rest or any(map(PART_OF_A_URL.search, rest)):
         return False
-    cells = (cell for _, line in lines for cell in re.split(f"[{SEPARATORS}]", line))
-    return not any(":" in cell or URL_LIKE.match(cell.strip(PADDING)) for cell in cells)
+    return not re.search(r"[?#@=]", first) or any(cell.istitle() for cell in rest)
 
 
-def _is_one_url(line: str) -> bool:
-    """Whether the separators in `line` could all be parts of its URL, as in `?ids=1,2`."""
-    is_cell = re.search(r"[\s|\"]|[,;](?:$|[A-Z][a-z]|https?://)", line)
-    return not is_cell and not re.match(r"[^?#@=]*[,;](?!\w+=)", line)
+def _split(lines: list[str], separator: str) -> Rows:
+    def is_comment(line: str) -> bool:
+        """A row such as `#1 mug,https://…` is none."""
+        cells = (cell.strip(PADDING) for cell in line.split(separator)[1:])
+        return bool(COMMENT.match(line)) and not has_urls(cells)
 
-
-def _rows(lines: list[str], separator: str) -> Rows:
-    reader = csv.reader(io.StringIO("\n".join(lines)), delimiter=separator, skipinitialspace=True)
+    # Comments become blank lines, so that line numbers stay true.
+    text = "\n".join("" if is_comment(line) else line for line in lines)
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     try:
         rows = [(reader.line_num, [cell.strip(PADDING) for cell in row]) for row in reader]
     except csv.Error:
@@ -105,21 +173,9 @@ def _rows(lines: list[str], separator: str) -> Rows:
     return [(number, row) for number, row in rows if any(row)]
 
 
-def _regularity(rows: Rows) -> tuple[int, int]:
-    """How many rows have several cells, if most have, and then how many cells there are."""
+def _regularity(rows: Rows) -> tuple[int, int, int]:
+    """If most rows have several cells: how many, whether they are as wide, and their cells."""
     split = [len(row) for _, row in rows if len(row) > 1]
-    return (len(split), sum(split)) if len(split) * 2 > len(rows) else (0, 0)
-
-
-def _heading_rank(cell: str) -> int:
-    words = re.findall(r"[a-z]+", cell.lower())
-    ranks = [URL_HEADINGS.index(word) for word in words if word in URL_HEADINGS]
-    return min(ranks, default=2 * len(URL_HEADINGS)) + len(URL_HEADINGS) * (len(words) > 1)
-
-
-def _column(rows: Rows, column: int) -> list[tuple[int, str]]:
-    return [(number, row[column]) for number, row in rows if len(row) > column and row[column]]
-
-
-def _url_count(rows: Rows, column: int) -> int:
-    return sum(bool(URL_LIKE.fullmatch(cell)) for _, cell in _column(rows[:1000], column))
+    if len(split) * 2 <= len(rows):
+        return 0, 0, 0
+    return len(split), len(set(split)) == 1, sum(split)

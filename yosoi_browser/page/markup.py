@@ -33,6 +33,7 @@ EMPTIED = re.compile(
     r"(?:(?!</?\1[\s>]).){0,5000})</\1>",
     re.DOTALL | re.IGNORECASE,
 )
+SHADOW_ROOT_MARKS = ("shadowrootmode", "shadowroot", "shadowmode")  # the last is MHTML's
 HEAD_TAGS = frozenset(
     {"base", "link", "meta", "noscript", "script", "style", "template", "title", "object"}
 )
@@ -52,7 +53,7 @@ def parse_markup(html: str) -> Element:
     _gather_body(root)
     # Innermost first, so that a slot is filled before it is itself handed on to another slot.
     for template in reversed(list(root.iter("template"))):
-        if template.get("shadowrootmode") or template.get("shadowroot"):
+        if any(map(template.get, SHADOW_ROOT_MARKS)):
             _flatten_shadow_root(template)
         else:
             template.text = None

@@ -28,7 +28,9 @@ JWT = re.compile(r"eyJ[\w-]{5,}\.[\w-]{2,}\.[\w-]*")
 USERINFO = re.compile(r"://([^/\s\"'`<>?#\\:@${}]{1,256}:[^/\s\"'`<>?#\\@${}]{1,256})@")
 AUTHORIZATION = re.compile(r"B(earer|asic) ([\w.~+/=-]{12,})")
 FORM_TAG = re.compile(r"<(?:input|meta)\s(?:[^<>\"']|\"[^\"]*\"|'[^']*')*+>", re.IGNORECASE)
-ATTRIBUTE = re.compile(r"""([^\s=<>"']++)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'>]+))""")
+ATTRIBUTE = re.compile(
+    r"""(?<![^\s=<>"'])([^\s=<>"']++)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'>]+))"""
+)
 QUOTE = r"""\\{0,3}["']|&quot;|&\#34;|&\#39;"""
 ASSIGNMENT = rf"(?:{QUOTE})?\]?\s{{0,8}}[:=]\s{{0,8}}"
 # Starting at a literal keeps the search of a large page quick; the name is then read backwards.

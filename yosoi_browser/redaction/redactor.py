@@ -204,7 +204,10 @@ class Redaction:
 
     def endpoint(self, url: str) -> str:
         """Scheme, host and path of a call, without any segment that looks like a token."""
-        parts = urlsplit(self.url(url))
+        try:
+            parts = urlsplit(self.url(url))
+        except ValueError:  # with no host to tell apart, no part is known to be safe
+            return REDACTED
         segments = [segment.partition(";")[0] for segment in parts.path.split("/")]
         kept = [
             REDACTED

@@ -1,6 +1,7 @@
 """HAR 1.2: ours, Chrome DevTools' and Playwright's. Names that start with `_` are extensions."""
 
 import base64
+import json
 import re
 import time
 from collections.abc import Callable
@@ -8,7 +9,7 @@ from datetime import UTC, datetime
 from typing import Any, Literal, TypeAlias
 from urllib.parse import parse_qsl, urldefrag, urlencode, urlsplit
 
-from pydantic import BaseModel, Field
+from pydantic import AliasChoices, BaseModel, Field, field_validator, model_validator
 
 from yosoi_browser.net.exchange import Exchange, SocketMessage
 from yosoi_browser.net.headers import HeaderPairs, header_value
@@ -22,31 +23,47 @@ TEXT_FRAME, BINARY_FRAME = 1, 2
 SCHEMES = ("http:", "https:", "ws:", "wss:")
 
 
-class _Pair(BaseModel):
+class _Lenient(BaseModel):
+    """Many tools write null for what they do not know."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, data: Any) -> Any:
+        return {k: v for k, v in data.items() if v is not None} if isinstance(data, dict) else data
+
+
+class _Pair(_Lenient):
     name: str
     value: str = ""
 
+    @field_validator("name", "value", mode="before")
+    @classmethod
+    def _as_text(cls, value: Any) -> str:
+        return value if isinstance(value, str) else json.dumps(value)
 
-class Content(BaseModel):
+
+class Content(_Lenient):
     """The body of a request or of a response."""
 
     size: int = 0
     mimeType: str | None = None
     text: str | None = None
-    encoding: str | None = None
+    encoding: str | None = Field(
+        default=None, validation_alias=AliasChoices("encoding", "_encoding")
+    )
     params: list[_Pair] = []
     file: str | None = Field(default=None, alias="_file")
     ending: str | None = Field(default=None, alias="_ending")
 
 
-class _HarRequest(BaseModel):
+class _HarRequest(_Lenient):
     method: str
     url: str
     headers: list[_Pair] = []
     postData: Content | None = None
 
 
-class _HarResponse(BaseModel):
+class _HarResponse(_Lenient):
     status: int
     statusText: str = ""
     headers: list[_Pair] = []
@@ -67,7 +84,7 @@ class _Event(BaseModel):
     data: str = ""
 
 
-class _HarEntry(BaseModel):
+class HarEntry(_Lenient):
     pageref: str | None = None
     startedDateTime: datetime | None = None
     request: _HarRequest
@@ -89,7 +106,7 @@ class _HarPage(BaseModel):
 
 class _Log(BaseModel):
     pages: list[_HarPage] = []
-    entries: list[_HarEntry]
+    entries: list[HarEntry]
 
 
 class Har(BaseModel):
@@ -183,9 +200,10 @@ def _entry(exchange: Exchange, started: str, store_body: StoreBody) -> dict[str,
         "timings": {"send": 0, "wait": 0, "receive": 0},
     }
     if request.body:
-        entry["request"]["postData"] = {"mimeType": request.content_type} | inline_body(
-            request.body
-        )
+        posted = {"mimeType": request.content_type} | inline_body(request.body)
+        if "encoding" in posted:  # HAR has it only for responses
+            posted["_encoding"] = posted.pop("encoding")
+        entry["request"]["postData"] = posted
     if exchange.state != "answered":
         entry["_state"] = exchange.state
     if exchange.messages:
@@ -196,11 +214,24 @@ def _entry(exchange: Exchange, started: str, store_body: StoreBody) -> dict[str,
 def _message_fields(headers: HeaderPairs, body: bytes) -> dict[str, Any]:
     return {
         "httpVersion": "HTTP/1.1",
-        "cookies": [],
+        "cookies": _listed(_cookies(headers)),
         "headers": _listed(headers),
         "headersSize": -1,
         "bodySize": len(body),
     }
+
+
+def _cookies(headers: HeaderPairs) -> HeaderPairs:
+    sent = [part for name, value in headers if name == "cookie" for part in value.split(";")]
+    issued = [value.partition(";")[0] for name, value in headers if name == "set-cookie"]
+    parts = (cookie.strip().partition("=") for cookie in (*sent, *issued))
+    return tuple((name, value) for name, equals, value in parts if equals)
+
+
+def check_entry(entry: HarEntry) -> None:
+    """Raises ValueError if a URL or an inline body of it cannot be read."""
+    urlsplit(entry.request.url).port  # noqa: B018
+    _exchange(entry, lambda _: b"")
 
 
 def _listed(pairs: HeaderPairs) -> list[dict[str, str]]:
@@ -218,7 +249,7 @@ def _frame(message: SocketMessage) -> dict[str, Any]:
     }
 
 
-def _exchange(entry: _HarEntry, read_file: ReadFile) -> Exchange:
+def _exchange(entry: HarEntry, read_file: ReadFile) -> Exchange:
     response, content, url = entry.response, entry.response.content, entry.request.url
     kind = "websocket" if url.startswith("ws") else (entry.kind or "other").lower()
     return Exchange(
@@ -257,9 +288,24 @@ def _mended(exchange: Exchange, response: _HarResponse) -> Exchange:
     exchange.headers = (*kept, *(pair for pair in added.items() if pair[1]))
     if "event-stream" in content_type and exchange.state == "answered":
         exchange.state = "streaming"
-    elif content.size > 0 and not exchange.body and exchange.status == 200:
-        exchange.state = "body_missing" if exchange.request.method != "HEAD" else "answered"
+    elif (
+        not exchange.body
+        and exchange.status in (200, 201, 203, 206)
+        and _had_a_body(exchange, content)
+    ):
+        exchange.state = "body_missing"
     return exchange
+
+
+def _had_a_body(exchange: Exchange, content: Content) -> bool:
+    """HAR leaves out the text that is not known, so only a stated zero means an empty body."""
+    if exchange.request.method in ("HEAD", "OPTIONS"):
+        return False
+    if content.size > 0:
+        return True
+    stated = content.size == 0 and "size" in content.model_fields_set
+    is_empty = stated or header_value(exchange.headers, "content-length") == "0"
+    return content.text is None and content.file is None and not is_empty
 
 
 def _with_cached_bodies(exchanges: list[Exchange]) -> list[Exchange]:

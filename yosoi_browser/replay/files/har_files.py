@@ -12,9 +12,20 @@ from pydantic import BaseModel, ValidationError
 
 from yosoi_browser.errors import StoredFileError
 from yosoi_browser.net.exchange import media_type
-from yosoi_browser.replay.files.har import FORMAT_VERSION, Content, Har, ReadFile, from_har
+from yosoi_browser.redaction.logs import get_logger
+from yosoi_browser.replay.files.har import (
+    FORMAT_VERSION,
+    Content,
+    Har,
+    HarEntry,
+    ReadFile,
+    check_entry,
+    from_har,
+)
 from yosoi_browser.replay.recording import PageRecording
 from yosoi_browser.store.files import check_version, write_atomic
+
+logger = get_logger(__name__)
 
 BODIES = "bodies"
 CURE = "restore it or record the page again"
@@ -51,9 +62,31 @@ def read_har(path: Path) -> list[PageRecording]:
 
 def parse_har(data: bytes, path: Path) -> Har:
     parsed = parse_json(data, path)
-    if isinstance(parsed.get("log"), dict):
-        check_version(parsed["log"].get("_version"), FORMAT_VERSION, path)
+    if isinstance(log := parsed.get("log"), dict):
+        check_version(log.get("_version"), FORMAT_VERSION, path)
+        # Damage to a recording of ours has to fail its check.
+        if "_version" not in log and isinstance(log.get("entries"), list):
+            log["entries"] = _usable_entries(log["entries"], path)
+            log["pages"] = log.get("pages") or []
     return validated(Har, parsed, path, "a HAR file")
+
+
+def _usable_entries(entries: list[Any], path: Path) -> list[Any]:
+    """If none is usable, all are left for the error to name the first fault."""
+    usable, odd = [], []
+    for number, data in enumerate(entries, 1):
+        try:
+            check_entry(entry := HarEntry.model_validate(data))
+        except (ValueError, OverflowError):
+            odd.append(number)
+        else:
+            usable.append(entry)
+    if usable and odd:
+        logger.warning(
+            "%s: %d of its %d entries cannot be read and are left out; the first is number %d",
+            *(path, len(odd), len(entries), odd[0]),
+        )
+    return usable or entries
 
 
 def store_body(folder: Path, body: bytes, content_type: str) -> dict[str, Any]:
@@ -118,7 +151,7 @@ def _recordings(har: Har, read_file: ReadFile, path: Path) -> list[PageRecording
         return from_har(har, read_file)
     except StoredFileError:
         raise
-    except ValueError as error:
+    except (ValueError, OverflowError) as error:
         raise StoredFileError(f"{path} has a damaged entry ({error}); {CURE}") from None
 
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from difflib import get_close_matches
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
@@ -26,10 +27,7 @@ class Library:
         redactor: Redactor | None = None,
     ) -> None:
         self.redactor = redactor or Redactor()
-        self._readers = {
-            (page_key(it.url, self.redactor) if it.url else "") + it.variant: read
-            for it, read in readers.items()
-        }
+        self._readers = {_key(it, self.redactor): read for it, read in readers.items()}
         self._read = lru_cache(PAGES_KEPT_IN_MEMORY)(lambda key: self._readers[key]())
 
     @classmethod
@@ -54,8 +52,11 @@ class Library:
                 f"{path} is neither a recorded session nor a HAR file; check the path,"
                 " or make one with `record URL --session DIR`"
             )
-        recordings = [recording for file in files for recording in read_har(file)]
-        return cls({item.request: partial(lambda known: known, item) for item in recordings})
+        recordings: dict[str, PageRecording] = {}
+        for item in (recording for file in files for recording in read_har(file)):
+            key = _key(item.request, Redactor())
+            recordings[key] = _joined(recordings[key], item) if key in recordings else item
+        return cls({it.request: partial(lambda known: known, it) for it in recordings.values()})
 
     def __iter__(self) -> Iterator[PageRecording]:
         return map(self._read, self._readers)
@@ -90,3 +91,14 @@ class Library:
             for address in {lookup_key(item.request.url) for item in self._read(key).exchanges}:
                 index[address].append(key)
         return index
+
+
+def _key(request: Request, redactor: Redactor) -> str:
+    return (page_key(request.url, redactor) if request.url else "") + request.variant
+
+
+def _joined(earlier: PageRecording, later: PageRecording) -> PageRecording:
+    """Two files that begin at one URL. Where both have an answer, the later file's serves."""
+    answered = {it.request.key for it in later.exchanges if it.state in ("answered", "streaming")}
+    others = [it for it in earlier.exchanges if it.request.key not in answered]
+    return replace(later, exchanges=[*later.exchanges, *others])

@@ -1,0 +1,45 @@
+import json
+
+import pytest
+
+import yosoi_browser as ys
+from yosoi_browser.browser.storage_state import read_storage_state
+
+NETSCAPE = "#HttpOnly_127.0.0.1\tFALSE\t/\tFALSE\t0\ttheme\tdark\n"
+COOKIE = {"domain": "127.0.0.1", "name": "theme", "value": "dark", "path": "/", "httpOnly": True}
+EXTENSION = COOKIE | {"hostOnly": True, "sameSite": "unspecified", "expirationDate": 4e9}
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize(
+    "text",
+    [f"# Netscape HTTP Cookie File\r\n\r\n{NETSCAPE}", json.dumps([EXTENSION | {"storeId": None}])],
+)
+async def test_the_browser_sends_exported_cookies(tmp_path, serve, text):
+    (tmp_path / "cookies").write_text(text)
+    site = serve({"/": "<h1>Hello</h1>"})
+    async with ys.Browser(storage_state=tmp_path / "cookies") as browser:
+        await browser.capture(site.url)
+    assert site.requests[0].headers["Cookie"] == "theme=dark"
+
+
+def test_the_scope_and_life_of_a_cookie_are_kept(tmp_path):
+    (tmp_path / "cookies").write_text(f"{NETSCAPE}a.test\tTRUE\t/x\tTRUE\t4000000000\tempty\n")
+    assert read_storage_state(tmp_path / "cookies")["cookies"] == [
+        COOKIE | {"secure": False, "expires": -1},
+        {"domain": ".a.test", "name": "empty", "value": "", "path": "/x"}
+        | {"httpOnly": False, "secure": True, "expires": 4e9},
+    ]
+
+
+def test_further_keys_of_an_origin_are_kept():
+    origin = {"origin": "https://a.test", "localStorage": [], "sessionStorage": []}
+    assert read_storage_state({"origins": [origin]})["origins"] == [origin]
+
+
+@pytest.mark.parametrize("text", ["sid=hunter2", "", '[{"value": "hunter2"}]'])
+def test_another_form_is_refused_with_the_forms_wanted(tmp_path, text):
+    (tmp_path / "cookies").write_text(text)
+    with pytest.raises(ys.InputError, match=r"cookies\.txt") as raised:
+        read_storage_state(tmp_path / "cookies")
+    assert "hunter2" not in str(raised.value)

@@ -11,6 +11,7 @@ from yosoi_browser.fingerprint import PageFingerprint
 from yosoi_browser.net.failed_calls import FailedCall
 from yosoi_browser.net.headers import header_pairs, header_value
 from yosoi_browser.outcomes import PageOutcome, StopReason, Tier
+from yosoi_browser.page.appearance import Marks, checked_marks, marks_in, with_texts_changed
 from yosoi_browser.page.ax import AxSnapshot
 from yosoi_browser.page.dom import Document
 from yosoi_browser.page.links import links_of
@@ -18,7 +19,7 @@ from yosoi_browser.redaction.redactor import Redaction, Redactor, redact_url
 
 FORMAT_VERSION = 1
 HREF = re.compile(r"href=(?:\"[^\"]*|'[^']*|[^\s>]*)")
-PARSED = ("document", "source", "fingerprint")
+PARSED = ("document", "source", "fingerprint", "appearance")
 STORED_TYPES: dict[str, type] = {
     "url": str,
     "final_url": str,
@@ -84,15 +85,31 @@ class PageCapture:
 
     @cached_property
     def document(self) -> Document:
-        return Document(self.html, self.final_url, header_value(self.headers, "content-type"))
+        return self._parsed(self.html, self.final_url, self.appearance)
 
     @cached_property
     def source(self) -> Document:
         """The page with its secrets. What is read from it passes `redaction` before it is shown."""
         original = vars(self).get("_original")
-        if original is None or original == (self.html, self.final_url):
-            return self.document
-        return Document(original[0], original[1], header_value(self.headers, "content-type"))
+        return self._parsed(*original) if original else self.document
+
+    @cached_property
+    def appearance(self) -> Marks | None:
+        """What the browser knew of the elements of `html`. None if no browser was asked."""
+        if not self.is_redacted:
+            return vars(self).get("_stored_appearance")
+        marks = marks_in(self.source.root)
+        return marks and with_texts_changed(marks, self.redaction.text)
+
+    def _parsed(self, html: str, url: str, marks: Marks | None) -> Document:
+        return Document(html, url, header_value(self.headers, "content-type"), marks)
+
+    def without_appearance(self) -> "PageCapture":
+        """The same page, to be read as saved HTML is."""
+        original = self.source.html, self.source.url, None
+        capture = object.__new__(PageCapture)
+        vars(capture).update(self.__getstate__(), _stored_appearance=None)
+        return capture.marked(_original=original) if self.is_redacted else capture
 
     @cached_property
     def redaction(self) -> Redaction:
@@ -124,9 +141,10 @@ class PageCapture:
     def redacted(self, redactor: Redactor) -> "PageCapture":
         """This capture without its secrets, and with itself as the `source`."""
         redaction = Redaction(redactor)
-        html, final_url = redaction.html(self.html), redaction.url(self.final_url)
+        plain = self.document.html
+        html, final_url = redaction.html(plain), redaction.url(self.final_url)
         links_changed = final_url != self.final_url or (
-            html != self.html and HREF.findall(html) != HREF.findall(self.html)
+            html != plain and HREF.findall(html) != HREF.findall(plain)
         )
         capture = replace(
             self,
@@ -139,10 +157,8 @@ class PageCapture:
             unscrubbed_url=None if final_url == self.final_url else self.final_url,
             unscrubbed_links=tuple(self.links) if links_changed else None,
         )
-        original = self.html, self.final_url
+        original = self.html, self.final_url, self.appearance
         vars(capture).update(_original=original, redaction=redaction, source=self.document)
-        if (html, final_url) == original:
-            vars(capture)["document"] = self.document  # one parse a page
         return capture
 
     def marked(self, **marks: Any) -> "PageCapture":
@@ -160,6 +176,7 @@ class PageCapture:
             "headers": None if self.headers is None else [list(pair) for pair in self.headers],
             "endpoints": None if self.endpoints is None else list(self.endpoints),
             "fingerprint": self.fingerprint.to_json(),
+            **({"appearance": [*map(list, self.appearance)]} if self.appearance else {}),
         }
 
     @classmethod
@@ -179,8 +196,9 @@ class PageCapture:
                 raise StoredFileError(f"this capture's {name} is damaged; capture the page again")
         values |= {name: data.get(name) for name in ("ax_snapshot", "headers", "endpoints")}
         try:
-            return cls(**values)
-        except (InputError, TypeError) as error:
+            marks = checked_marks(data.get("appearance") or ())
+            return cls(**values).marked(_stored_appearance=marks or None)
+        except (InputError, TypeError, ValueError) as error:
             raise StoredFileError(f"this capture is damaged ({error}); capture it again") from None
 
     def __getstate__(self) -> dict[str, Any]:

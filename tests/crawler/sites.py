@@ -111,3 +111,18 @@ def is_gone(process):
         return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return True
+
+
+TOKEN = "Zk8sPq2LmW7xV4nB9cRt"
+
+
+def kept_by_the_tab(request):
+    """Five items, for a tab that has been to a page with a query. Their sort keys are hidden."""
+    number = request.path.strip("/")
+    links = "".join(f"<a href=/{other}>More</a>" for other in range(1, 5))
+    shown = f"<h1 class=item>Item <span hidden>9</span>{number}</h1>{links}"
+    given = f'sessionStorage.access_token = "{TOKEN}";' if "?" in request.target else ""
+    return f"""<!doctype html><main></main><script>{given}
+        document.body.firstChild.innerHTML = sessionStorage.access_token ? "{shown}"
+            : "<form><input name=user><input type=password><button>Sign in</button></form>"
+        </script>"""

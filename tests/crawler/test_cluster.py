@@ -15,6 +15,7 @@ from tests.crawler.sites import (
     asked,
     catalogue,
     is_gone,
+    kept_by_the_tab,
     lines,
     run_command,
     start_command,
@@ -101,6 +102,13 @@ def test_spacing_login_state_and_recording(cluster, serve, tmp_path):
     assert min(b.at - a.at for a, b in itertools.pairwise(requests)) >= 0.3
     assert {request.headers["Cookie"] for request in requests} == {"session=abc123abc123"}
     assert len(list((tmp_path / "session").rglob("*.har"))) == 5
+
+
+def test_appearance_and_session_storage_reach_the_workers(cluster, serve, tmp_path):
+    start = f"{serve(kept_by_the_tab).url}/0?invited"
+    code, said = run_command(tmp_path, start, "--field", "title", "--out", "out", *cluster.flags)
+    assert code == 0, said
+    assert sorted(record["title"] for record in lines(tmp_path / "out/records.jsonl")) == titles(5)
 
 
 def test_a_killed_worker_and_a_killed_coordinator(cluster, serve, tmp_path):

@@ -2,8 +2,9 @@
 
 from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, runtime_checkable
 
+from yosoi_browser.browser.session_storage import SessionStorage
 from yosoi_browser.outcomes import Outcome
 
 if TYPE_CHECKING:
@@ -32,3 +33,10 @@ class NetworkTap(Protocol):
 
     def attach(self, context: "BrowserContext", url: str) -> AbstractAsyncContextManager[None]:
         """Entered before the page opens, and left after it has been captured."""
+
+
+@runtime_checkable
+class KeepsSessionStorage(Protocol):
+    """A tap that is told what its page starts with, which the context does not know."""
+
+    session_storage: SessionStorage

@@ -8,10 +8,12 @@ from typing import Any, Protocol
 from playwright.async_api import CDPSession, Error, Frame
 
 from yosoi_browser.browser import words
+from yosoi_browser.page.appearance import MARK_PREFIX
 from yosoi_browser.page.dom import FRAME_TAG
 from yosoi_browser.page.limits import MAX_CHARACTERS, MAX_DEPTH, MAX_ELEMENTS
 
-PARTS = "common growth timers waits images appearance consent settle serialize scroll main"
+PARTS = """common growth timers waits images figures unfinished consent settle serialize appearance
+    scroll main"""
 CONFIG = {
     "backgroundUrl": words.BACKGROUND_URL.pattern,
     "loadingText": words.LOADING_TEXT,
@@ -21,6 +23,7 @@ CONFIG = {
     "refusal": words.REFUSAL,
     "refusalButtons": ",".join(words.REFUSAL_BUTTONS.split()),
     "loadMore": words.LOAD_MORE,
+    "markPrefix": MARK_PREFIX,
     "frameTag": FRAME_TAG,
     "maxElements": MAX_ELEMENTS,
     "maxCharacters": MAX_CHARACTERS,

@@ -154,7 +154,7 @@ class Browser:
         self._images |= images
         async with self._slots:
             tab = await self._take_tab(fresh=tap is not None)
-            tab.veto, tab.lean = veto, lean
+            tab.veto, tab.lean, tab.session_storage = veto, lean, {}
             try:
                 async with tab.tapped(tap) if tap else contextlib.nullcontext():
                     yield tab

@@ -9,6 +9,7 @@ import anyio
 from yosoi_browser.browser.capture_request import CaptureRequest
 from yosoi_browser.browser.hooks import Ready
 from yosoi_browser.browser.options import BrowserOptions
+from yosoi_browser.browser.session_storage import session_storage_in
 from yosoi_browser.browser.storage_state import learn_secrets, read_storage_state
 from yosoi_browser.browser.waiting.wait_limits import FutileWaits
 from yosoi_browser.net.request import Request
@@ -39,6 +40,7 @@ class BrowserState:
         self._wait_for = _is_present(options.wait_for) if options.wait_for else None
         self._credentials: dict[str, str] = {}
         self.keep_storage(read_storage_state(options.storage_state))
+        self.session_storage = session_storage_in(self.storage)
         self._learn_secrets()
 
     def capture_request(self, request: Request, **wanted: Any) -> CaptureRequest:

@@ -13,6 +13,7 @@ from yosoi_browser.redaction.redactor import Redactor
 from yosoi_browser.store.files import read_json_object
 
 CURE = "save one with `yosoi-browser login URL`, or give a cookies.txt or a JSON list of cookies"
+AREAS = ("localStorage", "sessionStorage")
 
 
 def read_storage_state(source: Path | str | Mapping[str, Any] | None) -> dict[str, Any]:
@@ -30,7 +31,7 @@ def read_storage_state(source: Path | str | Mapping[str, Any] | None) -> dict[st
         and _all_have(cookies, "name", "value")
         and all(isinstance(cookie.get("url", cookie.get("domain")), str) for cookie in cookies)
         and _all_have(origins, "origin")
-        and all(_all_have(origin.get("localStorage", []), "name", "value") for origin in origins)
+        and all(_all_have(it.get(area, []), "name", "value") for it in origins for area in AREAS)
     )
     if not valid:
         raise InputError(f"{name} is not in the form of Playwright's storage state; {CURE}")
@@ -60,7 +61,7 @@ def learn_secrets(state: Mapping[str, Any], redactor: Redactor) -> None:
     for cookie in state["cookies"]:
         redactor.observe_cookie(cookie["name"], cookie["value"], private=True)
     for origin in state["origins"]:
-        for item in origin["localStorage"]:
+        for item in (item for area in AREAS for item in origin.get(area, ())):
             redactor.observe_places(places_in_stored_value(item["name"], item["value"]))
 
 

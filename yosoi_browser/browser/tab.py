@@ -12,12 +12,19 @@ from playwright.async_api import BrowserContext, Error, Page
 
 from yosoi_browser.browser.capture_request import CaptureRequest
 from yosoi_browser.browser.failures import GONE, crash_of, failure_of, is_from_playwright
-from yosoi_browser.browser.hooks import Hook, NetworkTap, Ready, Veto
+from yosoi_browser.browser.hooks import Hook, KeepsSessionStorage, NetworkTap, Ready, Veto
 from yosoi_browser.browser.interception.tab_rules import TabRules
 from yosoi_browser.browser.page_script import call, page_script
 from yosoi_browser.browser.process.session import Session, tidying
 from yosoi_browser.browser.reading.page_reader import PageFrozenError, PageReader
+from yosoi_browser.browser.session_storage import (
+    READ,
+    SessionStorage,
+    restoring_script,
+    with_session_storage,
+)
 from yosoi_browser.browser.state import BrowserState
+from yosoi_browser.browser.storage_state import learn_secrets
 from yosoi_browser.browser.window import Window
 from yosoi_browser.errors import BrowserCrashedError, CaptureError, InputError
 from yosoi_browser.net.request import Request, Step
@@ -38,6 +45,9 @@ class Tab:
         self.session = session
         self.veto: Veto | None = None
         self.lean = False
+        self.session_storage: SessionStorage = {}
+        """What pages start with, besides what the storage state holds."""
+        self._restored: SessionStorage = {}
         self.pages = 0
         self._url = ""
         self._page: Page | None = None
@@ -74,6 +84,8 @@ class Tab:
         page.on("close", self._gone)
         page.on("popup", _close_popup)
         await page.add_init_script(page_script(late=False, images=self.session.options.images))
+        if self._restored:
+            await page.add_init_script(restoring_script(self._restored))
         cdp = await page.context.new_cdp_session(page)
         self._reader = PageReader(page, cdp, self._state.redactor, self._state.futile)
         target = await cdp.send("Target.getTargetInfo")
@@ -140,6 +152,12 @@ class Tab:
         """A small JPEG of the page that is showing, if one can be had."""
         return await self._window.thumbnail()
 
+    async def read_session_storage(self) -> SessionStorage:
+        """That of the page that is showing."""
+        with anyio.move_on_after(LEAVING_SECONDS), contextlib.suppress(Error):
+            return dict(await self._reader.realm.evaluate(READ))
+        return {}
+
     async def stop_page(self) -> None:
         """Stop the page that is showing, and wipe what it would leave to the next."""
         if self._is_showing and self.usable and self._tap is None:
@@ -188,8 +206,11 @@ class Tab:
     async def _make_fresh(self, url: str) -> None:
         await self.stop_page()
         apart = url in self._state.frozen_together
-        if self._is_open and self.usable and not (self._tap or apart):
+        storage = {**self._state.session_storage, **self.session_storage}
+        if self._is_open and self.usable and not (self._tap or apart) and storage == self._restored:
             return
+        self._restored = storage
+        learn_secrets(with_session_storage({"cookies": []}, storage), self._state.redactor)
         await self._tapped.aclose()
         await self.close()
         if self._tap or apart:
@@ -198,6 +219,8 @@ class Tab:
             if self._tap:
                 settings |= self._tap.context_options(url)
             context = self._own_context = await self.session.new_context(**settings)
+            if isinstance(self._tap, KeepsSessionStorage):
+                self._tap.session_storage = storage
             if self._tap:
                 await self._tapped.enter_async_context(self._tap.attach(context, url))
         await self._open()

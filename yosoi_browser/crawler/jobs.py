@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeAlias
 
 from yosoi_browser.browser.hooks import Ready
 from yosoi_browser.browser.options import BrowserOptions
+from yosoi_browser.browser.session_storage import SessionStorage
 from yosoi_browser.crawler.politeness.robots import RobotsRules
 from yosoi_browser.extraction.results import Extraction
 from yosoi_browser.fingerprint import PageFingerprint
@@ -49,6 +50,8 @@ class PageJob:
     is_suspect: bool = False
     wants_thumbnail: bool = False
     wants_capture: bool = False
+    session_storage: SessionStorage | None = field(default=None, repr=False)
+    """What the start pages left. None for a start page, whose own is then sent back."""
 
     @property
     def url(self) -> str:
@@ -105,6 +108,7 @@ class FetchedPage:
     awaits_others: bool = False
     """It has not been read, since only other pages can show whether it is a notice."""
     thumbnail: bytes | None = None
+    session_storage: SessionStorage = field(default_factory=dict, repr=False)
     recording: "PageRecording | None" = None
 
     @property

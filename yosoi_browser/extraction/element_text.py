@@ -1,17 +1,20 @@
 """Where in a matched element a field's value stands."""
 
-import copy
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from yosoi_browser.contract.spec import FieldSpec
+from yosoi_browser.page.appearance import HIDDEN, hides, is_struck
 from yosoi_browser.page.dom import Element
-from yosoi_browser.page.text import squash, text_of
+from yosoi_browser.page.images import image_address, is_placeholder, lazy_address
+from yosoi_browser.page.text import squash, text_of, text_pieces
 from yosoi_browser.selectors.matching import Match
 
 URL_ATTRIBUTES = ("href", "data-src", "src", "content", "action", "data-href", "data-url")
 MACHINE_ATTRIBUTES = ("content", "value")
-STRUCK_TAGS = ("del", "s", "strike")
+WHOLE = re.compile(r"(?<![\d.,])\d+(?:[.,]\d{3})*\s*$")
+COUNTED_THING = re.compile(r"\s*(?:%|(?!each|per\b|euro?s?\b)[a-z]{4})")
 
 
 def spellings(field: FieldSpec, match: Match) -> Iterator[tuple[str, bool]]:
@@ -19,18 +22,24 @@ def spellings(field: FieldSpec, match: Match) -> Iterator[tuple[str, bool]]:
     element = match.element
     if element is None or not match.is_element:
         in_content = element is not None and element.get("content") == match.text
-        yield match.text, match.is_data or in_content
+        text = match.text
+        if element is not None and element.tag == "img" and field.yosoi_type == "url":
+            text = _instead_of_a_placeholder(element, text)
+        yield text, match.is_data or in_content
+    elif field.kind == "bool" and element.get("type") in ("checkbox", "radio"):
+        yield str(element.get("checked") is not None), True
     elif field.yosoi_type == "url":
         yield from _links(element, match.text)
     elif field.yosoi_type == "datetime" or field.kind in ("datetime", "date"):
         stamped = element.xpath("descendant-or-self::*[@datetime]")
         yield from _attributes(stamped[0] if len(stamped) == 1 else element, "datetime", "content")
         yield match.text, False
-        yield from _attributes(element, "title")
+        yield from _attributes(element, "title", "value")
     else:
         yield _price_text(element) if field.yosoi_type == "price" else match.text, False
         if not match.text:
             yield from _attributes(element, *MACHINE_ATTRIBUTES, "alt")
+            yield _spoken_text(element), False
         if field.yosoi_type == "rating":
             yield from ((text, False) for text, _ in _attributes(element, "aria-label", "title"))
             if classes := re.sub(r"\S*\d\S*", "", element.get("class", "")):
@@ -44,27 +53,46 @@ def _attributes(element: Element, *names: str) -> Iterator[tuple[str, bool]]:
 
 
 def _links(element: Element, text: str) -> Iterator[tuple[str, bool]]:
-    own = list(_attributes(element, *URL_ATTRIBUTES))
+    has_own = element.tag == "img" or any(_attributes(element, *URL_ATTRIBUTES))
     inner = element.xpath(".//a[@href]") or element.xpath(".//img") or element.xpath("ancestor::a")
-    if own or inner:
-        yield from own or _attributes(inner[0], *URL_ATTRIBUTES)
-    elif re.match(r"https?://|/", text):
-        yield text, False
+    holder = element if has_own else inner[0] if inner else None
+    if holder is None:
+        yield from [(text, False)] * bool(re.match(r"https?://|/", text))
+    elif holder.tag != "img":
+        yield from _attributes(holder, *URL_ATTRIBUTES)
+    elif address := image_address(holder):
+        yield address, True
+
+
+def _instead_of_a_placeholder(image: Element, text: str) -> str:
+    """A selector that names `src` gets that, unless it only stands in for the image."""
+    stands_in = text == image.get("src", "").strip() and lazy_address(image)
+    return (image_address(image) or "") if stands_in or is_placeholder(text) else text
 
 
 def _price_text(element: Element) -> str:
     """Without the struck-out price, and with a point before cents that are only set smaller."""
     if len(element) == 0:
         return text_of(element)
-    element = copy.deepcopy(element)
-    for node in list(element.iterdescendants()):
-        if node.tag in STRUCK_TAGS or "line-through" in node.get("style", ""):
-            node.clear(keep_tail=True)
-    pieces = [piece.strip() for piece in map(str, element.itertext()) if piece.strip()]
-    for index, piece in enumerate(pieces[1:], 1):
-        if re.fullmatch(r"\d\d", piece) and re.search(
-            r"(?<![\d.,])\d+(?:[.,]\d{3})*$", pieces[index - 1]
-        ):
-            pieces[index] = ("," if "." in pieces[index - 1] else ".") + piece
-            return squash(" ".join(pieces[:index]) + " ".join(pieces[index:]))
-    return text_of(element)
+    # Where the whole is struck out, that is the price that was asked for.
+    is_left_out = hides if is_struck(element) else lambda node: hides(node) or is_struck(node)
+    pieces = list(text_pieces(element, is_left_out))
+    filled = [index for index, piece in enumerate(pieces) if piece.strip()]
+    for whole, cents in pairwise(filled):
+        is_cents = re.fullmatch(r"\d\d", pieces[cents].strip()) and WHOLE.search(pieces[whole])
+        # `<b>$5</b> <b>12</b> sold`: set apart, and followed by a word that is no currency.
+        is_apart = (
+            pieces[whole][-1].isspace() or "".join(pieces[whole + 1 : cents + 1])[0].isspace()
+        )
+        if is_cents and not (is_apart and COUNTED_THING.match("".join(pieces[cents + 1 :]))):
+            point = "," if "." in pieces[whole] else "."
+            pieces[whole : cents + 1] = [
+                pieces[whole].rstrip() + point + pieces[cents].strip() + " "
+            ]
+            break
+    return squash("".join(pieces))
+
+
+def _spoken_text(element: Element) -> str:
+    """What a screen reader is told in place of a drawing, such as a row of stars."""
+    return squash("".join(text_pieces(element, lambda node: node.get(HIDDEN) == "none")))

@@ -10,6 +10,7 @@ from yosoi_browser.contract.numbers import machine_number
 from yosoi_browser.contract.spec import FieldSpec
 from yosoi_browser.errors import InvalidSelectorError
 from yosoi_browser.extraction.element_text import spellings
+from yosoi_browser.extraction.shown import shown_matches
 from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.selectors.embedded import json_ld
 from yosoi_browser.selectors.entry import SelectorEntry
@@ -39,6 +40,8 @@ def read_entry(
         return Reading(failure=str(error))
     if not matches:
         return Reading(failure=NO_MATCH)
+    if document.has_appearance:
+        matches = shown_matches(field, matches, scope)
     try:
         value, used = _value(document, field, matches)
         if field.check:

@@ -8,6 +8,7 @@ from yosoi_browser.contract.spec import FieldSpec
 from yosoi_browser.extraction.profile import count_doubt, profile_of, value_doubt
 from yosoi_browser.extraction.reading import Reading, read_entry
 from yosoi_browser.extraction.results import Attempt, FieldResult
+from yosoi_browser.extraction.shown import without_hidden_rows
 from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.selectors.entry import SelectorEntry, Slot
 from yosoi_browser.selectors.selector_set import Evidence, SelectorSet
@@ -91,6 +92,8 @@ def _check(
     slots = list(snapshot.slots())
     for index, (slot, entry) in enumerate(slots):
         readings = {scope: read_entry(document, field, entry, scope) for scope in scopes}
+        if len(scopes) > 1 and document.has_appearance:
+            readings = without_hidden_rows(readings)
         first = next(((s, r) for s, r in readings.items() if r.failure is None), None)
         failure = None if first else readings[scopes[0]].failure
         if first and drift and evidence.memory and not by_hand:

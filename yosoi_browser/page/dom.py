@@ -8,6 +8,7 @@ from typing import Any, TypeVar, cast
 from w3lib.encoding import html_body_declared_encoding, http_content_type_encoding
 
 from yosoi_browser.net.urls import join_url, with_query_in
+from yosoi_browser.page.appearance import SEEN, Marks, put_marks, without_marks
 from yosoi_browser.page.limits import MAX_CHARACTERS, MAX_DEPTH, MAX_ELEMENTS
 from yosoi_browser.page.markup import Element, parse_markup
 
@@ -26,12 +27,24 @@ RELATIVE_LINK = re.compile(r"[\w.][^:]*$")
 class Document:
     """One parse of a page. Treat `root` as read-only: many readers share it."""
 
-    def __init__(self, html: str, url: str = "", content_type: str | None = None) -> None:
-        self.html = html
+    def __init__(
+        self,
+        html: str,
+        url: str = "",
+        content_type: str | None = None,
+        appearance: Marks | None = None,
+    ) -> None:
         self.url = url
         self._content_type = content_type
         self.root: Element = parse_markup(html)
+        self.html = without_marks(html) if self.has_appearance else html
+        if appearance:
+            put_marks(self.root, appearance)
         self._derived: dict[object, Any] = {}
+
+    @property
+    def has_appearance(self) -> bool:
+        return self.root.get(SEEN) is not None
 
     def derived(self, build: Callable[["Document"], T]) -> T:
         """`build(self)`, computed once for this document."""

@@ -1,7 +1,10 @@
 """The text of an element as a reader would see it."""
 
+from collections.abc import Callable, Iterator
+
 from lxml import etree
 
+from yosoi_browser.page.appearance import AFTER, BEFORE, CHOSEN, hides
 from yosoi_browser.page.dom import Element
 
 NOT_TEXT = frozenset({"script", "style", "template", "noscript"})
@@ -18,11 +21,14 @@ def squash(text: str) -> str:
 
 
 def short_text_of(element: Element, longest: int) -> str | None:
-    """`text_of`, or None if that is longer. Most long texts are told without the slow walk."""
-    unseen = sum(len(raw_text_of(hidden)) for hidden in element.iterdescendants(*NOT_TEXT))
-    if len(squash(raw_text_of(element))) - unseen > longest:
-        return None
-    text = text_of(element)
+    """`text_of`, or None if that is longer. It stops reading as soon as that is clear."""
+    pieces, length = [], 0
+    for piece in text_pieces(element):
+        pieces.append(piece)
+        length += len(squash(piece))
+        if length > longest:
+            return None
+    text = squash("".join(pieces))
     return text if len(text) <= longest else None
 
 
@@ -34,19 +40,45 @@ def raw_text_of(element: Element) -> str:
 
 
 def text_of(element: Element) -> str:
-    """The text inside `element`, without scripts and styles, and with blocks kept apart."""
+    """What a reader sees inside `element`, with blocks kept apart.
+
+    Scripts, styles and hidden parts are left out. `element` itself is read even if it is hidden.
+    """
     if len(element) == 0:
-        return squash(element.text or "")
-    parts: list[str] = []
+        return squash(f"{element.get(BEFORE, '')}{element.text or ''}{element.get(AFTER, '')}")
+    return squash("".join(text_pieces(element)))
+
+
+def text_pieces(element: Element, skips: Callable[[Element], bool] = hides) -> Iterator[str]:
+    """The runs of text that `text_of` joins, without the parts that `skips` picks."""
     walk = etree.iterwalk(element, events=("start", "end"))
+    skipped = None
     for event, node in walk:
-        if node.tag in BLOCKS:
-            parts.append(" ")
-        if event == "end":
-            if node is not element and node.tail:
-                parts.append(node.tail)
-        elif node.tag in NOT_TEXT and node is not element:
+        if event == "start" and node is not element and (node.tag in NOT_TEXT or skips(node)):
+            skipped = node
             walk.skip_subtree()
-        elif node.text:
-            parts.append(node.text)
-    return squash("".join(parts))
+        if event == "end":
+            if node is not skipped and (after := node.get(AFTER)):
+                yield after
+            if node.tag in BLOCKS:
+                yield " "
+            if node is not element and node.tail:
+                yield node.tail
+        elif node is not skipped:
+            if node.tag in BLOCKS:
+                yield " "
+            if node.tag == "select" and (chosen := node.get(CHOSEN)) is not None:
+                walk.skip_subtree()
+                yield f" {chosen} "
+            elif text := node.get(BEFORE, "") + (node.text or ""):
+                yield text
+
+
+def text_node_of(owner: Element, previous: Element | None) -> str:
+    """The text that follows the child `previous`, or that opens `owner`, as it is shown."""
+    text = (owner.text if previous is None else previous.tail) or ""
+    if not text.strip():
+        return text
+    is_last = not len(owner) if previous is None else previous.getnext() is None
+    before = owner.get(BEFORE, "") if previous is None else ""
+    return before + text + (owner.get(AFTER, "") if is_last else "")

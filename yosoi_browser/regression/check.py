@@ -101,6 +101,7 @@ class SessionCheck:
     async def page(self, name: str, live_text: LiveText | None = None) -> PageReport:
         """With `live_text`, a replay also has to show that."""
         expected, reader = stored_page(self.folder, name, self._contract)
+        reader.appearance |= self.update
         try:
             if self.live:
                 return await self._load_live(name, expected, reader)

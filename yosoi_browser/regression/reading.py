@@ -31,7 +31,14 @@ class PageReading:
 
 
 class ExpectationReader:
-    def __init__(self, contract: type[Contract] | None, selector_set: SelectorSet | None) -> None:
+    def __init__(
+        self,
+        contract: type[Contract] | None,
+        selector_set: SelectorSet | None,
+        *,
+        appearance: bool = True,
+    ) -> None:
+        self.appearance = appearance
         self._selectors = None
         if contract and selector_set:
             # A contract rebuilt from its stored form may not have its original's fingerprint.
@@ -39,9 +46,13 @@ class ExpectationReader:
             self._selectors = CachedSelectors(contract, [selector_set.changed(fingerprints=owners)])
 
     def ready(self, page: PageCapture) -> bool:
-        return self._selectors is None or self._selectors.ready(page)
+        return self._selectors is None or self._selectors.ready(self._as_read(page))
+
+    def _as_read(self, page: PageCapture) -> PageCapture:
+        return page if self.appearance else page.without_appearance()
 
     def read(self, page: PageCapture, request: Request, recorded_at: datetime) -> PageReading:
+        page = self._as_read(page)
         values = Expected(
             url=request.url,
             request=request.to_json(),
@@ -49,6 +60,7 @@ class ExpectationReader:
             final_url=page.final_url,
             status=page.status,
             outcome=page.outcome,
+            appearance=self.appearance,
             fingerprint=page.fingerprint.to_json(),
         )
         if self._selectors is None:
@@ -99,4 +111,4 @@ def stored_page(
     validated(PageFingerprint, expected.fingerprint, path, "a page with a fingerprint")
     stored = expected.selector_set | {"snapshots": expected.selectors}
     selector_set = validated(SelectorSet, stored, path, "a page with selectors")
-    return expected, ExpectationReader(contract, selector_set)
+    return expected, ExpectationReader(contract, selector_set, appearance=expected.appearance)

@@ -164,8 +164,10 @@
   }
 
   try {
-    const items = localStorage.length ? [] : visit.storage[location.origin];
-    for (const { name, value } of items ?? []) localStorage.setItem(name, value);
+    for (const area of ["localStorage", "sessionStorage"]) {
+      const items = window[area].length ? [] : visit.storage[location.origin]?.[area];
+      for (const { name, value } of items ?? []) window[area].setItem(name, value);
+    }
   } catch {
     // A sandboxed frame has no storage.
   }

@@ -29,7 +29,7 @@ def _visit(recording: PageRecording) -> dict[str, Any]:
         "clock": round(environment.clock * 1000),
         "seed": environment.random_seed,
         "readings": environment.readings,
-        "storage": {item.get("origin"): item.get("localStorage") for item in origins},
+        "storage": {item.get("origin"): item for item in origins},
         "openStreams": sorted({url.partition("?")[0] for url in streams}),
     }
 

@@ -16,6 +16,7 @@ from playwright.async_api import Error as PlaywrightError
 
 from yosoi_browser.browser.interception.contexts import intercepting
 from yosoi_browser.browser.interception.paused import Command, PausedRequest
+from yosoi_browser.browser.session_storage import SessionStorage, with_session_storage
 from yosoi_browser.net.exchange import DATA_KINDS, Exchange, SocketMessage, media_type
 from yosoi_browser.net.headers import header_pairs, header_value
 from yosoi_browser.net.request import Request
@@ -64,6 +65,7 @@ class RecordingTap:
     def __init__(self, recorder: Recorder, request: Request | None) -> None:
         self._recorder, self._request = recorder, request
         self._traffic = _PageLog(Request(""))
+        self.session_storage: SessionStorage = {}
 
     def context_options(self, url: str) -> dict[str, Any]:
         return {}
@@ -71,7 +73,8 @@ class RecordingTap:
     @asynccontextmanager
     async def attach(self, context: BrowserContext, url: str) -> AsyncIterator[None]:
         traffic = self._traffic = _PageLog(self._request or Request(url))
-        traffic.page.environment.storage_state = dict(await context.storage_state())
+        state = with_session_storage(await context.storage_state(), self.session_storage)
+        traffic.page.environment.storage_state = state
         await context.expose_function(REPORT_BINDING, traffic.note_readings)
         await context.add_init_script(recording_script(traffic.page))
         context.on("page", traffic.watch)

@@ -12,6 +12,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import Any, TypeAlias
 
+from yosoi_browser.browser.storage_state import AREAS
 from yosoi_browser.net.exchange import (
     Exchange,
     SocketMessage,
@@ -119,7 +120,7 @@ def _edited_storage(state: dict[str, Any] | None, url: str, edit: Edit) -> dict[
         )
         cookie["value"] = edit(cookie["value"], places)
     for origin in (state or {}).get("origins", ()):
-        for item in origin["localStorage"]:
+        for item in (item for area in AREAS for item in origin.get(area, ())):
             item["value"] = edit(item["value"], places_in_stored_value(item["name"], item["value"]))
     return state
 

@@ -13,8 +13,9 @@ import regex
 from lxml import etree
 
 from yosoi_browser.errors import InvalidSelectorError
+from yosoi_browser.page.appearance import without_marks
 from yosoi_browser.page.dom import Document, Element
-from yosoi_browser.page.text import BLOCKS, squash, text_of
+from yosoi_browser.page.text import BLOCKS, squash, text_node_of, text_of
 from yosoi_browser.selectors.css_dialect import css_to_xpath
 from yosoi_browser.selectors.embedded import json_in
 from yosoi_browser.selectors.entry import SelectorEntry
@@ -140,9 +141,11 @@ def _nodes(result: Any, scope: Element | None) -> list[Match]:
             match = Match(text_of(node), node, is_element=True)
         else:
             owner = node.getparent() if hasattr(node, "getparent") else None
-            if owner is not None and node.is_tail:
-                owner = owner.getparent()
-            match = Match(squash(str(node)), owner)
+            text = str(node)
+            if owner is not None and not node.is_attribute:
+                owner, previous = (owner.getparent(), owner) if node.is_tail else (owner, None)
+                text = text_node_of(owner, previous)
+            match = Match(squash(text), owner)
         if scope is None or match.element is None or _is_inside(match.element, scope):
             matches.append(match)
     return matches
@@ -159,6 +162,7 @@ def _regex(value: str) -> Runner:
         markup = document.html
         if scope is not None:
             markup = etree.tostring(scope, encoding="unicode", method="html", with_tail=False)
+            markup = without_marks(markup) if document.has_appearance else markup
         return [
             Match(_plain(next((group for group in found.groups() if group is not None), found[0])))
             for found in pattern.finditer(markup, timeout=REGEX_SECONDS)

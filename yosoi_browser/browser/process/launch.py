@@ -41,7 +41,16 @@ LIST_FLAGS = {
         *("OptimizationHints", "NetworkTimeServiceQuerying", "AimEnabled", "PreconnectToSearch"),
     ],
     "--enable-blink-features": ["ComputedAccessibilityInfo"],
-    "--blink-settings": ["lazyLoadEnabled=false"],
+    "--blink-settings": [
+        "lazyLoadEnabled=false",
+        # A mouse. Without one, some sites serve their layout for touch screens.
+        *(
+            "primaryHoverType=2",
+            "availableHoverTypes=2",
+            "primaryPointerType=4",
+            "availablePointerTypes=4",
+        ),
+    ],
 }
 
 

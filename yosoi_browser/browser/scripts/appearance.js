@@ -1,74 +1,133 @@
-// Whether the page looks unfinished to a reader.
+// What only the browser knows of an element, as attributes that page/appearance.py reads.
+const MAX_MEASURED_TEXTS = 1500;
+const HAS_NO_LOOK = setOf("head title meta link base br wbr option optgroup source track template noscript");
+const FOLDING_CLASS = /(?:^|[\s_-])(?:tab-?(?:pane|panel|content)|collapse|accordion)/i;
+const ICON_FONT = /icon|awesome|glyph|symbol/i;
+const SAYS_SOMETHING = /[\p{L}\p{N}\p{Sc}%]/u;
+const STARTS_AS_A_NUMBER = /^\s*[\p{Sc}]?\s?\p{N}/u;
+const PRIVATE_FIELD = /password|cc-|one-time-code/i;
+const { getBoundingClientRect } = Element.prototype;
+const mark = (name, value = "") => ` ${CONFIG.markPrefix}${name}="${escaped(value, IN_ATTRIBUTE)}"`;
 
-const LOADING_TEXT = pattern(CONFIG.loadingText);
-const LOADING_WORD = pattern(CONFIG.loadingWord);
-const LOADING_CLASS = pattern(CONFIG.loadingClass);
-const DECLARED_BUSY = ['[aria-busy="true"]', '[role="progressbar"]:not([aria-valuenow])', "progress:not([value])"];
-const MAYBE_BUSY = /load|spin|skeleton|shimmer|placeholder|pulse/i;
-const LONGEST_PLACEHOLDER_TEXT = 60;
-const NOT_PROSE = "script, style, noscript, template, code, pre, textarea, option";
-
-function* textNodes() {
-  for (const root of liveRoots()) {
-    const walker = contentOf(root) && document.createTreeWalker(contentOf(root), NodeFilter.SHOW_TEXT);
-    while (walker?.nextNode()) yield walker.currentNode;
+// "none" for what nobody is meant to read, and "spoken" for what is left to screen readers.
+function howHidden(element, box, hasText) {
+  const isTiny = box.width <= 1 || box.height <= 1;
+  const isOutside = box.right + scrollX < -500 || box.bottom + scrollY < -500 || box.left + scrollX > 9000;
+  const isDrawn = checkVisibility.call(element, { visibilityProperty: true, opacityProperty: true });
+  if (isDrawn && !isTiny && !isOutside && !hasText) return null;
+  const style = styleOf(element);
+  if (!isDrawn) {
+    if (style.display === "none" || style.visibility !== "visible") return "none";
+    // Blocks wait like this to fade in as they are scrolled to, and so do the words of a heading.
+    const staysClear = style.transform === "none" && style.animationName === "none" && style.transitionDuration === "0s";
+    const isBlock = !style.display.startsWith("inline") && style.position !== "absolute";
+    if (style.opacity === "0" && staysClear && !isBlock) return "none";
+    if (!checkVisibility.call(element)) return null; // inside something folded, or `display: contents`
   }
+  if (/absolute|fixed/.test(style.position) && (isOutside || /^rect\([01]px, [01]px, [01]px, [01]px/.test(style.clip))) return "spoken";
+  if (hasText && (/^inset\((?:50|100)%/.test(style.clipPath) || parseFloat(style.textIndent) < -500)) return "spoken";
+  if (!isTiny) return null;
+  if (hasText && !firstElementOf.call(element) && (style.fontSize === "0px" || style.transform.startsWith("matrix(0, 0, 0, 0"))) return "none";
+  // With images off, a box that takes its size from one is flat too.
+  if (style.overflow === "visible" || style.display === "inline" || element.querySelector("img")) return null;
+  return box.width <= 1 && box.height <= 1 && style.position === "absolute" ? "spoken" : "none";
 }
 
-const namesOf = (element) => `${getAttribute.call(element, "class")} ${getAttribute.call(element, "id")}`;
-const suspects = { seenAt: -1, elements: [] };
-
-// A regular expression is several times faster here than `[class*=… i]` selectors are.
-function maybeBusy() {
-  if (suspects.seenAt !== changes.count) {
-    const named = queryAll("*").filter((element) => MAYBE_BUSY.test(namesOf(element)));
-    suspects.elements = [...new Set([...queryAll(...DECLARED_BUSY), ...named])];
-    suspects.seenAt = changes.count;
-  }
-  return suspects.elements;
+// A tab's panel or a section that a control opens. A reader can have it at a click.
+function isFolded(element, controlled) {
+  const attribute = (name) => getAttribute.call(element, name) ?? "";
+  if (/dialog|menu|listbox|tooltip/.test(attribute("role"))) return false;
+  return attribute("role") === "tabpanel" || attribute("hidden") === "until-found"
+    || FOLDING_CLASS.test(attribute("class")) || controlled().has(attribute("id"));
 }
 
-function placeholders() {
-  const found = maybeBusy().filter((element) => {
-    if (element.matches(DECLARED_BUSY.join())) return true;
-    const names = namesOf(element);
-    return LOADING_CLASS.test(names.replace(/([a-z])([A-Z])/g, "$1-$2"))
-      && !element.matches("img, picture, iframe, input, a, button, section[id]")
-      && !element.querySelector("a, button, input")
-      && (!wordsOf(element) || (wordsOf(element).length < LONGEST_PLACEHOLDER_TEXT && LOADING_WORD.test(element.textContent)));
-  });
-  if (LOADING_WORD.test(changes.text)) {
-    for (const node of textNodes()) {
-      const holder = node.length < 200 && LOADING_TEXT.test(node.data.trim()) && parentOf(node);
-      if (holder && !holder.closest(`${NOT_PROSE}, a`) && (holder === document.body || wordsOf(holder).length < LONGEST_PLACEHOLDER_TEXT)) found.push(holder);
+function controlledIds() {
+  const ids = queryAll("[aria-controls]").flatMap((control) => control.getAttribute("aria-controls").split(/\s+/));
+  const tabs = queryAll('[role="tab"][href^="#"], [class*="tab"] a[href^="#"]').map((tab) => tab.getAttribute("href").slice(1));
+  return new Set([...ids, ...tabs].filter(Boolean));
+}
+
+// The words of `::before` or `::after`. Null if it has no content, and "" if that is an ornament.
+function generatedText(element, side) {
+  const style = styleOf(element, `::${side}`);
+  const { content } = style;
+  if (content[0] !== '"' || content === '""') return null;
+  if (!/^(?:"(?:[^"\\]|\\.)*"\s*)+(?:\/.*)?$/s.test(content)) return ""; // a counter or an image
+  const text = content.match(/"(?:[^"\\]|\\.)*"|\/.*/gs).filter((part) => part[0] === '"').map((part) => part.slice(1, -1)).join("")
+    .replace(/\\(?:([0-9a-f]{1,6}) ?|(.))/gis, (_, code, plain) => plain ?? String.fromCodePoint(parseInt(code, 16)))
+    .replace(/\p{Co}/gu, "");
+  if (style.display === "none" || style.visibility !== "visible" || style.opacity === "0" || style.fontSize === "0px") return "";
+  const own = textOf.call(element);
+  if (ICON_FONT.test(style.fontFamily.split(",")[0]) || text.trim() === own.trim()) return "";
+  if (!SAYS_SOMETHING.test(text)) {
+    // A sign or a decimal mark belongs to its number. A dash that stands off is a bullet.
+    const standsOff = element.localName === "li" || parseFloat(style.marginRight) + parseFloat(style.paddingRight) > 4;
+    const fits = side === "before" ? /^[-+−–(.,]$/.test(text) && !standsOff : /^[-).,]$/.test(text) && (text === ")" || element.nextElementSibling?.localName === "sup");
+    return fits && STARTS_AS_A_NUMBER.test(own) ? text : "";
+  }
+  if (style.position === "absolute" && /\p{L}/u.test(text) && own.trim()) return ""; // a tooltip or a badge
+  const apart = style.display === "block" || (/\p{L}{2}/u.test(text) && parseFloat(side === "before" ? style.marginRight : style.marginLeft) > 0);
+  return !apart ? text : side === "before" ? `${text} ` : ` ${text}`;
+}
+
+function hasOwnText(element) {
+  if (!firstElementOf.call(element)) return /\S/.test(textOf.call(element));
+  for (let child = firstChildOf.call(element); child; child = nextSiblingOf.call(child)) {
+    if (typeOf.call(child) === 3 && /\S/.test(child.data)) return true;
+  }
+  return false;
+}
+
+class Appearance {
+  constructor() {
+    this.isHidden = false; // of the element last asked about
+    this.texts = 0;
+    this.kinds = new Map();
+    this.plainKinds = new Set();
+    this.controlled = () => (this.ids ??= controlledIds());
+  }
+
+  // Elements that have the same tags and attributes all the way up are of one kind.
+  kindOf(start, parentKind) {
+    const key = parentKind + start.replace(/ (?:href|src|alt|title)="[^"]*"/g, "").replace(/(?<= (?:id|data-[\w-]*id)="[^"\d]*)\d+/g, "");
+    return this.kinds.get(key) ?? this.kinds.set(key, this.kinds.size).get(key);
+  }
+
+  marks(element, tag, kind, index) {
+    this.isHidden = tag === "head";
+    if (HAS_NO_LOOK.has(tag)) return "";
+    if (tag === "img") return element.currentSrc && element.currentSrc !== element.src ? mark("image", element.currentSrc) : "";
+    const hasText = hasOwnText(element);
+    const box = getBoundingClientRect.call(element);
+    const hidden = tag === "body" ? null : howHidden(element, box, hasText);
+    if (hidden) {
+      this.isHidden = !isFolded(element, this.controlled);
+      if (this.isHidden) return mark("hidden", hidden);
     }
-  }
-  return found.filter(isShown);
-}
-
-function isInView(element) {
-  const box = element.getBoundingClientRect();
-  return box.bottom > 0 && box.right > 0 && box.top < innerHeight && box.left < innerWidth;
-}
-
-function isBlank() {
-  for (const node of textNodes()) {
-    const holder = node.data.trim() && parentOf(node);
-    if (holder && !holder.closest("script, style, noscript")) {
-      if (holder.checkVisibility() || styleOf(holder).display === "contents") return false;
+    let marks = hidden ? mark("folded") : "";
+    if (tag === "select") marks += mark("chosen", [...element.selectedOptions].map((option) => option.label).join(", "));
+    if (hasText) {
+      const style = styleOf(element);
+      if (style.webkitTextDecorationsInEffect.includes("line-through")) marks += mark("struck");
+      if (box.height && this.texts++ < MAX_MEASURED_TEXTS) {
+        marks += mark("text", `${Math.round(parseFloat(style.fontSize))} ${style.fontWeight} ${Math.round(box.left + scrollX)} ${Math.round(box.top + scrollY)}`);
+      }
     }
+    // Asking is slow, so once one of a kind has had neither, the others in its position are not asked.
+    const place = kind * 16 + Math.min(index, 15);
+    if (!this.plainKinds.has(place)) {
+      const [before, after] = [generatedText(element, "before"), generatedText(element, "after")];
+      if (before === null && after === null) this.plainKinds.add(place);
+      marks += (before ? mark("before", before) : "") + (after ? mark("after", after) : "");
+    }
+    return marks;
   }
-  return !queryAll("img, canvas, video, iframe, frame, input, embed, object").some(isShown);
 }
 
-// An empty container with a name is probably about to be filled.
-const isHollow = () => queryAll(":is(div, span, p, main, section, article, ul, ol, tbody, table, h1, h2):is([id], [class], main, ul, tbody, h1)")
-  .some((element) => !element.childElementCount && !shadowOf(element) && wordsOf(element).length < 2 && element.checkVisibility());
-
-// What shows that the page is not ready, as a name that is the same on its sister pages.
-function unfinishedSign() {
-  const all = placeholders();
-  const seen = all.find(isInView);
-  const name = seen && `${seen.localName}.${seen.getAttribute("class") ?? ""}`;
-  return { sign: name ?? (isBlank() ? "blank" : null), anyPlaceholder: all.length > 0 };
+// The attributes that say what a control holds now. Null takes one away.
+function formState(element, tag) {
+  if (tag === "option") return { selected: element.selected ? getAttribute.call(element, "selected") ?? "" : null };
+  if (tag !== "input" || /password|file|hidden/.test(element.type) || PRIVATE_FIELD.test(`${element.autocomplete} ${element.name} ${element.id}`)) return null;
+  if (/checkbox|radio/.test(element.type)) return { checked: element.checked ? getAttribute.call(element, "checked") ?? "" : null };
+  return element.value === element.defaultValue ? null : { value: element.value };
 }

@@ -4,7 +4,8 @@ const changes = { count: 0, measured: -1, elements: 0, peakElements: 0, peakText
 const SMALLEST_TEXT_GROWTH = 4; // a counter gains a digit now and then
 let wake = null;
 
-const observer = new MutationObserver(() => {
+const observer = new MutationObserver((records) => {
+  noteFigures(records);
   changes.count++;
   wake?.();
 });

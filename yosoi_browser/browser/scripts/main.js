@@ -14,6 +14,7 @@ function watch(view) {
   watchRequests(view);
   watchChannels(view);
   watchLocalWork(view);
+  if (view === window) watchIntersections(view);
   if (!CONFIG.images) watchImages(view);
 }
 

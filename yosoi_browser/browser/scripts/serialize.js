@@ -1,4 +1,5 @@
-// The flattened DOM as markup that page/markup.py rebuilds exactly, and its roles, in one pass.
+// The flattened DOM as markup that page/markup.py rebuilds exactly, with its roles and its
+// appearance, in one pass.
 
 const setOf = (words) => new Set(words.split(" "));
 const VOID_TAGS = setOf("area base br col embed hr img input link meta source track wbr");
@@ -21,9 +22,13 @@ const IN_ATTRIBUTE = /[&<>"\r]/;
 
 function startTag(element, tag) {
   let markup = "<" + tag;
+  const state = formState(element, tag);
   for (const name of getAttributeNames.call(element)) {
-    if (/^\{|["'<>/=\s]/.test(name)) continue;
-    markup += ` ${name}="${escaped(getAttribute.call(element, name) ?? "", IN_ATTRIBUTE)}"`;
+    if (/^\{|["'<>/=\s]/.test(name) || name.startsWith(CONFIG.markPrefix) || state?.[name] === null) continue;
+    markup += ` ${name}="${escaped(state?.[name] ?? getAttribute.call(element, name) ?? "", IN_ATTRIBUTE)}"`;
+  }
+  for (const name in state) {
+    if (typeof state[name] === "string" && getAttribute.call(element, name) === null) markup += ` ${name}="${escaped(state[name], IN_ATTRIBUTE)}"`;
   }
   return markup;
 }
@@ -53,6 +58,9 @@ class Serializer {
     this.seenRoles = roles === "distinct" ? new Set() : null;
     this.listsTexts = roles && !this.seenRoles;
     this.parentStart = "";
+    this.appearance = new Appearance();
+    this.kind = 0; // of the parent, or null inside something hidden
+    this.index = 0; // among its siblings
   }
 
   // `level` is the depth in the accessibility tree, or -1 where no roles are wanted.
@@ -94,7 +102,14 @@ class Serializer {
       this.html += `>${this.fitting(rawText(element, tag))}</${tag}>`;
       return;
     }
-    const { visible, parentStart } = this;
+    const { visible, parentStart, kind, index } = this;
+    if (kind !== null) {
+      this.kind = this.appearance.kindOf(start, kind);
+      this.html += this.appearance.marks(element, tag, this.kind, index);
+      // What is inside a drawing has no box of its own to judge by.
+      if (this.appearance.isHidden || tag === "svg" || tag === "math") this.kind = null;
+    }
+    this.index = 0;
     if (level >= 0) level = this.role(element, level, tagDecidesRole(tag, start, parentStart));
     this.parentStart = start;
     if (VOID_TAGS.has(tag) && !firstChildOf.call(element)) this.html += "/>";
@@ -105,6 +120,8 @@ class Serializer {
     }
     this.visible = visible;
     this.parentStart = parentStart;
+    this.kind = kind;
+    this.index = index + 1;
   }
 
   content(element, tag, depth, level) {
@@ -115,6 +132,7 @@ class Serializer {
       this.children(shadow, depth, level);
     } else if (assigned?.length) for (const node of assigned) this.node(node, depth, level);
     else if (tag === "iframe" || tag === "frame") this.frame(element, depth);
+    else if (tag === "textarea") this.text(element.value ?? "", level);
     else if (this.listsTexts || firstElementOf.call(element)) this.children(element, depth, level);
     else this.text(textOf.call(element), level); // touching no text node is quicker
   }
@@ -180,7 +198,7 @@ function snapshot({ roles, asFrame }) {
   foreignFrames.length = 0;
   if (asFrame) out.framed(document, 0);
   else if (root?.localName === "html") {
-    out.html = startTag(root, "html") + ">";
+    out.html = startTag(root, "html") + mark("seen") + ">";
     out.children(root, 1, canReadRoles ? 0 : -1);
     out.html += "</html>";
   } else {

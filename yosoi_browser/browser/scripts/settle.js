@@ -125,6 +125,11 @@ async function look({ ignored, mayHurry, wanting }) {
     if (LATE) return "quiet";
     judgeHurriedTimer();
     if (pretendImagesLoaded()) continue;
+    if (mayHurry && hurryCount()) {
+      repeating = true;
+      continue;
+    }
+    if (!mayHurry && figures.seen !== figures.changes) return "timers";
     const timer = timerToHurry(wanting);
     if (timer) {
       if (!mayHurry) return "timers";
@@ -137,7 +142,7 @@ async function look({ ignored, mayHurry, wanting }) {
     else if (turn.animations < 3 && finishAnimations()) Object.assign(turn, { drawn: -1, animations: turn.animations + 1 });
     else if (followRefresh()) await nextEvent(LONGEST_LOOK);
     else if (findInnerRoots() && realNow() - turn.begunAt < LONGEST_DELAY) await nextEvent(10);
-    else if (growths() && !refuseConsent()) return "quiet";
+    else if (growths() && !refuseConsent() && !(await wakeWhatWaits())) return "quiet";
   }
   return growths() && isTooLarge() ? "too_large" : "busy";
 }
@@ -181,7 +186,7 @@ async function settle(options) {
 // What was given up on before a click, a scroll or a move may matter again after it.
 function begin() {
   Object.assign(turn, { restless: 0, animations: 0, begunAt: realNow() });
-  frames.count = skew.date = images.rounds = 0;
+  frames.count = skew.date = images.rounds = figures.steps = figures.wakings = 0;
   seriesByKey.clear();
   answered.clear();
   requests.repeats.clear();

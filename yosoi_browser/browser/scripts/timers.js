@@ -11,7 +11,7 @@ const MAX_IDLE_FRAMES = 20;
 const timers = new Set();
 const seriesByKey = new Map();
 const skew = { clock: 0, date: 0 };
-const frames = { pending: new Set(), count: 0, growths: 0, stopped: false };
+const frames = { pending: new Set(), callbacks: new Map(), count: 0, growths: 0, stopped: false };
 let lastTimerRun = -Infinity;
 let hurried = null; // the last timer that was hurried, until its effects have been judged
 
@@ -60,17 +60,20 @@ function watchTimers(view) {
 
 function watchFrameCallbacks(view, request, cancel) {
   const counted = view === window; // a frame that is out of sight is never drawn
+  const cancelForReal = view[cancel]?.bind(view);
+  const forget = (id) => (frames.pending.delete(request + id), frames.callbacks.delete(request + id));
   intercept(view, request, (proceed, [callback, options]) => {
     if (typeof callback !== "function") return proceed();
     const run = (time) => {
-      frames.pending.delete(request + id);
+      if (counted) forget(id);
       if (!frames.stopped) callback(typeof time === "number" ? time + skew.clock : time);
     };
     const id = proceed([run, options]);
     if (counted) frames.pending.add(request + id);
+    if (counted && request === "requestAnimationFrame") frames.callbacks.set(request + id, { run: () => frames.callbacks.has(request + id) && (cancelForReal(id), run(realNow())) });
     return id;
   });
-  intercept(view, cancel, (proceed, [id]) => (counted && frames.pending.delete(request + id), proceed()));
+  intercept(view, cancel, (proceed, [id]) => (counted && forget(id), proceed()));
 }
 
 // Whether to let another frame be drawn for the page's own frame callbacks.

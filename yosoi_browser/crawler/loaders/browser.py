@@ -64,7 +64,10 @@ class BrowserLoader:
         tap = self._recorder.tap(job.request) if self._recorder else None
         lean = not self._reader.keeps_capture(job)
         async with self._browser.tab(tap=tap, veto=veto, lean=lean) as tab:
+            tab.session_storage = job.session_storage or {}
             captures = [await show(tab, self.showing.pop(tab, None))]
+            is_start = job.session_storage is None and captures[0].ok
+            session_storage = await tab.read_session_storage() if is_start else {}
             thumbnail = None
             if job.wants_thumbnail and captures[0].ok:
                 thumbnail = await self._photographer.picture(tab, captures[0])
@@ -81,6 +84,7 @@ class BrowserLoader:
         return dataclasses.replace(
             page,
             thumbnail=thumbnail,
+            session_storage=session_storage,
             links=(*page.links, next_url) if next_url else page.links,
             recording=await tap.recording() if tap else None,
         )

@@ -4,6 +4,7 @@ import dataclasses
 from collections.abc import Mapping
 from typing import Any
 
+from yosoi_browser.browser.session_storage import SessionStorage
 from yosoi_browser.crawler.extracting import Extractor
 from yosoi_browser.crawler.frontier.queue import Entry
 from yosoi_browser.crawler.jobs import FetchedPage, FetchMode, PageJob
@@ -26,6 +27,8 @@ class PageLoads:
     sampler: Sampler
     examples: Mapping[str, Any] | None = None
     """Of the next page, which then has to be visited alone."""
+    session_storage: SessionStorage = dataclasses.field(default_factory=dict, repr=False)
+    """Of each origin, as the first start page to set any left it."""
 
     async def rules_for(self, url: str) -> RobotsRules | Exchange:
         if self.state.options.ignore_robots:
@@ -40,7 +43,9 @@ class PageLoads:
         return await self.completed(entry, await self.fetch(entry, rules, "browser"))
 
     async def fetch(self, entry: Entry, rules: RobotsRules, mode: FetchMode) -> FetchedPage:
-        return await self.polite_fetcher.fetch(self._job(entry, rules, mode))
+        page = await self.polite_fetcher.fetch(self._job(entry, rules, mode))
+        self.session_storage = {**page.session_storage, **self.session_storage}
+        return page
 
     def _job(self, entry: Entry, rules: RobotsRules, mode: FetchMode) -> PageJob:
         options, host = self.state.options, self.pacer.host_of(entry.url)
@@ -54,6 +59,7 @@ class PageLoads:
             is_suspect=entry.family is not None,
             wants_thumbnail=mode == "browser" and self.sampler.wants_thumbnail(entry.url),
             wants_capture=bool(self.examples),
+            session_storage=None if entry.given else self.session_storage,
         )
 
     async def completed(self, entry: Entry, page: FetchedPage) -> FetchedPage:

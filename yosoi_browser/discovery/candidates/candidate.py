@@ -14,8 +14,10 @@ from yosoi_browser.discovery.candidates.labels import (
 )
 from yosoi_browser.discovery.candidates.text_index import TextIndex
 from yosoi_browser.discovery.vocabulary.words import word_list
+from yosoi_browser.page.appearance import MARK_PREFIX, hides
 from yosoi_browser.page.dom import Element
-from yosoi_browser.page.text import squash
+from yosoi_browser.page.images import image_address, is_placeholder
+from yosoi_browser.page.text import squash, text_node_of
 
 Form: TypeAlias = Literal["element", "text", "attribute", "data", "script", "group"]
 LONGEST_TEXT = 600
@@ -62,6 +64,12 @@ class Candidate:
         return bool(self.before or self.after)
 
     @property
+    def is_image(self) -> bool:
+        """Whether it is an image's real address, which is read from the element as a whole."""
+        image = self.element if self.attribute == "src" else None
+        return image is not None and image.tag == "img" and self.text == image_address(image)
+
+    @property
     def is_visible(self) -> bool:
         shown = self.form in ("element", "text", "group")
         return shown and self.element is not None and self.element.tag not in ("title", "meta")
@@ -106,10 +114,12 @@ def texts_in(text_index: TextIndex, scope: Element | None) -> Iterator[Candidate
         extent = text_index.extents[element]
         if not extent.length or element.tag in ("html", "head", "body"):
             continue
-        own = [(None, element.text), *((child, child.tail) for child in element)]
+        own = [(previous, text_node_of(element, previous)) for previous in (None, *element)]
         nodes = [(previous, text) for previous, text in own if text and not text.isspace()]
         wraps = not nodes and any(
-            child in text_index.extents and text_index.extents[child].length == extent.length
+            child in text_index.extents
+            and text_index.extents[child].length == extent.length
+            and not hides(child)
             for child in element
         )
         if extent.length <= LONGEST_TEXT * (1 if extent.blocks else 8) and not wraps:
@@ -147,6 +157,12 @@ def _labelled_values(line: Candidate, start: int, value: int, end: int) -> Itera
 
 def attributes_in(text_index: TextIndex, scope: Element | None) -> Iterator[Candidate]:
     for element in text_index.inside(scope):
-        for name, value in element.items():
-            if name not in UNTELLING_ATTRIBUTES and 0 < len(value) <= 2000 and value.strip():
+        pairs = element.items()
+        if element.tag == "img":  # its real address stands for all that lead to it
+            address = image_address(element) or ""
+            pairs = [(name, it) for name, it in pairs if it != address and not is_placeholder(it)]
+            pairs.append(("src", address))
+        for name, value in pairs:
+            is_telling = name not in UNTELLING_ATTRIBUTES and not name.startswith(MARK_PREFIX)
+            if is_telling and 0 < len(value) <= 2000 and value.strip():
                 yield Candidate("attribute", squash(value), element, attribute=name)

@@ -18,7 +18,6 @@ from yosoi_browser.discovery.vocabulary.names import NAMING_ATTRIBUTES, names_of
 from yosoi_browser.page.dom import Document, Element
 
 VALUE_ATTRIBUTES = {"meta": "content", "input": "value", "link": "href", "time": "datetime"}
-LINK_ATTRIBUTES = {"a": ("href",), "img": ("src", "data-src")}
 DATA_ATTRIBUTE_STANDING = 0.5
 LONGEST_LINE = 250
 SHOWN_INPUTS = ("text", "number", "email", "tel", "url", "date")
@@ -151,14 +150,10 @@ def _fits(context: FieldContext, candidate: Candidate) -> bool:
 
 
 def _links(context: FieldContext, pool: Pool) -> Iterator[Candidate]:
-    tag = "img" if context.has("picture") else "a"
     for candidate in pool.attributes:
         element = candidate.element
-        if (
-            element is not None
-            and element.tag == tag
-            and candidate.attribute in LINK_ATTRIBUTES[tag]
-        ):
+        is_link = element is not None and element.tag == "a" and candidate.attribute == "href"
+        if candidate.is_image if context.has("picture") else is_link:
             yield candidate
 
 

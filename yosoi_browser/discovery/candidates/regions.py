@@ -7,6 +7,7 @@ from lxml import etree
 from yosoi_browser.discovery.candidates.labels import HEADINGS
 from yosoi_browser.discovery.vocabulary.names import names_of
 from yosoi_browser.discovery.vocabulary.words import word_list, word_pattern
+from yosoi_browser.page.appearance import FOLDED, hides, is_struck
 from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.page.text import text_of
 
@@ -18,9 +19,6 @@ BY_TAG = {
     "select": "control",
     "button": "control",
     "textarea": "control",
-    "del": "struck",
-    "s": "struck",
-    "strike": "struck",
     "main": "main",
     "article": "main",
     "figcaption": "caption",
@@ -50,6 +48,7 @@ class Regions:
 
     def __init__(self, document: Document) -> None:
         self._root = document.root
+        self._guesses = not document.has_appearance
         self._known: dict[Element, frozenset[str]] = {}
         self._page_length: int | None = None
 
@@ -79,10 +78,11 @@ class Regions:
             own.discard("chrome")
         if names := LAYOUT.sub("", names_of(element)):
             own.update(region for region in BY_NAME if word_pattern(region).search(names))
-        style = element.get("style", "")
-        if "line-through" in style:
+        if is_struck(element):
             own.add("struck")
-        if _is_hidden(element, names, style):
+        if hides(element):
+            own |= {"hidden", "unshown"}
+        elif element.get(FOLDED) is not None or (self._guesses and _looks_hidden(element, names)):
             own.add("hidden")
         if len(element) > 1 and (headed := _headed_as(element)):
             own.add(headed)
@@ -112,7 +112,8 @@ def regions_of(document: Document, element: Element) -> frozenset[str]:
     return document.derived(Regions).of(element)
 
 
-def _is_hidden(element: Element, names: str, style: str) -> bool:
+def _looks_hidden(element: Element, names: str) -> bool:
+    style = element.get("style", "")
     return (
         element.get("hidden") is not None
         or bool(style and HIDDEN_STYLE.search(style))

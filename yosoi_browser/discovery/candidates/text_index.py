@@ -1,6 +1,7 @@
 """One pass over a page, so that every element's text and place can be had at once."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from urllib.parse import unquote
@@ -10,6 +11,7 @@ from lxml import etree
 from yosoi_browser.discovery.candidates.labels import LONGEST_LABEL
 from yosoi_browser.discovery.values import fold, letters_of
 from yosoi_browser.discovery.vocabulary.names import classes_of
+from yosoi_browser.page.appearance import AFTER, BEFORE, CHOSEN, hides, text_style
 from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.page.text import BLOCKS, NOT_TEXT, squash
 from yosoi_browser.selectors.matching import parts_of_row
@@ -28,6 +30,8 @@ class Extent:
     """How many text nodes come before it."""
     kind: int
     """The same for elements with the same tags and classes all the way up."""
+    pieces: list[str]
+    """What is hidden has a list of its own, and so is no part of the text around it."""
     last_piece: int = 0
     text_nodes: int = 0
     length: int = 0
@@ -43,7 +47,6 @@ class TextIndex:
         self.extents: dict[Element, Extent] = {}
         self.short_texts: list[tuple[int, str, Element]] = []
         """Text nodes that could be labels: the position, the text and an element beside it."""
-        self._pieces: list[str] = []
         self._texts: dict[Element, str] = {}
         self._kinds: dict[object, int] = {}
         self._position = 0
@@ -52,7 +55,7 @@ class TextIndex:
     def text(self, element: Element) -> str:
         if (text := self._texts.get(element)) is None:
             extent = self.extents[element]
-            text = squash("".join(self._pieces[extent.first_piece : extent.last_piece]))
+            text = squash("".join(extent.pieces[extent.first_piece : extent.last_piece]))
             self._texts[element] = text
         return text
 
@@ -65,6 +68,8 @@ class TextIndex:
         """`element`, then the ancestors that hold no other text."""
         chain, length = [element], self.extents[element].length
         for above in element.iterancestors():
+            if hides(chain[-1]):
+                break
             if chain[-1] is scope or self.extents[above].length != length or not length:
                 break
             if above.tag in ("body", "head"):
@@ -99,6 +104,15 @@ class TextIndex:
         )
 
     @cached_property
+    def font_sizes(self) -> tuple[int, int]:
+        """That of most of the text, and the largest. Zeros if the appearance is not known."""
+        lengths: Counter[int] = Counter()
+        for element in self.extents if self.document.has_appearance else ():
+            if style := text_style(element):
+                lengths[style.size] += len((element.text or "").strip()) or 1
+        return max(lengths, key=lengths.__getitem__, default=0), max(lengths, default=0)
+
+    @cached_property
     def has_one_h1(self) -> bool:
         return (
             sum(
@@ -130,7 +144,7 @@ class TextIndex:
         ).casefold()
 
     def _walk(self) -> None:
-        open_extents = [Extent(0, 0, 0)]
+        open_extents = [Extent(0, 0, 0, [])]
         walk = etree.iterwalk(self.document.root, events=("start", "end"))
         for event, element in walk:
             tag = element.tag
@@ -138,40 +152,57 @@ class TextIndex:
                 if tag in NOT_TEXT:
                     walk.skip_subtree()
                     continue
-                self._pieces.append(" " if tag in BLOCKS else "")
+                pieces = [] if _is_left_out(element) else open_extents[-1].pieces
+                pieces.append(" " if tag in BLOCKS else "")
                 kind = (
                     open_extents[-1].kind,
                     tag,
                     () if tag in ROW_TAGS else classes_of(element)[:1],
                 )
                 number = self._kinds.setdefault(kind, len(self._kinds) + 1)
-                self.extents[element] = Extent(len(self._pieces), self._position, number)
+                self.extents[element] = Extent(len(pieces), self._position, number, pieces)
                 open_extents.append(self.extents[element])
-                self._add(element.text, open_extents[-1], element)
+                self._add(element.get(BEFORE, "") + (element.text or ""), open_extents[-1], element)
                 continue
             if tag not in NOT_TEXT:
+                self._add_after(element.get(AFTER), open_extents[-1])
                 self._close(tag, open_extents.pop(), open_extents[-1])
             self._add(element.tail, open_extents[-1], element)
 
     def _add(self, text: str | None, extent: Extent, owner: Element) -> None:
         if text:
-            self._pieces.append(text)
+            extent.pieces.append(text)
             if length := len(" ".join(text.split())):
                 extent.length += length
                 if length <= LONGEST_LABEL:
                     self.short_texts.append((self._position, text, owner))
                 self._position += 1
 
+    def _add_after(self, text: str | None, extent: Extent) -> None:
+        """It goes on from the last text node, and is none of its own."""
+        if text:
+            extent.pieces.append(text)
+            extent.length += len(text.strip())
+
     def _close(self, tag: object, extent: Extent, outer: Extent) -> None:
-        extent.last_piece = len(self._pieces)
+        extent.last_piece = len(extent.pieces)
         extent.text_nodes = self._position - extent.position
         if tag == "a":
             extent.link_length = extent.length
+        outer.pieces.append(" " if tag in BLOCKS else "")
+        if extent.pieces is not outer.pieces:
+            return
         outer.length += extent.length
         outer.link_length += extent.link_length
         outer.blocks += extent.blocks or (tag in BLOCKS and extent.length > 0)
         outer.breaks += extent.breaks + (tag == "br" and outer.length > 0)
-        self._pieces.append(" " if tag in BLOCKS else "")
+
+
+def _is_left_out(element: Element) -> bool:
+    """Of the text around it: something hidden, or an option that is not the chosen one."""
+    if element.tag == "option" and element.get("selected") is None:
+        return any(above.get(CHOSEN) is not None for above in element.iterancestors("select"))
+    return hides(element)
 
 
 def text_index_of(document: Document) -> TextIndex:

@@ -22,6 +22,7 @@ from yosoi_browser.selectors.matching import Match
 SAME_SETTING = 0.4
 MOVED_INTO = {
     "struck": "it is now struck out",
+    "unshown": "it is now hidden",
     "related": "it is now among related items",
     "comments": "it is now among the comments",
     "breadcrumb": "it is now in the breadcrumbs",

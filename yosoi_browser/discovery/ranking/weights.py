@@ -5,6 +5,7 @@ from typing import TypeAlias
 
 from yosoi_browser.discovery.candidates.candidate import Candidate
 from yosoi_browser.discovery.features import (
+    appearance_signals,
     evidence_signals,
     memory_signals,
     place_signals,
@@ -47,6 +48,7 @@ EVIDENCE: Weights = {
     evidence_signals.linked: 2.0,
     evidence_signals.timestamped: 1.5,
     evidence_signals.heading: 3.2,
+    appearance_signals.largest_text: 3.2,
     evidence_signals.in_page_title: 3.0,
     evidence_signals.in_address: 2.5,
     evidence_signals.sentences: 3.0,
@@ -73,6 +75,9 @@ CONTEXT: Weights = {
     place_signals.in_chrome: -2.0,
     place_signals.about_something_else: -4.5,
     place_signals.hidden: -1.0,
+    appearance_signals.unshown: -2.0,
+    appearance_signals.prominent: 1.0,
+    appearance_signals.far_down: -0.7,
     place_signals.in_a_control: -2.0,
     place_signals.struck_out: -5.0,
     place_signals.look_alike: -3.0,

@@ -86,7 +86,9 @@ def _for_text(context: FieldContext, candidate: Candidate, element: Element) -> 
                 found += by_label(context, label, target)
             elif candidate.form == "text":
                 yield from by_label(context, label, None)
-    if candidate.form == "attribute":
+    if candidate.is_image and context.field.yosoi_type == "url":
+        yield from found
+    elif candidate.form == "attribute":
         yield from _to_attribute(candidate.attribute, element, found)
     else:
         yield from (

@@ -64,6 +64,8 @@ class Expected(BaseModel):
     final_url: str
     status: int
     outcome: str
+    appearance: bool = False
+    """Whether the records were read as the page is shown, and not from its HTML alone."""
     records: list[dict[str, Any]] = []
     verdicts: dict[str, str] = {}
     selectors: dict[str, Any] = {}

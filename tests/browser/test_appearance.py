@@ -1,0 +1,171 @@
+"""A page is read as a person sees it."""
+
+import json
+import pickle
+
+import pytest
+
+import yosoi_browser as ys
+from tests.browser.pages import page, texts
+
+pytestmark = pytest.mark.anyio
+
+FAR_DOWN = '<div style="height: 4000px"></div>'
+HIDINGS = [
+    "display: none",
+    "visibility: hidden",
+    "font-size: 0",
+    "opacity: 0",
+    "display: inline-block; width: 0; height: 0; overflow: hidden",
+    "position: absolute; width: 1px; height: 1px; overflow: hidden; clip: rect(0, 0, 0, 0)",
+    "position: absolute; clip-path: inset(50%)",
+    "position: absolute; left: -9999px",
+    "display: inline-block; transform: scale(0)",
+]
+
+
+@pytest.fixture
+def read(browser, serve, state):
+    """The values of `fields` in each record of a page, which must survive being saved."""
+
+    async def values(body, *fields, script="", **how):
+        capture = await browser.capture(serve({"/": page(script, body)}).url)
+        saved = ys.PageCapture.from_json(json.loads(json.dumps(capture.to_json())))
+        found = []
+        for number, copy in enumerate([capture, saved, pickle.loads(pickle.dumps(capture))]):
+            result = await ys.scrape(copy, list(fields), state_dir=f"{state}{number}", **how)
+            found.append([[v for k, v in it.items() if k[0] != "_"] for it in result.records])
+        assert found[0] == found[1] == found[2]
+        return found[0]
+
+    return values
+
+
+@pytest.mark.parametrize("style", HIDINGS)
+async def test_what_is_hidden_is_no_part_of_a_text(read, style):
+    body = f"<style>.key {{ {style} }}</style><p class=n><span class=key>1</span>912</p>"
+    assert await read(body, "shown=.n", "aimed=.key") == [["912", "1"]]
+
+
+async def test_of_two_messages_the_shown_one_is_read(read):
+    body = "<p class=stock hidden>In stock</p><p class=stock>Sold out</p>"
+    assert await read(body, "availability", "pinned=.stock") == [["Sold out", "Sold out"]]
+
+
+async def test_what_a_click_would_unfold_is_read(read):
+    body = """<div class=a><details><summary>Weight</summary><p>2 kg</p></details></div>
+        <div class=b><p>Colour</p><div role=tabpanel hidden>Green</div></div>"""
+    assert await read(body, "a=.a", "b=.b") == [["Weight 2 kg", "Colour Green"]]
+
+
+async def test_text_that_waits_to_fade_in_is_read(read):
+    style = "<style>.later { opacity: 0; transition: opacity 1s }</style>"
+    body = f"{style}<div class=a>{FAR_DOWN}<p class=later>Made of oak</p></div>"
+    assert await read(body, "a=.a") == [["Made of oak"]]
+
+
+async def test_hidden_rows_and_badges_are_left_out(read):
+    body = """<ul><li hidden><b>Template</b><i>Sale</i></li>
+        <li><b>Lamp</b><i>Sale</i></li><li><b>Desk</b><i hidden>Sale</i></li></ul>"""
+    rows = await read(body, "name=b", "badge?=i", root="li")
+    assert rows == [["Lamp", "Sale"], ["Desk", None]]
+
+
+async def test_rows_behind_show_more_are_kept(read):
+    body = "<ul><li><b>A</b></li><li hidden><b>B</b></li><li hidden><b>C</b></li></ul>"
+    assert await read(body, "name=b", root="li") == [["A"], ["B"], ["C"]]
+
+
+async def test_a_price_struck_out_by_a_style_sheet_is_not_the_price(read):
+    body = """<style>.x { text-decoration: line-through }</style>
+        <p class=both><span class=x>$40.00</span> <span class=y>$25.00</span></p>"""
+    assert await read(body, "price", "pinned:price=.both") == [[25.0, 25.0]]
+
+
+async def test_generated_text_is_text_and_an_icon_is_not(read):
+    body = r"""<style>.down::before { content: "-" } .unit::after { content: " kg" }
+        .icon::before { content: "\f07a" } .arrow::after { content: "\2192" }</style>
+        <p><span class=down>3.5</span></p><p class=unit>2</p><p class="icon arrow">Buy</p>"""
+    fields = ("change:float=.down", "node=.down::text", "weight=.unit", "button=.icon")
+    assert await read(body, *fields) == [[-3.5, "-3.5", "2 kg", "Buy"]]
+
+
+async def test_a_form_is_read_as_it_is_now(read):
+    body = """<input id=a value=1><input id=b type=checkbox value=Gift><textarea id=c>old</textarea>
+        <select id=d><option selected>Small<option>Large</select>"""
+    script = 'a.value = 7; b.checked = true; c.value = "new"; d.selectedIndex = 1'
+    fields = ("a=#a", "b=#b:checked::attr(value)", "c=#c", "d=#d", "e=option[selected]")
+    assert await read(body, *fields, script=script) == [["7", "Gift", "new", "Large", "Large"]]
+
+
+async def test_what_was_typed_as_a_password_is_not_captured(browser, serve):
+    script = 'a.value = b.value = ["hunter", "two"].join("")'
+    body = "<input id=a type=password><input id=b autocomplete=current-password>"
+    capture = await browser.capture(serve({"/": page(script, body)}).url)
+    assert "huntertwo" not in capture.source.html + json.dumps(capture.to_json())
+
+
+@pytest.mark.parametrize(
+    "image",
+    [
+        '<img src="data:image/gif;base64,R0lGOD" data-src="/real.jpg">',
+        '<img src="/blank.gif" data-lazy-src="/real.jpg">',
+        '<img src="/small.jpg" srcset="/real.jpg 1200w, /small.jpg 300w">',
+        '<picture><source srcset="/half.jpg 1x, /real.jpg 2x"><img src="/placeholder.png"></picture>',
+        f"""{FAR_DOWN}<img id=a src="/spacer.gif"><script>new IntersectionObserver(([it]) =>
+            it.isIntersecting && (a.src = "/real.jpg")).observe(a)</script>""",
+    ],
+    ids=["data-src", "data-lazy-src", "srcset", "picture", "script"],
+)
+async def test_an_image_is_its_real_address(read, image):
+    [[address]] = await read(image, "image:url=img")
+    assert address.endswith("/real.jpg")
+
+
+async def test_a_placeholder_is_no_image(read):
+    body = '<img src="data:image/gif;base64,R0lGOD">'
+    assert await read(body, "title=h1", "image:url?=img") == [["A page", None]]
+
+
+BY_FRAMES = """const count = (start => function step(now) {
+  const done = Math.min(1, (now - (start ??= now)) / 3000);
+  n.textContent = Math.round(4800 * (1 - (1 - done) ** 3));
+  if (done < 1) requestAnimationFrame(step);
+})(), go = () => requestAnimationFrame(count);"""
+BY_STEPS = """const go = () => { const timer = setInterval(() =>
+  (n.textContent = +n.textContent + 16) == 4800 && clearInterval(timer), 20) };"""
+WHEN_SEEN = """new IntersectionObserver(([it], watcher) =>
+  it.isIntersecting && (watcher.disconnect(), go())).observe(n)"""
+WHEN_SCROLLED = (
+    "onscroll = () => n.getBoundingClientRect().top < innerHeight && go(onscroll = null)"
+)
+
+
+@pytest.mark.parametrize("counting", [BY_FRAMES, BY_STEPS], ids=["frames", "steps"])
+@pytest.mark.parametrize("start", ["go()", WHEN_SEEN, WHEN_SCROLLED], ids=["now", "seen", "scroll"])
+async def test_a_figure_that_counts_up_is_read_at_its_end(browser, serve, counting, start):
+    body = f"{FAR_DOWN}<p><span id=n class=counter>0</span> customers</p>"
+    capture = await browser.capture(serve({"/": page(counting + start, body)}).url)
+    assert (texts(capture, "#n"), capture.partial) == (["4800"], False)
+
+
+async def test_the_browser_has_a_mouse(browser, serve):
+    script = 'show(matchMedia("(hover: hover) and (pointer: fine) and (any-hover: hover)").matches)'
+    capture = await browser.capture(serve({"/": page(script)}).url)
+    assert texts(capture, "#late") == ["true"]
+
+
+async def test_appearance_is_not_in_the_html_or_the_fingerprint(browser, serve, state):
+    body = '<p class=n yosoi-hidden="none"><span hidden>1</span>912</p>'
+    capture = await browser.capture(serve({"/": page("", body)}).url)
+    assert texts(capture, ".n") == ["912"]
+    assert "yosoi-hidden" not in capture.html
+    plain = capture.without_appearance()
+    assert texts(plain, ".n") == ["1912"]
+    assert plain.fingerprint == capture.fingerprint
+
+
+@pytest.mark.parametrize("marks", [[[1]], [["x", {}]], [[1, {"a b": ""}]], [[1, {"text": 3}]], 7])
+def test_a_damaged_appearance_is_said(marks):
+    with pytest.raises(ys.StoredFileError, match="damaged"):
+        ys.PageCapture.from_json({"url": "http://127.0.0.1/", "html": "<p>", "appearance": marks})

@@ -157,7 +157,7 @@ async def test_attaching_leaves_the_browser_running(running_browser, serve):
 
 
 async def test_signing_in_gives_the_state_when_the_window_closes(running_browser, serve):
-    script = "localStorage.who = 'Ada'; fetch('/done')"
+    script = "localStorage.who = sessionStorage.who = 'Ada'; setTimeout(fetch, 1500, '/done')"
     site = serve({"/": Reply(page(script), headers={"Set-Cookie": "sid=1"})})
 
     async def close_the_window():
@@ -175,7 +175,8 @@ async def test_signing_in_gives_the_state_when_the_window_closes(running_browser
         options = ys.BrowserOptions(cdp_url=running_browser, locale="en")
         state = await sign_in(site.url, options, lambda: tasks.start_soon(close_the_window))
     assert [cookie["name"] for cookie in state["cookies"]] == ["sid"]
-    assert state["origins"][0]["localStorage"] == [{"name": "who", "value": "Ada"}]
+    for area in ("localStorage", "sessionStorage"):
+        assert state["origins"][0][area] == [{"name": "who", "value": "Ada"}]
 
 
 async def test_planted_secrets_are_in_no_output(serve, caplog):

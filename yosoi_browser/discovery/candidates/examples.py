@@ -15,6 +15,7 @@ from yosoi_browser.discovery.field_context import FieldContext
 from yosoi_browser.discovery.ranking.scoring import is_machine_date, typed
 from yosoi_browser.discovery.values import agree, fold, identity, overlap
 
+TWO_NUMBERS = re.compile(r"\d\D+\d|\d{8}")
 MAX_PLACES = 40
 MAX_DATES_IN_WORDS = 6
 MAX_AROUND = 250
@@ -159,14 +160,11 @@ def _dates(context: FieldContext, candidates: list[Candidate], wanted: date) -> 
     day = re.compile(rf"(?<![\d:])0?{wanted.day}(?![\d:])")
     short = [c for c in candidates if len(c.text) <= 100]
     in_words = [
-        c
-        for c in short
-        if not is_machine_date(c)
-        and c.is_visible
-        and day.search(c.text)
-        and str(wanted.year)[2:] in c.text
+        c for c in short if c.is_visible and not is_machine_date(c) and TWO_NUMBERS.search(c.text)
     ]
-    in_words.sort(key=lambda candidate: len(candidate.text))
+    # Another calendar writes another year, or even another day, so these only rank the texts.
+    year = str(wanted.year)[2:]
+    in_words.sort(key=lambda c: (not day.search(c.text), year not in c.text, len(c.text)))
     values = {c: typed(context, c) for c in short if is_machine_date(c)}
     if not (isinstance(wanted, datetime) and wanted in values.values()):
         values |= {c: typed(context, c) for c in in_words[:MAX_DATES_IN_WORDS]}

@@ -37,7 +37,7 @@ STORED_TYPES: dict[str, type] = {
 class PageCapture:
     """What was seen at one URL. Only `url` and `html` are needed; evidence not had is `None`.
 
-    `outcome` is `ok`, `http_error`, `challenge`, `login_wall` or `not_html`. `stop_reason` says
+    `outcome` is `ok`, or why this is not the page that was asked for. `stop_reason` says
     why waiting ended, `partial` that more may have been coming, and `truncated` that the page
     is past a size limit. `ax_snapshot` becomes an `AxSnapshot` and `headers` name/value pairs.
 

@@ -149,6 +149,14 @@ async def test_a_figure_that_counts_up_is_read_at_its_end(browser, serve, counti
     assert (texts(capture, "#n"), capture.partial) == (["4800"], False)
 
 
+@pytest.mark.parametrize(("style", "outcome"), [("none", "ok"), ("block", "not_found")])
+async def test_only_a_notice_that_is_shown_counts(browser, serve, style, outcome):
+    html = f"""<!doctype html><style>.error {{ display: {style} }}</style><main></main><script>
+        document.body.firstChild.innerHTML = "<h1 class=error>Page not found</h1><p>Lamps</p>"
+        </script>"""
+    assert (await browser.capture(serve({"/": html}).url)).outcome == outcome
+
+
 async def test_the_browser_has_a_mouse(browser, serve):
     script = 'show(matchMedia("(hover: hover) and (pointer: fine) and (any-hover: hover)").matches)'
     capture = await browser.capture(serve({"/": page(script)}).url)

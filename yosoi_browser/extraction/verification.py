@@ -8,7 +8,7 @@ from yosoi_browser.contract.spec import FieldSpec
 from yosoi_browser.extraction.profile import count_doubt, profile_of, value_doubt
 from yosoi_browser.extraction.reading import Reading, read_entry
 from yosoi_browser.extraction.results import Attempt, FieldResult
-from yosoi_browser.extraction.shown import without_hidden_rows
+from yosoi_browser.extraction.shown import is_hidden_match
 from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.selectors.entry import SelectorEntry, Slot
 from yosoi_browser.selectors.selector_set import Evidence, SelectorSet
@@ -93,7 +93,7 @@ def _check(
     for index, (slot, entry) in enumerate(slots):
         readings = {scope: read_entry(document, field, entry, scope) for scope in scopes}
         if len(scopes) > 1 and document.has_appearance:
-            readings = without_hidden_rows(readings)
+            readings = _without_hidden_rows(readings)
         first = next(((s, r) for s, r in readings.items() if r.failure is None), None)
         failure = None if first else readings[scopes[0]].failure
         if first and drift and evidence.memory and not by_hand:
@@ -108,6 +108,15 @@ def _check(
     reason = "; ".join(f"{attempt.selector} {attempt.failure}" for attempt in attempts)
     result = FieldResult(verdict=CacheVerdict.STALE, reason=reason, attempts=tuple(attempts))
     return Check(field, result, {}, drifted=drifted)
+
+
+def _without_hidden_rows(readings: dict[Scope, Reading]) -> dict[Scope, Reading]:
+    """A badge that some rows show and others hide is absent from those that hide it."""
+    read = {row: reading.matches for row, reading in readings.items() if reading.matches}
+    hiding = [row for row in read if all(is_hidden_match(match, row) for match in read[row])]
+    if len(hiding) == len(read):
+        return readings
+    return readings | dict.fromkeys(hiding, Reading(failure="is hidden"))
 
 
 def _served(

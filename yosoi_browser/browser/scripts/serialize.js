@@ -132,7 +132,7 @@ class Serializer {
       this.children(shadow, depth, level);
     } else if (assigned?.length) for (const node of assigned) this.node(node, depth, level);
     else if (tag === "iframe" || tag === "frame") this.frame(element, depth);
-    else if (tag === "textarea") this.text(element.value ?? "", level);
+    else if (tag === "textarea" && element.value !== element.defaultValue) this.text(element.value ?? "", level);
     else if (this.listsTexts || firstElementOf.call(element)) this.children(element, depth, level);
     else this.text(textOf.call(element), level); // touching no text node is quicker
   }

@@ -1,6 +1,5 @@
 """What a page states for programs: JSON-LD, other embedded JSON, microdata and <meta> tags."""
 
-import html
 import json
 import re
 from collections.abc import Iterator
@@ -11,9 +10,9 @@ from yosoi_browser.discovery.candidates.candidate import Candidate
 from yosoi_browser.discovery.candidates.text_index import text_index_of
 from yosoi_browser.discovery.values import fold
 from yosoi_browser.page.dom import Document, Element
-from yosoi_browser.page.text import squash
 from yosoi_browser.selectors.embedded import embedded_json, json_ld
 from yosoi_browser.selectors.json_paths import SITE_FURNITURE
+from yosoi_browser.selectors.linked_data import plain_text
 from yosoi_browser.selectors.variants import names_a_variant
 
 # Keys whose contents still describe the page's subject, unlike those of `review` or `publisher`.
@@ -171,9 +170,7 @@ def _texts(value: Any) -> list[str]:
     if value is None:
         return []
     text = str(value).lower() if isinstance(value, bool) else str(value)
-    if "&" in text or "<" in text:
-        text = html.unescape(re.sub(r"</?[a-zA-Z][^<>]*>", "", html.unescape(text)))
-    return [text] if (text := squash(text)) else []
+    return [text] if (text := plain_text(text)) else []
 
 
 def _item_paths(item: dict[str, Any], path: Path, *, by_type: bool = False) -> tuple[str, ...]:

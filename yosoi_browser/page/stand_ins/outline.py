@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from lxml import etree
 
+from yosoi_browser.page.appearance import hides
 from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.page.stand_ins.words import ACCEPTANCE
 from yosoi_browser.page.text import NOT_TEXT, squash, text_of
@@ -73,7 +74,7 @@ def control_labels(box: Element) -> list[str]:
 
 
 def _is_no_content(node: Element) -> bool:
-    if node.tag in NOT_CONTENT or node.get("hidden") is not None:
+    if node.tag in NOT_CONTENT or node.get("hidden") is not None or hides(node):
         return True
     if node.tag == "header":
         return next(node.iterancestors("main", "article", "section"), None) is None

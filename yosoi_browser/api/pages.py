@@ -1,5 +1,6 @@
 """The pages that a use case is given: URLs, saved HTML files and captures."""
 
+import glob
 import os
 import re
 from collections.abc import Iterable, Sequence
@@ -31,7 +32,7 @@ def is_one_page(pages: Page | Iterable[Page]) -> bool:
 def page_sources(pages: Page | Iterable[Page]) -> list[PageSource]:
     """Each page as a URL, a path or a capture, all checked before any is loaded."""
     given: Any = [pages] if is_one_page(pages) else pages
-    sources = [*map(_source, given)]
+    sources = [_source(page) for argument in given for page in _expanded(argument)]
     if not sources:
         raise InputError("no page was given; give a URL, a saved file or --urls FILE")
     return sources
@@ -70,6 +71,13 @@ async def try_pages(
         for index, source in enumerate(sources):
             tasks.start_soon(load, index, source)
     return [loaded[index] for index in range(len(sources))]
+
+
+def _expanded(argument: object) -> Sequence[object]:
+    """The files that a pattern such as `*.html` names, since Windows' shells leave that to us."""
+    if isinstance(argument, str) and "*" in argument and FILE_NAME.fullmatch(argument):
+        return sorted(glob.glob(argument)) or [argument]  # noqa: PTH207
+    return [argument]
 
 
 def _source(argument: object) -> PageSource:

@@ -3,7 +3,6 @@
 import gc
 import importlib
 import logging
-import os
 import sys
 from typing import Annotated
 
@@ -11,6 +10,7 @@ import typer
 
 from yosoi_browser import __version__
 from yosoi_browser.cli.groups import expand_groups
+from yosoi_browser.cli.output.streams import guard_streams
 from yosoi_browser.cli.output.terminal import package_logger, say, show_logs
 from yosoi_browser.errors import YosoiError
 
@@ -67,11 +67,13 @@ def main() -> None:
     # walk all that is imported several times a second for them.
     gc.set_threshold(50_000)
     debug = "--debug" in sys.argv
+    guard_streams()
     show_logs()
     if debug:
         package_logger.setLevel(logging.DEBUG)
     try:
-        app(prog_name="yosoi-browser")
+        # On Windows, Typer would take the `*` of a pattern and the `%` of a URL for a shell's.
+        app(prog_name="yosoi-browser", windows_expand_args=False)
     except BaseException as raised:
         if isinstance(raised, SystemExit):
             raise
@@ -92,10 +94,6 @@ def _report(error: BaseException, *, debug: bool) -> int:
         return error.exit_code
     if isinstance(error, KeyboardInterrupt):
         return INTERRUPTED
-    if isinstance(error, BrokenPipeError):
-        # Python would complain again when it flushes stdout on the way out.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     if isinstance(error, YosoiError):
         say(f"error: {error}", logging.ERROR)
         return error.exit_code

@@ -89,11 +89,21 @@ async def start_browser(playwright: Playwright, options: BrowserOptions) -> tupl
     raise BrowserUnavailableError(f"the browser {found.path} did not start; {cure}")
 
 
-def browser_flags(options: BrowserOptions) -> list[str]:
+def given_flags(options: BrowserOptions) -> list[str]:
+    """The user's own flags, from the environment and from the options."""
+    text = os.environ.get(ARGS_VARIABLE, "")
+    words = shlex.shlex(text, posix=True)
+    words.whitespace_split, words.commenters = True, ""
+    if sys.platform == "win32":
+        words.escape = ""  # a backslash is part of a path there
     try:
-        given = [*shlex.split(os.environ.get(ARGS_VARIABLE, "")), *options.args]
+        return [*words, *options.args]
     except ValueError as error:
         raise InputError(f"{ARGS_VARIABLE} cannot be read ({error}); check its quotes") from None
+
+
+def browser_flags(options: BrowserOptions) -> list[str]:
+    given = given_flags(options)
     lists = {name: list(values) for name, values in LIST_FLAGS.items()}
     if not (options.images or options.headed):
         lists["--blink-settings"].append("imagesEnabled=false")

@@ -8,7 +8,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import typer
+
 from yosoi_browser.api.scrape import ScrapedPage
+from yosoi_browser.cli.output.streams import stdout_is_closed
 from yosoi_browser.cli.output.terminal import printable, say
 from yosoi_browser.contract.base import Contract
 from yosoi_browser.extraction.results import Extraction
@@ -58,6 +61,8 @@ def record_sink(
 def _write_line(record: Record) -> None:
     sys.stdout.buffer.write(json.dumps(record, ensure_ascii=False).encode(errors="replace") + b"\n")
     sys.stdout.buffer.flush()
+    if stdout_is_closed():  # the reader has all that it wants
+        raise typer.Exit
 
 
 def _show_table(records: list[Record]) -> None:

@@ -8,6 +8,7 @@ YosoiError                     exit code 1
 │   ├── StoredFileError        a stored file is broken, or from a newer version
 │   └── BrowserUnavailableError
 ├── CaptureError               one page could not be had; `.reason` is for counting
+│   ├── UnusableProxyError     only the browser can use it; in crawler/loaders/http_client.py
 │   └── BrowserCrashedError    not the page's fault as far as we know, so worth a retry
 ├── InvalidRecordError         also pydantic's ValidationError; in extraction/records.py
 ├── ModelError

@@ -28,3 +28,15 @@ def test_any_encoding_reads_as_its_utf8_form(text, encoding, declared):
 def test_the_header_outranks_the_meta_tag():
     html = f"<meta charset=latin1>{RUSSIAN}"
     assert decode_html(html.encode("koi8-r"), "text/html; charset=koi8-r") == html
+
+
+@pytest.mark.parametrize(
+    ("label", "data", "text"),
+    [
+        ("euc-jp", b"\xad\xa1\xc6\xfc\xfc\xe2\xb6\xb6", "①日髙橋"),
+        ("gb2312", b"\x80\x95\x32\x82\x36", "€𠀀"),
+        ("big5", b"\xa3\xe1", "€"),
+    ],
+)
+def test_a_label_covers_what_browsers_add_to_it(label, data, text):
+    assert decode_html(data, f"text/html; charset={label}") == text

@@ -74,8 +74,19 @@ class BrowserOptions:
             valid = parts.hostname and parts.port != 0
         except ValueError:
             valid = False
-        if not valid or parts.scheme not in ("http", "https", "socks4", "socks5"):
+        if not valid:
             raise InputError("the proxy is not a URL; write it like http://user:password@host:3128")
+        if parts.scheme == "socks5h":  # Chromium always lets a SOCKS5 proxy resolve the names
+            parts = parts._replace(scheme="socks5")
+        if parts.scheme not in ("http", "https", "socks4", "socks5"):
+            raise InputError(
+                f"the browser cannot use a {parts.scheme}:// proxy;"
+                " give an http://, https://, socks4:// or socks5:// one"
+            )
+        if parts.scheme.startswith("socks") and (parts.username or parts.password):
+            raise InputError(
+                "the browser cannot give a SOCKS proxy a password; use the proxy's http:// address"
+            )
         return parts
 
 

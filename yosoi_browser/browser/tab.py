@@ -45,6 +45,8 @@ class Tab:
         self.session = session
         self.veto: Veto | None = None
         self.lean = False
+        self.before_load: Hook | None = None
+        """Is given the page, which may be a new one, before it goes to a URL."""
         self.session_storage: SessionStorage = {}
         """What pages start with, besides what the storage state holds."""
         self._restored: SessionStorage = {}
@@ -171,6 +173,8 @@ class Tab:
 
     async def _load(self, wanted: CaptureRequest) -> PageCapture:
         await self._make_fresh(wanted.url)
+        if self.before_load:
+            await self.before_load(self.page)
         # Making room is not the page's time.
         timeout = self._state.options.timeout
         wanted = dataclasses.replace(wanted, deadline=anyio.current_time() + timeout)

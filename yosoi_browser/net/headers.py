@@ -1,4 +1,4 @@
-"""Response headers, in whichever form a library hands them over."""
+"""Headers, in whichever form a library hands them over."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -55,6 +55,18 @@ def cookie_names(pairs: HeaderPairs) -> frozenset[str]:
 def header_value(pairs: HeaderPairs | None, name: str) -> str | None:
     """The first value of the header `name`, which is given in lower case."""
     return next((value for key, value in pairs or () if key == name), None)
+
+
+def with_users_headers(own: Mapping[str, str], users: Mapping[str, str]) -> list[tuple[str, str]]:
+    """A request's headers, where the user's replace those of their name, and cookies likewise."""
+    merged = {name.lower(): (name, value) for name, value in own.items()}
+    for name, value in users.items():
+        if name.lower() == "cookie" and "cookie" in merged:
+            given = {cookie.partition("=")[0].strip() for cookie in value.split(";")}
+            kept = (c for c in merged["cookie"][1].split("; ") if c.partition("=")[0] not in given)
+            value = "; ".join(filter(None, (value.strip("; "), *kept)))
+        merged[name.lower()] = name, value.strip()
+    return list(merged.values())
 
 
 def _text(value: object) -> str:

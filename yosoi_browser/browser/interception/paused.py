@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
+from yosoi_browser.net.headers import with_users_headers
 from yosoi_browser.net.request import Request
 
 
@@ -42,8 +43,8 @@ class PausedRequest:
         """Go on, with further `headers`, and with the method and body of `sent_as`."""
         changes: dict[str, Any] = {}
         if headers:
-            pairs = (*self.event["request"]["headers"].items(), *headers.items())
-            changes["headers"] = _listed({pair[0].lower(): pair for pair in pairs}.values())
+            own = self.event["request"]["headers"]
+            changes["headers"] = _listed(with_users_headers(own, headers))
         if sent_as:
             changes |= {"method": sent_as.method, "postData": _encoded(sent_as.body)}
         return self._command("continueRequest", changes)

@@ -5,13 +5,16 @@ from collections.abc import Callable
 from yosoi_browser.browser.hooks import Veto
 from yosoi_browser.browser.reading.evidence import finished_capture
 from yosoi_browser.crawler.jobs import FetchedPage, PageJob
-from yosoi_browser.crawler.loaders.http_client import HttpClient
+from yosoi_browser.crawler.loaders.http_client import HttpClient, UnusableProxyError
 from yosoi_browser.crawler.loaders.page_reading import ReaderThread
 from yosoi_browser.net.exchange import Exchange
 from yosoi_browser.page.encoding import decode_html
 from yosoi_browser.page_capture import PageCapture
+from yosoi_browser.redaction.logs import get_logger
 from yosoi_browser.redaction.places import places_in_header
 from yosoi_browser.redaction.redactor import Redactor
+
+logger = get_logger(__name__)
 
 MAX_PAGE_BYTES = 10_000_000
 
@@ -19,11 +22,18 @@ MAX_PAGE_BYTES = 10_000_000
 class HttpLoader:
     def __init__(self, client: HttpClient, reader: ReaderThread, redactor: Redactor) -> None:
         self._client, self._reader, self._redactor = client, reader, redactor
+        self._has_warned = False
 
     async def load(
         self, job: PageJob, veto: Veto, left_the_host: Callable[[], None]
     ) -> FetchedPage:
-        exchange = await self._client.get(job.url, MAX_PAGE_BYTES, veto, html_only=True)
+        try:
+            exchange = await self._client.get(job.url, MAX_PAGE_BYTES, veto, html_only=True)
+        except UnusableProxyError as error:
+            if not self._has_warned:
+                self._has_warned = True
+                logger.warning("%s, so --fast loads pages in the browser", error)
+            raise
         if exchange.status < 400:  # otherwise the host may have to be paused before the next turn
             left_the_host()
         return await self._reader.run(

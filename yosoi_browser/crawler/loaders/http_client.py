@@ -12,9 +12,13 @@ import httpx
 
 from yosoi_browser.browser import Browser
 from yosoi_browser.browser.hooks import Veto
+from yosoi_browser.browser.process.launch import given_flags
 from yosoi_browser.crawler.loaders.tab_extras import add_cookies
 from yosoi_browser.errors import CaptureError
+from yosoi_browser.net.content_encoding import ACCEPT_ENCODING, unpacked
+from yosoi_browser.net.cookies import cookie_header, cookie_set_by
 from yosoi_browser.net.exchange import Exchange
+from yosoi_browser.net.headers import with_users_headers
 from yosoi_browser.net.request import Request
 from yosoi_browser.net.urls import is_loopback, join_url
 
@@ -22,12 +26,21 @@ MAX_REDIRECTS = 10
 # Asking the browser costs a tenth of a page. Only a tab left running changes its jar unannounced.
 JAR_LASTS_SECONDS = 0.25
 ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
+PROXY_FLAGS = frozenset({"--proxy-server", "--proxy-pac-url", "--proxy-auto-detect"})
+
+
+class UnusableProxyError(CaptureError):
+    """Only the browser can go through this proxy, and nothing may go round it."""
+
+    def __init__(self, proxy: str) -> None:
+        super().__init__(f"plain HTTP cannot go through {proxy}", "connection")
 
 
 class HttpClient:
     def __init__(self, browser: Browser) -> None:
         self._browser = browser
         self._clients: dict[tuple[bool, bool], httpx.AsyncClient] = {}
+        self._flags = {flag.partition("=")[0] for flag in given_flags(browser.options)}
         self._jar: list[Any] = []
         self._jar_asked_at = self._jar_changed_at = 0.0
 
@@ -47,33 +60,28 @@ class HttpClient:
                 return await self._follow(url, max_bytes, veto, html_only)
         except TimeoutError:
             raise CaptureError("the server did not answer in time", "timeout") from None
-        except (httpx.HTTPError, httpx.InvalidURL, ImportError) as error:  # SOCKS is an extra
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
             raise CaptureError(f"no answer ({type(error).__name__})", "connection") from None
 
     async def _follow(self, url: str, max_bytes: int, veto: Veto, html_only: bool) -> Exchange:
         for _ in range(MAX_REDIRECTS):
             if reason := await veto(url):
                 raise CaptureError(f"a redirect was not followed ({reason})", reason)
-            jar = [cookie for cookie in await self._cookies() if _applies(cookie, url)]
-            cookies = [(c["name"], c["value"]) for c in sorted(jar, key=lambda c: -len(c["path"]))]
-            headers = self._headers_for(url, cookies)
+            headers = self._headers_for(url, await self._cookies())
             async with self._client_for(url).stream("GET", url, headers=headers) as response:
-                await self._share_cookies(response, cookies)
+                await self._share_cookies(url, response)
                 if response.next_request is not None:
                     url = join_url(url, response.headers["location"])
                     continue
-                body = bytearray()
+                body, is_cut = b"", False
                 if not html_only or "html" in response.headers.get("content-type", ""):
-                    async for chunk in response.aiter_bytes():
-                        body += chunk
-                        if len(body) > max_bytes:
-                            break
+                    body, is_cut = await _read_body(response, max_bytes)
                 return Exchange(
                     Request(url, headers=tuple(headers.multi_items())),
                     status=response.status_code,
                     headers=tuple(response.headers.multi_items()),
-                    body=bytes(body),
-                    truncated=len(body) > max_bytes,
+                    body=body,
+                    truncated=is_cut,
                 )
         raise CaptureError("the redirects do not end", "too_many_redirects")
 
@@ -83,53 +91,67 @@ class HttpClient:
             self._jar, self._jar_asked_at = await self._browser.cookies(), now
         return self._jar
 
-    async def _share_cookies(self, response: httpx.Response, sent: list[tuple[str, str]]) -> None:
+    async def _share_cookies(self, url: str, response: httpx.Response) -> None:
         """A site that renews its session with every answer would otherwise log the browser out."""
-        if "set-cookie" not in response.headers:
-            return
-        renewed = [
-            {
-                "name": cookie.name,
-                "value": cookie.value or "",
-                "domain": cookie.domain if cookie.domain_specified else response.url.host,
-                "path": cookie.path,
-                "secure": cookie.secure,
-                "httpOnly": any(map(cookie.has_nonstandard_attr, ("HttpOnly", "httponly"))),
-                "expires": cookie.expires or -1,
-            }
-            for cookie in response.cookies.jar
-            if (cookie.name, cookie.value) not in sent
-        ]
-        if renewed:
-            await add_cookies(self._browser, renewed)
+        headers = response.headers.get_list("set-cookie")
+        cookies = [it for header in headers if (it := cookie_set_by(header, url, time.time()))]
+        if not all(any(_is_same(cookie, held) for held in self._jar) for cookie in cookies):
+            await add_cookies(self._browser, cookies)
             self.note_cookies_may_have_changed()
 
-    def _headers_for(self, url: str, cookies: list[tuple[str, str]]) -> httpx.Headers:
+    def _headers_for(self, url: str, jar: list[Any]) -> httpx.Headers:
         values = {
             "Accept": ACCEPT,
+            "Accept-Encoding": ACCEPT_ENCODING,
             "Accept-Language": self._browser.options.locale,
             "User-Agent": self._browser.user_agent,
-            "Cookie": "; ".join(f"{name}={value}" for name, value in cookies),
+            "Cookie": cookie_header(jar, url, time.time()),
         }
-        headers = httpx.Headers({name: text for name, text in values.items() if text}, "utf-8")
-        headers.update(self._browser.headers_for(url))
-        return headers
+        own = {name: text for name, text in values.items() if text}
+        pairs = with_users_headers(own, self._browser.headers_for(url))
+        return httpx.Headers([(name.encode(), value.encode()) for name, value in pairs])
 
     def _client_for(self, url: str) -> httpx.AsyncClient:
-        parts, proxy = urlsplit(url), self._browser.options.proxy
-        kind = is_secure, is_local = parts.scheme == "https", is_loopback(parts.hostname or "")
+        parts = urlsplit(url)
+        kind = parts.scheme == "https", is_loopback(parts.hostname or "")
         if kind not in self._clients:
-            unused_tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-            self._clients[kind] = httpx.AsyncClient(
-                proxy=proxy if not proxy or "://" in proxy else f"http://{proxy}",
-                # Loading the certificates takes as long as several pages do.
-                verify=_certificates() if is_secure or proxy else unused_tls,
-                trust_env=not is_local,
+            self._clients[kind] = self._new_client(*kind)
+        return self._clients[kind]
+
+    def _new_client(self, is_secure: bool, is_local: bool) -> httpx.AsyncClient:
+        proxy = self._browser.options.proxy_parts()
+        if proxy and proxy.scheme.startswith("socks"):
+            raise UnusableProxyError("a SOCKS proxy")
+        if self._flags & PROXY_FLAGS:
+            raise UnusableProxyError("a proxy that is given as a browser flag")
+        verify: ssl.SSLContext | bool = False
+        if "--ignore-certificate-errors" not in self._flags:
+            # Loading the certificates takes as long as several pages do.
+            verify = _certificates() if is_secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        try:
+            return httpx.AsyncClient(
+                proxy=proxy.geturl() if proxy else None,
+                verify=verify,
+                trust_env=not is_local and "--no-proxy-server" not in self._flags,
                 timeout=None,
                 # The browser's jar is the only one.
                 cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
             )
-        return self._clients[kind]
+        except (ValueError, ImportError):
+            raise UnusableProxyError("the proxy that the environment names") from None
+
+
+async def _read_body(response: httpx.Response, max_bytes: int) -> tuple[bytes, bool]:
+    """httpx would unpack each chunk whole, and a kilobyte can hold a gigabyte."""
+    raw = bytearray()
+    async for chunk in response.aiter_raw():
+        raw += chunk
+        if len(raw) > max_bytes:
+            break
+    try:
+        return unpacked(bytes(raw), response.headers.get("content-encoding", ""), max_bytes)
+    except ValueError as error:
+        raise CaptureError(f"the answer cannot be unpacked: {error}", "connection") from None
 
 
 @cache
@@ -137,11 +159,7 @@ def _certificates() -> ssl.SSLContext:
     return httpx.create_ssl_context()
 
 
-def _applies(cookie: Any, url: str) -> bool:
-    parts = urlsplit(url)
-    host, domain, folder = parts.hostname or "", cookie["domain"], cookie["path"].rstrip("/")
-    return (
-        (f".{host}".endswith(domain) if domain.startswith(".") else host == domain)
-        and f"{parts.path}/".startswith(f"{folder}/")
-        and (not cookie["secure"] or parts.scheme == "https" or is_loopback(host))
+def _is_same(cookie: dict[str, Any], held: dict[str, Any]) -> bool:
+    return abs(cookie["expires"] - held.get("expires", -1)) < 1 and all(
+        held.get(name) == value for name, value in cookie.items() if name != "expires"
     )

@@ -99,7 +99,7 @@ class Worker:
             # The browser may know a way that we do not: its flags, certificates or machine.
             async with self._browser.tab(veto=veto) as tab:
                 self._tabs.showing.pop(tab, None)
-                return await read_file(tab, Request(url))
+                return await read_file(tab, Request(url), max_bytes)
         except (CaptureError, InvalidUrlError) as error:
             return Exchange.failed(Request(url), *self._explained(error))
 

@@ -1,0 +1,49 @@
+"""Undoing an answer's Content-Encoding, without ever holding more than a limit."""
+
+import gzip
+import io
+import zlib
+
+ACCEPT_ENCODING = "gzip, deflate"
+# A browser takes any other word, such as `identity` or `utf-8`, for no packing at all.
+PACKINGS = frozenset({"gzip", "x-gzip", "deflate", "br", "zstd"})
+MAX_LAYERS = 4
+
+
+def unpacked(data: bytes, content_encoding: str, max_bytes: int) -> tuple[bytes, bool]:
+    """The body, and whether any layer of it was cut. Raises ValueError if it cannot be had."""
+    words = (word.strip() for word in content_encoding.lower().split(","))
+    layers = [word for word in words if word in PACKINGS]
+    if len(layers) > MAX_LAYERS:
+        raise ValueError(f"it is packed {len(layers)} times")
+    is_cut = len(data) > max_bytes
+    for layer in reversed(layers):
+        if not data:
+            break
+        if layer in ("br", "zstd"):
+            raise ValueError(f"it is packed with {layer}")
+        try:
+            data, has_ended = (_inflate if layer == "deflate" else _gunzip)(data, max_bytes + 1)
+        except (zlib.error, gzip.BadGzipFile):
+            raise ValueError(f"it is not valid {layer}") from None
+        is_cut = is_cut or len(data) > max_bytes
+        if not (has_ended or is_cut):
+            raise ValueError(f"its {layer} ends early")
+    return data[: max_bytes + 1], is_cut
+
+
+def _gunzip(data: bytes, limit: int) -> tuple[bytes, bool]:
+    body = io.BytesIO()
+    with gzip.GzipFile(fileobj=io.BytesIO(data)) as file:
+        try:
+            while chunk := file.read1(min(limit - body.tell(), 1 << 16)):
+                body.write(chunk)
+        except EOFError:
+            return body.getvalue(), False
+    return body.getvalue(), True
+
+
+def _inflate(data: bytes, limit: int) -> tuple[bytes, bool]:
+    has_wrapper = data[0] & 0x0F == zlib.DEFLATED and int.from_bytes(data[:2]) % 31 == 0
+    stream = zlib.decompressobj(zlib.MAX_WBITS if has_wrapper else -zlib.MAX_WBITS)
+    return stream.decompress(data, limit), stream.eof

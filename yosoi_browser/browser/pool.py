@@ -89,6 +89,10 @@ class Browser:
         """The user's headers, if `url`'s origin may have them."""
         return self._state.headers_for(url)
 
+    def learn_credentials(self, url: str) -> None:
+        """From now on, send the user and password in `url` with each request to its origin."""
+        self._state.request_for(url)
+
     async def cookies(self) -> list[Any]:
         """Every cookie, in Playwright's form. This does not start a browser."""
         if self._session and self._session.is_alive:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeAlias
 from yosoi_browser.browser.hooks import Ready
 from yosoi_browser.browser.options import BrowserOptions
 from yosoi_browser.browser.session_storage import SessionStorage
-from yosoi_browser.crawler.politeness.robots import RobotsRules
+from yosoi_browser.crawler.politeness.robots import RobotsRules, RulesByOrigin
 from yosoi_browser.extraction.results import Extraction
 from yosoi_browser.fingerprint import PageFingerprint
 from yosoi_browser.net.exchange import Exchange
@@ -36,6 +36,7 @@ class WorkerSettings:
     returns_captures: bool = False
     private_origins: frozenset[str] | None = None
     """The only private addresses that may be asked. None allows all."""
+    urls_with_credentials: tuple[str, ...] = field(default=(), repr=False)
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,8 @@ class PageJob:
     selectors: "CachedSelectors | None" = None
     robots: RobotsRules = field(default_factory=RobotsRules)
     """For redirects within the origin."""
+    robots_elsewhere: RulesByOrigin | None = None
+    """The page is stopped before it goes to any further origin. None lets it go anywhere."""
     next_clicks: int = 0
     click_delay: float = 0
     is_suspect: bool = False
@@ -82,6 +85,8 @@ class FetchedPage:
     tier: Tier = "browser"
     final_url: str | None = None
     landed_at: str | None = None
+    stopped_before: str | None = None
+    """A URL that it leads to, whose origin's robots.txt the job did not have. Not redacted."""
     retry_after: str | None = None
     is_throttled: bool = False
     """Whether the site answered one of the page's own calls with 429 or 503."""
@@ -130,5 +135,10 @@ class Fetcher(Protocol):
     async def fetch(self, job: PageJob, left_the_host: Callable[[], None]) -> FetchedPage:
         """May call `left_the_host` as soon as only parsing remains."""
 
-    async def download(self, url: str, max_bytes: int) -> Exchange:
-        """A file that is no page, such as robots.txt."""
+    async def download(
+        self, url: str, max_bytes: int, robots: RulesByOrigin | None = None
+    ) -> Exchange:
+        """A file that is no page, such as robots.txt.
+
+        If `robots` lack or disallow a redirect's target, that is the failed exchange's URL.
+        """

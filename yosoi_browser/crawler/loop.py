@@ -58,11 +58,11 @@ class CrawlLoop:
                 await self._wait()
         if options.sitemap:
             moved = self._state.database.recall("redirected_sites", [])
-            sitemaps = [url for url in self._urls if url.endswith((".xml", ".xml.gz"))]
             for origin in dict.fromkeys(map(origin_of, [*self._urls, *moved])):
-                given = [url for url in sitemaps if origin_of(url) == origin]
                 try:
-                    await seed_from_sitemaps(self._state, self._loads.polite_fetcher, origin, given)
+                    await seed_from_sitemaps(
+                        self._state, self._loads.polite_fetcher, origin, self._urls
+                    )
                 except HostAwayError:
                     continue
 

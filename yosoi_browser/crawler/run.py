@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self, TypeAlias
+from urllib.parse import urlsplit
 
 import anyio
 import anyio.to_thread
@@ -211,6 +212,7 @@ async def _worker_settings(
         scrub=tuple(options.scrub),
         returns_captures=bool(options.record or options.keep_captures or config.debug),
         private_origins=None if began_in_private else frozenset(origins),
+        urls_with_credentials=tuple(url for url in urls if urlsplit(url).username is not None),
     )
 
 

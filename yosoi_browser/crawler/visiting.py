@@ -13,6 +13,7 @@ from yosoi_browser.crawler.jobs import FetchedPage
 from yosoi_browser.crawler.login_watch import LoginWatch
 from yosoi_browser.crawler.policy.default import Commit, LoadPolicy, Work
 from yosoi_browser.crawler.policy.page_loads import PageLoads, has_moved
+from yosoi_browser.crawler.politeness.fetcher import refused_page
 from yosoi_browser.crawler.politeness.robots import RobotsRules
 from yosoi_browser.crawler.results import CrawledPage
 from yosoi_browser.crawler.storage.outputs import CAPTURES_FOLDER
@@ -20,7 +21,6 @@ from yosoi_browser.errors import CrawlError
 from yosoi_browser.net.exchange import Exchange
 from yosoi_browser.net.urls import canonical_url
 from yosoi_browser.redaction.logs import get_logger
-from yosoi_browser.redaction.redactor import redact_url
 from yosoi_browser.store.files import write_atomic
 
 if TYPE_CHECKING:
@@ -28,7 +28,6 @@ if TYPE_CHECKING:
 
 logger = get_logger(__name__)
 MAX_UNDECIDED = 20
-DISALLOWED = "robots.txt disallows it; --ignore-robots overrides that, if the site's owner agrees"
 
 
 class Visitor:
@@ -67,7 +66,7 @@ class Visitor:
         if isinstance(rules, RobotsRules) and rules.allows(entry.url):
             await self.policy.load(entry, rules)
         elif isinstance(rules, Exchange) or entry.given:
-            await self._commit(entry, _refused(entry.redacted or entry.url, rules))
+            await self._commit(entry, refused_page(entry.redacted or entry.url, rules))
         else:
             self.state.frontier.skip(entry, "robots")
 
@@ -111,16 +110,3 @@ class Visitor:
             await anyio.to_thread.run_sync(
                 lambda: write_atomic(path, json.dumps(capture.to_json()))
             )
-
-
-def _refused(url: str, rules: RobotsRules | Exchange) -> FetchedPage:
-    shown = redact_url(url)
-    if isinstance(rules, RobotsRules):
-        return FetchedPage(shown, "robots", DISALLOWED)
-    if not rules.status:
-        return FetchedPage(shown, rules.outcome, rules.reason)
-    reason = (
-        f"robots.txt answered {rules.status}, which forbids the whole site for now;"
-        " try later, or use --ignore-robots"
-    )
-    return FetchedPage(shown, "robots_unreachable", reason)

@@ -8,6 +8,9 @@ from yosoi_browser.errors import InputError
 
 HeaderPairs: TypeAlias = tuple[tuple[str, str], ...]
 
+PRODUCT_TOKEN = "yosoi-browser"
+"""Our name in the User-Agent header, and so in a robots.txt."""
+
 # Libraries join cookies with a newline or a comma; the comma of an `Expires` date has no `=` next.
 NEXT_COOKIE = re.compile(r"\n|,(?=\s*[^\s;,=]+=)")
 

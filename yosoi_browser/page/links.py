@@ -4,11 +4,14 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from yosoi_browser.net.urls import canonical_url, is_hash_route
+from yosoi_browser.net.headers import HeaderPairs
+from yosoi_browser.net.urls import canonical_url, is_hash_route, join_url
 from yosoi_browser.page.dom import FRAME_TAG, Document
 
 LINK_TAGS = ("a", "area", "link")
 WEB_ADDRESS = re.compile(r"https?://(?:[^/?#\[\]]+|\[[0-9a-f:.]+\](?::\d*)?)(?:[/?#]|$)", re.I)
+HEADER_LINK = re.compile(r'<([^<>]*)>((?:"[^"]*"|[^<",])*)')
+PARAMETER = re.compile(r';\s*([\w*-]+)\s*=\s*("[^"]*"|[^;\s]*)')
 
 _canonical = lru_cache(maxsize=4096)(canonical_url)
 
@@ -21,7 +24,7 @@ def links_of(document: Document, *, with_anchors: bool = True) -> list[str]:
     framed = {link for frame in document.root.iter(FRAME_TAG) for link in frame.iter(*LINK_TAGS)}
     for element in document.root.iter(*LINK_TAGS):
         href = element.get("href") or element.get("xlink:href")
-        if href and (element.tag != "link" or element.get("rel") in ("next", "prev")):
+        if href and (element.tag != "link" or _turns_the_page(element.get("rel", ""))):
             if "#" in href and not with_anchors and not is_hash_route(href.partition("#")[2]):
                 href = href.partition("#")[0]
             if element in framed:
@@ -30,6 +33,23 @@ def links_of(document: Document, *, with_anchors: bool = True) -> list[str]:
                 resolved.add(href)
                 links[document.absolute(href)] = None
     return [link for link in links if WEB_ADDRESS.match(link)]
+
+
+def links_in_headers(headers: HeaderPairs | None, base: str) -> list[str]:
+    """The next and previous pages that `Link` headers name (RFC 8288)."""
+    links = (
+        join_url(base, target)
+        for name, value in headers or ()
+        if name == "link"
+        for target, parameters in HEADER_LINK.findall(value)
+        for key, words in PARAMETER.findall(parameters)
+        if key.lower() == "rel" and _turns_the_page(words.strip('"'))
+    )
+    return [link for link in links if WEB_ADDRESS.match(link)]
+
+
+def _turns_the_page(rel: str) -> bool:
+    return not {"next", "prev", "previous"}.isdisjoint(rel.lower().split())
 
 
 def canonical_links(links: Iterable[str]) -> list[str]:

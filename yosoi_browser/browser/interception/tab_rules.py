@@ -7,6 +7,7 @@ from playwright.async_api import CDPSession
 from yosoi_browser.browser.hooks import Veto
 from yosoi_browser.browser.interception.interceptor import RequestInterceptor
 from yosoi_browser.browser.interception.paused import Command, PausedRequest
+from yosoi_browser.browser.interception.vetoes import SplitVeto
 from yosoi_browser.net.request import FORM_TYPE, Request
 from yosoi_browser.net.urls import origin_of
 from yosoi_browser.outcomes import Outcome
@@ -36,7 +37,10 @@ class TabRules:
         request = paused.request
         is_document = request.kind == "document"
         is_main = is_document and paused.frame_id == self._main_frame_id
-        if is_document and self._veto and (reason := await self._veto(request.url)):
+        veto = self._veto
+        if isinstance(veto, SplitVeto) and not is_main:
+            veto = veto.for_frames
+        if is_document and veto and (reason := await veto(request.url)):
             self.refusal = reason if is_main else self.refusal
             return paused.fail("Aborted")
         headers = self._headers.get(origin_of(request.url), {})

@@ -13,6 +13,7 @@ from yosoi_browser.browser.options import BrowserOptions
 from yosoi_browser.browser.process.driver import start_driver
 from yosoi_browser.browser.process.launch import start_browser
 from yosoi_browser.errors import BrowserCrashedError, InputError
+from yosoi_browser.net.headers import PRODUCT_TOKEN
 from yosoi_browser.redaction.logs import get_logger
 
 logger = get_logger(__name__)
@@ -60,20 +61,24 @@ class Session:
         options = self.options
         self.browser, self.sandboxed = await start_browser(self._playwright, options)
         self.browser.on("disconnected", lambda _: self.mark_dead())
+        cdp = self._cdp = await self.browser.new_browser_cdp_session()
+        own = (await cdp.send("Browser.getVersion"))["userAgent"]
+        self.user_agent = options.user_agent or f"{own} {PRODUCT_TOKEN}"
         # The point of attaching is usually the profile that is signed in there.
         wants_own = options.storage_state or options.user_agent or options.locale
         if options.cdp_url and self.browser.contexts and not wants_own:
             self.context = self.browser.contexts[0]
         else:
             self.context = await self.new_context(storage_state=state)
-        cdp = self._cdp = await self.browser.new_browser_cdp_session()
-        self.user_agent = options.user_agent or (await cdp.send("Browser.getVersion"))["userAgent"]
 
     async def new_context(self, **overrides: Any) -> BrowserContext:
         width, height = self.options.viewport
         settings: dict[str, Any] = {
             "viewport": {"width": width, "height": height},
             "user_agent": self.options.user_agent,
+            # Only the header gets our name. Scripts may put `navigator.userAgent` into the page or
+            # into a request, where it would change fingerprints and miss stored recordings.
+            "extra_http_headers": {"User-Agent": self.user_agent},
             "locale": self.options.locale,
             "accept_downloads": False,
             # One would answer later pages itself: without their headers, and past any veto.

@@ -24,6 +24,7 @@ from yosoi_browser.contract.fields import REGISTERED_TYPES
 from yosoi_browser.crawler.cluster import plugin
 from yosoi_browser.crawler.cluster.connection import connect, portable_settings
 from yosoi_browser.crawler.jobs import FetchedPage, PageJob, WorkerSettings
+from yosoi_browser.crawler.politeness.robots import RulesByOrigin
 from yosoi_browser.errors import CrawlError, InputError, YosoiError
 from yosoi_browser.net.exchange import Exchange
 from yosoi_browser.net.request import Request
@@ -142,10 +143,14 @@ class ClusterFetcher:
             return FetchedPage(redact_url(job.url), "crashed", "its worker was lost")
         return page
 
-    async def download(self, url: str, max_bytes: int) -> Exchange:
+    async def download(
+        self, url: str, max_bytes: int, robots: RulesByOrigin | None = None
+    ) -> Exchange:
         seconds = 2 * self._settings.browser.timeout
         try:
-            answer: Exchange = await self._call(seconds, plugin.download, url, max_bytes)
+            answer: Exchange = await self._call(
+                seconds, plugin.download, url, max_bytes, pickle.dumps(robots)
+            )
         except _WorkerLostError:
             return Exchange.failed(Request(url), "crashed", "its worker was lost")
         return answer

@@ -79,9 +79,9 @@ async def fetch(name: str, job: bytes, selectors: bytes, dask_worker: Any) -> by
     return await plugin.call(lambda worker: worker.fetch(whole, lambda: None))
 
 
-async def download(name: str, url: str, max_bytes: int, dask_worker: Any) -> bytes:
+async def download(name: str, url: str, max_bytes: int, robots: bytes, dask_worker: Any) -> bytes:
     plugin: BrowserPlugin = dask_worker.plugins[name]
-    return await plugin.call(lambda worker: worker.download(url, max_bytes))
+    return await plugin.call(lambda worker: worker.download(url, max_bytes, pickle.loads(robots)))
 
 
 @lru_cache(maxsize=8)

@@ -10,7 +10,7 @@ from yosoi_browser.crawler.jobs import FetchedPage, PageJob, Screen
 from yosoi_browser.net.failed_calls import throttled_call
 from yosoi_browser.net.headers import header_value
 from yosoi_browser.page.digests import content_of, own_content_of, scripts_of
-from yosoi_browser.page.links import canonical_links, links_of
+from yosoi_browser.page.links import canonical_links, links_in_headers, links_of
 from yosoi_browser.page.stand_ins.reasons import reason_for
 from yosoi_browser.page.unsafe_links import links_marked_unsafe
 from yosoi_browser.page_capture import PageCapture
@@ -74,6 +74,7 @@ def read_page(job: PageJob, captures: Sequence[PageCapture], *, keep: bool) -> F
         links=tuple(
             canonical_links(
                 [link for c in captures for link in links_of(c.source, with_anchors=False)]
+                + links_in_headers(first.headers, first.source.url)
             )
         ),
         unsafe_links=frozenset().union(*(links_marked_unsafe(c.source) for c in captures)),

@@ -1,6 +1,7 @@
 """The fetcher that has a browser: it serves a crawl on one machine, and each cluster worker."""
 
 import contextlib
+import dataclasses
 import functools
 from collections.abc import AsyncIterator, Callable
 from typing import Protocol
@@ -10,6 +11,7 @@ import anyio.to_thread
 
 from yosoi_browser.browser import Browser
 from yosoi_browser.browser.hooks import Veto
+from yosoi_browser.browser.interception.vetoes import SplitVeto
 from yosoi_browser.crawler.jobs import FetchedPage, FetchMode, PageJob, WorkerSettings
 from yosoi_browser.crawler.loaders.browser import BrowserLoader
 from yosoi_browser.crawler.loaders.http import HttpLoader
@@ -18,6 +20,7 @@ from yosoi_browser.crawler.loaders.in_app import InAppLoader
 from yosoi_browser.crawler.loaders.page_reading import ReaderThread
 from yosoi_browser.crawler.loaders.tab_extras import read_file
 from yosoi_browser.crawler.politeness.addresses import is_private
+from yosoi_browser.crawler.politeness.robots import DISALLOWED, RulesByOrigin
 from yosoi_browser.errors import CaptureError, InvalidUrlError
 from yosoi_browser.net.exchange import Exchange
 from yosoi_browser.net.request import Request
@@ -57,6 +60,8 @@ class Worker:
         self._browser = browser
         self._http = http
         self._has_started = False
+        for url in settings.urls_with_credentials:
+            browser.learn_credentials(url)
         reader = ReaderThread(returns_captures=settings.returns_captures)
         self._tabs = BrowserLoader(settings, browser, reader, http.note_cookies_may_have_changed)
         in_app = InAppLoader(self._tabs, reader)
@@ -79,16 +84,41 @@ class Worker:
         return self.capacity
 
     async def fetch(self, job: PageJob, left_the_host: Callable[[], None]) -> FetchedPage:
+        unknown: list[str] = []
+        veto = SplitVeto(
+            functools.partial(self._veto_of_page, job, unknown), functools.partial(self._veto, job)
+        )
+        page = await self._load(job, veto, left_the_host)
+        return dataclasses.replace(page, stopped_before=unknown[0]) if unknown else page
+
+    async def _load(
+        self, job: PageJob, veto: Veto, left_the_host: Callable[[], None]
+    ) -> FetchedPage:
         try:
             if reason := await self._refusal_of_address(job.url):
                 raise CaptureError("a crawl of a public site keeps off private addresses", reason)
-            veto = functools.partial(self._veto, job)
             return await self._loaders[job.mode].load(job, veto, left_the_host)
         except (CaptureError, InvalidUrlError) as error:
             return FetchedPage(self._browser.redactor.url(job.url), *self._explained(error))
 
-    async def download(self, url: str, max_bytes: int) -> Exchange:
-        veto = self._refusal_of_address
+    async def download(
+        self, url: str, max_bytes: int, robots: RulesByOrigin | None = None
+    ) -> Exchange:
+        stopped: list[str] = []
+
+        async def veto(target: str) -> Outcome | None:
+            if (refusal := await self._refusal_of_address(target)) or robots is None:
+                return refusal
+            if (rules := robots.get(origin_of(target))) and rules.allows(target):
+                return None
+            stopped.append(target)
+            return "robots"
+
+        answer = await self._download(url, max_bytes, veto)
+        is_stopped = stopped and answer.outcome == "robots"
+        return Exchange.failed(Request(stopped[0]), "robots", DISALLOWED) if is_stopped else answer
+
+    async def _download(self, url: str, max_bytes: int, veto: Veto) -> Exchange:
         try:
             await self.start()  # for its user agent
             try:
@@ -106,6 +136,22 @@ class Worker:
     def _explained(self, error: CaptureError | InvalidUrlError) -> tuple[Outcome, str]:
         outcome: Outcome = error.reason if isinstance(error, CaptureError) else "invalid_url"
         return outcome, self._browser.redactor.text(str(error))
+
+    async def _veto_of_page(self, job: PageJob, unknown: list[str], url: str) -> Outcome | None:
+        """Another origin's robots.txt binds the page, but no frame, which is a part like a script.
+
+        A URL whose rules the job lacks is added to `unknown`.
+        """
+        if (refusal := await self._veto(job, url)) or job.robots_elsewhere is None:
+            return refusal
+        if not url.startswith("http") or origin_of(url) == origin_of(job.url):
+            return None
+        rules = job.robots_elsewhere.get(origin_of(url))
+        if rules is None:
+            unknown.append(url)
+        elif rules.allows(url):
+            return None
+        return "login_wall" if is_login_route(url) else "robots"
 
     async def _veto(self, job: PageJob, url: str) -> Outcome | None:
         """Why a redirect, a script or a frame may not go to `url`."""

@@ -14,7 +14,7 @@ from yosoi_browser.crawler.politeness.robots import RobotsRules
 from yosoi_browser.crawler.sampling import Sampler
 from yosoi_browser.crawler.storage.state import CrawlState
 from yosoi_browser.net.exchange import Exchange
-from yosoi_browser.net.urls import canonical_url, origin_of
+from yosoi_browser.net.urls import canonical_url
 from yosoi_browser.outcomes import Outcome
 
 
@@ -74,12 +74,7 @@ class PageLoads:
     async def refusal_of_redirect(self, entry: Entry, page: FetchedPage) -> Outcome | None:
         if not page.ok or not page.landed_at or not has_moved(entry, page):
             return None
-        if refusal := self.state.admission.refusal_after_redirect(entry, page.landed_at):
-            return refusal
-        if origin_of(page.landed_at) == origin_of(entry.url):
-            return None  # the worker had these rules
-        rules = await self.rules_for(page.landed_at)
-        return None if isinstance(rules, RobotsRules) and rules.allows(page.landed_at) else "robots"
+        return self.state.admission.refusal_after_redirect(entry, page.landed_at)
 
 
 def has_moved(entry: Entry, page: FetchedPage) -> bool:

@@ -13,13 +13,15 @@ from yosoi_browser.crawler.jobs import FetchedPage, Fetcher, PageJob
 from yosoi_browser.crawler.options import CrawlOptions
 from yosoi_browser.crawler.politeness import robots
 from yosoi_browser.crawler.politeness.pacing import Host, Pacer
-from yosoi_browser.crawler.politeness.robots import RobotsRules
+from yosoi_browser.crawler.politeness.robots import DISALLOWED, RobotsRules
 from yosoi_browser.net.exchange import Exchange
 from yosoi_browser.net.failed_calls import LONGEST_PAUSE, THROTTLES, retry_after_seconds
+from yosoi_browser.net.request import Request
 from yosoi_browser.net.routes import Section, section_of
 from yosoi_browser.net.urls import domain_of, origin_of
 from yosoi_browser.page.outcome import PASSING_STATUSES
 from yosoi_browser.redaction.logs import get_logger
+from yosoi_browser.redaction.redactor import redact_url
 
 logger = get_logger(__name__)
 
@@ -40,6 +42,8 @@ CRASH_RETRIES = 3
 MAX_FUTILE_RELOADS = 3
 UNREACHABLE_ROBOTS_SECONDS = 60
 MAX_REMEMBERED_ORIGINS = 1000
+MAX_ORIGINS_ON_THE_WAY = 8
+ENDLESS = "its redirects lead to ever new hosts"
 
 
 class HostAwayError(Exception):
@@ -60,6 +64,8 @@ class PoliteFetcher:
         self._count_retry = count_retry
         self._robots: dict[str, tuple[float, RobotsRules | Exchange]] = {}
         self._robots_locks: dict[str, anyio.Lock] = defaultdict(anyio.Lock)
+        self._leads_to: dict[str, list[str]] = {}
+        """For each origin, the last few that it has redirected to."""
         self._after_a_crash = anyio.Lock()
         self._futile_reloads: Counter[Section] = Counter()
         self.hosts_away: set[str] = set()
@@ -74,6 +80,59 @@ class PoliteFetcher:
         return self._robots[origin][1]
 
     async def fetch(self, job: PageJob) -> FetchedPage:
+        """A page that leads to an origin whose rules are new is loaded again with them."""
+        if self._options.ignore_robots:
+            return await self._fetch(job)
+        origin = origin_of(job.url)
+        known = self._fresh_rules(self._leads_to.get(origin, []))
+        for _ in range(MAX_ORIGINS_ON_THE_WAY):
+            page = await self._fetch(dataclasses.replace(job, robots_elsewhere=known))
+            if not (target := page.stopped_before):
+                return page
+            rules = await self._rules_on_the_way(target)
+            if isinstance(rules, Exchange):
+                return page if page.ok else refused_page(page.url, rules)
+            known[origin_of(target)] = rules
+            self._leads_to[origin] = [*known][-MAX_ORIGINS_ON_THE_WAY:]
+            if not rules.allows(target):
+                return page
+        return FetchedPage(page.url, "too_many_redirects", ENDLESS)
+
+    async def download(self, url: str, max_bytes: int) -> Exchange:
+        """A file, if robots.txt allows it and each redirect on the way to it."""
+        if self._options.ignore_robots:
+            return await self._download(url, max_bytes)
+        known: dict[str, RobotsRules] = {}
+        target = url
+        for _ in range(MAX_ORIGINS_ON_THE_WAY):
+            rules = await self._rules_on_the_way(target)
+            if isinstance(rules, Exchange) or not rules.allows(target):
+                refused = refused_page(url, rules)
+                return Exchange.failed(Request(url), refused.outcome, refused.reason or "")
+            known[origin_of(target)] = rules
+            answer = await self._download(url, max_bytes, known)
+            if answer.outcome != "robots":
+                return answer
+            target = answer.request.url
+        return Exchange.failed(Request(url), "too_many_redirects", ENDLESS)
+
+    def _fresh_rules(self, origins: list[str]) -> dict[str, RobotsRules]:
+        kept = ((origin, *self._robots[origin]) for origin in origins if origin in self._robots)
+        return {
+            origin: rules
+            for origin, until, rules in kept
+            if isinstance(rules, RobotsRules) and until > time.monotonic()
+        }
+
+    async def _rules_on_the_way(self, url: str) -> RobotsRules | Exchange:
+        """A page of another host cannot stay queued for this one: it would be taken again."""
+        try:
+            return await self.robots_for(url)
+        except HostAwayError:
+            reason = f"{domain_of(url)} has asked for a long pause; try later"
+            return Exchange.failed(Request(url), "robots_unreachable", reason)
+
+    async def _fetch(self, job: PageJob) -> FetchedPage:
         # When plain HTTP fails, the fresh load that follows is the retry.
         retries = 0 if job.mode == "http" else self._options.retries
         page = await self._ask(job.url, lambda end: self._fetcher.fetch(job, end), retries)
@@ -81,9 +140,11 @@ class PoliteFetcher:
             return await self._reload(dataclasses.replace(job, mode="browser"), page)
         return page
 
-    async def download(self, url: str, max_bytes: int) -> Exchange:
+    async def _download(self, url: str, max_bytes: int, *rules: robots.RulesByOrigin) -> Exchange:
         retries = self._options.retries
-        return await self._ask(url, lambda _: self._fetcher.download(url, max_bytes), retries)
+        return await self._ask(
+            url, lambda _: self._fetcher.download(url, max_bytes, *rules), retries
+        )
 
     async def _reload(self, job: PageJob, first: FetchedPage) -> FetchedPage:
         """Try once more for a whole page, unless that keeps coming to nothing on this route."""
@@ -100,7 +161,7 @@ class PoliteFetcher:
         return dataclasses.replace(second, thumbnail=second.thumbnail or first.thumbnail)
 
     async def _read_robots(self, origin: str) -> None:
-        answer = await self.download(f"{origin}/robots.txt", robots.MAX_BYTES)
+        answer = await self._download(f"{origin}/robots.txt", robots.MAX_BYTES)
         if answer.status:
             rules = RobotsRules.from_answer(answer.status, answer.body)
         else:
@@ -108,6 +169,10 @@ class PoliteFetcher:
         host = self._pacer.host_of(origin)
         if rules and rules.delay > host.delay and not self._options.ignore_robots:
             logger.warning("%s/robots.txt asks for %g s between pages", origin, rules.delay)
+            if rules.delay > LONGEST_PAUSE:
+                logger.warning("that is too long to wait; see --ignore-robots and --delay")
+                self.hosts_away.add(domain_of(origin))
+                raise HostAwayError
             host.delay = rules.delay
             host.pause(min(rules.delay, LONGEST_FIRST_PAUSE))
         if len(self._robots) >= MAX_REMEMBERED_ORIGINS:
@@ -148,6 +213,20 @@ class PoliteFetcher:
             self.hosts_away.add(domain_of(url))
             raise HostAwayError
         host.pause(seconds)
+
+
+def refused_page(url: str, rules: RobotsRules | Exchange) -> FetchedPage:
+    """The result for a URL that `rules` disallow, or whose rules could not be had."""
+    shown = redact_url(url)
+    if isinstance(rules, RobotsRules):
+        return FetchedPage(shown, "robots", DISALLOWED)
+    if not rules.status:
+        return FetchedPage(shown, rules.outcome, rules.reason)
+    reason = (
+        f"robots.txt answered {rules.status}, which forbids the whole site for now;"
+        " try later, or use --ignore-robots"
+    )
+    return FetchedPage(shown, "robots_unreachable", reason)
 
 
 def _is_throttled(result: FetchedPage | Exchange) -> bool:

@@ -1,13 +1,26 @@
 """robots.txt, as RFC 9309 reads it."""
 
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import TypeAlias
 
 from protego import Protego
+from w3lib.encoding import read_bom
 
-PRODUCT_TOKEN = "yosoi-browser"
+from yosoi_browser.net.headers import PRODUCT_TOKEN
+
 MAX_BYTES = 512 * 1024
 FRESH_SECONDS = 24 * 3600
+DISALLOWED = "robots.txt disallows it; --ignore-robots overrides that, if the site's owner agrees"
+# With the misspellings, and the missing colon, that Protego forgives.
+LINE = re.compile(
+    r"\s*(?:(?P<agent>user[- ]?agent)|(?P<rule>allow|diss?all?[oa]w|diasllow)"
+    r"|(?P<delay>crawl[- ]delay)|site-?maps?)(?:\s*:|\s|$)\s*(?P<value>[^#]*)",
+    re.IGNORECASE,
+)
+TOKEN = re.compile(r"\*(?!\S)|[\w-]*")
 
 
 @dataclass(frozen=True)
@@ -19,11 +32,14 @@ class RobotsRules:
     @classmethod
     def from_answer(cls, status: int, body: bytes) -> "RobotsRules | None":
         """None means that the rules are unknown, and so that nothing may be fetched."""
-        if status >= 500 or status == 429:
+        if status >= 500 or status in (407, 429):  # a 407 is the proxy's answer, not the site's
             return None
         if status >= 300:
             return cls()
-        return cls(body[:MAX_BYTES].decode("utf-8-sig", "replace"))
+        encoding, mark = read_bom(body)
+        text = body[len(mark or b"") : MAX_BYTES].decode(encoding or "utf-8", "replace")
+        lines = re.split(r"[\r\n]", text)
+        return cls(_our_group(lines[:-1] if len(body) > MAX_BYTES else lines))
 
     def allows(self, url: str) -> bool:
         return not self.text or _parsed(self.text).can_fetch(url.partition("#")[0], PRODUCT_TOKEN)
@@ -35,6 +51,35 @@ class RobotsRules:
     @property
     def sitemaps(self) -> list[str]:
         return list(_parsed(self.text).sitemaps)
+
+
+RulesByOrigin: TypeAlias = Mapping[str, RobotsRules]
+
+
+def _our_group(lines: list[str]) -> str:
+    """The lines that apply to us, as the one group of a file.
+
+    Protego matches a name by its start, and lets any line end a group's list of names.
+    """
+    groups: dict[str, list[str]] = {}
+    sitemaps: list[str] = []
+    names: set[str] = set()
+    has_rules = False
+    for line in filter(None, map(LINE.match, lines)):
+        if line["agent"]:
+            if has_rules:
+                names, has_rules = set(), False
+            token = TOKEN.match(line["value"].lower())
+            if token and token[0] in ("*", PRODUCT_TOKEN):
+                names.add(token[0])
+                groups.setdefault(token[0], [])
+        elif line["rule"] or line["delay"]:
+            has_rules |= bool(line["rule"])
+            for name in names:
+                groups[name].append(line[0])
+        else:
+            sitemaps.append(line[0])
+    return "\n".join(["User-agent: *", *groups.get(PRODUCT_TOKEN, groups.get("*", [])), *sitemaps])
 
 
 @lru_cache(maxsize=256)

@@ -91,7 +91,7 @@ class Tab:
         cdp = await page.context.new_cdp_session(page)
         self._reader = PageReader(page, cdp, self._state.redactor, self._state.futile)
         target = await cdp.send("Target.getTargetInfo")
-        self._rules = TabRules(cdp, target["targetInfo"]["targetId"])
+        self._rules = TabRules(cdp, target["targetInfo"]["targetId"], self.session.user_agent)
         self._window = Window(page, cdp)
         self._is_open = True
 

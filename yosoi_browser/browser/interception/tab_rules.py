@@ -14,8 +14,9 @@ from yosoi_browser.outcomes import Outcome
 
 
 class TabRules:
-    def __init__(self, cdp: CDPSession, main_frame_id: str) -> None:
+    def __init__(self, cdp: CDPSession, main_frame_id: str, user_agent: str) -> None:
         self._interceptor = RequestInterceptor(cdp, self._decide)
+        self._user_agent = user_agent
         self._main_frame_id = main_frame_id
         self._headers: Mapping[str, Mapping[str, str]] = {}
         self._veto: Veto | None = None
@@ -44,6 +45,8 @@ class TabRules:
             self.refusal = reason if is_main else self.refusal
             return paused.fail("Aborted")
         headers = self._headers.get(origin_of(request.url), {})
+        if paused.follows_a_redirect:  # at which Chromium goes back to its own
+            headers = {"User-Agent": self._user_agent, **headers}
         if is_main and (posted := self._to_post):
             self._to_post = None  # a redirect or a script may lead on from there
             return paused.proceed(

@@ -68,6 +68,7 @@ class Session:
         wants_own = options.storage_state or options.user_agent or options.locale
         if options.cdp_url and self.browser.contexts and not wants_own:
             self.context = self.browser.contexts[0]
+            self.user_agent = own
         else:
             self.context = await self.new_context(storage_state=state)
 

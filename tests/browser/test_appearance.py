@@ -82,6 +82,12 @@ async def test_a_price_struck_out_by_a_style_sheet_is_not_the_price(read):
     assert await read(body, "price", "pinned:price=.both") == [[25.0, 25.0]]
 
 
+async def test_rows_of_one_markup_may_differ_in_what_is_struck_out(read):
+    body = """<style>p:has(b) span { text-decoration: line-through }</style>
+        <ul><li><p><span>$9</span></p></li><li><p><span>$40</span> <b>$25</b></p></li></ul>"""
+    assert await read(body, "price=p", root="li") == [[9.0], [25.0]]
+
+
 async def test_generated_text_is_text_and_an_icon_is_not(read):
     body = r"""<style>.down::before { content: "-" } .unit::after { content: " kg" }
         .icon::before { content: "\f07a" } .arrow::after { content: "\2192" }</style>

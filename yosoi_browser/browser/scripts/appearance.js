@@ -5,16 +5,18 @@ const FOLDING_CLASS = /(?:^|[\s_-])(?:tab-?(?:pane|panel|content)|collapse|accor
 const ICON_FONT = /icon|awesome|glyph|symbol/i;
 const SAYS_SOMETHING = /[\p{L}\p{N}\p{Sc}%]/u;
 const STARTS_AS_A_NUMBER = /^\s*[\p{Sc}]?\s?\p{N}/u;
+const MAY_BE_A_PRICE = /^\D{0,12}\d[\d\s.,'-]{0,16}\D{0,12}$/;
 const PRIVATE_FIELD = /password|cc-|one-time-code/i;
+const SEEN_WITH = { visibilityProperty: true, opacityProperty: true };
 const { getBoundingClientRect } = Element.prototype;
 const mark = (name, value = "") => ` ${CONFIG.markPrefix}${name}="${escaped(value, IN_ATTRIBUTE)}"`;
 
 // "none" for what nobody is meant to read, and "spoken" for what is left to screen readers.
-function howHidden(element, box, hasText) {
+function howHidden(element, box, hasText, mayBeClipped) {
   const isTiny = box.width <= 1 || box.height <= 1;
-  const isOutside = box.right + scrollX < -500 || box.bottom + scrollY < -500 || box.left + scrollX > 9000;
-  const isDrawn = checkVisibility.call(element, { visibilityProperty: true, opacityProperty: true });
-  if (isDrawn && !isTiny && !isOutside && !hasText) return null;
+  const isOutside = box.left + box.width < -500 || box.top + box.height < -500 || box.left > 9000;
+  const isDrawn = checkVisibility.call(element, SEEN_WITH);
+  if (isDrawn && !isTiny && !isOutside && !mayBeClipped) return null;
   const style = styleOf(element);
   if (!isDrawn) {
     if (style.display === "none" || style.visibility !== "visible") return "none";
@@ -70,6 +72,12 @@ function generatedText(element, side) {
   return !apart ? text : side === "before" ? `${text} ` : ` ${text}`;
 }
 
+function typeOfText(element, known) {
+  const style = styleOf(element);
+  const font = known?.font ?? `${Math.round(parseFloat(style.fontSize))} ${style.fontWeight}`;
+  return { font, isStruck: style.webkitTextDecorationsInEffect.includes("line-through") };
+}
+
 function hasOwnText(element) {
   if (!firstElementOf.call(element)) return /\S/.test(textOf.call(element));
   for (let child = firstChildOf.call(element); child; child = nextSiblingOf.call(child)) {
@@ -83,7 +91,10 @@ class Appearance {
     this.isHidden = false; // of the element last asked about
     this.texts = 0;
     this.kinds = new Map();
-    this.plainKinds = new Set();
+    // Asking for styles is slow, so the first of a kind answers for the others in its position.
+    this.plainPlaces = new Set();
+    this.types = new Map();
+    [this.left, this.top] = [scrollX, scrollY];
     this.controlled = () => (this.ids ??= controlledIds());
   }
 
@@ -98,8 +109,11 @@ class Appearance {
     if (HAS_NO_LOOK.has(tag)) return "";
     if (tag === "img") return element.currentSrc && element.currentSrc !== element.src ? mark("image", element.currentSrc) : "";
     const hasText = hasOwnText(element);
-    const box = getBoundingClientRect.call(element);
-    const hidden = tag === "body" ? null : howHidden(element, box, hasText);
+    const { x, y, width, height } = getBoundingClientRect.call(element);
+    const box = { left: x + this.left, top: y + this.top, width, height };
+    const place = kind * 16 + Math.min(index, 15);
+    let type = this.types.get(place);
+    const hidden = tag === "body" ? null : howHidden(element, box, hasText, hasText && !type);
     if (hidden) {
       this.isHidden = !isFolded(element, this.controlled);
       if (this.isHidden) return mark("hidden", hidden);
@@ -107,17 +121,15 @@ class Appearance {
     let marks = hidden ? mark("folded") : "";
     if (tag === "select") marks += mark("chosen", [...element.selectedOptions].map((option) => option.label).join(", "));
     if (hasText) {
-      const style = styleOf(element);
-      if (style.webkitTextDecorationsInEffect.includes("line-through")) marks += mark("struck");
-      if (box.height && this.texts++ < MAX_MEASURED_TEXTS) {
-        marks += mark("text", `${Math.round(parseFloat(style.fontSize))} ${style.fontWeight} ${Math.round(box.left + scrollX)} ${Math.round(box.top + scrollY)}`);
-      }
+      // A sheet may strike a price out by what stands beside it, so each price is asked about.
+      if (!type || MAY_BE_A_PRICE.test(textOf.call(element).trim())) type = typeOfText(element, type);
+      if (!hidden) this.types.set(place, type);
+      if (type.isStruck) marks += mark("struck");
+      if (height && this.texts++ < MAX_MEASURED_TEXTS) marks += ` ${CONFIG.markPrefix}text="${type.font} ${Math.round(box.left)} ${Math.round(box.top)}"`;
     }
-    // Asking is slow, so once one of a kind has had neither, the others in its position are not asked.
-    const place = kind * 16 + Math.min(index, 15);
-    if (!this.plainKinds.has(place)) {
+    if (!this.plainPlaces.has(place)) {
       const [before, after] = [generatedText(element, "before"), generatedText(element, "after")];
-      if (before === null && after === null) this.plainKinds.add(place);
+      if (before === null && after === null) this.plainPlaces.add(place);
       marks += (before ? mark("before", before) : "") + (after ? mark("after", after) : "");
     }
     return marks;

@@ -2,10 +2,11 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from lxml import etree
 
-from yosoi_browser.page.appearance import hides
+from yosoi_browser.page.appearance import HIDDEN, hides
 from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.page.stand_ins.words import ACCEPTANCE
 from yosoi_browser.page.text import NOT_TEXT, squash, text_of
@@ -14,6 +15,8 @@ MAX_ELEMENTS = 400
 LONGEST_NOTICE = 700
 NOT_CONTENT = NOT_TEXT | {"nav", "aside", "footer", "svg", "option"}
 OVERLAY_NAME = re.compile(r"cookie|consent|gdpr|(?<![a-z])age[-_]?(?:gate|check|verif)", re.I)
+MAY_BE_NO_CONTENT = NOT_CONTENT | {"header", "dialog"}
+TELLING = frozenset({"hidden", HIDDEN, "style", "role", "id"})
 CONTROLS = etree.XPath(".//button | .//a | .//input[@type='submit' or @type='button']")
 
 
@@ -50,9 +53,11 @@ def outline_of(document: Document) -> Outline:
             outline.is_whole = False
             break
         parts.append(node.tail or "")
-        if _is_no_content(node):
+        is_plain = node.tag not in MAY_BE_NO_CONTENT and TELLING.isdisjoint(node.keys())
+        is_plain = is_plain and not _names_an_overlay(node.get("class", ""))
+        if not is_plain and _is_no_content(node):
             walk.skip_subtree()
-        elif node is not body and _is_overlay(node):
+        elif not is_plain and node is not body and _is_overlay(node):
             outline.overlays.append(node)
             walk.skip_subtree()
         elif node.tag == "a":
@@ -83,10 +88,15 @@ def _is_no_content(node: Element) -> bool:
     return "display:none" in node.get("style", "").replace(" ", "")
 
 
+@lru_cache(maxsize=4096)
+def _names_an_overlay(names: str) -> bool:
+    return bool(OVERLAY_NAME.search(names))
+
+
 def _is_overlay(node: Element) -> bool:
     if node.tag == "dialog" or node.get("role", "").endswith("dialog"):
         return True
-    is_named = OVERLAY_NAME.search(f"{node.get('id')} {node.get('class')}")
+    is_named = _names_an_overlay(f"{node.get('id')} {node.get('class')}")
     if not is_named and "position:fixed" not in node.get("style", "").replace(" ", ""):
         return False
     # A wrapper of the whole page may be named after the banner that it shows.

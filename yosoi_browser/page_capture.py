@@ -185,7 +185,9 @@ class PageCapture:
         if not isinstance(data, Mapping) or not {"url", "html"} <= data.keys():
             raise StoredFileError("this is not a capture; save one with `capture URL -o FILE.json`")
         version = data.get("version", 1)
-        if not isinstance(version, int) or version > FORMAT_VERSION:
+        if not isinstance(version, int):
+            raise StoredFileError("this capture's version is damaged; capture the page again")
+        if version > FORMAT_VERSION:
             raise StoredFileError(
                 f"this capture has format version {version!r}, which is newer than"
                 f" {FORMAT_VERSION}; upgrade yosoi-browser"

@@ -16,6 +16,8 @@ HIDINGS = [
     "visibility: hidden",
     "font-size: 0",
     "opacity: 0",
+    "color: transparent",
+    "display: block; content-visibility: hidden",
     "display: inline-block; width: 0; height: 0; overflow: hidden",
     "position: absolute; width: 1px; height: 1px; overflow: hidden; clip: rect(0, 0, 0, 0)",
     "position: absolute; clip-path: inset(50%)",
@@ -62,6 +64,19 @@ async def test_text_that_waits_to_fade_in_is_read(read):
     style = "<style>.later { opacity: 0; transition: opacity 1s }</style>"
     body = f"{style}<div class=a>{FAR_DOWN}<p class=later>Made of oak</p></div>"
     assert await read(body, "a=.a") == [["Made of oak"]]
+
+
+async def test_what_only_seems_hidden_is_read(read):
+    body = """<div class=a><p style="visibility: hidden"><b style="visibility: visible">Oak</b></div>
+        <p class=b>A <span style="color: transparent; background: linear-gradient(red, blue) text"
+        >bright</span> lamp</p>"""
+    assert await read(body, "a=.a", "b=.b") == [["Oak", "A bright lamp"]]
+
+
+@pytest.mark.parametrize("price", ["1 199€<sup>95</sup>", "<sup>$</sup>1,199<sup>95</sup>"])
+async def test_raised_cents_belong_to_their_price(read, price):
+    body = f"<meta charset=utf-8><p class=price>{price}</p>"
+    assert await read(body, "price", "pinned:price=.price") == [[1199.95, 1199.95]]
 
 
 async def test_hidden_rows_and_badges_are_left_out(read):
@@ -179,7 +194,7 @@ async def test_appearance_is_not_in_the_html_or_the_fingerprint(browser, serve, 
     assert plain.fingerprint == capture.fingerprint
 
 
-@pytest.mark.parametrize("marks", [[[1]], [["x", {}]], [[1, {"a b": ""}]], [[1, {"text": 3}]], 7])
+@pytest.mark.parametrize("marks", [[[1]], [[1e999, {}]], [[1, {"a b": ""}]], [[1, {"text": 3}]], 7])
 def test_a_damaged_appearance_is_said(marks):
     with pytest.raises(ys.StoredFileError, match="damaged"):
         ys.PageCapture.from_json({"url": "http://127.0.0.1/", "html": "<p>", "appearance": marks})

@@ -4,6 +4,7 @@ browser/scripts/appearance.js writes it as attributes. They are in the parsed tr
 page's HTML, which stays as the site made it. Saved HTML has none.
 """
 
+import operator
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
@@ -64,7 +65,7 @@ def with_texts_changed(marks: Marks, change: Callable[[str], str]) -> Marks:
 
 def checked_marks(marks: Iterable[tuple[int, Mapping[str, str]]]) -> Marks:
     """Raises ValueError or TypeError for what `marks_in` cannot have given."""
-    checked = tuple((int(number), dict(own)) for number, own in marks)
+    checked = tuple((operator.index(number), dict(own)) for number, own in marks)
     for _, own in checked:
         if not all(re.fullmatch("[a-z]+", name) and isinstance(own[name], str) for name in own):
             raise ValueError("a mark is not a word with a text")

@@ -7,6 +7,7 @@ const SAYS_SOMETHING = /[\p{L}\p{N}\p{Sc}%]/u;
 const STARTS_AS_A_NUMBER = /^\s*[\p{Sc}]?\s?\p{N}/u;
 const MAY_BE_A_PRICE = /^\D{0,12}\d[\d\s.,'-]{0,16}\D{0,12}$/;
 const PRIVATE_FIELD = /password|cc-|one-time-code/i;
+const TRANSPARENT = "rgba(0, 0, 0, 0)";
 const SEEN_WITH = { visibilityProperty: true, opacityProperty: true };
 const { getBoundingClientRect } = Element.prototype;
 const mark = (name, value = "") => ` ${CONFIG.markPrefix}${name}="${escaped(value, IN_ATTRIBUTE)}"`;
@@ -19,7 +20,9 @@ function howHidden(element, box, hasText, mayBeClipped) {
   if (isDrawn && !isTiny && !isOutside && !mayBeClipped) return null;
   const style = styleOf(element);
   if (!isDrawn) {
-    if (style.display === "none" || style.visibility !== "visible") return "none";
+    if (style.display === "none") return "none";
+    // A part may make itself visible again.
+    if (style.visibility !== "visible") return !hasText && [...element.querySelectorAll("*")].some((part) => checkVisibility.call(part, SEEN_WITH)) ? null : "none";
     // Blocks wait like this to fade in as they are scrolled to, and so do the words of a heading.
     const staysClear = style.transform === "none" && style.animationName === "none" && style.transitionDuration === "0s";
     const isBlock = !style.display.startsWith("inline") && style.position !== "absolute";
@@ -28,11 +31,18 @@ function howHidden(element, box, hasText, mayBeClipped) {
   }
   if (/absolute|fixed/.test(style.position) && (isOutside || /^rect\([01]px, [01]px, [01]px, [01]px/.test(style.clip))) return "spoken";
   if (hasText && (/^inset\((?:50|100)%/.test(style.clipPath) || parseFloat(style.textIndent) < -500)) return "spoken";
+  if (style.contentVisibility === "hidden" || (hasText && hasNoInk(element, style))) return "none";
   if (!isTiny) return null;
   if (hasText && !firstElementOf.call(element) && (style.fontSize === "0px" || style.transform.startsWith("matrix(0, 0, 0, 0"))) return "none";
   // With images off, a box that takes its size from one is flat too.
   if (style.overflow === "visible" || style.display === "inline" || element.querySelector("img")) return null;
   return box.width <= 1 && box.height <= 1 && style.position === "absolute" ? "spoken" : "none";
+}
+
+// Transparent letters may be filled by a gradient, their own or an ancestor's, or be about to fade in.
+function hasNoInk(element, style) {
+  if (style.color !== TRANSPARENT || firstElementOf.call(element) || element.parentElement && styleOf(element.parentElement).color === TRANSPARENT) return false;
+  return style.backgroundImage === "none" && style.textShadow === "none" && style.webkitTextStrokeWidth === "0px" && style.transitionDuration === "0s" && style.animationName === "none";
 }
 
 // A tab's panel or a section that a control opens. A reader can have it at a click.

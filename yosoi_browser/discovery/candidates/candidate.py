@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
+import regex
+
 from yosoi_browser.discovery.candidates.labels import (
     COLONS,
     HAS_WORD,
@@ -17,10 +19,11 @@ from yosoi_browser.discovery.vocabulary.words import word_list
 from yosoi_browser.page.appearance import MARK_PREFIX, hides
 from yosoi_browser.page.dom import Element
 from yosoi_browser.page.images import image_address, is_placeholder
-from yosoi_browser.page.text import squash, text_node_of
+from yosoi_browser.page.text import squash, text_node_of, text_of
 
 Form: TypeAlias = Literal["element", "text", "attribute", "data", "script", "group"]
 LONGEST_TEXT = 600
+WHOLE_PRICE = regex.compile(r"(?:\p{Sc}\s?\d+(?:[\s.,]\d{3})*|(?<![.,]\d)\d\s?\p{Sc})\s*$")
 LONGEST_LINE = 200
 SEPARATOR = re.compile(r" ?[|•·] ?| [-–—/»] | ?:: ?")
 INLINE_LABEL = re.compile(r"(?P<label>[^\W\d_][^:：]{0,38}?) ?(?:[:：](?!//)| #) ?(?P<value>\S.*)")
@@ -126,8 +129,16 @@ def texts_in(text_index: TextIndex, scope: Element | None) -> Iterator[Candidate
             yield Candidate("element", text_index.text(element), element)
         if extent.text_nodes > 1:
             for previous, text in nodes:
-                if HAS_WORD.search(text):
+                if HAS_WORD.search(text) and not _lacks_its_cents(text, element, previous):
                     yield Candidate("text", squash(text), element, previous=previous)
+
+
+def _lacks_its_cents(text: str, owner: Element, previous: Element | None) -> bool:
+    """As the first text of `1 199€<sup>95</sup>` does."""
+    following = next(iter(owner), None) if previous is None else previous.getnext()
+    if following is None or following.tag != "sup":
+        return False
+    return bool(WHOLE_PRICE.search(text[-40:]) and re.fullmatch(r"\d\d", text_of(following)))
 
 
 def parts_of(candidate: Candidate) -> Iterator[Candidate]:

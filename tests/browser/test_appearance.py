@@ -27,7 +27,7 @@ HIDINGS = [
 
 
 @pytest.fixture
-def read(browser, serve, state):
+def read(browser, serve, tmp_path):
     """The values of `fields` in each record of a page, which must survive being saved."""
 
     async def values(body, *fields, script="", **how):
@@ -35,7 +35,7 @@ def read(browser, serve, state):
         saved = ys.PageCapture.from_json(json.loads(json.dumps(capture.to_json())))
         found = []
         for number, copy in enumerate([capture, saved, pickle.loads(pickle.dumps(capture))]):
-            result = await ys.scrape(copy, list(fields), state_dir=f"{state}{number}", **how)
+            result = await ys.scrape(copy, list(fields), state_dir=tmp_path / str(number), **how)
             found.append([[v for k, v in it.items() if k[0] != "_"] for it in result.records])
         assert found[0] == found[1] == found[2]
         return found[0]
@@ -184,7 +184,7 @@ async def test_the_browser_has_a_mouse(browser, serve):
     assert texts(capture, "#late") == ["true"]
 
 
-async def test_appearance_is_not_in_the_html_or_the_fingerprint(browser, serve, state):
+async def test_appearance_is_not_in_the_html_or_the_fingerprint(browser, serve):
     body = '<p class=n yosoi-hidden="none"><span hidden>1</span>912</p>'
     capture = await browser.capture(serve({"/": page("", body)}).url)
     assert texts(capture, ".n") == ["912"]

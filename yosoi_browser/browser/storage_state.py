@@ -60,9 +60,14 @@ def _read_file(path: Path) -> dict[str, Any]:
 def learn_secrets(state: Mapping[str, Any], redactor: Redactor) -> None:
     for cookie in state["cookies"]:
         redactor.observe_cookie(cookie["name"], cookie["value"], private=True)
-    for origin in state["origins"]:
-        for item in (item for area in AREAS for item in origin.get(area, ())):
-            redactor.observe_places(places_in_stored_value(item["name"], item["value"]))
+    for item in stored_items(state):
+        redactor.observe_places(places_in_stored_value(item["name"], item["value"]))
+
+
+def stored_items(state: Mapping[str, Any]) -> list[dict[str, str]]:
+    """Those of local and session storage, of every origin."""
+    origins = state.get("origins", ())
+    return [item for origin in origins for area in AREAS for item in origin.get(area, ())]
 
 
 def _all_have(items: object, *names: str) -> bool:

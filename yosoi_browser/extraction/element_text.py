@@ -57,7 +57,8 @@ def _links(element: Element, text: str) -> Iterator[tuple[str, bool]]:
     inner = element.xpath(".//a[@href]") or element.xpath(".//img") or element.xpath("ancestor::a")
     holder = element if has_own else inner[0] if inner else None
     if holder is None:
-        yield from [(text, False)] * bool(re.match(r"https?://|/", text))
+        if re.match(r"https?://|/", text):
+            yield text, False
     elif holder.tag != "img":
         yield from _attributes(holder, *URL_ATTRIBUTES)
     elif address := image_address(holder):

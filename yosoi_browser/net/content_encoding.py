@@ -3,6 +3,7 @@
 import gzip
 import io
 import zlib
+from collections.abc import Iterator
 
 ACCEPT_ENCODING = "gzip, deflate"
 # A browser takes any other word, such as `identity` or `utf-8`, for no packing at all.
@@ -32,15 +33,22 @@ def unpacked(data: bytes, content_encoding: str, max_bytes: int) -> tuple[bytes,
     return data[: max_bytes + 1], is_cut
 
 
-def _gunzip(data: bytes, limit: int) -> tuple[bytes, bool]:
-    body = io.BytesIO()
+def gunzipped_pieces(data: bytes, limit: int) -> Iterator[bytes]:
+    """Of all members, `limit` bytes at most. A break raises after the pieces before it."""
     with gzip.GzipFile(fileobj=io.BytesIO(data)) as file:
-        try:
-            while chunk := file.read1(min(limit - body.tell(), 1 << 16)):
-                body.write(chunk)
-        except EOFError:
-            return body.getvalue(), False
-    return body.getvalue(), True
+        while piece := file.read1(min(limit, 1 << 16)):
+            limit -= len(piece)
+            yield piece
+
+
+def _gunzip(data: bytes, limit: int) -> tuple[bytes, bool]:
+    body = bytearray()
+    try:
+        for piece in gunzipped_pieces(data, limit):
+            body += piece
+    except EOFError:
+        return bytes(body), False
+    return bytes(body), True
 
 
 def _inflate(data: bytes, limit: int) -> tuple[bytes, bool]:

@@ -57,10 +57,10 @@ class Route(NamedTuple):
 
         That finds slugs from a single page, and keeps extracted values out of what is stored.
         """
-        texts = [text for value in values if (text := _letters(str(value)[:200]))]
+        texts = [text for value in values if (text := bare_letters(str(value)[:200]))]
         segments = list(self.segments)
         for index, segment in enumerate(segments):
-            word = _letters(re.sub(r"\.\w{2,5}$", "", unquote(segment)))
+            word = bare_letters(re.sub(r"\.\w{2,5}$", "", unquote(segment)))
             last = index == len(segments) - 1
             echoes = any(
                 word == text or (last and len(word) > 2 and word in text) for text in texts
@@ -124,9 +124,12 @@ def looks_like_id(segment: str) -> bool:
         return True
     if len(word) >= 8 and digits and re.fullmatch(r"[0-9a-f]+", word):
         return True
-    # Random base62 changes case far more often than camelCase does.
-    changes = len(re.findall(r"[a-z][A-Z0-9]|[0-9][A-Za-z]|[A-Z]{2}[a-z]", word))
-    return len(word) >= 12 and word.isalnum() and changes >= 3 + (digits == 0)
+    return len(word) >= 12 and word.isalnum() and case_changes(word) >= 3 + (digits == 0)
+
+
+def case_changes(word: str) -> int:
+    """Random base62 changes case far more often than camelCase does."""
+    return len(re.findall(r"[a-z][A-Z0-9]|[0-9][A-Za-z]|[A-Z]{2}[a-z]", word))
 
 
 def looks_like_token(text: str) -> bool:
@@ -149,5 +152,5 @@ def _one_copy(names: frozenset[str]) -> frozenset[str]:
     return names
 
 
-def _letters(text: str) -> str:
+def bare_letters(text: str) -> str:
     return re.sub(r"[\W_]+", "", text.casefold())

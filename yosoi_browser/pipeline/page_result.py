@@ -9,7 +9,7 @@ from yosoi_browser.contract.base import Contract
 from yosoi_browser.extraction.records import describe, rows_of, validate
 from yosoi_browser.extraction.results import Extraction, FieldResult
 from yosoi_browser.extraction.verification import Check
-from yosoi_browser.page.stand_ins.reasons import reason_for
+from yosoi_browser.page.stand_ins.reasons import GATES, reason_for
 from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.pipeline.redacting import redacted_extraction
 from yosoi_browser.pipeline.resolve import Choice, is_absent
@@ -19,6 +19,11 @@ from yosoi_browser.selectors.snapshot import CacheVerdict
 OTHER_TEMPLATE = "the page is of another template, which the contract does not fit"
 
 
+def reason_of(page: PageCapture) -> str | None:
+    """Only a gate's reason quotes the page, for which its redacted HTML has to be parsed."""
+    return reason_for(page.outcome, page.document if page.outcome in GATES else None)
+
+
 def unusable(page: PageCapture, contract: type[Contract] | None) -> Extraction | None:
     """The extraction of a page that nothing may be read or learnt from, if this is one."""
     if contract is None:
@@ -26,7 +31,7 @@ def unusable(page: PageCapture, contract: type[Contract] | None) -> Extraction |
     if page.ok:
         return None
     reason = f"the page is not the one asked for: {page.outcome} (status {page.status})"
-    if why := reason_for(page.outcome, page.document):
+    if why := reason_of(page):
         reason += f": {why}"
     result = FieldResult(verdict=CacheVerdict.STALE, reason=reason)
     fields = {field.name: result for field in contract.field_specs()}

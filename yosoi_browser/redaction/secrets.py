@@ -7,6 +7,8 @@ from functools import lru_cache
 from typing import Literal, TypeAlias
 from urllib.parse import unquote
 
+from yosoi_browser.net.routes import case_changes
+
 Source: TypeAlias = Literal["link", "request", "response", "script"]
 """Where a value stands. A `link` is a URL on its own, or in plain text."""
 NameKind: TypeAlias = Literal["credential", "token", "vague", "item"]
@@ -135,7 +137,7 @@ def is_wordy(value: str) -> bool:
 def is_random(value: str) -> bool:
     """Whether it looks drawn at random, and more so than a UUID or a database's id does."""
     for piece in re.findall(r"[A-Za-z0-9]{12,}", value):
-        changes = len(re.findall(r"[a-z][A-Z0-9]|[0-9][A-Za-z]|[A-Z]{2}[a-z]", piece))
+        changes = case_changes(piece)
         is_mixed = not (piece.islower() or piece.isupper())
         if changes >= 4 and (is_mixed or len(piece) >= 32) and not is_wordy(piece):
             return True

@@ -12,7 +12,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import Any, TypeAlias
 
-from yosoi_browser.browser.storage_state import AREAS
+from yosoi_browser.browser.storage_state import stored_items
 from yosoi_browser.net.exchange import (
     Exchange,
     SocketMessage,
@@ -119,9 +119,8 @@ def _edited_storage(state: dict[str, Any] | None, url: str, edit: Edit) -> dict[
             cookie["name"], cookie["value"], url, cookie.get("httpOnly", False)
         )
         cookie["value"] = edit(cookie["value"], places)
-    for origin in (state or {}).get("origins", ()):
-        for item in (item for area in AREAS for item in origin.get(area, ())):
-            item["value"] = edit(item["value"], places_in_stored_value(item["name"], item["value"]))
+    for item in stored_items(state or {}):
+        item["value"] = edit(item["value"], places_in_stored_value(item["name"], item["value"]))
     return state
 
 

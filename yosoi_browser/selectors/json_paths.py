@@ -15,13 +15,10 @@ from yosoi_browser.selectors.embedded import (
     json_ld_under,
 )
 from yosoi_browser.selectors.linked_data import (
-    SITE_FURNITURE,
     subject_first,
     types_of,
     with_references_followed,
 )
-
-__all__ = ["SITE_FURNITURE", "JsonPath"]
 
 TEXT_KEYS = ("@value", "name", "text", "url")
 IMAGE_KEYS = ("url", "contentUrl")

@@ -4,15 +4,15 @@ No XML parser reads them. A strict one stops at the first slip, and after one li
 parser drops every `&amp;`, which turns correct URLs into wrong ones.
 """
 
-import gzip
 import html
-import io
 import re
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from w3lib.encoding import html_body_declared_encoding, read_bom
+
+from yosoi_browser.net.content_encoding import gunzipped_pieces
 
 MAX_BYTES = 50 * 1024 * 1024  # the protocol's own limit, unpacked
 MAX_GZIP_LAYERS = 3
@@ -65,9 +65,8 @@ def _unpacked(data: bytes) -> tuple[bytes, bool]:
     """All members, up to the limit or a break, and whether that is the whole."""
     unpacked = bytearray()
     try:
-        with gzip.GzipFile(fileobj=io.BytesIO(data)) as file:
-            while len(unpacked) <= MAX_BYTES and (piece := file.read1(64 * 1024)):
-                unpacked += piece
+        for piece in gunzipped_pieces(data, MAX_BYTES + 1):
+            unpacked += piece
     except (OSError, EOFError, zlib.error):
         return bytes(unpacked), False
     return bytes(unpacked), len(unpacked) <= MAX_BYTES

@@ -11,9 +11,9 @@ from yosoi_browser.net.failed_calls import throttled_call
 from yosoi_browser.net.headers import header_value
 from yosoi_browser.page.digests import content_of, own_content_of, scripts_of
 from yosoi_browser.page.links import canonical_links, links_in_headers, links_of
-from yosoi_browser.page.stand_ins.reasons import reason_for
 from yosoi_browser.page.unsafe_links import links_marked_unsafe
 from yosoi_browser.page_capture import PageCapture
+from yosoi_browser.pipeline.page_result import reason_of
 from yosoi_browser.pipeline.sighting import Sighting
 
 
@@ -42,7 +42,7 @@ def read_page(job: PageJob, captures: Sequence[PageCapture], *, keep: bool) -> F
     """`captures` are the page as loaded, and then after each click on its "next" button."""
     first = captures[0]
     throttled = throttled_call(call for capture in captures for call in capture.failed_calls)
-    reason = None if first.ok else reason_for(first.outcome, first.document)
+    reason = reason_of(first)
     page = FetchedPage(
         url=first.url,
         outcome=first.outcome,

@@ -85,7 +85,7 @@ class FastPolicy(LoadPolicy):
     async def _attempt(self, entry: Entry, rules: RobotsRules, mode: FetchMode) -> ShortcutLoad:
         started_at = time.monotonic()
         page = await self._loads.fetch(entry, rules, mode)
-        if page.tier != "browser" and await self._loads.refusal_of_redirect(entry, page):
+        if page.tier != "browser" and self._loads.refusal_of_redirect(entry, page):
             page = dataclasses.replace(page, outcome="redirected")
         return ShortcutLoad(
             entry, mode, page, started_at, time.monotonic(), self._loads.follows_links(entry)

@@ -63,7 +63,7 @@ class PageLoads:
         )
 
     async def completed(self, entry: Entry, page: FetchedPage) -> FetchedPage:
-        if refusal := await self.refusal_of_redirect(entry, page):
+        if refusal := self.refusal_of_redirect(entry, page):
             reason = f"it redirects to {page.final_url}, which is not crawled ({refusal})"
             page = FetchedPage(page.url, refusal, reason, page.status, final_url=page.final_url)
         page = await self.extractor.complete(page, self.examples)
@@ -71,7 +71,7 @@ class PageLoads:
             self.examples = None
         return page
 
-    async def refusal_of_redirect(self, entry: Entry, page: FetchedPage) -> Outcome | None:
+    def refusal_of_redirect(self, entry: Entry, page: FetchedPage) -> Outcome | None:
         if not page.ok or not page.landed_at or not has_moved(entry, page):
             return None
         return self.state.admission.refusal_after_redirect(entry, page.landed_at)

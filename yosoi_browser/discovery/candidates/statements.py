@@ -11,8 +11,7 @@ from yosoi_browser.discovery.candidates.text_index import text_index_of
 from yosoi_browser.discovery.values import fold
 from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.selectors.embedded import embedded_json, json_ld
-from yosoi_browser.selectors.json_paths import SITE_FURNITURE
-from yosoi_browser.selectors.linked_data import plain_text
+from yosoi_browser.selectors.linked_data import SITE_FURNITURE, plain_text
 from yosoi_browser.selectors.variants import names_a_variant
 
 # Keys whose contents still describe the page's subject, unlike those of `review` or `publisher`.

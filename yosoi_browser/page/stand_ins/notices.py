@@ -3,6 +3,7 @@
 import re
 from urllib.parse import unquote, urlsplit
 
+from yosoi_browser.net.routes import bare_letters
 from yosoi_browser.outcomes import PageOutcome
 from yosoi_browser.page.dom import Document
 from yosoi_browser.page.stand_ins import words
@@ -22,13 +23,13 @@ def notice_on(document: Document, url: str) -> PageOutcome | None:
     outline = document.derived(outline_of)
     if not outline.is_brief or any(mark.startswith("time.") for mark in outline.marks):
         return None  # what is long or dated is an article
-    address = _letters(unquote("".join(urlsplit(url)[2:])))
+    address = bare_letters(unquote("".join(urlsplit(url)[2:])))
     if outline.heading is None:
         statements, boxes = [re.split(r"[.!。]", outline.text)[0]], []
     else:
         statements, boxes = [outline.headline], [*outline.heading.iterancestors()]
     statements += TITLE_BREAK.split(document.root.findtext("head/title", ""))[:1]
-    if statements[0] and _letters(statements[0]) in address:
+    if statements[0] and bare_letters(statements[0]) in address:
         return None  # it is the page's subject
     names = " ".join(f"{box.get('id')} {box.get('class')}" for box in boxes)
     for outcome, phrase, name in NOTICES:
@@ -45,7 +46,3 @@ def _says_only(phrase: re.Pattern[str], statement: str) -> bool:
     clauses = (clause.strip() for clause in CLAUSE_END.split(statement.replace("’", "'")))
     said = [clause for clause in clauses if clause and not words.INTERJECTION.fullmatch(clause)]
     return bool(said) and all(map(phrase.fullmatch, said))
-
-
-def _letters(text: str) -> str:
-    return re.sub(r"[\W_]+", "", text.casefold())

@@ -18,6 +18,8 @@ class Config:
     model: str | None = field(default=None, repr=False)
     """`provider:name`, or an OpenAI-compatible base URL. With none, nothing is sent anywhere."""
     trust: Trust = "strict"
+    audit: bool = False
+    """Add `_confidence` and `_doubts` to each record."""
     debug: bool = False
     """Keep each page's HTML in `debug_html/`."""
 

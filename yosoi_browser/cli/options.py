@@ -111,6 +111,14 @@ class ContractFlags:
         Literal["strict", "yellow"],
         Option(help="With yellow, selectors from merely similar pages are served, and marked."),
     ] = "strict"
+    audit: Annotated[
+        bool,
+        Option(
+            "--audit",
+            help="Add _confidence and _doubts to each record. A crawl also writes dropped records"
+            " to rejected.jsonl.",
+        ),
+    ] = False
 
     def build(self) -> "tuple[type[Contract] | None, dict[str, Any] | None]":
         """The contract and its examples, each None if there is none."""
@@ -196,6 +204,7 @@ def config_from(
         replay=replay,
         model=wanted.model,
         trust=wanted.trust,
+        audit=wanted.audit,
         debug=browser.debug,
     )
 

@@ -93,6 +93,26 @@ def test_field_syntax():
     assert examples == {"tags": ["a", "b=c"]}
 
 
+def test_nested_fields(folder):
+    post = "<h1>Tea</h1><p class=seller><b>Alder</b></p>"
+    comment = "<div class=comment><i>{}</i><u>{} votes</u></div>"
+    (folder / "a.html").write_text(post + comment.format("Ann", 2) + comment.format("Bo", 5))
+    (folder / "b.html").write_text(post)
+    fields = ["seller.name=.seller b", "comments[].author=i", "comments[].votes:int=u"]
+    fields += ["comments[]=.comment", "words[]=h1"]
+    done = run("scrape", "a.html", "b.html", *(f"--field={it}" for it in fields), cwd=folder)
+    assert [(r["seller"], r["comments"], r["words"]) for r in done.records] == [
+        ({"name": "Alder"}, [{"author": "Ann", "votes": 2}, {"author": "Bo", "votes": 5}], ["Tea"]),
+        ({"name": "Alder"}, [], ["Tea"]),
+    ]
+
+
+def test_an_example_of_a_nested_field():
+    contract, examples = contract_and_examples([], ["comments[].author=Ann"], None, None)
+    assert [it.name for it in contract.field_specs()] == ["comments.root", "comments.author"]
+    assert examples == {"comments.author": "Ann"}
+
+
 @pytest.mark.parametrize(
     ("fields", "examples", "message"),
     [
@@ -100,6 +120,11 @@ def test_field_syntax():
         (["a:money"], [], "is not a type"),
         (["a", "a"], [], "twice"),
         (["root"], [], "reserved"),
+        (["a.root"], [], "reserved"),
+        (["a..b"], [], "is not NAME"),
+        (["a[].b", "a.c"], [], "with and without"),
+        (["a:int", "a.b"], [], "takes no type"),
+        (["a." * 20 + "b"], [], "nested more than"),
         (["a"], ["b=1"], "names no field"),
         (["a"], ["a"], "is not NAME=VALUE"),
     ],

@@ -1,10 +1,13 @@
 """A contract from `--field`, `--root`, `--example` and `--contract`."""
 
+import dataclasses
+import functools
 import re
 import sys
 import traceback
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, get_origin
 
 import pydantic
 
@@ -14,7 +17,9 @@ from yosoi_browser.contract.fields import field_factory, pinned
 from yosoi_browser.errors import InputError
 from yosoi_browser.selectors.entry import Discover, discover
 
-FIELD = re.compile(r"([^\W_][\w-]*)(\?)?(?::([\w\[\]]+)(\?)?)?(?:=(.*))?", re.DOTALL)
+NAME = r"[^\W_][\w-]*(?:\[\])?"
+FIELD = re.compile(rf"((?:{NAME}\.)*{NAME})(\?)?(?::([\w\[\]]+)(\?)?)?(?:=(.*))?", re.DOTALL)
+MAX_NESTING = 8
 # A type's name on the command line: its field type and its Python type.
 TYPES: dict[str, tuple[str | None, type]] = {
     "text": (None, str),
@@ -74,25 +79,76 @@ def with_root(contract: type[Contract], root: str | Discover) -> type[Contract]:
     return listing
 
 
+@dataclass
+class _Declaration:
+    """What the `--field` texts say of one name. With `members` it is a nested record."""
+
+    path: str
+    is_list: bool = False
+    is_given: bool = False
+    optional: bool = False
+    type: str | None = None
+    selector: str | None = None
+    members: dict[str, "_Declaration"] = dataclasses.field(default_factory=dict)
+
+    @property
+    def required(self) -> bool:
+        """A page may have no rows of a nested list, such as a post without comments."""
+        if self.optional or not self.members:
+            return not self.optional
+        return not self.is_list and any(member.required for member in self.members.values())
+
+    def member(self, written: str) -> "_Declaration":
+        name, is_list = written.removesuffix("[]"), written.endswith("[]")
+        if hasattr(Contract, name):
+            raise InputError(f"{name!r} is reserved by contracts; give the field another name")
+        path = f"{self.path}.{name}".lstrip(".")
+        member = self.members.setdefault(name, _Declaration(path, is_list))
+        if member.is_list != is_list:
+            raise InputError(f"--field {path} is given with and without []; write it one way")
+        return member
+
+
 def _from_fields(texts: list[str]) -> type[Contract]:
-    declared: dict[str, Any] = {}
+    record = _Declaration("")
     for text in texts:
         found = FIELD.fullmatch(text.strip())
         if not found:
             raise InputError(
-                f"--field {text!r} is not NAME[?][:TYPE][=SELECTOR]; write it like price=.cost"
+                f"--field {text!r} is not NAME[?][:TYPE][=SELECTOR]; write it like price=.cost,"
+                " seller.name or comments[].author"
             )
-        name, selector, optional = found[1], found[5], bool(found[2] or found[4])
-        if name in declared:
-            raise InputError(f"--field {name} is given twice; give each field its own name")
-        yosoi_type, annotation = _type(name, found[3])
-        declared[name] = (
-            annotation | None if optional else annotation,
-            field_factory(yosoi_type)(None if optional else ..., selector=selector),
-        )
-    if taken := [name for name in declared if hasattr(Contract, name)]:
-        raise InputError(f"{taken[0]!r} is reserved by contracts; give the field another name")
-    return pydantic.create_model("Record", __base__=Contract, **declared)
+        if found[1].count(".") > MAX_NESTING:
+            raise InputError(f"--field {found[1]:.60} is nested more than {MAX_NESTING} deep")
+        field = functools.reduce(_Declaration.member, found[1].split("."), record)
+        if field.is_given:
+            raise InputError(f"--field {field.path} is given twice; give each field its own name")
+        field.is_given, field.optional = True, bool(found[2] or found[4])
+        field.type, field.selector = found[3], found[5]
+    return _contract("Record", record)
+
+
+def _contract(title: str, record: _Declaration) -> type[Contract]:
+    declared: dict[str, Any] = {name: _field(name, it) for name, it in record.members.items()}
+    return pydantic.create_model(title, __base__=Contract, **declared)
+
+
+def _field(name: str, field: _Declaration) -> tuple[Any, Any]:
+    if field.members and field.type:
+        raise InputError(f"--field {field.path} has fields of its own, so it takes no type")
+    annotation: Any
+    if field.members:
+        yosoi_type, annotation = None, _contract(name.title(), field)
+    else:
+        yosoi_type, annotation = _type(name, field.type)
+    if field.is_list and get_origin(annotation) is not list:
+        annotation = list[annotation]
+    declare = functools.partial(field_factory(yosoi_type), selector=field.selector)
+    if field.required:
+        return annotation, declare()
+    if field.members and field.is_list:
+        return annotation, declare([])
+    return annotation | None, declare(None)
 
 
 def _type(field_name: str, written: str | None) -> tuple[str | None, Any]:
@@ -122,7 +178,8 @@ def _example(text: str) -> tuple[str, str]:
 def _by_field(contract: type[Contract], pairs: list[tuple[str, str]]) -> dict[str, Any]:
     specs = {field.name: field for field in contract.field_specs() if not field.is_root}
     examples: dict[str, Any] = {}
-    for name, value in pairs:
+    for written, value in pairs:
+        name = written.replace("[]", "")
         if name not in specs:
             raise InputError(f"--example {name} names no field; the fields are {', '.join(specs)}")
         if specs[name].is_list:

@@ -55,7 +55,9 @@ def test_bad_options_are_refused(options):
     [
         *("/logout", "/user/log-out", "/users/sign_out", "/Logout.aspx", "/item/5/delete"),
         *("/deleteUser?id=1", "/index.php?action=delete&id=2", "/?logout=1", "/#/logout"),
-        "/konto/abmelden",
+        *("/konto/abmelden", "/blog/5/delete", "/blog/my-post/delete", "/blog/logout"),
+        *("/delete-account", "/blog/remove-stains?id=4", "/docs/budget/delete", "/log-out"),
+        *("/orders/7/remove-discount", "/payment/methods/visa/delete", "/tags/delete/3"),
     ],
 )
 def test_urls_that_act(path):
@@ -64,7 +66,11 @@ def test_urls_that_act(path):
 
 @pytest.mark.parametrize(
     "path",
-    ["/blog/how-to-delete-a-branch", "/search?q=delete", "/deleted-scenes", "/paint-remover"],
+    [
+        *("/blog/how-to-delete-a-branch", "/search?q=delete", "/deleted-scenes", "/paint-remover"),
+        *("/docs/Web/HTTP/Methods/DELETE", "/blog/2024/05/remove-stains", "/remove-stains/"),
+        *("/reference/auth/logout", "/docs/sql/delete.html", "/commands/unsubscribe"),
+    ],
 )
 def test_urls_that_only_mention_an_action(path):
     assert not is_unsafe_url(f"https://a.test{path}")
@@ -72,7 +78,9 @@ def test_urls_that_only_mention_an_action(path):
 
 def test_links_that_act_by_their_label_or_method():
     html = """<a href=/x1><b>Sign out</b></a> <a href=/x2 data-method=delete>Bin</a>
-        <a href=/x3 aria-label="Delete this post"></a> <a href=/fine>Delete key is stuck</a>"""
+        <a href=/x3 aria-label="Delete this post"></a> <a href=/fine>Delete key is stuck</a>
+        <a href=/blog/remove-stains>Remove stains</a> <a href=/Methods/DELETE>DELETE</a>
+        <a href=/api/set-4><code>delete</code></a>"""
     found = links_marked_unsafe(Document(html, "https://a.test/"))
     assert found == {f"https://a.test/x{n}" for n in (1, 2, 3)}
 

@@ -4,25 +4,40 @@ import re
 from functools import lru_cache
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from yosoi_browser.net.routes import PAGE_SUFFIX, route_segments
+from yosoi_browser.net.routes import PAGE_SUFFIX, looks_like_id, route_segments
 from yosoi_browser.net.urls import is_hash_route
-from yosoi_browser.page.dom import Document
+from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.page.links import canonical_links
 from yosoi_browser.page.text import raw_text_of
 from yosoi_browser.redaction.secrets import NAME_WORD
 
-ACTIONS = (
-    "(?:log|sign) ?(?:out|off)|delete|remove|destroy|unsubscribe"
-    "|abmelden|ausloggen|l[oö]e?schen|(?:se )?d[eé]connecter|d[eé]connexion|supprimer"
-    "|cerrar sesi[oó]n|eliminar|excluir|uitloggen|verwijderen|wyloguj|выйти|удалить"
-    "|ログアウト|削除|退出登录|删除|로그아웃|삭제"
+SIGN_OUT = re.compile(
+    "(?:log|sign) ?(?:out|off)|abmelden|ausloggen|(?:se )?d[eé]connecter|d[eé]connexion"
+    "|cerrar sesi[oó]n|uitloggen|wyloguj|выйти|ログアウト|退出登录|로그아웃"
 )
+ACTIONS = (
+    f"{SIGN_OUT.pattern}|delete|remove|destroy|unsubscribe|l[oö]e?schen|supprimer|eliminar|excluir"
+    "|verwijderen|удалить|削除|删除|삭제"
+)
+BARE_ACTION = re.compile(ACTIONS)
 HINT = re.compile(ACTIONS.replace(" ?", ".?").replace(" ", "."), re.IGNORECASE)
 # One more word at most: `delete-account` acts, `how-to-delete-a-branch` is an article.
 ACTION_NAME = re.compile(rf"(?:{ACTIONS})(?: \w+)?|\w+ (?:{ACTIONS})")
 ACTION_LABEL = re.compile(
     rf"\W*(?:(?:{ACTIONS})(?: (?:my|this|all|of|from|the))?(?: \W*\w+)?|(?:log|sign) me out)\W*"
 )
+# What a site keeps for its users. `remove-item` acts wherever it stands, unlike `remove-stains`.
+KEPT_THING = re.compile(
+    r"\b(?:account|address|all|article|attachment|basket|cart|comment|confirm|data|draft|entry"
+    r"|everything|file|image|item|me|member|message|now|order|page|photo|post|product|profile"
+    r"|project|record|row|selected|session|user)s?\b"
+)
+ARTICLE_SECTION = re.compile(
+    r"blogs?|news|articles?|docs?|guides?|help|how-?to|kb|faqs?|learn|tips|tutorials?|support"
+)
+# Here a page may be named by the verb alone: anywhere in a manual, or right under its index.
+MANUAL_SECTION = re.compile(r"(?:api-?)?reference|documentation|manual|api-?docs|developers?")
+MANUAL_INDEX = re.compile(r"methods|commands|functions|operators|statements|keywords|tags?")
 ACTION_PARAMETERS = frozenset(
     {"a", "act", "action", "cmd", "do", "method", "_method", "mode", "op", "route", "task"}
 )
@@ -35,10 +50,33 @@ def is_unsafe_url(url: str) -> bool:
         return False
     parts = urlsplit(url)
     query = f"{parts.query}&{parts.fragment.partition('?')[2]}"
-    names = [PAGE_SUFFIX.sub("", unquote(segment)) for segment in route_segments(url)]
+    segments = [unquote(segment) for segment in route_segments(url)]
+    if query == "&" and _ends_in_a_topic(parts.hostname or "", segments):
+        segments.pop()
+    names = [PAGE_SUFFIX.sub("", segment) for segment in segments]
     for name, value in parse_qsl(query, keep_blank_values=True):
         names += [name, value] if name.lower() in ACTION_PARAMETERS else [name]
     return any(ACTION_NAME.fullmatch(_words(name)) for name in names)
+
+
+def _ends_in_a_topic(host: str, segments: list[str]) -> bool:
+    """Whether the last segment is what a page is about, so that its verb does nothing."""
+    if not segments:
+        return False
+    name, before = PAGE_SUFFIX.sub("", segments[-1]), [it.lower() for it in segments[:-1]]
+    parent, places = "".join(before[-1:]), [host.partition(".")[0], *before]
+    among_articles = any(map(ARTICLE_SECTION.fullmatch, places))
+    if "-" in name and not BARE_ACTION.fullmatch(_words(name)):
+        is_a_slug = not (KEPT_THING.search(_words(name)) or SIGN_OUT.search(_words(name)))
+        if is_a_slug and (among_articles or not before):
+            return True
+    if looks_like_id(parent):
+        return False
+    return bool(
+        any(map(MANUAL_SECTION.fullmatch, places))
+        or MANUAL_INDEX.fullmatch(parent)
+        or (among_articles and (segments[-1].endswith(".html") or name == "DELETE"))
+    )
 
 
 def links_marked_unsafe(document: Document) -> frozenset[str]:
@@ -52,8 +90,20 @@ def links_marked_unsafe(document: Document) -> frozenset[str]:
         methods = METHOD_ATTRIBUTES.intersection(link.keys())
         posts = methods and any(link.get(name, "").lower() != "get" for name in methods)
         if posts or (len(label) <= LONGEST_LABEL and _names_an_action(label)):
-            found.add(document.absolute(href, link))
+            url = document.absolute(href, link)
+            if posts or not _is_a_title(link, label, url):
+                found.add(url)
     return frozenset(canonical_links(found))
+
+
+def _is_a_title(link: Element, label: str, url: str) -> bool:
+    """Whether the label names the page that the link leads to. Its URL is then judged alone."""
+    if "?" in url:
+        return False
+    if label.endswith("()") or link.find("code") is not None:
+        return True
+    last = PAGE_SUFFIX.sub("", unquote(url.rstrip("/").rpartition("/")[2]))
+    return _words(last) == _words(label)
 
 
 @lru_cache(maxsize=4096)

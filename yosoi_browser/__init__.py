@@ -31,6 +31,7 @@ _HOMES = {
     "extraction.results": "Extraction FieldResult Heal",
     "fingerprint": "PageFingerprint PageSimilarity Template group_templates page_shape_fp"
     " weighted_jaccard",
+    "net.steps": "Step click fill goto press select wait",
     "page.ax": "AxSnapshot",
     "page_capture": "PageCapture",
     "pipeline.config": "Config",
@@ -92,6 +93,7 @@ __all__ = [
     "SelectorLevel",
     "SelectorSnapshot",
     "SnapshotMap",
+    "Step",
     "StoredFileError",
     "Template",
     "Title",
@@ -102,6 +104,7 @@ __all__ = [
     "capture_sync",
     "check",
     "check_sync",
+    "click",
     "compare",
     "compare_sync",
     "crawl",
@@ -109,9 +112,12 @@ __all__ = [
     "css",
     "discover",
     "export",
+    "fill",
+    "goto",
     "group_templates",
     "jsonld",
     "page_shape_fp",
+    "press",
     "read_page",
     "read_urls",
     "record",
@@ -120,6 +126,8 @@ __all__ = [
     "register_type",
     "scrape",
     "scrape_sync",
+    "select",
+    "wait",
     "weighted_jaccard",
     "xpath",
 ]
@@ -177,6 +185,7 @@ if TYPE_CHECKING:
         page_shape_fp,
         weighted_jaccard,
     )
+    from yosoi_browser.net.steps import Step, click, fill, goto, press, select, wait
     from yosoi_browser.page.ax import AxSnapshot
     from yosoi_browser.page_capture import PageCapture
     from yosoi_browser.pipeline.config import Config

@@ -30,6 +30,7 @@ LoadFailure: TypeAlias = Literal[
     "timeout",
     "crashed",
     "hook_failed",
+    "step_failed",
     "not_recorded",
     "invalid_url",
 ]

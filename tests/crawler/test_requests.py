@@ -5,7 +5,8 @@ import pytest
 import yosoi_browser as ys
 from tests.crawler.sites import drain
 from yosoi_browser.crawler.run import run_crawl
-from yosoi_browser.net.request import Request, Step
+from yosoi_browser.net.request import Request
+from yosoi_browser.net.steps import Step
 
 pytestmark = pytest.mark.anyio
 

@@ -8,7 +8,6 @@ from yosoi_browser.api.arguments import Fields, as_texts, config_from, contract_
 from yosoi_browser.api.blocking import blocking
 from yosoi_browser.api.pages import page_sources
 from yosoi_browser.errors import InputError
-from yosoi_browser.net.request import Request
 from yosoi_browser.pipeline.config import Config
 from yosoi_browser.pipeline.pipeline import Pipeline
 from yosoi_browser.regression.record import RecordingRun, RecordResult
@@ -41,7 +40,7 @@ async def record(
         raise InputError("a saved page has no traffic to record; give its URL")
     async with Pipeline(config, contract_from(contract, fields, root, examples), force) as pipeline:
         run = RecordingRun(pipeline, Path(session).expanduser(), as_texts(scrub))
-        return await run.run([Request(str(one)) for one in urls], examples)
+        return await run.run([config.browser.request_of(str(one)) for one in urls], examples)
 
 
 record_sync = blocking(record)

@@ -21,6 +21,7 @@ class CaptureRequest:
     screenshot: bool = False
     lean: bool = False
     tier: Tier = "browser"
+    is_replay: bool = False
 
     @property
     def url(self) -> str:

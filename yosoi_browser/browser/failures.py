@@ -54,5 +54,11 @@ def is_from_playwright(error: BaseException) -> bool:
     return isinstance(error, Error) or (type(error) is Exception and bool(GONE.search(str(error))))
 
 
+def is_about_navigation(error: Error) -> bool:
+    """A call into a document fails when the next one replaces it."""
+    words = ("context", "navigat", "detached", "No node", "not find node", "was collected", "frame")
+    return any(word in error.message for word in words)
+
+
 def first_line(message: str) -> str:
     return message.strip().partition("\n")[0]

@@ -35,6 +35,11 @@ class NetworkTap(Protocol):
         """Entered before the page opens, and left after it has been captured."""
 
 
+def is_replay(tap: NetworkTap | None) -> bool:
+    """Whether the tap answers every request itself, so that no password is needed."""
+    return bool(getattr(tap, "is_offline", False))
+
+
 @runtime_checkable
 class KeepsSessionStorage(Protocol):
     """A tap that is told what its page starts with, which the context does not know."""

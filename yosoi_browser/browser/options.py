@@ -10,6 +10,8 @@ from urllib.parse import SplitResult, urlsplit
 
 from yosoi_browser.browser.hooks import Hook
 from yosoi_browser.errors import InputError
+from yosoi_browser.net.request import Request
+from yosoi_browser.net.steps import Step, steps_of
 from yosoi_browser.redaction.redactor import compile_patterns
 
 TABS_PER_CORE = 2  # a tab spends about half its time waiting
@@ -28,6 +30,8 @@ class BrowserOptions:
     """How many tabs work at once. The default follows the machine's cores and memory."""
     scroll: bool = False
     wait_for: str | None = None
+    steps: Sequence[Step | str] = field(default=(), repr=False)
+    """What is done to each page that is given, once it has loaded."""
     hook: Hook | None = None
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     header_origins: Sequence[str] = ()
@@ -48,6 +52,7 @@ class BrowserOptions:
     def __post_init__(self) -> None:
         keep = (self.keep,) if isinstance(self.keep, str) else tuple(self.keep)
         object.__setattr__(self, "keep", keep)
+        object.__setattr__(self, "steps", steps_of(self.steps))
         compile_patterns(keep, "--keep")
         if not 0 < self.timeout < float("inf"):
             raise InputError(f"a timeout of {self.timeout} is of no use; give seconds above 0")
@@ -65,6 +70,10 @@ class BrowserOptions:
         if self.cdp_url and self.proxy:
             raise InputError("a running browser cannot be given a proxy; start it with one")
         self.proxy_parts()
+
+    def request_of(self, url: str | Request) -> Request:
+        """A URL with the steps. A request keeps its own."""
+        return Request.of(url, steps_of(self.steps))
 
     def proxy_parts(self) -> SplitResult | None:
         if not self.proxy:

@@ -117,7 +117,7 @@ class Browser:
         An error status, a challenge or a file is a capture with that `outcome`. `CaptureError`
         means that there was no answer at all. A page whose browser crashed is tried once more.
         """
-        request = Request.of(url)
+        request = self.options.request_of(url)
 
         async def attempt() -> "PageCapture":
             async with self.tab(tap=tap, veto=veto, images=screenshot) as tab:

@@ -10,15 +10,19 @@ from yosoi_browser.browser.capture_request import CaptureRequest
 from yosoi_browser.browser.hooks import Ready
 from yosoi_browser.browser.options import BrowserOptions
 from yosoi_browser.browser.session_storage import session_storage_in
+from yosoi_browser.browser.steps.acting import secrets_of
 from yosoi_browser.browser.storage_state import learn_secrets, read_storage_state
 from yosoi_browser.browser.waiting.wait_limits import FutileWaits
 from yosoi_browser.net.request import Request
 from yosoi_browser.net.routes import looks_like_token
 from yosoi_browser.net.urls import origin_of
+from yosoi_browser.redaction.logs import get_logger
 from yosoi_browser.redaction.redactor import Redactor
-from yosoi_browser.redaction.secrets import certainty_of
+from yosoi_browser.redaction.secrets import SHORTEST_SECRET, certainty_of
 from yosoi_browser.selectors.entry import SelectorEntry
 from yosoi_browser.selectors.matching import compile_selector, select
+
+logger = get_logger(__name__)
 
 COOKIE_FIELDS = ("name", "value", "domain", "path", "expires", "httpOnly", "secure", "sameSite")
 MAX_COOKIES_KEPT = 3000
@@ -38,6 +42,7 @@ class BrowserState:
         self.frozen_together: set[str] = set()
         """URLs whose tabs froze at once. Each gets a process of its own for its second try."""
         self._wait_for = _is_present(options.wait_for) if options.wait_for else None
+        self._too_short: set[str] = set()
         self._credentials: dict[str, str] = {}
         self.keep_storage(read_storage_state(options.storage_state))
         self.session_storage = session_storage_in(self.storage)
@@ -45,6 +50,11 @@ class BrowserState:
 
     def capture_request(self, request: Request, **wanted: Any) -> CaptureRequest:
         self.redactor.learn_url(request.url)
+        for name, value in () if wanted.get("is_replay") else secrets_of(request.steps).items():
+            self.redactor.learn(value)
+            if len(value) < SHORTEST_SECRET and name not in self._too_short:
+                self._too_short.add(name)
+                logger.warning("env:%s is too short to be found in pages and taken out", name)
         deadline = anyio.current_time() + self.options.timeout
         return CaptureRequest(
             request, deadline, wait_for=self._wait_for, scroll=self.options.scroll, **wanted

@@ -12,7 +12,14 @@ from playwright.async_api import BrowserContext, Error, Page
 
 from yosoi_browser.browser.capture_request import CaptureRequest
 from yosoi_browser.browser.failures import GONE, crash_of, failure_of, is_from_playwright
-from yosoi_browser.browser.hooks import Hook, KeepsSessionStorage, NetworkTap, Ready, Veto
+from yosoi_browser.browser.hooks import (
+    Hook,
+    KeepsSessionStorage,
+    NetworkTap,
+    Ready,
+    Veto,
+    is_replay,
+)
 from yosoi_browser.browser.interception.tab_rules import TabRules
 from yosoi_browser.browser.page_script import call, page_script
 from yosoi_browser.browser.process.session import Session, tidying
@@ -27,7 +34,8 @@ from yosoi_browser.browser.state import BrowserState
 from yosoi_browser.browser.storage_state import learn_secrets
 from yosoi_browser.browser.window import Window
 from yosoi_browser.errors import BrowserCrashedError, CaptureError, InputError
-from yosoi_browser.net.request import Request, Step
+from yosoi_browser.net.request import Request
+from yosoi_browser.net.steps import Step
 from yosoi_browser.page_capture import PageCapture
 
 LEAVING_SECONDS = 3
@@ -169,7 +177,9 @@ class Tab:
                 self._is_spoilt = False
 
     def _capture_request(self, request: Request, **wanted: Any) -> CaptureRequest:
-        return self._state.capture_request(request, lean=self.lean, **wanted)
+        return self._state.capture_request(
+            request, lean=self.lean, is_replay=is_replay(self._tap), **wanted
+        )
 
     async def _load(self, wanted: CaptureRequest) -> PageCapture:
         await self._make_fresh(wanted.url)

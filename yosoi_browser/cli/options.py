@@ -140,6 +140,15 @@ class BrowserFlags:
     wait_for: Annotated[
         str | None, Option(metavar="SELECTOR", help="Also wait for this element. Rarely needed.")
     ] = None
+    step: Annotated[
+        list[str] | None,
+        Option(
+            metavar="'ACTION TARGET'",
+            help="Do this on each given page; repeat it: 'click TARGET', 'fill TARGET=VALUE',"
+            " 'select TARGET=VALUE', 'press KEY', 'wait TARGET' or 'goto URL'. TARGET is what the"
+            " control reads, or css:SELECTOR. The VALUE env:NAME is a secret from the environment.",
+        ),
+    ] = None
     storage_state: Annotated[
         Path | None,
         Option(metavar="FILE", help="What `login` saved, a cookies.txt, or cookies as JSON."),
@@ -165,6 +174,10 @@ class BrowserFlags:
     ] = None
     debug: Debug = False
 
+    def what_shows(self) -> list[str]:
+        """The flags that make a URL show other pages, and so make another crawl of it."""
+        return [*(self.step or ())]
+
     def options(self, **more: Any) -> "BrowserOptions":
         from yosoi_browser.browser.options import BrowserOptions
 
@@ -172,6 +185,7 @@ class BrowserFlags:
             "timeout": self.timeout,
             "scroll": self.scroll,
             "wait_for": self.wait_for,
+            "steps": self.step,
             "storage_state": self.storage_state,
             "headers": self.header and dict(map(_header, self.header)),
             "proxy": self.proxy,

@@ -101,7 +101,7 @@ async def run_crawl(
     open_fetcher: OpenFetcher | None = None,
 ) -> AsyncIterator[CrawlStream]:
     open_fetcher = open_fetcher or _opener_for(options)
-    requests = [*map(Request.of, start)]
+    requests = [*map(pipeline.config.browser.request_of, start)]
     urls = [request.url for request in requests]
     options = _checked(urls, pipeline, options, examples)
     async with contextlib.AsyncExitStack() as stack:

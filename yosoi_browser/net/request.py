@@ -3,20 +3,15 @@
 import base64
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
 from yosoi_browser.net.headers import HeaderPairs, header_value
+from yosoi_browser.net.steps import Step
 from yosoi_browser.net.urls import canonical_url, parse_url
 
 FORM_TYPE = "application/x-www-form-urlencoded"
-
-
-class Step(NamedTuple):
-    """Something done to a page that has loaded. The page settles again afterwards."""
-
-    action: Literal["scroll", "next"]
 
 
 @dataclass(frozen=True)
@@ -32,11 +27,11 @@ class Request:
     """The browser's resource type in lower case: `document`, `script`, `xhr`, `websocket`..."""
 
     @classmethod
-    def of(cls, wanted: "str | Request") -> "Request":
-        """From a URL as a person typed it, or from a request, whose URL is checked likewise."""
+    def of(cls, wanted: "str | Request", steps: Sequence[Step] = ()) -> "Request":
+        """From a URL as a person typed it, with `steps`; or from a request, which has its own."""
         if isinstance(wanted, Request):
             return replace(wanted, url=parse_url(wanted.url))
-        return cls(parse_url(wanted))
+        return cls(parse_url(wanted), steps=tuple(steps))
 
     @property
     def content_type(self) -> str:
@@ -57,7 +52,8 @@ class Request:
         """What sets this request apart from others for its URL. A plain one has nothing."""
         if self.is_plain:
             return ""
-        digest = hashlib.sha256(json.dumps([self.method, self.steps]).encode() + self.body)
+        steps = [[*step.to_json().values()] for step in self.steps]
+        digest = hashlib.sha256(json.dumps([self.method, steps]).encode() + self.body)
         return f" {digest.hexdigest()[:16]}"
 
     def to_json(self) -> dict[str, Any] | None:
@@ -68,7 +64,7 @@ class Request:
             "method": self.method,
             "content_type": self.content_type,
             "body": base64.b64encode(self.body).decode(),
-            "steps": [step._asdict() for step in self.steps],
+            "steps": [step.to_json() for step in self.steps],
         }
 
     @classmethod

@@ -90,7 +90,8 @@ def _edited(recording: PageRecording, edit: Edit, own_headers: Collection[str]) 
 
     def request(old: Request) -> Request:
         url, sent = text(old.url, "request"), headers(old.headers)
-        return replace(old, url=url, headers=sent, body=body(old.body, "request"))
+        steps = tuple(step._replace(value=edit(step.value, ())) for step in old.steps)
+        return replace(old, url=url, headers=sent, body=body(old.body, "request"), steps=steps)
 
     def exchange(old: Exchange) -> Exchange:
         kind = media_type(old.content_type)

@@ -12,11 +12,18 @@ import anyio.to_thread
 from playwright.async_api import CDPSession, Error, Page, Request, Response
 
 from yosoi_browser.browser.capture_request import CaptureRequest
-from yosoi_browser.browser.failures import GONE, broken_off, failure_of, first_line
+from yosoi_browser.browser.failures import (
+    GONE,
+    broken_off,
+    failure_of,
+    first_line,
+    is_about_navigation,
+)
 from yosoi_browser.browser.hooks import SERVED_COOKIE_HEADER, Hook
 from yosoi_browser.browser.page_script import MainRealm
 from yosoi_browser.browser.reading.evidence import finished_capture
 from yosoi_browser.browser.reading.snapshot import take_snapshot
+from yosoi_browser.browser.steps.acting import Actor, StepFailedError
 from yosoi_browser.browser.steps.next_buttons import click_next
 from yosoi_browser.browser.steps.scroll import scroll_to_end
 from yosoi_browser.browser.waiting.settling import Settler, Stop
@@ -24,7 +31,7 @@ from yosoi_browser.browser.waiting.traffic import Traffic
 from yosoi_browser.browser.waiting.wait_limits import FutileWaits
 from yosoi_browser.errors import CaptureError
 from yosoi_browser.net.headers import HeaderPairs, header_pairs, header_value
-from yosoi_browser.net.request import Step
+from yosoi_browser.net.steps import Step
 from yosoi_browser.outcomes import StopReason
 from yosoi_browser.page.outcome import is_html
 from yosoi_browser.page_capture import PageCapture
@@ -90,9 +97,17 @@ class PageReader:
                 return await self._read_document(wanted)
             except _DocumentReplacedError:
                 continue
+            except CaptureError as error:
+                is_first = len(actions) == len(wanted.request.steps) + bool(wanted.hook) - 1
+                if error.reason == "step_failed" and is_first:
+                    # A login wall or an error page is the cause, and the missing control is not.
+                    with contextlib.suppress(_DocumentReplacedError):
+                        page = await self._read_document(dataclasses.replace(wanted, ready=None))
+                        if not page.ok:
+                            return page
+                raise
             except Error as error:
-                # A call into a document fails when the next one replaces it.
-                if GONE.search(error.message) or not _is_about_navigation(error):
+                if GONE.search(error.message) or not is_about_navigation(error):
                     raise
                 await self.traffic.next_answer(0.05)
         url = self._redactor.url(wanted.url)
@@ -103,9 +118,22 @@ class PageReader:
             await self._run_hook(action, wanted)
         elif action.action == "next":
             await self._run_hook(click_next, wanted)
-        else:
+        elif action.action == "scroll":
             with anyio.CancelScope(deadline=wanted.deadline):
                 await scroll_to_end(self.realm, self._settler, Stop("settled"))
+        else:
+            await self._take_step(action, wanted)
+
+    async def _take_step(self, step: Step, wanted: CaptureRequest) -> None:
+        cause = "the page's time ran out; raise the timeout"
+        try:
+            with anyio.CancelScope(deadline=wanted.deadline):
+                actor = Actor(self.page, self.realm.cdp, self._redactor)
+                return await actor.take(step, is_replay=wanted.is_replay)
+        except StepFailedError as error:
+            cause = str(error)
+        message = f"the step '{step}' failed on {self.page.url}: {cause}"
+        raise CaptureError(self._redactor.url(message), "step_failed")
 
     async def _run_hook(self, hook: Hook, wanted: CaptureRequest) -> None:
         url = self._redactor.url(wanted.url)
@@ -284,8 +312,3 @@ def _stopped(capture: PageCapture, reason: StopReason) -> PageCapture:
     if capture.partial:
         return capture
     return capture.marked(stop_reason=reason, partial=True)
-
-
-def _is_about_navigation(error: Error) -> bool:
-    words = ("context", "navigat", "detached", "No node", "not find node", "was collected", "frame")
-    return any(word in error.message for word in words)

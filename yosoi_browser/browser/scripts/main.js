@@ -61,7 +61,7 @@ function reachableParent() {
 // A frame of the same origin shares its parent's watch, so that one look covers both.
 const shared = reachableParent();
 const foreignFrame = (index) => foreignFrames[index];
-const api = shared ?? { watch, settle, snapshot, scrollStep, moveTo, passThrough, leave, observeRoot, foreignFrame };
+const api = shared ?? { watch, settle, snapshot, scrollStep, moveTo, passThrough, leave, observeRoot, foreignFrame, queryAll };
 Object.defineProperty(window, "__yosoi__", { value: api });
 if (LATE) observeRoot(document);
 else api.watch(window);

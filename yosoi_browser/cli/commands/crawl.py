@@ -165,7 +165,9 @@ def command(
             from yosoi_browser.crawler.options import CrawlOptions
             from yosoi_browser.crawler.storage.state import folder_name
 
-            name = folder_name(start_urls, contract, flags.record, replay, flags.unique)
+            name = folder_name(
+                start_urls, contract, flags.record, replay, flags.unique, *browser.what_shows()
+            )
             out = flags.out or StateFolder(state_dir).content / name
             async with crawl(
                 start_urls,

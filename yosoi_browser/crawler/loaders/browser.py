@@ -16,7 +16,7 @@ from yosoi_browser.crawler.loaders.page_reading import ReaderThread
 from yosoi_browser.crawler.loaders.thumbnails import Photographer
 from yosoi_browser.errors import CaptureError
 from yosoi_browser.net.failed_calls import throttled_call
-from yosoi_browser.net.request import Step
+from yosoi_browser.net.steps import Step
 from yosoi_browser.net.urls import canonical_url
 from yosoi_browser.page.digests import content_of
 from yosoi_browser.page_capture import PageCapture

@@ -39,6 +39,8 @@ def log_miss(miss: Miss) -> None:
 
 
 class Replay:
+    is_offline = True
+
     def __init__(self, library: Library, on_miss: Callable[[Miss], None] = log_miss) -> None:
         self._library = library
         self._on_miss = on_miss

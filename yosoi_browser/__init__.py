@@ -25,13 +25,14 @@ _HOMES = {
     "crawler.options": "CrawlOptions",
     "crawler.results": "CrawlSummary CrawledPage",
     "errors": "BrowserCrashedError BrowserUnavailableError CaptureError CrawlError"
-    " ExampleNotFoundError InputError InvalidSelectorError InvalidUrlError ModelError"
-    " StoredFileError YosoiError",
+    " ExampleNotFoundError InputError InvalidSelectorError InvalidUrlError LoginError"
+    " ModelError StoredFileError YosoiError",
     "extraction.records": "InvalidRecordError",
     "extraction.results": "Extraction FieldResult Heal",
     "fingerprint": "PageFingerprint PageSimilarity Template group_templates page_shape_fp"
     " weighted_jaccard",
     "net.steps": "Step click fill goto press select wait",
+    "browser.signing_in.login": "Login",
     "page.ax": "AxSnapshot",
     "page_capture": "PageCapture",
     "pipeline.config": "Config",
@@ -77,6 +78,8 @@ __all__ = [
     "InvalidSelectorError",
     "InvalidUrlError",
     "JobPosting",
+    "Login",
+    "LoginError",
     "ModelError",
     "NewsArticle",
     "PageCapture",
@@ -147,6 +150,7 @@ if TYPE_CHECKING:
     from yosoi_browser.api.scrape import ScrapedPage, ScrapeResult, scrape, scrape_sync
     from yosoi_browser.api.url_lists import read_urls
     from yosoi_browser.browser import Browser, BrowserOptions
+    from yosoi_browser.browser.signing_in.login import Login
     from yosoi_browser.contract.base import Contract, ContractSpec
     from yosoi_browser.contract.fields import (
         Author,
@@ -171,6 +175,7 @@ if TYPE_CHECKING:
         InputError,
         InvalidSelectorError,
         InvalidUrlError,
+        LoginError,
         ModelError,
         StoredFileError,
         YosoiError,

@@ -6,6 +6,7 @@ YosoiError                     exit code 1
 │   ├── InvalidSelectorError
 │   ├── ExampleNotFoundError
 │   ├── StoredFileError        a stored file is broken, or from a newer version
+│   ├── LoginError             the site did not let the user in
 │   └── BrowserUnavailableError
 ├── CaptureError               one page could not be had; `.reason` is for counting
 │   ├── UnusableProxyError     only the browser can use it; in crawler/loaders/http_client.py
@@ -46,6 +47,10 @@ class ExampleNotFoundError(InputError):
 
 class StoredFileError(InputError):
     """A stored file cannot be read. It is left as it was."""
+
+
+class LoginError(InputError):
+    """Signing in failed, and is not tried again."""
 
 
 class BrowserUnavailableError(InputError):

@@ -14,8 +14,8 @@ import yosoi_browser as ys
 from tests.browser.pages import page, texts
 from tests.conftest import CLOSED_NETWORK
 from tests.servers import Reply
-from yosoi_browser.browser.login import sign_in
 from yosoi_browser.browser.process.locate import find_browser
+from yosoi_browser.browser.signing_in.by_hand import sign_in
 
 pytestmark = pytest.mark.anyio
 

@@ -9,6 +9,7 @@ from typing import Any
 from urllib.parse import SplitResult, urlsplit
 
 from yosoi_browser.browser.hooks import Hook
+from yosoi_browser.browser.signing_in.login import Login
 from yosoi_browser.errors import InputError
 from yosoi_browser.net.request import Request
 from yosoi_browser.net.steps import Step, steps_of
@@ -38,6 +39,8 @@ class BrowserOptions:
     """The origins that are sent `headers`. By default, that of the URL being captured."""
     proxy: str | None = field(default=None, repr=False)
     storage_state: Path | str | Mapping[str, Any] | None = field(default=None, repr=False)
+    login: Login | None = None
+    """Sign in before the first page, and again when the session ends."""
     user_agent: str | None = None
     viewport: tuple[int, int] = (1280, 720)
     locale: str | None = None
@@ -54,6 +57,8 @@ class BrowserOptions:
         object.__setattr__(self, "keep", keep)
         object.__setattr__(self, "steps", steps_of(self.steps))
         compile_patterns(keep, "--keep")
+        if not isinstance(self.login, Login | None):
+            raise InputError("login is no Login; write login=ys.Login(URL, USER)")
         if not 0 < self.timeout < float("inf"):
             raise InputError(f"a timeout of {self.timeout} is of no use; give seconds above 0")
         if self.concurrency is not None and self.concurrency < 1:

@@ -2,13 +2,15 @@
 
 import contextlib
 import dataclasses
-from collections.abc import AsyncIterator
-from typing import TYPE_CHECKING, Any, Self
+from collections.abc import AsyncIterator, Awaitable, Callable
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import anyio
 
-from yosoi_browser.browser.hooks import Hook, NetworkTap, Ready, Veto
+from yosoi_browser.browser.hooks import Hook, NetworkTap, Ready, Veto, is_replay
 from yosoi_browser.browser.options import BrowserOptions, default_concurrency
+from yosoi_browser.browser.session_storage import with_session_storage
+from yosoi_browser.browser.signing_in.signs import SessionSigns
 from yosoi_browser.errors import BrowserCrashedError, BrowserUnavailableError, InputError
 from yosoi_browser.net.request import Request
 from yosoi_browser.redaction.logs import get_logger
@@ -17,11 +19,13 @@ if TYPE_CHECKING:
     from playwright.async_api import Page
 
     from yosoi_browser.browser.process.session import Session
+    from yosoi_browser.browser.signing_in.keeper import SessionKeeper
     from yosoi_browser.browser.tab import Tab
     from yosoi_browser.page_capture import PageCapture
     from yosoi_browser.redaction.redactor import Redactor
 
 logger = get_logger(__name__)
+Loaded = TypeVar("Loaded")
 
 # A renderer, the browser and Playwright's driver all grow with every page.
 PAGES_PER_TAB = 100
@@ -57,6 +61,11 @@ class Browser:
         self._idle: list[Tab] = []
         self._slots = anyio.Semaphore(self.concurrency)
         self._starting = anyio.Lock()
+        self._keeper: SessionKeeper | None = None
+        if self.options.login:
+            from yosoi_browser.browser.signing_in import keeper
+
+            self._keeper = keeper.SessionKeeper(self.options.login, self._state, self._spare_tab)
 
     async def __aenter__(self) -> Self:
         return self
@@ -125,11 +134,34 @@ class Browser:
                 await tab.stop_page()
                 return capture
 
+        self._images |= screenshot
         try:
-            return await attempt()
+            return await self.in_session(attempt, SessionSigns.of, tap)
         except BrowserCrashedError as error:
             logger.info("trying once more: %s", error)
-            return await attempt()
+            return await self.in_session(attempt, SessionSigns.of, tap)
+
+    async def in_session(
+        self,
+        load: Callable[[], Awaitable[Loaded]],
+        signs_of: Callable[[Loaded], SessionSigns],
+        tap: NetworkTap | None = None,
+    ) -> Loaded:
+        """With a `login`, a page that shows that the session has ended is loaded in a new one."""
+        if self._keeper is None or is_replay(tap or self._tap):
+            return await load()
+        return await self._keeper.load(load, signs_of)
+
+    async def sign_in(self) -> BrowserOptions:
+        """Sign in now, if there is a `login`, and not before the first page.
+
+        Gives the options with which another browser shares this session.
+        """
+        if self._keeper is None:
+            return self.options
+        await self._keeper.begin()
+        state = with_session_storage(self._state.storage, self._state.session_storage)
+        return dataclasses.replace(self.options, storage_state=state, login=self._keeper.login)
 
     async def capture_page(
         self, page: "Page", *, ready: Ready | None = None, screenshot: bool = False
@@ -157,6 +189,8 @@ class Browser:
         tap = tap or self._tap
         self._images |= images
         async with self._slots:
+            if self._keeper and not is_replay(tap):
+                await self._keeper.begin()
             tab = await self._take_tab(fresh=tap is not None)
             tab.veto, tab.lean, tab.session_storage = veto, lean, {}
             try:
@@ -165,12 +199,21 @@ class Browser:
             finally:
                 await self._put_back(tab, keep=tap is None)
 
+    @contextlib.asynccontextmanager
+    async def _spare_tab(self) -> AsyncIterator["Tab"]:
+        """A new one, beyond `concurrency`."""
+        tab = await self._take_tab(fresh=True)
+        try:
+            yield tab
+        finally:
+            await self._discard(tab)
+
     async def _take_tab(self, *, fresh: bool) -> "Tab":
         from yosoi_browser.browser.tab import Tab
 
         session = await self._current_session()
-        outdated = [tab for tab in self._idle if tab.session is not session]
-        self._idle = [tab for tab in self._idle if tab.session is session]
+        outdated = [tab for tab in self._idle if tab.session is not session or not tab.is_current]
+        self._idle = [tab for tab in self._idle if tab not in outdated]
         if self._idle and not fresh:
             tab = self._idle.pop()
         else:

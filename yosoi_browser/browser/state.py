@@ -46,7 +46,15 @@ class BrowserState:
         self._credentials: dict[str, str] = {}
         self.keep_storage(read_storage_state(options.storage_state))
         self.session_storage = session_storage_in(self.storage)
+        self.sign_ins = 0
+        """How many sessions have been begun. A tab that was opened in an earlier one is spent."""
         self._learn_secrets()
+
+    def begin_session(self, storage: dict[str, Any]) -> None:
+        self.keep_storage(storage)
+        self.session_storage = session_storage_in(storage)
+        learn_secrets(storage, self.redactor)
+        self.sign_ins += 1
 
     def capture_request(self, request: Request, **wanted: Any) -> CaptureRequest:
         self.redactor.learn_url(request.url)

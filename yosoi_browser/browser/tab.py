@@ -57,7 +57,10 @@ class Tab:
         """Is given the page, which may be a new one, before it goes to a URL."""
         self.session_storage: SessionStorage = {}
         """What pages start with, besides what the storage state holds."""
+        self.context: BrowserContext | None = None
+        """In place of the one that all tabs share. It outlives the tab."""
         self._restored: SessionStorage = {}
+        self._sign_ins = state.sign_ins
         self.pages = 0
         self._url = ""
         self._page: Page | None = None
@@ -78,7 +81,12 @@ class Tab:
     @property
     def usable(self) -> bool:
         """Whether the tab can take another page."""
-        return self.session.is_alive and not (self._is_spoilt or self._is_gone)
+        return self.is_current and self.session.is_alive and not (self._is_spoilt or self._is_gone)
+
+    @property
+    def is_current(self) -> bool:
+        """Whether nobody has signed in since its page was opened."""
+        return self._sign_ins == self._state.sign_ins
 
     @contextlib.asynccontextmanager
     async def tapped(self, tap: NetworkTap) -> AsyncIterator[None]:
@@ -89,7 +97,8 @@ class Tab:
 
     async def _open(self) -> None:
         self._is_showing, self._is_spoilt, self._is_gone = False, False, False
-        page = self._page = await (self._own_context or self.session.context).new_page()
+        context = self._own_context or self.context or self.session.context
+        page = self._page = await context.new_page()
         page.on("crash", self._gone)
         page.on("close", self._gone)
         page.on("popup", _close_popup)
@@ -220,13 +229,16 @@ class Tab:
     async def _make_fresh(self, url: str) -> None:
         await self.stop_page()
         apart = url in self._state.frozen_together
-        storage = {**self._state.session_storage, **self.session_storage}
+        shared = {} if self.context else self._state.session_storage
+        # What a start page left may belong to a session that has ended since.
+        storage = {**shared, **self.session_storage, **(shared if self._state.sign_ins else {})}
         if self._is_open and self.usable and not (self._tap or apart) and storage == self._restored:
             return
         self._restored = storage
         learn_secrets(with_session_storage({"cookies": []}, storage), self._state.redactor)
         await self._tapped.aclose()
         await self.close()
+        self._sign_ins = self._state.sign_ins
         if self._tap or apart:
             self._state.frozen_together.discard(url)
             settings: dict[str, Any] = {"storage_state": self._state.storage}
@@ -267,7 +279,7 @@ class Tab:
             self._rules.refusal = None
             raise CaptureError(f"{url} leads to a page that is not followed ({reason})", reason)
         if capture is not None:
-            self._state.keep_cookies(self._reader.cookies)
+            self._state.keep_cookies(self._reader.cookies if self.is_current else [])
             return capture
         if failure.reason in ("crashed", "failed"):
             await self.session.check()

@@ -153,6 +153,18 @@ class BrowserFlags:
         Path | None,
         Option(metavar="FILE", help="What `login` saved, a cookies.txt, or cookies as JSON."),
     ] = None
+    login: Annotated[
+        str | None,
+        Option(metavar="URL", help="Sign in on this page first, and again if the session ends."),
+    ] = None
+    user: Annotated[
+        str | None,
+        Option(metavar="NAME", help="Who signs in. The password is read from YOSOI_PASSWORD."),
+    ] = None
+    login_origin: Annotated[
+        list[str] | None,
+        Option(metavar="URL", help="A further origin that may be given the password; repeat it."),
+    ] = None
     header: Annotated[
         list[str] | None,
         Option(metavar="'NAME: VALUE'", help="A request header for the start URLs' origins only."),
@@ -176,12 +188,17 @@ class BrowserFlags:
 
     def what_shows(self) -> list[str]:
         """The flags that make a URL show other pages, and so make another crawl of it."""
-        return [*(self.step or ())]
+        return [*(self.step or ()), *filter(None, [self.user])]
 
     def options(self, **more: Any) -> "BrowserOptions":
         from yosoi_browser.browser.options import BrowserOptions
+        from yosoi_browser.browser.signing_in.login import Login
 
+        if (self.user or self.login_origin) and not self.login:
+            raise InputError("--user and --login-origin need the sign-in page; add --login URL")
         given = {
+            "login": self.login
+            and Login(self.login, self.user or "", origins=self.login_origin or ()),
             "timeout": self.timeout,
             "scroll": self.scroll,
             "wait_for": self.wait_for,

@@ -90,6 +90,8 @@ class FetchedPage:
     retry_after: str | None = None
     is_throttled: bool = False
     """Whether the site answered one of the page's own calls with 429 or 503."""
+    was_denied: bool = False
+    """Whether the site answered one of them with 401."""
     stop_reason: StopReason | None = None
     partial: bool = False
     truncated: bool = False

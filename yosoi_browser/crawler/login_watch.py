@@ -1,9 +1,9 @@
 """Telling a session that has ended from a site that merely has some private pages."""
 
+from yosoi_browser.browser.signing_in.signs import LOST_SESSION
 from yosoi_browser.crawler.jobs import FetchedPage
 from yosoi_browser.net.routes import Route
 
-LOST_SESSION = ("login_wall", "session_expired")
 WALLS_WHERE_PAGES_WERE = 5
 WALLS_ANYWHERE = 20
 MAX_PLACES = 10_000

@@ -9,9 +9,9 @@ import anyio
 import anyio.abc
 import anyio.lowlevel
 
+from yosoi_browser.browser.signing_in.signs import LOST_SESSION
 from yosoi_browser.crawler.frontier.queue import UNLIMITED_DEPTH, Entry
 from yosoi_browser.crawler.frontier.seeding import seed_from_sitemaps
-from yosoi_browser.crawler.login_watch import LOST_SESSION
 from yosoi_browser.crawler.politeness.fetcher import HostAwayError
 from yosoi_browser.crawler.visiting import Visitor
 from yosoi_browser.errors import CrawlError

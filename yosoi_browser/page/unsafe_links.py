@@ -96,6 +96,21 @@ def links_marked_unsafe(document: Document) -> frozenset[str]:
     return frozenset(canonical_links(found))
 
 
+def offers_sign_out(document: Document) -> bool:
+    """Whether the page has a way to sign out, if only in a closed menu."""
+    for control in document.root.iter("a", "button", "form", "input"):
+        label = "" if control.tag == "form" else raw_text_of(control).strip()
+        address = control.get("href") or control.get("action") or ""
+        names = (
+            label,
+            control.get("value", ""),
+            address.partition("?")[0].strip("/").split("/")[-1],
+        )
+        if any(len(name) <= LONGEST_LABEL and SIGN_OUT.match(_words(name)) for name in names):
+            return True
+    return False
+
+
 def _is_a_title(link: Element, label: str, url: str) -> bool:
     """Whether the label names the page that the link leads to. Its URL is then judged alone."""
     if "?" in url:

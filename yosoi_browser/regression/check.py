@@ -8,6 +8,7 @@ from typing import Any, Self
 import anyio
 
 from yosoi_browser.browser import Browser, BrowserOptions
+from yosoi_browser.browser.signing_in.login import Login
 from yosoi_browser.differences.text import TextChange
 from yosoi_browser.errors import CaptureError, InputError, StoredFileError
 from yosoi_browser.page.stand_ins.reasons import STAND_INS
@@ -58,6 +59,8 @@ class SessionCheck:
                 " spell out a secret and so were not stored; give them again with --scrub"
             )
         options = options or BrowserOptions()
+        if live and manifest.login and not (options.login or options.storage_state):
+            options = dataclasses.replace(options, login=Login.from_json(manifest.login))
         keep = (*manifest.keep_patterns, *options.keep)
         repeated = {
             name: getattr(options, name) or manifest.browser[name]
@@ -82,6 +85,8 @@ class SessionCheck:
             stored_page(self.folder, name, self._contract)
             if not (self.live and self.update):  # which is the cure for a damaged recording
                 self.folder.recording(name)
+        if self.live:
+            await self._browser.sign_in()
         reports: dict[str, PageReport] = {}
         waiting = iter(names)
 

@@ -46,6 +46,7 @@ class SessionRecorder:
         self._manifest = Manifest(
             contract=spec.model_dump(mode="json", exclude_defaults=True) if spec else None,
             browser={name: value for name in REPEATED_OPTIONS if (value := getattr(options, name))},
+            login=options.login.to_json() if options.login else None,
             scrub_patterns=tuple(storable),
             withheld_patterns=len(secret_patterns) - len(storable),
             keep_patterns=tuple(options.keep),
@@ -75,7 +76,9 @@ class SessionRecorder:
                 " give the same, or record into a new folder"
             )
         keep = tuple(dict.fromkeys((*old.keep_patterns, *new.keep_patterns)))
-        self._manifest = new.model_copy(update={"keep_patterns": keep})
+        self._manifest = new.model_copy(
+            update={"keep_patterns": keep, "login": new.login or old.login}
+        )
         missing = [pattern for pattern in old.scrub_patterns if pattern not in new.scrub_patterns]
         if missing or new.withheld_patterns < old.withheld_patterns:
             raise InputError(

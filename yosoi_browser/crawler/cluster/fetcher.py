@@ -20,6 +20,7 @@ import anyio
 import cloudpickle
 from distributed import Client
 
+from yosoi_browser.browser import Browser
 from yosoi_browser.contract.fields import REGISTERED_TYPES
 from yosoi_browser.crawler.cluster import plugin
 from yosoi_browser.crawler.cluster.connection import connect, portable_settings
@@ -57,6 +58,9 @@ class _WorkerLostError(Exception):
 async def open_cluster(
     settings: WorkerSettings, address: str | None, workers: int | None
 ) -> AsyncIterator["ClusterFetcher"]:
+    if settings.browser.login and not settings.replay:
+        async with Browser(settings.browser) as browser:  # once, and not on every worker
+            settings = dataclasses.replace(settings, browser=await browser.sign_in())
     settings = portable_settings(settings, workers)
     async with connect(address, workers) as client:
         fetcher = ClusterFetcher(client, settings)

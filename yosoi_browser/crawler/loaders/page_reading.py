@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 import anyio.to_thread
 
+from yosoi_browser.browser.signing_in.signs import was_denied
 from yosoi_browser.browser.steps.next_buttons import has_next_button
 from yosoi_browser.crawler.jobs import FetchedPage, PageJob, Screen
 from yosoi_browser.net.failed_calls import throttled_call
@@ -55,6 +56,7 @@ def read_page(job: PageJob, captures: Sequence[PageCapture], *, keep: bool) -> F
         if throttled
         else header_value(first.headers or (), "retry-after"),
         is_throttled=throttled is not None,
+        was_denied=any(map(was_denied, captures)),
         stop_reason=first.stop_reason,
         partial=any(capture.partial for capture in captures),
         truncated=first.truncated,

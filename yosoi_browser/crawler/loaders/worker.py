@@ -12,6 +12,7 @@ import anyio.to_thread
 from yosoi_browser.browser import Browser
 from yosoi_browser.browser.hooks import Veto
 from yosoi_browser.browser.interception.vetoes import SplitVeto
+from yosoi_browser.browser.signing_in.signs import SessionSigns
 from yosoi_browser.crawler.jobs import FetchedPage, FetchMode, PageJob, WorkerSettings
 from yosoi_browser.crawler.loaders.browser import BrowserLoader
 from yosoi_browser.crawler.loaders.http import HttpLoader
@@ -88,7 +89,14 @@ class Worker:
         veto = SplitVeto(
             functools.partial(self._veto_of_page, job, unknown), functools.partial(self._veto, job)
         )
-        page = await self._load(job, veto, left_the_host)
+
+        async def load() -> FetchedPage:
+            page = await self._load(job, veto, left_the_host)
+            if not page.ok:  # the next try may be in a new session
+                self._http.note_cookies_may_have_changed()
+            return page
+
+        page = await self._browser.in_session(load, _signs_of)
         return dataclasses.replace(page, stopped_before=unknown[0]) if unknown else page
 
     async def _load(
@@ -170,6 +178,10 @@ class Worker:
         if allowed is not None and origin_of(url) not in allowed and await is_private(url):
             return "private_address"
         return None
+
+
+def _signs_of(page: FetchedPage) -> SessionSigns:
+    return SessionSigns(page.url, page.outcome, page.status, page.links, page.was_denied)
 
 
 def _document_of(url: str) -> str:

@@ -45,6 +45,8 @@ class Manifest(BaseModel):
     contract: dict[str, Any] | None = None
     browser: dict[str, Any] = {}
     """The options that decide what a page shows, and that a replay has to repeat."""
+    login: dict[str, Any] | None = None
+    """Where and as whom the pages were signed in to. The password is never stored."""
     scrub_patterns: tuple[str, ...] = ()
     withheld_patterns: int = 0
     """How many further patterns were not stored, because they spell out a secret."""
@@ -106,7 +108,12 @@ class SessionFolder:
         )
 
     def write_manifest(self, manifest: Manifest) -> None:
-        write_atomic(self.path / MANIFEST, json_text(manifest.model_dump(mode="json")))
+        write_atomic(
+            self.path / MANIFEST,
+            json_text(
+                manifest.model_dump(mode="json", exclude=set() if manifest.login else {"login"})
+            ),
+        )
         if not (self.path / ".gitattributes").exists():
             write_atomic(self.path / ".gitattributes", GIT_ATTRIBUTES)
 

@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+from yosoi_browser.fingerprint.build_hashes import without_hashes
+
 # Whole names that CSS-in-JS libraries and compilers mint.
 MINTED = re.compile(
     r"(?:[a-z]+-)?css-[a-z0-9]{5,8}(?:-.*)?|sc-[A-Za-z0-9]{5,10}(?:-\d+)?|(?:svelte|astro)-\w{5,8}"
@@ -29,6 +31,11 @@ VOWEL = re.compile(r"[aeiouyAEIOUY]")
 
 def stable_classes(attribute: str) -> list[str]:
     """The sorted names in a `class` attribute, as they would be in any build of the site."""
+    return sorted(set(map(_stable_name, without_hashes(attribute.split()))) - {""})
+
+
+def classes_by_first_rules(attribute: str) -> list[str]:
+    """As the first release read them, which knew fewer hashes. Its stored files still hold."""
     names = attribute.split()
     if any(name.startswith("sc-") or "-sc-" in name for name in names):
         # styled-components pairs its marker with a short name of random letters.

@@ -5,10 +5,19 @@ from dataclasses import dataclass
 from typing import Any
 
 from yosoi_browser.fingerprint.page_fingerprint import PageFingerprint
+from yosoi_browser.fingerprint.rebuilds import hashed_in_either, with_classes_renamed
 from yosoi_browser.fingerprint.similarity import PageSimilarity
 from yosoi_browser.fingerprint.templates.grouping import LocatedPage, assign_templates
 from yosoi_browser.fingerprint.templates.page_summaries import host_of, relative_host
 from yosoi_browser.fingerprint.templates.template import Template
+from yosoi_browser.net.routes import Route
+
+
+@dataclass(frozen=True)
+class _SeenPage:
+    url: str
+    final_url: str
+    fingerprint: PageFingerprint
 
 
 @dataclass(frozen=True)
@@ -26,8 +35,17 @@ class Comparison:
     def of(
         cls, pages: Sequence[LocatedPage], thresholds: Mapping[str, float | None]
     ) -> "Comparison":
-        fingerprints = list(map(_without_own_host, pages))
-        return cls([page.url for page in pages], fingerprints, thresholds, *assign_templates(pages))
+        hashed = _hashed_across_builds(pages)
+        seen = [
+            _SeenPage(
+                page.url,
+                getattr(page, "final_url", page.url),
+                with_classes_renamed(page.fingerprint, hashed),
+            )
+            for page in pages
+        ]
+        fingerprints = list(map(_without_own_host, seen))
+        return cls([page.url for page in pages], fingerprints, thresholds, *assign_templates(seen))
 
     def similarity(self, first: int, second: int) -> PageSimilarity:
         return self.fingerprints[first].similarity(self.fingerprints[second], **self.thresholds)
@@ -52,8 +70,18 @@ class Comparison:
         }
 
 
-def _without_own_host(page: LocatedPage) -> PageFingerprint:
-    own = host_of(getattr(page, "final_url", page.url))
+def _hashed_across_builds(pages: Sequence[LocatedPage]) -> dict[str, str]:
+    """Pages on one route, or saved files, are taken for builds of one template."""
+    first_on: dict[object, PageFingerprint] = {}
+    hashed: dict[str, str] = {}
+    for page in pages:
+        route = None if page.url.startswith("file:") else Route.of_visit(page.url)
+        hashed |= hashed_in_either(first_on.setdefault(route, page.fingerprint), page.fingerprint)
+    return hashed
+
+
+def _without_own_host(page: _SeenPage) -> PageFingerprint:
+    own = host_of(page.final_url)
     endpoints = set()
     for feature in page.fingerprint.endpoints:
         host, slash, path = feature.removeprefix("ep:").partition("/")

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from sys import intern
@@ -12,7 +12,8 @@ from urllib.parse import unquote
 from lxml import etree
 
 from yosoi_browser.errors import InputError
-from yosoi_browser.fingerprint.class_names import stable_classes
+from yosoi_browser.fingerprint.build_hashes import hashed_among, without_scope
+from yosoi_browser.fingerprint.class_names import classes_by_first_rules, stable_classes
 from yosoi_browser.net.headers import cookie_names, header_pairs
 from yosoi_browser.net.routes import looks_like_id, looks_like_token
 from yosoi_browser.page.ax import ax_roles
@@ -26,6 +27,7 @@ UNSEEN_TAGS = frozenset({"base", "link", "meta", "noscript", "script", "style", 
 
 PUNCTUATION = str.maketrans("./#", "___")
 ROLES = etree.XPath("descendant-or-self::*/@role", smart_strings=False)
+CLASSES = etree.XPath("descendant-or-self::*/@class", smart_strings=False)
 ITEM_TYPES = etree.XPath("descendant-or-self::*/@itemtype", smart_strings=False)
 # A pattern and not a parser, since much of the web's JSON-LD is not valid JSON.
 JSON_LD_TYPE = re.compile(r'"@type"\s*:\s*("[^"]*"|\[[^\]]*\])')
@@ -49,25 +51,42 @@ class _ElementFeatures:
     """None if the element is, or is inside, one that draws nothing."""
     edge: str | None = None
     attribute_names: tuple[str, ...] = ()
+    classes: str = ""
 
 
-def markup_features(document: Document) -> MarkupFeatures:
-    """The three layers that come from the HTML."""
+def markup_features(document: Document, *, first_rules: bool = False) -> MarkupFeatures:
+    """The three layers that come from the HTML. `first_rules` are those of the first release."""
     root = document.root
-    places: dict[Element | None, _ElementFeatures] = {None: _ElementFeatures("")}
-    # Most elements repeat one of this page or of an earlier one, so this is mostly a look-up.
-    for element in root.iter("*"):
-        above = places[element.getparent()].symbol
-        places[element] = _element_features(
-            above, str(element.tag), element.get("class"), *element.keys()
-        )
-    distinct = set(places.values())
+    distinct = _distinct_elements(root, {}, first_rules)
+    if not first_rules and (hashed := hashed_among({it.classes for it in distinct})):
+        distinct = _distinct_elements(root, hashed, first_rules)
     attributes = set[str]().union(*{place.attribute_names for place in distinct})
+    keys = attributes if first_rules else map(without_scope, attributes)
     return MarkupFeatures(
         skeleton=frozenset([place.edge for place in distinct if place.edge]),
         semantic=_shared(_semantic_features(root, attributes)),
-        identity=_shared(f"data:{key}" for key in attributes if key.startswith("data-")),
+        identity=_shared(f"data:{key}" for key in keys if key.startswith("data-")),
     )
+
+
+def hashed_classes(document: Document) -> dict[str, str]:
+    """The names that only the rest of their page shows to hold a hash, with their lasting parts."""
+    return hashed_among(set(CLASSES(document.root)))
+
+
+def _distinct_elements(
+    root: Element, hashed: Mapping[str, str], first_rules: bool
+) -> set[_ElementFeatures]:
+    places: dict[Element | None, _ElementFeatures] = {None: _ElementFeatures("")}
+    # Most elements repeat one of this page or of an earlier one, so this is mostly a look-up.
+    for element in root.iter("*"):
+        above, classes = places[element.getparent()].symbol, element.get("class", "")
+        if hashed and "_" in classes:
+            classes = " ".join([hashed.get(name, name) for name in classes.split()])
+        places[element] = _element_features(
+            above, str(element.tag), classes, first_rules, *element.keys()
+        )
+    return set(places.values())
 
 
 def _semantic_features(root: Element, attributes: set[str]) -> Iterator[str]:
@@ -106,18 +125,21 @@ def endpoint_features(endpoints: object) -> frozenset[str]:
 
 @lru_cache(maxsize=16384)
 def _element_features(
-    above: str | None, tag: str, classes: str | None, *attribute_names: str
+    above: str | None, tag: str, classes: str, first_rules: bool, *attribute_names: str
 ) -> _ElementFeatures:
     if above is None or tag in UNSEEN_TAGS:
         return _ElementFeatures(None, None, attribute_names)
-    symbol = _symbol(tag, classes, not IDENTIFYING_ATTRIBUTES.isdisjoint(attribute_names))
-    return _ElementFeatures(symbol, intern(f"{above}/{symbol}") if above else None, attribute_names)
+    is_identified = not IDENTIFYING_ATTRIBUTES.isdisjoint(attribute_names)
+    symbol = _symbol(tag, classes, is_identified, first_rules)
+    edge = intern(f"{above}/{symbol}") if above else None
+    return _ElementFeatures(symbol, edge, attribute_names, classes)
 
 
 @lru_cache(maxsize=16384)
-def _symbol(tag: str, classes: str | None, is_identified: bool) -> str:
+def _symbol(tag: str, classes: str, is_identified: bool, first_rules: bool) -> str:
     name = tag.translate(PUNCTUATION) + "#" * is_identified
-    return intern(".".join([name, *stable_classes(classes or "")[:2]]))
+    lasting = (classes_by_first_rules if first_rules else stable_classes)(classes)
+    return intern(".".join([name, *lasting[:2]]))
 
 
 def _band(count: int) -> str:

@@ -49,6 +49,11 @@ class PageFingerprint(BaseModel):
             endpoints=features.endpoint_features(endpoints),
         )
 
+    def by_first_rules(self, document: Document) -> "PageFingerprint":
+        """As the first release read the markup of `document`, to compare with what it stored."""
+        markup = features.markup_features(document, first_rules=True)
+        return self.model_copy(update=markup._asdict())
+
     @property
     def degenerate(self) -> bool:
         """Whether the page is too thin to match any other."""

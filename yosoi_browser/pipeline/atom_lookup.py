@@ -70,6 +70,9 @@ class AtomLookup:
             if not (self._domain in atom.domains and self._owner.name in atom.contracts)
         ]
         yield [a for a in atoms if a.page_shape == self._shape and a.is_served(self._trust)]
+        if atoms:  # the first release filed a page with hashed names under another shape
+            first = page_shape_fp(self._page.fingerprint.by_first_rules(self._page.source))
+            yield [a for a in atoms if a.page_shape == first and a.is_served(self._trust)]
         if self._trust == "yellow":
             similar = {
                 shape

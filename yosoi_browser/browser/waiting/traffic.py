@@ -5,15 +5,17 @@ import re
 import time
 from collections import deque
 from collections.abc import Collection
-from urllib.parse import urldefrag, urlsplit
+from urllib.parse import urldefrag
 
 import anyio
 from playwright.async_api import Error, Frame, Page, Request
 
 from yosoi_browser.browser.waiting.wait_limits import Wait, nature_of
 from yosoi_browser.browser.words import BACKGROUND_URL
+from yosoi_browser.net.background_calls import is_background_call, is_data_of_another_page
 from yosoi_browser.net.failed_calls import DENIALS, FailedCall
 from yosoi_browser.net.routes import Route
+from yosoi_browser.net.sites import is_same_site
 from yosoi_browser.page.outcome import PASSING_STATUSES
 from yosoi_browser.redaction.places import places_in_header
 from yosoi_browser.redaction.redactor import Redactor
@@ -69,7 +71,7 @@ class Traffic:
 
     @property
     def endpoints(self) -> list[str]:
-        return list(self._calls)
+        return [url for url in self._calls if not is_data_of_another_page(url, self._page.url)]
 
     @property
     def is_navigating(self) -> bool:
@@ -97,7 +99,8 @@ class Traffic:
         if not any(_has_failed(call) or _is_denied(call) for call in calls):
             return ()
         latest = {(call.url, call.post_data_buffer): call for call in calls}
-        failed = (call for call in latest.values() if _has_failed(call) or _is_denied(call))
+        own = (it for it in latest.values() if not is_data_of_another_page(it.url, self._page.url))
+        failed = (call for call in own if _has_failed(call) or _is_denied(call))
         return tuple(dict.fromkeys(map(self._described, failed)))
 
     def _described(self, call: Request) -> FailedCall:
@@ -105,7 +108,7 @@ class Traffic:
         return FailedCall(
             Route.of(self._redactor.url(_address(call.url))).pattern,
             response.status if response and response.status >= 400 else 0,
-            _site_of(call.url) == _site_of(self._page.url),
+            is_same_site(call.url, self._page.url),
             response.headers.get("retry-after") if response else None,
         )
 
@@ -135,18 +138,20 @@ class Traffic:
             self.navigation = request
         elif not url.startswith("http") or BACKGROUND_URL.match(url):
             return
+        is_needed = True
         if kind in CALLS:
-            self._note_call(request)
+            is_needed = not is_background_call(request.method, url, request.headers)
+            self._note_secrets(request)
+            if is_needed and len(self._calls) < MAX_ENDPOINTS:
+                self._calls[_address(url)] = None
         if kind in KINDS:
             self.loads += 1
         if kind in KINDS or kind in CALLS:
             self._pending[request] = time.monotonic()
-            if request is not self.navigation:
+            if is_needed and request is not self.navigation:
                 self._asked.append(request)
 
-    def _note_call(self, request: Request) -> None:
-        if len(self._calls) < MAX_ENDPOINTS:
-            self._calls[_address(request.url)] = None
+    def _note_secrets(self, request: Request) -> None:
         for name, value in request.headers.items():
             if kind_of_name(name) and name != "cookie":
                 self._redactor.observe_places(places_in_header(name, value, ""))
@@ -187,10 +192,6 @@ def _has_failed(request: Request) -> bool:
 
 def _is_denied(request: Request) -> bool:
     return request.existing_response is not None and request.existing_response.status in DENIALS
-
-
-def _site_of(url: str) -> list[str]:
-    return (urlsplit(url).hostname or "").split(".")[-2:]
 
 
 def _address(url: str) -> str:

@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterable
-from functools import cache, lru_cache
-from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from yosoi_browser.crawler.options import CrawlOptions
 from yosoi_browser.errors import InputError
+from yosoi_browser.net.sites import registered_domain
 from yosoi_browser.net.urls import domain_of
 
 REGEX_SIGNS = re.compile(r"[\\^$(|\[]|\.[*+]")
@@ -56,24 +55,4 @@ def _matches(patterns: list[re.Pattern[str]], url: str) -> bool:
 
 
 def _registered(url: str) -> str:
-    return _registered_domain(urlsplit(url).hostname or "") or domain_of(url)
-
-
-@lru_cache(maxsize=4096)
-def _registered_domain(host: str) -> str:
-    if host.endswith(".localhost"):
-        return ".".join(host.split(".")[-2:])
-    parts = _splitter()(host)
-    if parts.suffix:
-        return str(parts.top_domain_under_public_suffix)
-    return "" if parts.ipv4 or "." not in host else ".".join(host.split(".")[-2:])
-
-
-@cache
-def _splitter() -> Any:
-    import tldextract
-
-    # With private suffixes, one tenant of github.io is not the same site as the next.
-    return tldextract.TLDExtract(
-        suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True
-    )
+    return registered_domain(urlsplit(url).hostname or "") or domain_of(url)

@@ -8,6 +8,7 @@ from yosoi_browser.discovery.field_context import FieldContext
 from yosoi_browser.discovery.values import letters_of
 from yosoi_browser.discovery.vocabulary import names
 from yosoi_browser.discovery.vocabulary.words import words_in
+from yosoi_browser.fingerprint.features import hashed_classes
 from yosoi_browser.page.dom import Element
 
 BY_ROLE_ATTRIBUTE = 2.8
@@ -51,7 +52,8 @@ def steps_for(context: FieldContext, element: Element, told: str = "") -> list[L
     """The best first, and the bare tag last. `told` is the value: a name that repeats it belongs
     to this page alone."""
     tag, steps = tag_of(element), []
-    for name, step in (*_by_attributes(context, element), *_by_id(element), *_by_classes(element)):
+    by_classes = _by_classes(element, context.document.derived(hashed_classes))
+    for name, step in (*_by_attributes(context, element), *_by_id(element), *by_classes):
         if tag == "meta":
             steps.append(step)
         elif context.concept.hints.search(" ".join(words_in(name))):
@@ -107,14 +109,18 @@ def _by_id(element: Element) -> Iterator[tuple[str, Locator]]:
         yield name, _step(element, f"#{name}", f'@id="{name}"', BY_ID, "id")
 
 
-def _by_classes(element: Element) -> Iterator[tuple[str, Locator]]:
+def _by_classes(element: Element, hashed: dict[str, str]) -> Iterator[tuple[str, Locator]]:
     for name in names.classes_of(element)[:12]:
         if ABOUT_THIS_PAGE.fullmatch(name) or not names.IDENTIFIER.fullmatch(name):
             continue
-        if name in names.lasting_classes(element):
+        if name in names.lasting_classes(element) and name not in hashed:
             quality = BY_STYLING if names.is_styling(name) else BY_CLASS
             yield name, _step(element, f".{name}", f'contains(@class, "{name}")', quality, "class")
-        elif stem := names.lasting_stem(name):
+        elif (stem := names.lasting_stem(name, hashed.get(name))) and name.endswith(stem):
+            css = f':is([class$="{stem}"], [class*="{stem} "])'  # `_price` is not `_priceRow`
+            test = f'contains(concat(@class, " "), "{stem} ")'
+            yield stem, _step(element, css, test, BY_CLASS_STEM, "class")
+        elif stem:
             yield stem, _containing(element, "class", stem, BY_CLASS_STEM)
 
 

@@ -56,11 +56,21 @@ def is_generated(name: str) -> bool:
     return stable_classes(plain) != [plain] or bool(LIKELY_MINTED.search(name))
 
 
-def lasting_stem(name: str) -> str | None:
-    """`Card_title` of `Card_title__x3Fq9`: the part of a generated name that a person wrote."""
-    stem = next(iter(stable_classes(name)), "")
-    telling = len(words_in(stem)) > 1 and not is_generated(stem) and not is_styling(stem)
-    return stem if telling and stem in name and not stem.endswith("css") else None
+def lasting_stem(name: str, lasting: str | None = None) -> str | None:
+    """`Card_title__` of `Card_title__x3Fq9` and `_price` of `S-YCwq_price`: what a person wrote,
+    with the marks that join it to the hash. `lasting` is that part, if the page has shown it."""
+    stem = lasting or next(iter(stable_classes(name)), "")
+    stem = stem if stem in name else stem.rpartition("-module__")[2]
+    if not stem or stem not in name or is_generated(stem) or is_styling(stem):
+        return None
+    if name.endswith(stem) and name != stem:
+        return name[-len(stem) - 1 :]
+    before, _, after = name.partition(stem)
+    mark = "__" if after.startswith("__") else "_" * after.startswith("_")
+    joined = before[-1:] + stem + mark
+    is_marked = bool(mark) and not after.strip("_").isdigit()
+    telling = (len(words_in(stem)) > 1 or is_marked) and not stem.endswith("css")
+    return joined if telling else None
 
 
 @lru_cache(maxsize=16384)

@@ -44,18 +44,30 @@ async def check(
     live: bool = False,
     update: bool = False,
     scrub: str | Iterable[str] = (),
+    strict: bool = False,
+    ignore: str | Iterable[str] = (),
+    base_url: str | None = None,
     **options: Any,
 ) -> CheckResult:
     """Replay `session` offline, or with `live` load today's site, and say what differs.
 
-    `update` accepts the changes. Further keywords are fields of `BrowserOptions`.
+    `update` accepts the changes. With `strict`, a page fails if it has lost a control, a landmark,
+    a security header or a call that no pattern of `ignore` names. `base_url` loads the pages from
+    that site, and implies `live`. Further keywords are fields of `BrowserOptions`.
     """
     folder = Path(session).expanduser()
-    browser = config_from(config, options, ("live", "update", "scrub")).browser
+    own = ("live", "update", "scrub", "strict", "ignore", "base_url")
     async with SessionCheck(
-        folder, browser, live=live, update=update, secret_patterns=as_texts(scrub)
+        folder,
+        config_from(config, options, own).browser,
+        live=live,
+        update=update,
+        secret_patterns=as_texts(scrub),
+        strict=strict,
+        ignore=as_texts(ignore),
+        base_url=base_url,
     ) as checking:
-        return CheckResult(folder, live, await checking.pages())
+        return CheckResult(folder, checking.live, await checking.pages())
 
 
 check_sync = blocking(check)

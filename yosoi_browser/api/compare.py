@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import combinations
 from pathlib import Path
 from typing import Any
 
-from yosoi_browser.api.arguments import config_from
+from yosoi_browser.api.arguments import as_texts, config_from
 from yosoi_browser.api.blocking import blocking
 from yosoi_browser.api.pages import Page, load_pages, page_sources
+from yosoi_browser.differences.ignoring import Ignored
+from yosoi_browser.differences.inventory import Inventory
 from yosoi_browser.errors import InputError
 from yosoi_browser.fingerprint import LAYERS, PageSimilarity, Template
 from yosoi_browser.fingerprint.comparison import Comparison
@@ -30,11 +33,26 @@ class CompareResult:
 
     pages: Sequence[PageCapture]
     comparison: Comparison = field(repr=False)
+    strict: bool = False
+    ignored: Ignored = field(default_factory=Ignored, repr=False)
 
     @property
     def ok(self) -> bool:
-        """Whether each is the page that was asked for. Two error pages match, and prove nothing."""
-        return all(page.ok for page in self.pages)
+        """Whether each is the page that was asked for, since two error pages match and prove
+        nothing. With `strict`, also that none has lost anything."""
+        has_losses = self.strict and any(map(self.lost, range(1, len(self.pages))))
+        return all(page.ok for page in self.pages) and not has_losses
+
+    def lost(self, position: int = 1) -> list[str]:
+        """The controls, landmarks, security headers and calls of the first page that it lacks."""
+        return self.ignored.others(self._inventories[0].lost_in(self._inventories[position]))
+
+    def gained(self, position: int = 1) -> list[str]:
+        return self.ignored.others(self._inventories[position].lost_in(self._inventories[0]))
+
+    @cached_property
+    def _inventories(self) -> list[Inventory]:
+        return [*map(Inventory.of, self.pages)]
 
     @property
     def same_shape(self) -> bool:
@@ -62,7 +80,13 @@ class CompareResult:
         return next(differing, None)
 
     def to_json(self) -> dict[str, Any]:
-        return self.comparison.to_json()
+        changes = [
+            {"url": url, "lost": self.lost(position), "gained": self.gained(position)}
+            for position, url in enumerate(self.comparison.urls[1:], 1)
+        ]
+        if len(changes) == 1:
+            return self.comparison.to_json() | {"lost": self.lost(), "gained": self.gained()}
+        return self.comparison.to_json() | {"changes": changes}
 
     def _pairs(self) -> Iterable[tuple[int, int]]:
         return combinations(range(len(self.pages)), 2)
@@ -72,14 +96,20 @@ async def compare(
     *pages: Page | Iterable[Page],
     config: Config | None = None,
     report: Path | str | None = None,
+    strict: bool = False,
+    ignore: str | Iterable[str] = (),
     **options: Any,
 ) -> CompareResult:
     """Compare two or more URLs, saved files or captures. `report` names an HTML file to write.
 
+    With `strict`, the result is not `ok` if a page has `lost` something that the first has and that
+    no pattern of `ignore` names.
+
     Further keywords are thresholds such as `skeleton_threshold`, or fields of `Config` or of
     `BrowserOptions`.
     """
-    config = config_from(config, options, (*THRESHOLDS, "report"))
+    config = config_from(config, options, (*THRESHOLDS, "report", "strict", "ignore"))
+    ignored = Ignored(as_texts(ignore))
     sources = [source for given in pages for source in page_sources(given)]
     if len(sources) < 2:
         raise InputError("one page cannot be compared; give at least two")
@@ -101,7 +131,7 @@ async def compare(
             logger.warning("%s may not be whole (%s)", page.url, page.stop_reason)
     if report:
         _write_report(comparison, captures, report)
-    return CompareResult(captures, comparison)
+    return CompareResult(captures, comparison, strict, ignored)
 
 
 compare_sync = blocking(compare)

@@ -9,6 +9,8 @@ import anyio
 
 from yosoi_browser.browser import Browser, BrowserOptions
 from yosoi_browser.browser.signing_in.login import Login
+from yosoi_browser.differences.ignoring import Ignored
+from yosoi_browser.differences.inventory import Inventory
 from yosoi_browser.differences.text import TextChange
 from yosoi_browser.errors import CaptureError, InputError, StoredFileError
 from yosoi_browser.page.stand_ins.reasons import STAND_INS
@@ -18,12 +20,21 @@ from yosoi_browser.regression.comparison import (
     LOAD,
     Change,
     PageReport,
+    add_losses,
     add_text_changes,
     compare_page,
     subjects_of,
 )
 from yosoi_browser.regression.proof import LiveText
-from yosoi_browser.regression.reading import ExpectationReader, stored_contract, stored_page
+from yosoi_browser.regression.reading import (
+    ExpectationReader,
+    reader_for,
+    stored_contract,
+    stored_page,
+    without_background_calls,
+)
+from yosoi_browser.regression.rerecording import StoredPage, steadied
+from yosoi_browser.regression.staging import Staging
 from yosoi_browser.replay import Recorder, Replay
 from yosoi_browser.replay.files.session import Expected, SessionFolder
 from yosoi_browser.replay.recording import PageRecording
@@ -46,9 +57,13 @@ class SessionCheck:
         update: bool = False,
         secret_patterns: Sequence[str] = (),
         browser: Browser | None = None,
+        strict: bool = False,
+        ignore: Sequence[str] = (),
+        base_url: str | None = None,
     ) -> None:
         self.folder = SessionFolder(path)
-        self.live, self.update = live, update
+        self.live, self.update = live or base_url is not None, update
+        self._strict, self._ignored = strict, Ignored(ignore)
         manifest = self.folder.manifest()
         self._contract = stored_contract(self.folder)
         if not self.folder.names():
@@ -58,6 +73,15 @@ class SessionCheck:
                 f"{path} was recorded with {manifest.withheld_patterns} --scrub pattern(s) that"
                 " spell out a secret and so were not stored; give them again with --scrub"
             )
+        self._staging = None
+        if base_url is not None:
+            if update:
+                raise InputError(
+                    "--update would mix two sites in one session; leave out --base-url,"
+                    " or record that site into its own folder"
+                )
+            urls = (self.folder.expected(name).url for name in self.folder.names())
+            self._staging = Staging(base_url, urls)
         options = options or BrowserOptions()
         if live and manifest.login and not (options.login or options.storage_state):
             options = dataclasses.replace(options, login=Login.from_json(manifest.login))
@@ -106,19 +130,43 @@ class SessionCheck:
     async def page(self, name: str, live_text: LiveText | None = None) -> PageReport:
         """With `live_text`, a replay also has to show that."""
         expected, reader = stored_page(self.folder, name, self._contract)
-        reader.appearance |= self.update
         try:
+            if reader.first_rules and (self.live or self.update):
+                expected = await self._by_todays_rules(name, expected, reader)
+            reader.appearance |= self.update
             if self.live:
                 return await self._load_live(name, expected, reader)
-            report = await self._replay(
-                name, self.folder.recording(name), expected, reader, live_text
-            )
+            recording = self.folder.recording(name)
+            if expected.inventory is None:
+                expected = without_background_calls(expected, recording)
+            report = await self._replay(name, recording, expected, reader, live_text)
         except CaptureError as error:
             return _not_loaded(name, expected, error)
         if self.update and report.changes and report.reading:
             self.folder.write_expected(name, report.reading.values)
             report.updated = True
         return report
+
+    async def replays(self, name: str, page: StoredPage, live_text: LiveText) -> bool:
+        """Whether `page` would pass, were it stored."""
+        reader = reader_for(page.expected, self._contract)
+        trial = await self._replay(name, page.recording, page.expected, reader, live_text)
+        return not trial.failed
+
+    async def _by_todays_rules(
+        self, name: str, expected: Expected, reader: ExpectationReader
+    ) -> Expected:
+        """A page of the first release, with the fingerprint and inventory that its replay has."""
+        reader.first_rules = False
+        try:
+            tap = Replay(Library.of(self.folder.recording(name)), lambda _: None)
+            page = await self._browser.capture(expected.page_request, tap=tap, ready=reader.ready)
+        except (CaptureError, StoredFileError) as error:
+            if self.update:  # which is the cure
+                return expected
+            raise CaptureError(f"its recording does not replay; record it again: {error}") from None
+        today = reader.read(page, expected.page_request, expected.recorded_at).values
+        return expected.model_copy(update=today.model_dump(include={"fingerprint", "inventory"}))
 
     async def _replay(
         self,
@@ -132,10 +180,11 @@ class SessionCheck:
         tap = Replay(Library.of(recording), lambda miss: misses.append(str(miss)))
 
         def compared(page: PageCapture) -> tuple[PageReport, list[TextChange]]:
-            if page.outcome in STAND_INS and expected.outcome == "ok" and live_text is None:
-                page = page.marked(outcome="ok")  # earlier releases took these for pages
+            if page.outcome in STAND_INS and expected.outcome == "ok" and reader.first_rules:
+                page = page.marked(outcome="ok")  # the first release took these for pages
             reading = reader.read(page, expected.page_request, expected.recorded_at)
             report = compare_page(name, expected, reading, live=False)
+            add_losses(report, expected, self._ignored, strict=self._strict)
             return report, live_text.changes_in(page) if live_text else []
 
         def agrees(page: PageCapture) -> bool:
@@ -169,23 +218,47 @@ class SessionCheck:
             raise CaptureError(
                 "its URL held a secret, which was not stored; record it again to compare it"
             )
+        if self._staging:
+            request, expected = self._staging.request(request), self._staging.expected(expected)
+
+        def ready(page: PageCapture) -> bool:
+            if not self._strict:
+                return reader.ready(page)
+            lost = Inventory.from_json(expected.inventory or {}).lost_in(Inventory.of(page))
+            return reader.ready(page) and not self._ignored.others(lost)
+
         tap = self._recorder.tap(request)
-        page = await self._browser.capture(request, tap=tap, ready=reader.ready)
+        try:
+            page = await self._browser.capture(request, tap=tap, ready=ready)
+        except CaptureError as error:
+            return _not_loaded(name, expected, error)
         recording = await tap.recording()
         reading = reader.read_recorded(page, recording)
         report = compare_page(name, expected, reading, live=True)
+        add_losses(report, expected, self._ignored, strict=self._strict)
         # A login wall or an outage is no new state of the page, and must not replace a good one.
         if self.update and (page.ok or page.outcome == expected.outcome):
-            trial = await self._replay(
-                name, recording, reading.values, reader, LiveText.of(page, recording)
+            await self._update(
+                report, StoredPage(recording, reading.values), LiveText.of(page, recording)
             )
-            if trial.failed:
-                message = "it was not updated, since its new recording does not replay"
-                report.changes += [Change(LOAD, "load", True, message), *trial.changes]
-            else:
-                self.folder.write_page(recording, reading.values, name)
-                report.updated = True
         return report
+
+    async def _update(self, report: PageReport, new: StoredPage, live_text: LiveText) -> None:
+        name = report.name
+        steady = await anyio.to_thread.run_sync(steadied, self.folder, name, new)
+        if steady and await self.replays(name, steady.page, live_text):
+            if not steady.is_stored:
+                self.folder.write_page(*steady.page, name)
+            report.updated = not steady.is_stored or bool(report.changes)
+            return
+        reader = reader_for(new.expected, self._contract)
+        trial = await self._replay(name, *new, reader, live_text)
+        if trial.failed:
+            message = "it was not updated, since its new recording does not replay"
+            report.changes += [Change(LOAD, "load", True, message), *trial.changes]
+        else:
+            self.folder.write_page(*new, name)
+            report.updated = True
 
 
 def _not_loaded(name: str, expected: Expected, error: CaptureError) -> PageReport:

@@ -5,15 +5,18 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import Any, Literal, TypeAlias
 
+from yosoi_browser.differences.ignoring import Ignored
+from yosoi_browser.differences.inventory import Inventory
 from yosoi_browser.differences.text import TextChange
 from yosoi_browser.differences.values import is_as_stored
 from yosoi_browser.fingerprint import LAYERS, PageFingerprint, group_templates, weighted_jaccard
+from yosoi_browser.fingerprint.rebuilds import hashed_in_either, with_classes_renamed
 from yosoi_browser.redaction.redactor import redact_message
 from yosoi_browser.regression.reading import PageReading
 from yosoi_browser.replay.files.session import Expected
 from yosoi_browser.selectors.snapshot import CacheVerdict
 
-Kind: TypeAlias = Literal["load", "template", "selector", "content"]
+Kind: TypeAlias = Literal["load", "template", "selector", "content", "loss"]
 
 # A field's name cannot hold a hyphen, so these two never clash with one.
 LOAD, FINGERPRINT = "page-load", "page-fingerprint"
@@ -48,6 +51,9 @@ class PageReport:
     layers: dict[str, float] = field(default_factory=dict)
     """Each layer's weighted similarity with the recorded one."""
     misses: list[str] = field(default_factory=list)
+    lost: list[str] = field(default_factory=list)
+    gained: list[str] = field(default_factory=list)
+    """Controls, landmarks, security headers and calls, in a person's words."""
     reading: PageReading | None = None
     """None if the page could not be loaded."""
     updated: bool = False
@@ -86,6 +92,20 @@ def compare_page(name: str, expected: Expected, reading: PageReading, *, live: b
     return report
 
 
+def add_losses(report: PageReport, expected: Expected, ignored: Ignored, *, strict: bool) -> None:
+    """What the page has lost and gained, ahead of the layers. With `strict`, a loss fails it."""
+    if not report.reading or expected.inventory is None:
+        return
+    if report.reading.values.outcome != expected.outcome:
+        return  # another page lacks everything, and has failed as such
+    old, new = (Inventory.from_json(it.inventory or {}) for it in (expected, report.reading.values))
+    report.lost, report.gained = ignored.others(old.lost_in(new)), ignored.others(new.lost_in(old))
+    report.changes[:0] = [
+        *(Change(FINGERPRINT, "loss", strict, f"lost {phrase}") for phrase in report.lost),
+        *(Change(FINGERPRINT, "content", False, f"gained {phrase}") for phrase in report.gained),
+    ]
+
+
 def add_text_changes(report: PageReport, changes: list[TextChange]) -> None:
     report.changes += map(_text_change, changes[:MAX_ROWS_SHOWN])
     if rest := changes[MAX_ROWS_SHOWN:]:
@@ -104,6 +124,8 @@ def _fingerprint_changes(
     expected: Expected, actual: Expected, scores: dict[str, float], live: bool
 ) -> Iterator[Change]:
     old, new = (PageFingerprint.from_json(page.fingerprint) for page in (expected, actual))
+    hashed = hashed_in_either(old, new) if live else {}
+    old, new = (with_classes_renamed(each, hashed) for each in (old, new))
     is_other_template = live and _is_other_template(expected.url, old, new)
     for layer, attribute, *_ in LAYERS:
         before, now = getattr(old, attribute), getattr(new, attribute)

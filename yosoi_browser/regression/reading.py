@@ -5,15 +5,20 @@ from datetime import UTC, datetime
 from functools import partial
 
 from yosoi_browser.contract.base import Contract, ContractSpec
+from yosoi_browser.differences.inventory import Inventory
 from yosoi_browser.errors import InputError, StoredFileError
 from yosoi_browser.extraction.results import Extraction
 from yosoi_browser.fingerprint import PageFingerprint
+from yosoi_browser.fingerprint.features import endpoint_features
+from yosoi_browser.net.background_calls import is_background_call
+from yosoi_browser.net.exchange import DATA_KINDS
 from yosoi_browser.net.request import Request
 from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.pipeline.cached import CachedSelectors
 from yosoi_browser.redaction.redactor import map_texts, without_secrets
 from yosoi_browser.replay.files.har_files import validated
 from yosoi_browser.replay.files.session import EXPECTED, MANIFEST, Expected, SessionFolder
+from yosoi_browser.replay.prefetches import is_prefetch
 from yosoi_browser.replay.recording import PageRecording
 from yosoi_browser.selectors.selector_set import SelectorSet
 
@@ -37,8 +42,9 @@ class ExpectationReader:
         selector_set: SelectorSet | None,
         *,
         appearance: bool = True,
+        first_rules: bool = False,
     ) -> None:
-        self.appearance = appearance
+        self.appearance, self.first_rules = appearance, first_rules
         self._selectors = None
         if contract and selector_set:
             # A contract rebuilt from its stored form may not have its original's fingerprint.
@@ -52,6 +58,9 @@ class ExpectationReader:
         return page if self.appearance else page.without_appearance()
 
     def read(self, page: PageCapture, request: Request, recorded_at: datetime) -> PageReading:
+        inventory, fingerprint = Inventory.of(page).to_json(), page.fingerprint
+        if self.first_rules:
+            fingerprint = fingerprint.by_first_rules(page.source)
         page = self._as_read(page)
         values = Expected(
             url=request.url,
@@ -61,7 +70,8 @@ class ExpectationReader:
             status=page.status,
             outcome=page.outcome,
             appearance=self.appearance,
-            fingerprint=page.fingerprint.to_json(),
+            fingerprint=fingerprint.to_json(),
+            inventory=inventory,
         )
         if self._selectors is None:
             return PageReading(values, Extraction())
@@ -87,7 +97,8 @@ class ExpectationReader:
         moment = datetime.fromtimestamp(recording.environment.clock, UTC)
         reading = self.read(page, recording.request, moment)
         redact = partial(without_secrets, secrets=recording.secrets)
-        stored = map_texts(reading.values.model_dump(mode="json"), redact)
+        values = reading.values.model_dump(mode="json")
+        stored = map_texts(values | {"inventory": Inventory.of(page, redact).to_json()}, redact)
         return PageReading(Expected.model_validate(stored), reading.extraction)
 
 
@@ -109,6 +120,30 @@ def stored_page(
 ) -> tuple[Expected, ExpectationReader]:
     expected, path = folder.expected(name), folder.path / (name + EXPECTED)
     validated(PageFingerprint, expected.fingerprint, path, "a page with a fingerprint")
-    stored = expected.selector_set | {"snapshots": expected.selectors}
-    selector_set = validated(SelectorSet, stored, path, "a page with selectors")
-    return expected, ExpectationReader(contract, selector_set, appearance=expected.appearance)
+    validated(SelectorSet, _stored_set(expected), path, "a page with selectors")
+    return expected, reader_for(expected, contract)
+
+
+def reader_for(expected: Expected, contract: type[Contract] | None) -> ExpectationReader:
+    return ExpectationReader(
+        contract,
+        SelectorSet.model_validate(_stored_set(expected)),
+        appearance=expected.appearance,
+        first_rules=expected.inventory is None,
+    )
+
+
+def _stored_set(expected: Expected) -> dict[str, object]:
+    return expected.selector_set | {"snapshots": expected.selectors}
+
+
+def without_background_calls(expected: Expected, recording: PageRecording) -> Expected:
+    """The first release counted prefetches and analytics among a page's endpoints."""
+    urls: dict[bool, list[str]] = {True: [], False: []}
+    for request in (item.request for item in recording.exchanges):
+        is_background = is_background_call(request.method, request.url, dict(request.headers))
+        if request.kind in DATA_KINDS:
+            urls[is_background or is_prefetch(request, expected.final_url)].append(request.url)
+    dropped = endpoint_features(urls[True]) - endpoint_features(urls[False])
+    kept = [call for call in expected.fingerprint.get("endpoints", ()) if call not in dropped]
+    return expected.model_copy(update={"fingerprint": expected.fingerprint | {"endpoints": kept}})

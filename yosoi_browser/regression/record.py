@@ -21,6 +21,7 @@ from yosoi_browser.redaction.redactor import Redactor
 from yosoi_browser.regression.check import PAGES_AT_ONCE, SessionCheck
 from yosoi_browser.regression.proof import LiveText
 from yosoi_browser.regression.reports import detail_lines
+from yosoi_browser.regression.rerecording import StoredPage
 from yosoi_browser.regression.session_recorder import SessionRecorder
 from yosoi_browser.replay import Recorder
 from yosoi_browser.replay.files.session import SessionFolder, page_key
@@ -102,8 +103,13 @@ class RecordingRun:
             raise_for_failed_page(page, extraction)
         raise_for_missing_example(extraction)
         recording = await taps[-1].recording()
-        expected = (await self._session.add(recording, page)).values
-        self._live_texts[self._session.name_of(recording)] = LiveText.of(page, recording)
+        live_text = LiveText.of(page, recording)
+
+        async def replays(name: str, stored: StoredPage) -> bool:
+            return await self._check().replays(name, stored, live_text)
+
+        expected = (await self._session.add(recording, page, replays)).values
+        self._live_texts[self._session.name_of(recording)] = live_text
         self._result.records.setdefault(expected.url, []).extend(expected.records)
         count = len(expected.records)
         counted = f" ({count} record{'s' * (count != 1)})" if self._pipeline.contract else ""
@@ -118,9 +124,11 @@ class RecordingRun:
         for line in warnings:
             logger.warning("%s: %s", expected.url, self._redactor.text(line))
 
+    def _check(self) -> SessionCheck:
+        return SessionCheck(self._result.session, browser=self._pipeline.browser)
+
     async def _prove(self) -> None:
-        check = SessionCheck(self._result.session, browser=self._pipeline.browser)
-        for report in await check.pages(self._live_texts):
+        for report in await self._check().pages(self._live_texts):
             if report.failed:
                 lines = [
                     *detail_lines(report, (change for change in report.changes if change.failed))

@@ -18,6 +18,7 @@ KINDS = {
     "template": "changed template",
     "selector": "broken selector",
     "content": "changed content",
+    "loss": "loss",
 }
 
 
@@ -66,6 +67,8 @@ def as_json(reports: Sequence[PageReport], *, live: bool) -> dict[str, Any]:
             "records": report.reading.values.records if report.reading else [],
             "verdicts": report.reading.values.verdicts if report.reading else {},
             "layers": report.layers,
+            "lost": report.lost,
+            "gained": report.gained,
             "changes": [dataclasses.asdict(change) for change in report.changes],
             "misses": report.misses,
         }
@@ -87,10 +90,9 @@ def as_junit(reports: Sequence[PageReport], session: str) -> bytes:
                 detail = ElementTree.SubElement(case, "failure" if failures else "system-out")
                 detail.text = _xml("\n".join(detail_lines(report, changes)))
                 if failures:
-                    detail.attrib |= {
-                        "type": failures[0].kind,
-                        "message": _xml(failures[0].message),
-                    }
+                    losses = [change.message for change in failures if change.kind == "loss"]
+                    message = "; ".join(losses) or failures[0].message
+                    detail.attrib |= {"type": failures[0].kind, "message": _xml(message)}
     for element in (root, *root):
         element.set("tests", str(len(element.findall(".//testcase"))))
         element.set("failures", str(len(element.findall(".//failure"))))

@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 
 import anyio
@@ -17,6 +17,7 @@ from yosoi_browser.pipeline.pipeline import Pipeline
 from yosoi_browser.redaction.redactor import Redactor, compile_patterns
 from yosoi_browser.regression.check import REPEATED_OPTIONS
 from yosoi_browser.regression.reading import ExpectationReader, PageReading
+from yosoi_browser.regression.rerecording import StoredPage, steadied
 from yosoi_browser.replay.files.har_files import validated
 from yosoi_browser.replay.files.session import MANIFEST, Manifest, SessionFolder, page_name
 from yosoi_browser.replay.recording import PageRecording
@@ -102,19 +103,32 @@ class SessionRecorder:
                 names[self._name_for(self.folder.expected(name).page_request)] = name
         return names
 
-    async def add(self, recording: PageRecording, capture: PageCapture) -> PageReading:
-        """Call it after the page's extraction, so that what that has learnt is stored."""
+    async def add(
+        self,
+        recording: PageRecording,
+        capture: PageCapture,
+        replays: Callable[[str, StoredPage], Awaitable[bool]] | None = None,
+    ) -> PageReading:
+        """Call it after the page's extraction, so that what that has learnt is stored.
+
+        Of a page that is there already, what has not changed is kept, if it still `replays`.
+        """
         selector_set = None
         if self._contract:
             choice = self._pipeline.cached(capture.final_url).choice(capture)
             selector_set = choice.verification.selector_set
         reading = ExpectationReader(self._contract, selector_set).read_recorded(capture, recording)
         name = self.name_of(recording)
+        page = StoredPage(recording, reading.values)
+        steady = await anyio.to_thread.run_sync(steadied, self.folder, name, page)
+        if steady and not (await replays(name, steady.page) if replays else steady.is_stored):
+            steady = None
         async with self._writing:
             if not self.names:
                 self.folder.write_manifest(self._manifest)
-            write = partial(self.folder.write_page, recording, reading.values, name)
-            await anyio.to_thread.run_sync(write)
+            if not (steady and steady.is_stored):
+                stored = steady.page if steady else page
+                await anyio.to_thread.run_sync(self.folder.write_page, *stored, name)
             self.names.append(name)
         self._removed.update(set(recording.removed.values()))
         return reading

@@ -11,7 +11,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import anyio
-from playwright.async_api import BrowserContext, CDPSession, Page, Response, WebSocket
+from playwright.async_api import BrowserContext, CDPSession, Frame, Page, Response, WebSocket
 from playwright.async_api import Error as PlaywrightError
 
 from yosoi_browser.browser.interception.contexts import intercepting
@@ -23,6 +23,7 @@ from yosoi_browser.net.request import Request
 from yosoi_browser.net.urls import origin_of
 from yosoi_browser.redaction.redactor import Redactor, compile_patterns
 from yosoi_browser.replay.page_script import REPORT_BINDING, recording_script
+from yosoi_browser.replay.prefetches import without_prefetches
 from yosoi_browser.replay.recording import Environment, PageRecording
 from yosoi_browser.replay.redacting import redact_recording
 
@@ -101,6 +102,7 @@ class _PageLog:
         self._cookies: dict[tuple[str, str, int], list[str]] = {}
         self._cookies_awaited = 0
         self._closed = False
+        self._visited: set[str] = set()
         self._at_snapshot: list[tuple[int, int]] | None = None
 
     async def on_paused(self, paused: PausedRequest, session: CDPSession) -> Command:
@@ -170,12 +172,17 @@ class _PageLog:
             size = page.viewport_size
             self.page.environment.viewport = (size["width"], size["height"])
         page.on("websocket", self._watch_socket)
+        page.on("framenavigated", self._note_visit)
         with suppress(PlaywrightError):
             session = await page.context.new_cdp_session(page)
             session.on("Network.dataReceived", on_data)
             session.on("Network.loadingFinished", on_end)
             self._sessions.append(session)
             await session.send("Network.enable")
+
+    def _note_visit(self, frame: Frame) -> None:
+        if frame.parent_frame is None and frame.url.startswith("http"):
+            self._visited.add(frame.url)
 
     def _watch_socket(self, socket: WebSocket) -> None:
         def note(data: str | bytes, *, sent: bool) -> None:
@@ -232,7 +239,7 @@ class _PageLog:
         environment = self.page.environment
         if self._at_snapshot is not None:
             ended = _as_far_as_seen(ended, self._at_snapshot)
-        self.page.exchanges = _in_stored_order(ended, waiting)
+        self.page.exchanges = without_prefetches(_in_stored_order(ended, waiting), self._visited)
         # A document that was loaded twice starts its readings over, so the first load's are kept.
         merged = {k: v for one in reversed(self._readings.values()) for k, v in one.items()}
         environment.readings = dict(sorted(merged.items()))

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option, echo
 
+from yosoi_browser.cli.gate_options import Ignore, Strict
 from yosoi_browser.cli.options import BrowserFlags, Scrub, config_from
 from yosoi_browser.cli.output.terminal import printable, say
 
@@ -20,6 +21,12 @@ def command(
     update: Annotated[
         bool, Option("--update", help="Accept the changes. With --live, record the pages again.")
     ] = False,
+    base_url: Annotated[
+        str | None,
+        Option(metavar="URL", help="Load the pages from this site instead. Implies --live."),
+    ] = None,
+    strict: Strict = False,
+    ignore: Ignore = None,
     as_json: Annotated[bool, Option("--json", help="Print the result as JSON.")] = False,
     junit: Annotated[
         Path | None, Option(metavar="FILE", help="Also write the result as JUnit XML.")
@@ -39,7 +46,16 @@ def command(
     from yosoi_browser.regression.reports import summary_line
 
     result = anyio.run(
-        lambda: check(session, config_from(browser), live=live, update=update, scrub=scrub or ())
+        lambda: check(
+            session,
+            config_from(browser),
+            live=live,
+            update=update,
+            scrub=scrub or (),
+            strict=strict,
+            ignore=ignore or (),
+            base_url=base_url,
+        )
     )
     echo(json.dumps(result.to_json(), indent=2) if as_json else printable(str(result)))
     if junit:

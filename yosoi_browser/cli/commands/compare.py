@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, Exit, Option, echo
 
+from yosoi_browser.cli.gate_options import Ignore, Strict
 from yosoi_browser.cli.options import (
     BrowserFlags,
     Replay,
@@ -47,6 +48,8 @@ def command(
         Literal["same", "different"] | None,
         Option(help="Exit with 1 unless it is so. Same means the same shape and template."),
     ] = None,
+    strict: Strict = False,
+    ignore: Ignore = None,
     urls: UrlFile = None,
     state_dir: StateDir = None,
     replay: Replay = None,
@@ -57,15 +60,26 @@ def command(
     import anyio
 
     from yosoi_browser.api.compare import compare
-    from yosoi_browser.cli.output.comparison import check_expectation, show
+    from yosoi_browser.cli.output.comparison import check_expectation, show, show_changes
 
     given = with_listed(pages, urls)
     config = config_from(browser, state_dir=state_dir, replay=replay)
-    result = anyio.run(lambda: compare(given, config=config, report=report, **asdict(thresholds)))
+    result = anyio.run(
+        lambda: compare(
+            given,
+            config=config,
+            report=report,
+            strict=strict,
+            ignore=ignore or (),
+            **asdict(thresholds),
+        )
+    )
     if as_json:
         echo(json.dumps(result.to_json(), indent=2))
     else:
         show(result.comparison)
+        if strict or result.same_template:
+            show_changes(result)
     if report:
         say(f"report written to {report}")
     is_expected = expect is None or check_expectation(result, expect)

@@ -6,6 +6,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
+from typer import echo
 
 from yosoi_browser.api.compare import CompareResult
 from yosoi_browser.cli.output.terminal import printable, say
@@ -93,6 +94,16 @@ def _show_groups(console: Console, comparison: Comparison) -> None:
         console.print(line)
     rest = f" These are the first {len(shown)}; --json has all." * (len(shown) < len(positions))
     console.print(f"\nMean weighted scores; * is the same shape.{rest}")
+
+
+def show_changes(result: CompareResult) -> None:
+    for position, url in enumerate(result.comparison.urls[1:], 1):
+        lines = [
+            *(f"  lost    {phrase}" for phrase in result.lost(position)),
+            *(f"  gained  {phrase}" for phrase in result.gained(position)),
+        ]
+        if lines:
+            echo(printable("\n".join([f"\nBeside the first page, {url} has", *lines])))
 
 
 def check_expectation(result: CompareResult, expected: str) -> bool:

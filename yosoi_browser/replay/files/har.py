@@ -121,7 +121,7 @@ ReadFile: TypeAlias = Callable[[Content], bytes]
 def to_har(recording: PageRecording, store_body: StoreBody) -> dict[str, Any]:
     """Durations are left at zero: they would change every line of a diff, and are not replayed."""
     environment = recording.environment
-    started = datetime.fromtimestamp(environment.clock, UTC).isoformat(timespec="milliseconds")
+    started = _moment(environment.clock)
     page = {
         "id": PAGE_ID,
         "title": recording.url,
@@ -179,7 +179,7 @@ def _entry(exchange: Exchange, started: str, store_body: StoreBody) -> dict[str,
     content = {"size": len(exchange.body), "mimeType": exchange.content_type or "x-unknown"}
     entry: dict[str, Any] = {
         "pageref": PAGE_ID,
-        "startedDateTime": started,
+        "startedDateTime": _moment(exchange.started_at) if exchange.started_at else started,
         "time": 0,
         "_resourceType": request.kind,
         "request": {
@@ -209,6 +209,10 @@ def _entry(exchange: Exchange, started: str, store_body: StoreBody) -> dict[str,
     if exchange.messages:
         entry["_webSocketMessages"] = [_frame(message) for message in exchange.messages]
     return entry
+
+
+def _moment(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds")
 
 
 def _message_fields(headers: HeaderPairs, body: bytes) -> dict[str, Any]:

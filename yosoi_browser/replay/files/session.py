@@ -75,6 +75,8 @@ class Expected(BaseModel):
     selector_set: dict[str, Any] = {}
     """The rest of the set that those belong to."""
     fingerprint: dict[str, Any]
+    inventory: dict[str, list[str]] | None = None
+    """Its controls, headers and calls. The first release had none, and read pages by its rules."""
 
     @model_validator(mode="after")
     def _has_a_request(self) -> "Expected":

@@ -12,6 +12,7 @@ from yosoi_browser.net.exchange import Exchange, bytes_of_text
 from yosoi_browser.net.headers import HeaderPairs, header_value
 from yosoi_browser.net.request import Request
 from yosoi_browser.replay.matching.matcher import Difference, Matcher, RecordedAnswer, request_line
+from yosoi_browser.replay.prefetches import is_prefetch
 from yosoi_browser.replay.recording import PageRecording
 from yosoi_browser.replay.serving.library import Library
 
@@ -67,7 +68,8 @@ class Playback:
                 if match := self._others[recording.request].take(request):
                     return match
                 nearest = nearest if nearest.knows(request) else self._others[recording.request]
-        if request.kind not in UNIMPORTANT_KINDS and not request.url.endswith("/favicon.ico"):
+        is_unimportant = request.kind in UNIMPORTANT_KINDS or request.url.endswith("/favicon.ico")
+        if not is_unimportant and not is_prefetch(request, self._url):
             self.missed(Miss(request_line(request), nearest.explain(request), request.kind))
         return None
 

@@ -1,0 +1,20 @@
+"""The options of the commands that say what has changed."""
+
+from typing import Annotated
+
+from typer import Option
+
+Strict = Annotated[
+    bool,
+    Option(
+        "--strict",
+        help="Exit with 1 if a page has lost a control, a landmark, a security header or a call.",
+    ),
+]
+Ignore = Annotated[
+    list[str] | None,
+    Option(
+        metavar="PATTERN",
+        help="Excuse a change whose words contain this; * is anything. Repeat it.",
+    ),
+]

@@ -1,0 +1,125 @@
+"""What a page offers, in a person's words, and what it has lost or gained since."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NamedTuple
+from urllib.parse import unquote
+
+from yosoi_browser.fingerprint import PageFingerprint
+from yosoi_browser.fingerprint.templates.page_summaries import RUN_OF_IDS, host_of, relative_host
+from yosoi_browser.net.routes import ID, route_segments
+from yosoi_browser.page.controls import IN_A_LIST, controls_of
+from yosoi_browser.page_capture import PageCapture
+from yosoi_browser.redaction.placeholders import blanked
+
+SECURITY_HEADERS = frozenset(
+    """content-security-policy cross-origin-embedder-policy cross-origin-opener-policy
+    cross-origin-resource-policy permissions-policy referrer-policy strict-transport-security
+    x-content-type-options x-frame-options""".split()  # noqa: SIM905
+)
+HASHED_FILE = re.compile(r".+[.-](?=\w*[A-Z\d])[\w-]{8,}\.\w{2,5}")
+BUILD_FOLDER = re.compile(r"(?<=/_next/data/)[^/]+")
+
+
+class Inventory(NamedTuple):
+    """Phrases such as `button "Add to cart"`. A part is None where the page's evidence lacks it."""
+
+    controls: frozenset[str] | None = None
+    """With the landmarks."""
+    headers: frozenset[str] | None = None
+    calls: frozenset[str] | None = None
+
+    @classmethod
+    def of(cls, page: PageCapture, scrub: Callable[[str], str] = str) -> "Inventory":
+        """`scrub` takes out secrets that the page's own redaction does not know."""
+
+        def redact(names: str) -> str:
+            scrubbed = scrub(names)
+            return blanked(page.redaction.text(scrubbed) if page.is_redacted else scrubbed)
+
+        links = page.links if page.endpoints else ()
+        return cls(
+            controls_of(page.source, redact),
+            None if page.headers is None else header_phrases(page.fingerprint),
+            None
+            if page.endpoints is None
+            else call_phrases(page.fingerprint, page.final_url, links),
+        )
+
+    @property
+    def phrases(self) -> frozenset[str]:
+        return frozenset[str]().union(*filter(None, self))
+
+    def to_json(self) -> dict[str, list[str]]:
+        return {name: sorted(part) for name, part in self._asdict().items() if part is not None}
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> "Inventory":
+        return cls(*(frozenset(data[name]) if name in data else None for name in cls._fields))
+
+    def lost_in(self, other: "Inventory") -> list[str]:
+        """What this page has and `other` lacks. The other way round gives what was gained."""
+        lost: list[str] = []
+        for ours, theirs, is_kept in zip(
+            self, other, (_has_control, _has_header, _has_call), strict=True
+        ):
+            if ours is not None and theirs is not None:
+                added = theirs - ours
+                lost += sorted(it for it in ours - theirs if not is_kept(it, theirs, added))
+        return lost
+
+
+def header_phrases(fingerprint: PageFingerprint) -> frozenset[str]:
+    """Other headers come and go with the cache and the server."""
+    return frozenset(
+        f"header {it}" for it in SECURITY_HEADERS if f"hdr:{it}" in fingerprint.network
+    )
+
+
+def call_phrases(
+    fingerprint: PageFingerprint, url: str, links: Iterable[str] = ()
+) -> frozenset[str]:
+    """A word that names this page's item, or one that it links to, is an id."""
+    paths = [tuple(map(unquote, route_segments(link))) for link in (url, *links)]
+    siblings = Counter(path[:-1] for path in set(paths) if len(path) > 1)
+    slugs = {word for path in paths[:1] for word in path if "-" in word}
+    slugs |= {path[-1] for path in paths if len(path) > 1 and "-" in path[-1]}
+    words = {*paths[0][1:], *(path[-1] for path in paths if siblings[path[:-1]] > 2)}
+    phrases = set()
+    for feature in fingerprint.endpoints:
+        host, *path = BUILD_FOLDER.sub(ID, feature).removeprefix("ep:").split("/")
+        # A plain word that follows `/api` names the route, as in `/api/orders`.
+        first = 2 if path and re.fullmatch(r"api|v\d+|rest", path[0]) else 1
+        for at, segment in enumerate(path):
+            word = re.sub(r"\.(?:json|data)$", "", unquote(segment))
+            if word in slugs or (word in words and at >= first):
+                path[at] = ID
+        call = "/".join([relative_host(host, host_of(url)), *path]) or "/"
+        phrases.add(f"call {RUN_OF_IDS.sub(f'/{ID}', call)}")
+    return frozenset(phrases)
+
+
+def _has_control(phrase: str, present: frozenset[str], added: frozenset[str]) -> bool:
+    """A list may shrink to one row or grow from it. But the buttons that related items always had
+    do not stand in for the page's own."""
+    if phrase.endswith(IN_A_LIST):
+        return phrase.removesuffix(IN_A_LIST) in present
+    return phrase + IN_A_LIST in added
+
+
+def _has_header(phrase: str, present: frozenset[str], added: frozenset[str]) -> bool:
+    return False
+
+
+def _has_call(phrase: str, present: frozenset[str], added: frozenset[str]) -> bool:
+    """Staging has its own API host, and a rebuilt file another hash."""
+    return any(_is_same_call(phrase, other) for other in added)
+
+
+def _is_same_call(one: str, other: str) -> bool:
+    ours, theirs = one.split("/")[1:], other.split("/")[1:]
+    if len(ours) != len(theirs):
+        return False
+    differing = [pair for pair in zip(ours, theirs, strict=True) if pair[0] != pair[1]]
+    return all(word == ID or HASHED_FILE.fullmatch(word) for pair in differing for word in pair)

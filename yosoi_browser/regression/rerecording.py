@@ -1,0 +1,127 @@
+"""A page recorded again, with as few bytes changed as the site's changes allow."""
+
+import re
+from collections import defaultdict, deque
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from yosoi_browser.browser.words import BACKGROUND_URL
+from yosoi_browser.differences.inventory import SECURITY_HEADERS
+from yosoi_browser.errors import StoredFileError
+from yosoi_browser.net.background_calls import is_background_call
+from yosoi_browser.net.exchange import DATA_KINDS, Exchange, bytes_of_text
+from yosoi_browser.redaction.redactor import Redactor
+from yosoi_browser.replay.files.session import Expected, SessionFolder
+from yosoi_browser.replay.matching.matcher import Matcher
+from yosoi_browser.replay.recording import PageRecording
+
+CODE_KINDS = ("script", "stylesheet")
+CONTENT_KINDS = DATA_KINDS | {"document", "websocket"}
+# What a server makes anew for each answer: the time, a nonce, the id of a request.
+PASSING_VALUE = re.compile(
+    rb"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d[\d.]*|\b\d\d:\d\d:\d\d\b|\b1\d{9}(?:\d{3})?(?:\.\d+)?\b"
+    rb"|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b[0-9a-f]{16,}\b"
+    rb"|(?<=nonce)[-=:\\\"' ]{1,6}[\w+/=-]{8,}"
+    rb"|(?<![\w-])(?=[\w-]{0,40}[a-z][A-Z\d])(?=[\w-]{0,40}[A-Z]{2}|[\w-]{0,40}\d[A-Z])[\w-]{20,}"
+)
+TELLING_HEADERS = SECURITY_HEADERS | {"content-type", "location", "access-control-allow-origin"}
+CACHE_HEADER = re.compile(r"hdr:(?:age|.*cache.*|content-(?:length|encoding)|transfer-encoding)")
+
+
+class StoredPage(NamedTuple):
+    recording: PageRecording
+    expected: Expected
+
+
+class SteadyPage(NamedTuple):
+    page: StoredPage
+    is_stored: bool
+    """Whether it is the very page that the folder has, so that nothing needs writing."""
+
+
+def steadied(folder: SessionFolder, name: str, new: StoredPage) -> SteadyPage | None:
+    """What to store in place of `new`, if it replays. None if the folder has nothing to go by."""
+    try:
+        old = StoredPage(folder.recording(name), folder.expected(name))
+    except StoredFileError:
+        return None
+    if _gist(old.expected) == _gist(new.expected) and _is_same_traffic(
+        old.recording, new.recording
+    ):
+        return SteadyPage(old, True)
+    recording = _with_old_exchanges(old.recording, new.recording)
+    return SteadyPage(StoredPage(recording, new.expected), False)
+
+
+def _gist(expected: Expected) -> dict[str, Any]:
+    gist = expected.model_dump(mode="json", exclude={"recorded_at", "selector_set"})
+    headers = gist["fingerprint"].get("network", ())
+    gist["fingerprint"]["network"] = [it for it in headers if not CACHE_HEADER.fullmatch(it)]
+    return gist
+
+
+def _is_same_traffic(old: PageRecording, new: PageRecording) -> bool:
+    """Which files had arrived when the page was read is chance. That one was replaced is not."""
+    matcher, unmatched = Matcher(old, old.url, Redactor()), set()
+    unused = {id(item): item for item in old.exchanges if _counts(item)}
+    for item in filter(_counts, new.exchanges):
+        match = matcher.take(item.request)
+        if match is None or match.exchange.state == "unanswered":
+            unmatched.add(item.request.kind)
+        elif _without_passing_values(match.exchange) != _without_passing_values(item):
+            return False
+        else:
+            unused.pop(id(match.exchange), None)
+    left = {item.request.kind for item in unused.values()}
+    return not ((unmatched | left) & CONTENT_KINDS or (unmatched & left).intersection(CODE_KINDS))
+
+
+def _counts(item: Exchange) -> bool:
+    request = item.request
+    is_call = request.kind in DATA_KINDS or request.kind == "ping"
+    return (
+        item.state in ("answered", "streaming")
+        and not BACKGROUND_URL.match(request.url)
+        and not (is_call and is_background_call(request.method, request.url, {}))
+    )
+
+
+def _without_passing_values(item: Exchange) -> tuple[object, ...]:
+    texts = [f"{name}: {value}" for name, value in item.headers if name in TELLING_HEADERS]
+    parts = [*sorted(texts), *(message.data for message in item.messages)]
+    data = [part if isinstance(part, bytes) else bytes_of_text(part) for part in parts]
+    is_content = item.request.kind in CONTENT_KINDS
+    body = PASSING_VALUE.sub(b"", item.body) if is_content else item.body
+    return item.status, body, [PASSING_VALUE.sub(b"", part) for part in data]
+
+
+def _with_old_exchanges(old: PageRecording, new: PageRecording) -> PageRecording:
+    """An answer that is the same keeps its date and its other passing headers, and its place."""
+    earlier: dict[str, deque[tuple[int, Exchange]]] = defaultdict(deque)
+    for place, item in enumerate(old.exchanges):
+        earlier[item.request.key].append((place, item))
+    places: list[int | None] = []
+    exchanges = []
+    for item in new.exchanges:
+        waiting = earlier[item.request.key]
+        is_same = waiting and _is_same_answer(waiting[0][1], item)
+        exchanges.append(waiting[0][1] if is_same else item)
+        places.append(waiting.popleft()[0] if waiting else None)
+    known = [at for at, place in enumerate(places) if place is not None]
+    ordered = list(exchanges)
+    for at, source in zip(known, sorted(known, key=lambda at: places[at] or 0), strict=True):
+        ordered[at] = exchanges[source]
+    return replace(new, exchanges=ordered)
+
+
+def _is_same_answer(one: Exchange, other: Exchange) -> bool:
+    ours, theirs = (
+        (
+            (item.state, item.status, item.body, item.messages),
+            {name for name, _ in item.headers} if item.request.kind == "document" else None,
+            sorted(pair for pair in item.headers if pair[0] in TELLING_HEADERS),
+            [value.partition(";")[0] for name, value in item.headers if name == "set-cookie"],
+        )
+        for item in (one, other)
+    )
+    return ours == theirs

@@ -105,7 +105,7 @@ def test_selectors_avoid_hashes_ids_and_the_value():
     markup = """<h2>Details</h2><div id="post-48213" class="css-1x9k2f Card_maker__x3Fq9">
     <span class="sc-bdVaJa by-norrby">Norrby</span></div><span>Other</span>"""
     finding = find(page(markup), "x", "Norrby")
-    assert str(finding.selectors.primary) == 'div[class*="Card_maker"]'
+    assert str(finding.selectors.primary) == 'div[class*="Card_maker__"]'
 
 
 def test_the_slots_rest_on_different_evidence():

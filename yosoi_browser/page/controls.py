@@ -53,7 +53,7 @@ TRAIL = re.compile(r"crumb|pagina|pager|paging|\btoc\b|contents|recent|related|\
 NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
 
 
-class _Place(NamedTuple):
+class _Position(NamedTuple):
     path: int = 0
     """Equal for the elements at one place in the rows of a list."""
     is_shown: bool = True
@@ -61,7 +61,7 @@ class _Place(NamedTuple):
     is_in_heading: bool = False
 
 
-class _Control(NamedTuple):
+class _NamedElement(NamedTuple):
     role: str
     name: str
     path: int
@@ -81,14 +81,14 @@ def controls_of(document: Document, redact: Callable[[str], str] = str) -> froze
 class _ControlReader:
     def __init__(self, root: Element) -> None:
         self._root = root
-        self._places: dict[Element | None, _Place] = {None: _Place()}
+        self._places: dict[Element | None, _Position] = {None: _Position()}
         self._labels = {label.get("for"): label for label in root.iter("label")}
         self._by_id: dict[str | None, Element] = {}
         self._choices = Counter(field.get("name") for field in root.iter("input"))
         self._titles: dict[Element, list[str]] = {}
         self._headlines = [it for it in map(text_of, islice(root.iter("h1"), 3)) if " " in it]
 
-    def read(self, element: Element) -> _Control | None:
+    def read(self, element: Element) -> _NamedElement | None:
         role, place = _role_of(element), self._place_of(element)
         around = self._places[element.getparent()]
         if not place.is_shown:
@@ -97,15 +97,15 @@ class _ControlReader:
             if element.tag in ("header", "footer") and around.is_in_content:
                 return None  # of an article, and not of the page
             name = self._without_content(squash(element.get("aria-label", "")), element)
-            return _Control(f"landmark {role}", name, place.path)
+            return _NamedElement(f"landmark {role}", name, place.path)
         is_content = around.is_in_heading or (role == "link" and around.is_in_content)
         if role not in CONTROL_ROLES or is_content:
             return None
         name = self._name_of(element, role)
         name = name if role == "link" else self._without_content(name, element)
-        return _Control(role, name, place.path)
+        return _NamedElement(role, name, place.path)
 
-    def _place_of(self, element: Element) -> _Place:
+    def _place_of(self, element: Element) -> _Position:
         unknown, current = [], element
         while current not in self._places:
             unknown.append(current)
@@ -117,7 +117,7 @@ class _ControlReader:
             is_content = tag in ("main", "article", "aside", "section") or role == "main"
             if tag in ("nav", "ul", "ol") or role == "navigation":
                 is_content |= bool(TRAIL.search(f"{each.get('aria-label')} {each.get('class')}"))
-            place = self._places[each] = _Place(
+            place = self._places[each] = _Position(
                 hash((place.path, tag)),
                 place.is_shown and not is_hidden,
                 place.is_in_content or is_content,

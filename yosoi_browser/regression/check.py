@@ -249,7 +249,7 @@ class SessionCheck:
         if steady and await self.replays(name, steady.page, live_text):
             if not steady.is_stored:
                 self.folder.write_page(*steady.page, name)
-            report.updated = not steady.is_stored or bool(report.changes)
+            report.updated, report.is_as_stored = True, steady.is_stored and not report.changes
             return
         reader = reader_for(new.expected, self._contract)
         trial = await self._replay(name, *new, reader, live_text)

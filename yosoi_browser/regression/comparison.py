@@ -57,6 +57,8 @@ class PageReport:
     reading: PageReading | None = None
     """None if the page could not be loaded."""
     updated: bool = False
+    is_as_stored: bool = False
+    """An update found nothing to write."""
     unsteady: bool = False
     """The first replay differed and the second did not: the page's scripts race each other."""
 

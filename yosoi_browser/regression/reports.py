@@ -24,7 +24,7 @@ KINDS = {
 
 def page_lines(report: PageReport) -> Iterator[str]:
     state = "FAILED" if report.failed else "changed" if report.changes else "ok"
-    yield f"{'updated' if report.updated else state:8}{report.url}"
+    yield f"{'updated' if _was_rewritten(report) else state:8}{report.url}"
     if report.unsteady:
         yield "  unsteady: the first replay differed, and the second did not"
     yield from (f"  {line}" for line in detail_lines(report, report.changes))
@@ -41,7 +41,7 @@ def detail_lines(report: PageReport, changes: Iterable[Change]) -> Iterator[str]
 
 
 def summary_line(reports: Sequence[PageReport]) -> str:
-    kept = [report for report in reports if not report.updated]
+    kept = [report for report in reports if not _was_rewritten(report)]
     counts = {
         "ok": sum(not report.changes for report in kept),
         "changed without failing": sum(bool(r.changes) and not r.failed for r in kept),
@@ -99,6 +99,10 @@ def as_junit(reports: Sequence[PageReport], session: str) -> bytes:
     ElementTree.indent(root)
     xml: bytes = ElementTree.tostring(root, "utf-8", xml_declaration=True)
     return xml + b"\n"
+
+
+def _was_rewritten(report: PageReport) -> bool:
+    return report.updated and not report.is_as_stored
 
 
 def _excerpts(*values: Any) -> list[str]:

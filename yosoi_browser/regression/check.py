@@ -83,8 +83,11 @@ class SessionCheck:
             urls = (self.folder.expected(name).url for name in self.folder.names())
             self._staging = Staging(base_url, urls)
         options = options or BrowserOptions()
-        if live and manifest.login and not (options.login or options.storage_state):
-            options = dataclasses.replace(options, login=Login.from_json(manifest.login))
+        if self.live and manifest.login and not (options.login or options.storage_state):
+            login = Login.from_json(manifest.login)
+            if self._staging:
+                login = dataclasses.replace(login, url=self._staging.url(login.url))
+            options = dataclasses.replace(options, login=login)
         keep = (*manifest.keep_patterns, *options.keep)
         repeated = {
             name: getattr(options, name) or manifest.browser[name]

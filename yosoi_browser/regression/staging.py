@@ -30,9 +30,18 @@ class Staging:
         self._recorded, self._folder = origins[0], folder
         self._typed, self._shown = f"{parts.scheme}://{parts.netloc}", origin_of(base)
 
+    def url(self, recorded: str) -> str:
+        """A URL of another site stays as it is."""
+        if not recorded.startswith("http") or origin_of(recorded) != self._recorded:
+            return recorded
+        return self._typed + self._folder + recorded.removeprefix(self._recorded)
+
     def request(self, recorded: Request) -> Request:
-        path = recorded.url.removeprefix(self._recorded)
-        return dataclasses.replace(recorded, url=self._typed + self._folder + path)
+        steps = (
+            step._replace(target=self.url(step.target)) if step.action == "goto" else step
+            for step in recorded.steps
+        )
+        return dataclasses.replace(recorded, url=self.url(recorded.url), steps=tuple(steps))
 
     def expected(self, recorded: Expected) -> Expected:
         """As if it had been recorded there."""

@@ -138,6 +138,13 @@ class PageCapture:
         known = self.unscrubbed_links
         return links_of(self.source) if known is None else list(known)
 
+    @property
+    def markdown(self) -> str:
+        """The main content, without navigation, footer or hidden text."""
+        from yosoi_browser.markdown.documents import page_markdown
+
+        return self.document.derived(page_markdown)
+
     def redacted(self, redactor: Redactor) -> "PageCapture":
         """This capture without its secrets, and with itself as the `source`."""
         redaction = Redaction(redactor)

@@ -13,7 +13,7 @@ import pydantic
 
 from yosoi_browser.contract import ready_made
 from yosoi_browser.contract.base import Contract
-from yosoi_browser.contract.fields import field_factory, pinned
+from yosoi_browser.contract.fields import Markdown, field_factory, pinned
 from yosoi_browser.errors import InputError
 from yosoi_browser.selectors.entry import Discover, discover
 
@@ -29,6 +29,7 @@ TYPES: dict[str, tuple[str | None, type]] = {
     "title": ("title", str),
     "author": ("author", str),
     "body": ("body_text", str),
+    "markdown": ("markdown", str),
     "price": ("price", float),
     "rating": ("rating", float),
     "date": ("datetime", str),
@@ -143,7 +144,8 @@ def _field(name: str, field: _Declaration) -> tuple[Any, Any]:
         yosoi_type, annotation = _type(name, field.type)
     if field.is_list and get_origin(annotation) is not list:
         annotation = list[annotation]
-    declare = functools.partial(field_factory(yosoi_type), selector=field.selector)
+    factory = Markdown if yosoi_type == "markdown" else field_factory(yosoi_type)
+    declare = functools.partial(factory, selector=field.selector)
     if field.required:
         return annotation, declare()
     if field.members and field.is_list:

@@ -128,7 +128,7 @@ def _declaration(field: FieldSpec, nested: ContractSpec | None) -> tuple[Any, An
         annotation = _contract_from_spec(nested)
     if field.is_list:
         annotation = list[annotation]
-    declared = field_factory(field.yosoi_type if built_in else None)(
+    declared = field_factory(field.yosoi_type if built_in else None, as_markdown=field.as_markdown)(
         ... if field.required else None,
         description=field.description,
         selector=field.selector,
@@ -165,10 +165,16 @@ def _flatten(
     nested = contract.nested_contracts()
     for name, info in contract.model_fields.items():
         own = _field_spec(contract, name, info)
-        placed = {"name": prefix + name, "within": within, "required": own.required and required}
+        placed: dict[str, Any] = {
+            "name": prefix + name,
+            "within": within,
+            "required": own.required and required,
+        }
         if name in nested:
             yield from _flatten(nested[name], own.model_copy(update=placed), (*outer, contract))
         else:
+            if own.as_markdown and not (own.selector or within):
+                placed["selector"] = pinned("body")  # which is read as the main content
             yield own.model_copy(update=placed | {"check": _check(contract, name, info)})
 
 

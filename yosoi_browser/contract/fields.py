@@ -53,7 +53,9 @@ def pinned(selector: Pin) -> FieldSelectors:
     return selector
 
 
-def field_factory(yosoi_type: str | None, usual_description: str | None = None) -> FieldFactory:
+def field_factory(
+    yosoi_type: str | None, usual_description: str | None = None, *, as_markdown: bool = False
+) -> FieldFactory:
     def declare(
         default: Any = ...,
         *,
@@ -68,7 +70,7 @@ def field_factory(yosoi_type: str | None, usual_description: str | None = None) 
             "selector": None if selector is None else pinned(selector).model_dump(),
             "frozen": frozen,
             "delimiter": delimiter,
-        }
+        } | ({"as_markdown": True} if as_markdown else {})
         extra = {**pydantic_keywords.pop("json_schema_extra", {}), HINTS_KEY: hints}
         return pydantic.Field(
             default,
@@ -95,6 +97,7 @@ Field = field_factory(None)
 Title = field_factory("title")
 Author = field_factory("author")
 BodyText = field_factory("body_text")
+Markdown = field_factory("body_text", as_markdown=True)
 Price = field_factory("price")
 Rating = field_factory("rating")
 Datetime = field_factory("datetime")

@@ -31,6 +31,8 @@ class FieldSpec(BaseModel):
     selector: FieldSelectors | None = None
     delimiter: str | None = None
     frozen: bool = False
+    as_markdown: bool = Field(default=False, exclude_if=lambda value: not value)
+    """Of a `body_text`: its headings, lists, links and code are kept."""
     python_type: str = "str"
     action_type: None = None
     kind: Kind = "str"
@@ -54,5 +56,6 @@ class FieldSpec(BaseModel):
         """The part of a field that makes it a different ask. Its description does not."""
         return self.model_dump(
             mode="json",
-            include={"yosoi_type", "selector", "delimiter", "frozen", "python_type", "action_type"},
+            include={"yosoi_type", "selector", "delimiter", "frozen", "python_type", "action_type"}
+            | {"as_markdown"},
         )

@@ -34,6 +34,7 @@ class WorkerSettings:
     record: bool = False
     scrub: tuple[str, ...] = ()
     returns_captures: bool = False
+    markdown: bool = False
     private_origins: frozenset[str] | None = None
     """The only private addresses that may be asked. None allows all."""
     urls_with_credentials: tuple[str, ...] = field(default=(), repr=False)
@@ -115,6 +116,8 @@ class FetchedPage:
     awaits_others: bool = False
     """It has not been read, since only other pages can show whether it is a notice."""
     thumbnail: bytes | None = None
+    markdown: str | None = None
+    """The page's Markdown file, if the crawl writes those."""
     session_storage: SessionStorage = field(default_factory=dict, repr=False)
     recording: "PageRecording | None" = None
 

@@ -35,6 +35,11 @@ from yosoi_browser.crawler.storage.database import (
     open_database,
     storage_errors_explained,
 )
+from yosoi_browser.crawler.storage.markdown_files import (
+    MARKDOWN,
+    prepare_for_markdown,
+    record_formats,
+)
 from yosoi_browser.crawler.storage.outputs import check_formats, remove_outputs, write_outputs
 from yosoi_browser.crawler.storage.state import CrawlState
 from yosoi_browser.crawler.visiting import Visitor
@@ -124,6 +129,7 @@ async def run_crawl(
         database = stack.enter_context(open_database(folder, fresh=options.fresh))
         if options.fresh:
             remove_outputs(folder)
+        options = prepare_for_markdown(database, options)
         state = CrawlState.resume(
             database, folder, requests, pipeline.contract, options, is_recorded
         )
@@ -166,7 +172,7 @@ def _checked(
     contract = pipeline.contract
     if not urls:
         raise InputError("no URL was given; give one, or --urls FILE")
-    if contract is None and (examples or options.unique or options.formats):
+    if contract is None and (examples or options.unique or record_formats(options.formats)):
         raise InputError(
             "examples, --unique and --format need records; add a --field or --contract"
         )
@@ -211,6 +217,7 @@ async def _worker_settings(
         record=bool(options.record),
         scrub=tuple(options.scrub),
         returns_captures=bool(options.record or options.keep_captures or config.debug),
+        markdown=MARKDOWN in options.formats,
         private_origins=None if began_in_private else frozenset(origins),
         urls_with_credentials=tuple(url for url in urls if urlsplit(url).username is not None),
     )

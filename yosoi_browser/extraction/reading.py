@@ -10,6 +10,7 @@ from yosoi_browser.contract.numbers import machine_number
 from yosoi_browser.contract.spec import FieldSpec
 from yosoi_browser.errors import InvalidSelectorError
 from yosoi_browser.extraction.element_text import spellings
+from yosoi_browser.extraction.markdown_fields import markdown_value
 from yosoi_browser.extraction.shown import shown_matches
 from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.selectors.embedded import json_ld
@@ -90,6 +91,8 @@ def _value(document: Document, field: FieldSpec, matches: list[Match]) -> tuple[
             raise ValueError("a root must match elements")
         rows = rows if field.is_list else rows[:1]
         return [row.element for row in rows], rows
+    if field.as_markdown and all(match.is_element for match in matches):
+        return markdown_value(document, field, _outermost(matches))
     if field.is_list:
         return _items(document, field, matches)
     if field.yosoi_type == "body_text":

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from yosoi_browser.page_capture import PageCapture
 
 HTML_SUFFIXES = (".html", ".htm")
+MARKDOWN_SUFFIXES = (".md", ".markdown")
 
 
 def command(
@@ -25,7 +26,12 @@ def command(
     ] = False,
     output: Annotated[
         Path | None,
-        Option("--output", "-o", metavar="FILE", help="Save the capture; to .html, only its HTML."),
+        Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="Save the capture; to .html, only its HTML; to .md, its content as Markdown.",
+        ),
     ] = None,
     screenshot: Annotated[
         Path | None, Option(metavar="FILE.png", help="Also save a picture of the page.")
@@ -50,6 +56,8 @@ def command(
         write_atomic(screenshot, page.screenshot)
     if output and output.suffix.lower() in HTML_SUFFIXES and not as_json:
         write_atomic(output, page.html)
+    elif output and output.suffix.lower() in MARKDOWN_SUFFIXES and not as_json:
+        _save_markdown(page, output)
     elif output:
         write_atomic(output, json.dumps(page.to_json(), ensure_ascii=False) + "\n")
     if as_json and not output:
@@ -67,6 +75,16 @@ def command(
         )
     if not page.ok or (screenshot and not page.screenshot):
         raise typer.Exit(1)
+
+
+def _save_markdown(page: "PageCapture", path: Path) -> None:
+    """An error page is no document, and must not replace one."""
+    from yosoi_browser.store.files import write_atomic
+
+    if page.ok:
+        write_atomic(path, page.markdown + "\n")
+        if not page.markdown:
+            say(f"warning: the page shows no text, so {path} is empty")
 
 
 def _summary(page: "PageCapture") -> str:

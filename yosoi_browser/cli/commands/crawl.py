@@ -43,7 +43,7 @@ class CrawlFlags:
             "--format",
             metavar="FORMAT",
             help="Also write the records as json, csv, excel.csv, exact.csv, sqlite, parquet or"
-            " xlsx; repeat it.",
+            " xlsx, or each page as markdown; repeat it.",
         ),
     ] = None
     unique: Annotated[
@@ -165,8 +165,15 @@ def command(
             from yosoi_browser.crawler.options import CrawlOptions
             from yosoi_browser.crawler.storage.state import folder_name
 
+            markdown = {"markdown"}.intersection(flags.formats or ())
             name = folder_name(
-                start_urls, contract, flags.record, replay, flags.unique, *browser.what_shows()
+                start_urls,
+                contract,
+                flags.record,
+                replay,
+                flags.unique,
+                *browser.what_shows(),
+                *markdown,
             )
             out = flags.out or StateFolder(state_dir).content / name
             async with crawl(

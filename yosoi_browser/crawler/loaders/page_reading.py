@@ -21,7 +21,8 @@ from yosoi_browser.pipeline.sighting import Sighting
 class ReaderThread:
     """One thread reads for all tabs: more would only take turns at the interpreter's lock."""
 
-    def __init__(self, *, returns_captures: bool) -> None:
+    def __init__(self, *, returns_captures: bool, markdown: bool = False) -> None:
+        self._markdown = markdown
         self._returns_captures = returns_captures
         self._turn = anyio.CapacityLimiter(1)
 
@@ -33,6 +34,11 @@ class ReaderThread:
 
     def read(self, job: PageJob, captures: Sequence[PageCapture]) -> FetchedPage:
         page = read_page(job, captures, keep=self.keeps_capture(job))
+        if self._markdown and page.ok:
+            from yosoi_browser.markdown.files import markdown_file
+
+            text = markdown_file([capture.document for capture in captures])
+            page = dataclasses.replace(page, markdown=text)
         if not any(capture.unscrubbed_links for capture in captures):
             return page
         shown = ((link, captures[-1].redaction.url(link)) for link in page.links)

@@ -63,7 +63,9 @@ class Worker:
         self._has_started = False
         for url in settings.urls_with_credentials:
             browser.learn_credentials(url)
-        reader = ReaderThread(returns_captures=settings.returns_captures)
+        reader = ReaderThread(
+            returns_captures=settings.returns_captures, markdown=settings.markdown
+        )
         self._tabs = BrowserLoader(settings, browser, reader, http.note_cookies_may_have_changed)
         in_app = InAppLoader(self._tabs, reader)
         self._loaders: dict[FetchMode, Loader] = {

@@ -25,6 +25,8 @@ def _difference(quick: FetchedPage, fresh: FetchedPage, spare_links: Set[str]) -
         return "a fresh load ends at another URL"
     if quick.records != fresh.records or len(fresh.screens) > 1:
         return "a fresh load gives other records"
+    if quick.markdown != fresh.markdown:
+        return "a fresh load gives other Markdown"
     if links := ({*quick.links, here} ^ {*fresh.links, here}) - spare_links:
         return f"{len(links)} links are on one side only"
     ours, theirs = quick.fingerprint.skeleton, fresh.fingerprint.skeleton

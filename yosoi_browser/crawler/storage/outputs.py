@@ -6,6 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from yosoi_browser.contract.base import Contract
+from yosoi_browser.crawler.storage.markdown_files import (
+    MARKDOWN,
+    record_formats,
+    remove_markdown,
+    write_markdown_files,
+)
 from yosoi_browser.crawler.storage.page_store import stored_fingerprints
 from yosoi_browser.crawler.storage.state import CrawlState
 from yosoi_browser.errors import CrawlError, InputError
@@ -27,15 +33,17 @@ MAX_PAGES_WRITTEN_ON_INTERRUPT = 10_000
 
 
 def check_formats(formats: Sequence[str], contract: type[Contract] | None = None) -> None:
-    for name in formats:
+    for name in record_formats(formats):
         if name not in FORMATS:
-            raise InputError(f"--format {name} is not known; choose from {', '.join(FORMATS)}")
+            known = ", ".join([*FORMATS, MARKDOWN])
+            raise InputError(f"--format {name} is not known; choose from {known}")
         check_format(name, contract)
 
 
 def remove_outputs(folder: Path) -> None:
     for name in (*OTHER_FILES, *(f"records.{name}" for name in FORMATS)):
         (folder / name).unlink(missing_ok=True)
+    remove_markdown(folder / MARKDOWN)
     for capture in (folder / CAPTURES_FOLDER).glob("*.json"):
         if capture.stem.isdecimal():
             capture.unlink()
@@ -108,7 +116,7 @@ def _write_files(
 
     # A format of an earlier run is kept up too, or its file would silently lack the new records.
     earlier = [name for name in database.recall("formats", []) if _can_hold(name, contract)]
-    formats = dict.fromkeys(["jsonl", *earlier, *state.options.formats])
+    formats = dict.fromkeys(["jsonl", *earlier, *record_formats(state.options.formats)])
     database.remember("formats", list(formats))
     write("records.jsonl", records())
     write("pages.jsonl", pages())
@@ -127,6 +135,8 @@ def _write_files(
     attempt("report.html", lambda path: write_report(report, path))
     for name in list(formats)[1:]:
         write(f"records.{name}", records())
+    if MARKDOWN in state.options.formats:
+        attempt(MARKDOWN, lambda path: write_markdown_files(database, template_of, path))
     if faults:
         raise CrawlError(f"{'; '.join(faults)}. The crawl is kept, and the same command writes it")
 

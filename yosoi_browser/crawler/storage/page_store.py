@@ -12,6 +12,7 @@ from yosoi_browser.crawler.jobs import FetchedPage
 from yosoi_browser.crawler.results import CrawledPage, CrawlSummary
 from yosoi_browser.crawler.storage.database import CrawlDatabase
 from yosoi_browser.crawler.storage.keys import key_of, unique_key
+from yosoi_browser.crawler.storage.markdown_files import store_markdown
 from yosoi_browser.extraction.results import Extraction, FieldResult
 from yosoi_browser.fingerprint import PageFingerprint
 from yosoi_browser.net.urls import canonical_url
@@ -103,6 +104,8 @@ class PageStore:
             self._database.execute(
                 "INSERT INTO thumbnails VALUES (?, ?)", (entry.id, page.thumbnail)
             )
+        if ok and page.markdown is not None:
+            store_markdown(self._database, entry.id, page.markdown)
         self._frontier.finish(entry)
         self._count_page(crawled, page, extraction, failure)
         return crawled

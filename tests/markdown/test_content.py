@@ -1,0 +1,114 @@
+"""Which parts of a page are its content."""
+
+import pytest
+
+import yosoi_browser as ys
+from tests.markdown.pages import FRAME_WORDS, SENTENCES, article, framed
+from yosoi_browser.markdown.files import file_name
+from yosoi_browser.markdown.repeats import repeated_passages, without_repeats
+
+PARTS = (
+    "<h2>Steps</h2><ul><li>Fill<li>Boil</ul>",
+    '<pre><code class="language-sh">boil --now</code></pre>',
+    "<table><tr><th>Size<th>Litres<tr><td>Small<td>1</table>",
+    '<figure><img src="/k.jpg" alt="Kettle"><figcaption>Seen from above</figcaption></figure>',
+    '<p>See <a href="care">the care page</a>.</p>',
+)
+ARTICLE = article("Kettles", *PARTS)
+THREAD = "<h1>My lid rattles</h1>" + "".join(
+    f'<div class="post"><div class="meta"><a class="author" href="/u/{n}">user{n}</a></div>'
+    f'<div class="message"><p>{text}</p></div></div>'
+    for n, text in enumerate([*SENTENCES, "Thanks!"])
+)
+CARDS = "".join(
+    f'<li class="card"><a href="/p/{n}"><img src="/{n}.jpg" alt=""><h3>Pot {n}</h3></a>'
+    f'<span class="price">${n}.50</span></li>'
+    for n in range(10, 22)
+)
+PRODUCT = (
+    '<div class="product"><h1>Blue kettle</h1><p class="price">$34.50</p><p>In stock</p>'
+    f"<h2>Description</h2><p>{SENTENCES[0]}</p><table><tr><th>SKU<td>K-1<tr><th>Size<td>2 l</table>"
+)
+
+
+def markdown(html):
+    return ys.PageCapture(url="https://site.test/docs/page", html=html).markdown
+
+
+@pytest.mark.parametrize(
+    ("html", "wanted"),
+    [
+        (
+            ARTICLE,
+            [
+                "# Kettles",
+                *SENTENCES,
+                "## Steps\n\n- Fill\n- Boil",
+                "```sh\nboil --now\n```",
+                "| Small | 1 |",
+                "![Kettle](https://site.test/k.jpg)\n\nSeen from above",
+                "See [the care page](https://site.test/docs/care).",
+            ],
+        ),
+        (framed("My lid rattles", THREAD), ["# My lid rattles", *SENTENCES, "Thanks!"]),
+        (
+            framed("Pots", f'<h1>Pots</h1><ul class="products">{CARDS}</ul>'),
+            [f"[Pot {n}](https://site.test/p/{n})" for n in range(10, 22)] + ["$10.50", "$21.50"],
+        ),
+        (
+            framed("Blue kettle", PRODUCT),
+            ["# Blue kettle", "$34.50", SENTENCES[0], "| SKU | K-1 |"],
+        ),
+        (framed("Hello", "<h1>Hello</h1><p>One line.</p>"), ["# Hello\n\nOne line."]),
+        ("<h1>Hello</h1><p>One line.</p><ul><li>a<li>b</ul>", ["# Hello\n\nOne line.\n\n- a\n- b"]),
+    ],
+    ids=["article", "thread", "listing", "product", "short", "bare"],
+)
+def test_the_content_without_the_frame(html, wanted):
+    found = markdown(html)
+    assert [text for text in wanted if text not in found] == []
+    assert [text for text in FRAME_WORDS if text in found] == []
+
+
+def test_a_page_without_text():
+    assert markdown("") == markdown("<p hidden>a</p>") == ""
+
+
+def test_the_field_type(tmp_path):
+    class Note(ys.Contract):
+        whole: str = ys.Markdown()
+        steps: str = ys.Markdown(selector="article ul")
+
+    page = ys.PageCapture(url="https://site.test/docs/page", html=ARTICLE)
+    for contract in (
+        Note,
+        Note.to_spec().to_contract(),
+        ["whole:markdown", "steps:markdown=article ul"],
+    ):
+        [record] = ys.scrape_sync(page, contract, state_dir=tmp_path)
+        assert (record["whole"], record["steps"]) == (page.markdown, "- Fill\n- Boil")
+
+
+def test_the_field_type_in_rows(tmp_path):
+    html = framed("My lid rattles", THREAD.replace("kettle", "<b>kettle</b>"))
+    page = ys.PageCapture(url="https://site.test/t/1", html=html)
+    records = ys.scrape_sync(page, ["message:markdown"], root=".post", state_dir=tmp_path)
+    assert records[0]["message"] == SENTENCES[0].replace("kettle", "**kettle**")
+
+
+def test_repeats_go_but_code_prices_and_needed_headings_stay():
+    page = (
+        "# T{0}\n\n$5\n\n## Use\n\nText {0}\n\n```\na\n\nb\n```\n\n## Offer\n\nJoin us\n\n- a\n- b"
+    )
+    pages = [page.format(number) for number in range(3)]
+    assert (
+        without_repeats(pages[0], repeated_passages(pages)) == pages[0].partition("\n\n## Offer")[0]
+    )
+    assert without_repeats(pages[0], repeated_passages(pages[:2] * 3)) == pages[0]
+
+
+def test_file_names_are_safe_and_apart():
+    paths = ["a/b", "a-b", "A/b", "a/b?x", "%2e%2e%2f%2e%2e/x", "con", "", "é" * 400, "a%00%5Cb"]
+    names = [file_name(f"https://site.test/{path}") for path in paths]
+    assert len({name.lower() for name in names}) == len(paths)
+    assert all(name[:-3].replace("-", "").isalnum() and len(name.encode()) < 200 for name in names)

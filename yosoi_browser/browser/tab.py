@@ -167,6 +167,37 @@ class Tab:
             self._capture_request(Request(url), ready=ready, tier="in_app"), work
         )
 
+    async def evaluate(self, expression: str) -> Any:
+        """In the page that is showing, with the console's helpers. None if that gives no answer."""
+        request = {"expression": expression, "returnByValue": True, "includeCommandLineAPI": True}
+        with anyio.move_on_after(LEAVING_SECONDS * 3), contextlib.suppress(Error):
+            if self._is_open:
+                reply = await self._reader.realm.cdp.send("Runtime.evaluate", request)
+                return reply["result"].get("value")
+        return None
+
+    async def settle(self) -> None:
+        """Wait for the page that is showing, without reading it."""
+        with anyio.move_on_after(self._state.options.timeout), contextlib.suppress(Error):
+            await self._reader.settle()
+
+    async def forbid_writes(self) -> bool:
+        """Refuse each request of the page that could change something. The next load is free again.
+
+        False if no page is showing.
+        """
+        if self._is_open:
+            self._is_spoilt = True
+            with anyio.move_on_after(LEAVING_SECONDS), contextlib.suppress(Error):
+                await self._rules.forbid_writes()
+                return True
+        return False
+
+    @property
+    def refused_writes(self) -> int:
+        """Since `forbid_writes`."""
+        return self._rules.refused_writes or 0
+
     async def thumbnail(self) -> bytes | None:
         """A small JPEG of the page that is showing, if one can be had."""
         return await self._window.thumbnail()

@@ -51,6 +51,8 @@ class PageJob:
     """The page is stopped before it goes to any further origin. None lets it go anywhere."""
     next_clicks: int = 0
     click_delay: float = 0
+    explores: bool = False
+    """Whether to find out where the page's scripts lead."""
     is_suspect: bool = False
     wants_thumbnail: bool = False
     wants_capture: bool = False
@@ -106,6 +108,8 @@ class FetchedPage:
     """Of all the screens together, once the coordinator has completed them."""
     has_next: bool = False
     ran_out_of_clicks: bool = False
+    unfollowed: int = 0
+    """How many controls have more behind them, with no URL to be had for it."""
     content: str = ""
     """Names the page's text."""
     own_content: str = ""

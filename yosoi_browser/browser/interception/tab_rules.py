@@ -4,10 +4,12 @@ from collections.abc import Mapping
 
 from playwright.async_api import CDPSession
 
+from yosoi_browser.browser.exploring.writes import could_write
 from yosoi_browser.browser.hooks import Veto
 from yosoi_browser.browser.interception.interceptor import RequestInterceptor
 from yosoi_browser.browser.interception.paused import Command, PausedRequest
 from yosoi_browser.browser.interception.vetoes import SplitVeto
+from yosoi_browser.browser.words import BACKGROUND_URL
 from yosoi_browser.net.request import FORM_TYPE, Request
 from yosoi_browser.net.urls import origin_of
 from yosoi_browser.outcomes import Outcome
@@ -23,6 +25,13 @@ class TabRules:
         self._to_post: Request | None = None
         self.refusal: Outcome | None = None
         """Why the main frame was last stopped."""
+        self.refused_writes: int | None = None
+        """How many there have been. None while writes are allowed."""
+
+    async def forbid_writes(self) -> None:
+        """For good, and also any new document in the main frame. It starts the count again."""
+        self.refused_writes = 0
+        await self._interceptor.pause([{"urlPattern": "*"}])
 
     async def prepare(
         self, request: Request, headers: Mapping[str, Mapping[str, str]], veto: Veto | None
@@ -38,6 +47,9 @@ class TabRules:
         request = paused.request
         is_document = request.kind == "document"
         is_main = is_document and paused.frame_id == self._main_frame_id
+        if self.refused_writes is not None and (is_main or could_write(request)):
+            self.refused_writes += not BACKGROUND_URL.match(request.url)
+            return paused.fail("Aborted")
         veto = self._veto
         if isinstance(veto, SplitVeto) and not is_main:
             veto = veto.for_frames

@@ -187,6 +187,9 @@ class PageReader:
             await request.response()
         return scope.cancelled_caught
 
+    async def settle(self) -> None:
+        await self._settler().settle()
+
     def _settler(self, refresh_header: str | None = None) -> Settler:
         return Settler(self.realm, self.traffic, self._futile, refresh_header)
 

@@ -1,4 +1,4 @@
-"""Pagination that has no link: a "next" button with a click handler."""
+"""Pagination that has no link: a "next" button or a page number that a script or a form serves."""
 
 import re
 from importlib.resources import files
@@ -23,6 +23,8 @@ LABEL = rf"^{ARROWS}(?:go to )?(?:the )?(?:(?:{NOUNS}) )?(?:{WORDS})(?: (?:{NOUN
 LONE_ARROW = r"^[›→>❯»]$"
 PAGER = r"pagina|pager|paging"
 NOT_A_PAGER = r"carousel|slider|slideshow|swiper|slick|gallery|lightbox|wizard|stepper|datepicker"
+NUMBER_OR_MORE = r"\d{1,5}|\.\.\.|…"
+MARKS = ("class", "style", "disabled", "aria-current")
 LONGEST_LABEL = 40
 
 # Several times faster than `//*[@role='button']`, which is tested on every element.
@@ -33,7 +35,7 @@ def has_next_button(document: Document) -> bool:
     """Whether a click is worth trying. The page's script also checks what only it can see."""
     controls = [*filter(_is_control, document.root.iter("a", "button", "input", "li"))]
     controls += [it for it in SCRIPTED(document.root) if it.get("href") is None]
-    return any(map(_is_next, controls))
+    return any(map(_is_next, controls)) or any(map(_follows_the_current_number, controls))
 
 
 async def click_next(page: "Page") -> bool:
@@ -48,7 +50,37 @@ def _is_control(element: Element) -> bool:
         return href in ("", "#") or href.startswith("javascript:")
     if element.tag == "li":
         return element.get("tabindex") is not None
-    return element.tag == "button" or element.get("type") == "button"
+    return element.tag == "button" or element.get("type") in ("button", "submit")
+
+
+def _follows_the_current_number(control: Element) -> bool:
+    """Whether it may be the entry after the current one in a row of page numbers."""
+    label = _label_of(control)
+    if not re.fullmatch(NUMBER_OR_MORE, label):
+        return False
+    entry, row = control, control.getparent()
+    while row is not None and len(row) == 1 and _label_of(row) == label:
+        entry, row = row, row.getparent()
+    if row is None:
+        return False
+    before = entry.getprevious()
+    if re.search(r"\d\W*$", (row.text if before is None else before.tail) or ""):
+        return True
+    return (
+        before is not None
+        and _label_of(before).isdecimal()
+        and _looks_of(before) != _looks_of(entry)
+    )
+
+
+def _label_of(element: Element) -> str:
+    return raw_text_of(element).strip() or "".join(
+        it.get("value", "") for it in element.iter("input")
+    )
+
+
+def _looks_of(entry: Element) -> list[tuple[object, ...]]:
+    return [(it.tag, *map(it.get, MARKS)) for it in entry.iter("*")]
 
 
 def _is_next(control: Element) -> bool:

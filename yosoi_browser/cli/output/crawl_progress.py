@@ -128,6 +128,11 @@ class _Watcher:
         for title, counter in counts.items():
             if counter:
                 yield f"  {title}: " + ", ".join(f"{k} {n:,}" for k, n in counter.most_common())
+        if pages := summary.doubts["unfollowed_controls"]:
+            yield (
+                f"  not followed: on {_some(pages, 'page')}, rows or buttons show more by a script"
+                " and give no URL for it; pages.jsonl names the pages, and --step can click them"
+            )
         if summary.discoveries or summary.heals:
             yield f"  selectors: {summary.discoveries} discovered, {summary.heals} healed"
         elif summary.records:

@@ -1,4 +1,4 @@
-"""The `browser` tier: a fresh load in a tab, and then a click on each "next" button."""
+"""The `browser` tier: a fresh load, a click on each "next" button, and the script links."""
 
 import dataclasses
 from collections.abc import Callable
@@ -9,6 +9,10 @@ import anyio
 import anyio.to_thread
 
 from yosoi_browser.browser import Browser
+from yosoi_browser.browser.exploring.explorer import (
+    Explorer,
+    LinkMemory,
+)
 from yosoi_browser.browser.hooks import Veto
 from yosoi_browser.browser.steps.next_buttons import has_next_button
 from yosoi_browser.crawler.jobs import FetchedPage, PageJob, WorkerSettings
@@ -40,6 +44,7 @@ class BrowserLoader:
         self._settings, self._browser, self._reader = settings, browser, reader
         self._after_each_page = after_each_page
         self._photographer = Photographer()
+        self._memory = LinkMemory()
         self._recorder = None
         if settings.record:
             from yosoi_browser.replay import Recorder
@@ -63,6 +68,9 @@ class BrowserLoader:
         """`show` brings the page into a tab, and is told what that tab still has running."""
         tap = self._recorder.tap(job.request) if self._recorder else None
         lean = not self._reader.keeps_capture(job)
+        explorer = Explorer(
+            job.request, self._memory, job.click_delay, self._browser.options.timeout
+        )
         async with self._browser.tab(tap=tap, veto=veto, lean=lean) as tab:
             tab.session_storage = job.session_storage or {}
             captures = [await show(tab, self.showing.pop(tab, None))]
@@ -71,28 +79,49 @@ class BrowserLoader:
             thumbnail = None
             if job.wants_thumbnail and captures[0].ok:
                 thumbnail = await self._photographer.picture(tab, captures[0])
-            next_url = await self._click_through(job, tab, captures)
+            if job.explores and captures[0].ok:
+                await self._explore(job, tab, captures[0], explorer, at_once=tap is None)
+            next_url = await self._click_through(job, tab, captures, explorer)
+            if tap is None:
+                await explorer.follow(tab)
             if self._settings.fast and captures[0].ok and len(captures) == 1 and not next_url:
                 self.showing[tab] = captures[0]
             else:
                 await tab.stop_page()
+        if explorer.waiting:  # the clicks have no place in the page's recording
+            async with self._browser.tab(veto=veto, lean=True) as tab:
+                tab.session_storage = job.session_storage or session_storage
+                await explorer.follow(tab)
         self._after_each_page()
         # Otherwise the host may have to be paused before the next turn.
         if captures[0].ok and not any(throttled_call(it.failed_calls) for it in captures):
             left_the_host()
         page = await self._reader.run(lambda: self._reader.read(job, captures))
+        shown = ((url, captures[0].redaction.url(url)) for url in explorer.urls)
         return dataclasses.replace(
             page,
             thumbnail=thumbnail,
             session_storage=session_storage,
-            links=(*page.links, next_url) if next_url else page.links,
+            links=tuple(dict.fromkeys([*page.links, *explorer.urls, *filter(None, [next_url])])),
+            redacted_links=page.redacted_links | {a: b for a, b in shown if a != b},
+            unfollowed=explorer.unfollowed,
             recording=await tap.recording() if tap else None,
         )
 
+    async def _explore(
+        self, job: PageJob, tab: "Tab", page: PageCapture, explorer: Explorer, *, at_once: bool
+    ) -> None:
+        """Before "next" is clicked, since an application may remember which screen it showed."""
+        await explorer.look(tab, page)
+        if at_once and job.request.is_plain:
+            await explorer.follow(tab)
+            if not tab.usable and job.next_clicks and _has_next(page):
+                await tab.load(job.request)
+
     async def _click_through(
-        self, job: PageJob, tab: "Tab", captures: list[PageCapture]
+        self, job: PageJob, tab: "Tab", captures: list[PageCapture], explorer: Explorer
     ) -> str | None:
-        """Add a capture for each click on "next". If one leads to another URL, give that."""
+        """Add what each click on "next" shows. If one leads to another URL, give that."""
         contents = set()
         while captures[-1].ok and len(captures) <= job.next_clicks:
             last = captures[-1]
@@ -112,6 +141,8 @@ class BrowserLoader:
                 return there
             if not after.ok or await anyio.to_thread.run_sync(_content, after) in contents:
                 break
+            if job.explores:
+                await explorer.look(tab, after, len(captures))
             captures.append(after)
         return None
 

@@ -55,6 +55,7 @@ class PageLoads:
             selectors=self.extractor.selectors_for(entry.url),
             robots=rules,
             next_clicks=options.max_next if self.follows_links(entry) else 0,
+            explores=self.follows_links(entry),
             click_delay=host.delay or host.spacing,
             is_suspect=entry.family is not None,
             wants_thumbnail=mode == "browser" and self.sampler.wants_thumbnail(entry.url),

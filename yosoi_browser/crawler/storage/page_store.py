@@ -128,6 +128,7 @@ class PageStore:
             self.count("doubts", "truncated", page.truncated)
             self.count("doubts", "degraded", bool(extraction.doubts()))
             self.count("doubts", "max_next", page.ran_out_of_clicks)
+            self.count("doubts", "unfollowed_controls", bool(page.unfollowed))
             for name in extraction.redacted:
                 self.count("redacted", name)
 
@@ -207,6 +208,7 @@ def _line(crawled: CrawledPage, page: FetchedPage, extraction: Extraction) -> di
         "stop_reason": page.stop_reason,
         "partial": page.partial,
         "truncated": page.truncated,
+        "unfollowed_controls": page.unfollowed,
         "records": len(crawled.records),
         "fits": extraction.fits and bool(extraction.fields),
         "fields": {name: _verdict(result) for name, result in extraction.fields.items()},

@@ -1,0 +1,22 @@
+"""What a control's words say that it does, as regular expressions that JavaScript reads too."""
+
+import re
+
+from yosoi_browser.page.unsafe_links import ACTIONS
+
+CHANGES = (
+    f"{ACTIONS}|accept|activate|add|apply|approve|archive|assign|ban|block|book|buy|cancel"
+    "|check ?out|clear|clone|close|confirm|create|deactivate|decline|deploy|disable|discard|dismiss"
+    "|duplicate|enable|follow|import|install|invite|join|like|lock|mark|merge|move|order now|pay"
+    "|publish|purchase|purge|refund|reject|rename|reserve|reset|restart|restore|retry|revoke|run"
+    "|save|send|share|star|start|stop|submit|subscribe|sync|toggle|trash|undo|unfollow|update"
+    "|upgrade|upload|upvote|vote|wipe|speichern|kaufen|bestellen|senden|enregistrer|acheter"
+    "|ajouter|envoyer|guardar|comprar|añadir|enviar|保存|購入|购买"
+)
+CHANGE = re.compile(rf"(?<![a-z])(?:{CHANGES})(?![a-z])", re.IGNORECASE)
+CONTROL_WORDS = {
+    "change": CHANGE.pattern,
+    "opens": r"^\W*(?:view|open|show|see|read|details?|more|learn more|browse|explore|go to|visit"
+    r"|ansehen|anzeigen|öffnen|mehr|voir|ouvrir|détails|ver|abrir|detalles?|詳細|详情|查看)(?![a-z])",
+    "navigates": r"location\b|navigate|router|history\.|\.push\(\s*[\"'`{]|window\.open",
+}

@@ -1,10 +1,13 @@
-"""A recorded session as pytest tests, and a fixture that serves one to pytest-playwright's `page`.
+"""A recorded session as pytest tests, and fixtures that record and replay a Playwright `page`.
 
 Every pytest run loads this module once the package is installed, so all else is imported only
 when a session is found or the fixture is used.
 """
 
-from collections.abc import Callable, Iterator
+import hashlib
+import os
+import re
+from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,10 +15,41 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 if TYPE_CHECKING:
+    from playwright.sync_api import Page
+
     from yosoi_browser.regression.comparison import PageReport
     from yosoi_browser.replay.serving.playback import Miss
 
 PAGE_FILES = ("*-????????.expected.json", "*-????????.har")
+RECORD_MODES = ("once", "none", "rewrite")
+HAS_PASSED = pytest.StashKey[bool]()
+LONGEST_NAME = 100
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.getgroup("yosoi-browser").addoption(
+        "--yosoi-record-mode",
+        choices=RECORD_MODES,
+        default="once",
+        help="When `recorded_page` uses the network: once, if the test has no recording yet"
+        " (default); none; or rewrite, for every test.",
+    )
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line(
+        "markers", "yosoi_recording(path, scrub, keep): how `recorded_page` stores its traffic"
+    )
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(
+    item: pytest.Item,
+) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+    report = yield
+    if report.when == "call":
+        item.stash[HAS_PASSED] = report.passed
+    return report
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
@@ -40,6 +74,51 @@ def serve_recording(request: pytest.FixtureRequest) -> Iterator[Callable[..., "l
     page = request.getfixturevalue("page")
     with ExitStack() as stack:
         yield lambda path: stack.enter_context(serving(Path(path), page))
+
+
+@pytest.fixture
+def recorded_page(request: pytest.FixtureRequest) -> "Iterator[Page]":
+    """`page`, whose traffic is recorded when the test first passes, and replayed from then on."""
+    from yosoi_browser.api.arguments import as_texts
+    from yosoi_browser.browser.signing_in.login import PASSWORD_VARIABLE
+    from yosoi_browser.redaction.redactor import Redactor
+    from yosoi_browser.replay.files.session import write_har
+    from yosoi_browser.replay.serving.sync_page import serving
+    from yosoi_browser.replay.sync_recorder import recording
+
+    page, mode = request.getfixturevalue("page"), request.config.getoption("yosoi_record_mode")
+    marker = request.node.get_closest_marker("yosoi_recording") or pytest.mark.yosoi_recording.mark
+    try:
+        name, scrub, keep = _recording_settings(*marker.args, **marker.kwargs)
+    except TypeError:
+        pytest.fail("the marker yosoi_recording takes path, scrub and keep", pytrace=False)
+    path = request.path.parent / (name or _recording_name(request))
+    if path.exists() and mode != "rewrite":
+        with serving(path, page):
+            yield page
+        return
+    if mode == "none":
+        pytest.fail(f"{path} is missing; record it with --yosoi-record-mode=once", pytrace=False)
+    redactor = Redactor(as_texts(scrub), as_texts(keep))
+    redactor.observe(os.environ.get(PASSWORD_VARIABLE, ""))
+    with recording(page, redactor) as finished:
+        yield page
+    if request.node.stash.get(HAS_PASSED, False) and (recorded := finished()):
+        write_har(path, recorded)
+
+
+def _recording_settings(path: Any = None, scrub: Any = (), keep: Any = ()) -> tuple[Any, Any, Any]:
+    return path, scrub, keep
+
+
+def _recording_name(request: pytest.FixtureRequest) -> Path:
+    """Two tests whose names differ only in what a file's name cannot hold get two files."""
+    test = request.node.nodeid.partition("::")[2].replace("::", ".")
+    test = test.replace("[chromium]", "").replace("[chromium-", "[")
+    name = re.sub(r"[^\w.-]+", "-", test).strip("-")[:LONGEST_NAME]
+    if name != test:
+        name += f"-{hashlib.sha256(test.encode()).hexdigest()[:8]}"
+    return Path("recordings", request.path.stem, f"{name}.har")
 
 
 class RecordedSession(pytest.File):

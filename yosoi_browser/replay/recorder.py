@@ -65,7 +65,7 @@ class RecordingTap:
 
     def __init__(self, recorder: Recorder, request: Request | None) -> None:
         self._recorder, self._request = recorder, request
-        self._traffic = _PageLog(Request(""))
+        self._traffic = PageLog(Request(""))
         self.session_storage: SessionStorage = {}
 
     def context_options(self, url: str) -> dict[str, Any]:
@@ -73,7 +73,7 @@ class RecordingTap:
 
     @asynccontextmanager
     async def attach(self, context: BrowserContext, url: str) -> AsyncIterator[None]:
-        traffic = self._traffic = _PageLog(self._request or Request(url))
+        traffic = self._traffic = PageLog(self._request or Request(url))
         state = with_session_storage(await context.storage_state(), self.session_storage)
         traffic.page.environment.storage_state = state
         await context.expose_function(REPORT_BINDING, traffic.note_readings)
@@ -89,7 +89,7 @@ class RecordingTap:
         return await self._recorder.redact(self._traffic.page)
 
 
-class _PageLog:
+class PageLog:
     def __init__(self, request: Request) -> None:
         environment = Environment(clock=round(time.time(), 3), random_seed=secrets.randbits(31))
         self.page = PageRecording(request, [], environment)
@@ -171,7 +171,7 @@ class _PageLog:
         if page.viewport_size and not self.page.environment.viewport:
             size = page.viewport_size
             self.page.environment.viewport = (size["width"], size["height"])
-        page.on("websocket", self._watch_socket)
+        page.on("websocket", self.watch_socket)
         page.on("framenavigated", self._note_visit)
         with suppress(PlaywrightError):
             session = await page.context.new_cdp_session(page)
@@ -184,7 +184,7 @@ class _PageLog:
         if frame.parent_frame is None and frame.url.startswith("http"):
             self._visited.add(frame.url)
 
-    def _watch_socket(self, socket: WebSocket) -> None:
+    def watch_socket(self, socket: WebSocket) -> None:
         def note(data: str | bytes, *, sent: bool) -> None:
             if not self._closed:
                 answered = sum(other.is_answered_data for other in self._ended)
@@ -228,6 +228,14 @@ class _PageLog:
         with anyio.move_on_after(WAIT_FOR_COOKIES_SECONDS):
             while self._cookies_awaited:
                 await anyio.sleep(0.01)
+        self._put_together(ended, waiting)
+
+    def finish(self) -> None:
+        """`close`, without waiting for cookies."""
+        self._closed = True
+        self._put_together(list(self._ended), list(self._waiting.values()))
+
+    def _put_together(self, ended: list[Exchange], waiting: list[Exchange]) -> None:
         turns: Counter[tuple[str, str]] = Counter()
         for item in ended:
             item.started_at = self.page.environment.clock  # as it will be stored

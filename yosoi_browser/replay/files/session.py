@@ -203,6 +203,11 @@ def page_name(request: Request, redactor: Redactor | None = None) -> str:
     return f"{slug.rstrip('-') or 'index'}-{digest}"
 
 
+def write_har(path: Path, recording: PageRecording) -> None:
+    """As one file, with the bodies inline."""
+    write_atomic(path, _har_bytes(to_har(recording, inline_body)))
+
+
 def _har_bytes(har: Mapping[str, Any]) -> bytes:
     return bytes_of_text(json_text(har)).decode(errors="replace").encode()
 

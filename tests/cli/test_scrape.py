@@ -36,7 +36,7 @@ def test_live_pages_in_the_order_given_and_a_failed_one_costs_only_itself(folder
 
 def test_saved_files_another_template_and_a_redesign(folder):
     pages = ("one.html", "about.html", "two.html", "new.html")
-    done = run("scrape", *pages, *FIELDS, "--example", "price=24.50", cwd=folder, expect=1)
+    done = run("scrape", *pages, *FIELDS, "--example", "price=24.50", cwd=folder)
     assert [r["title"] for r in done.records] == [GOODS[n][0] for n in (1, 2, 3)]
     assert done.records[0]["_url"] == "one.html"
     assert "about.html: no record: the page is of another template" in done.stderr

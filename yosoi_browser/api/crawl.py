@@ -65,9 +65,12 @@ class Crawl(contextlib.AbstractAsyncContextManager[CrawlStream]):
         raise InputError("a crawl has to be closed; write `async with crawl(...) as pages` first")
 
     async def _to_the_end(self) -> CrawlResult:
-        records, failures = [], []
+        records: list[dict[str, Any]] = []
+        failures = []
         async with self as pages:
             async for page in pages:
+                if page.is_correction:
+                    records = [record for record in records if record["_url"] != page.url]
                 records += [] if pages.summary.folder else page.records
                 failures += [page] * page.failed
         if folder := pages.summary.folder:

@@ -49,6 +49,11 @@ class FieldSpec(BaseModel):
         return self.yosoi_type == ROOT
 
     @property
+    def may_be_absent(self) -> bool:
+        """Any list may be empty, but for the one that holds the records themselves."""
+        return not self.required or (self.is_list and self.name != ROOT)
+
+    @property
     def leaf_name(self) -> str:
         return self.name.rpartition(".")[2]
 

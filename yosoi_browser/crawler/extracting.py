@@ -5,17 +5,23 @@ import copy
 import dataclasses
 import json
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypeAlias
 
 import anyio.to_thread
 
+from yosoi_browser.crawler.frontier.queue import Entry
 from yosoi_browser.crawler.jobs import FetchedPage
 from yosoi_browser.extraction.results import Extraction
 from yosoi_browser.net.urls import domain_of
 from yosoi_browser.page.stand_ins.reasons import reason_for
+from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.pipeline.cached import CachedSelectors
+from yosoi_browser.pipeline.held_pages import HeldPages
 from yosoi_browser.pipeline.pipeline import Pipeline, raise_for_missing_example
 from yosoi_browser.pipeline.sighting import Sighting
+from yosoi_browser.pipeline.studying import Lesson, Study
+
+HeldPage: TypeAlias = tuple[Entry, FetchedPage]
 
 
 class Extractor:
@@ -23,6 +29,43 @@ class Extractor:
         self._pipeline = pipeline
         self._learning = anyio.Lock()
         self._snapshots: dict[str, CachedSelectors] = {}
+        self._study: Study[HeldPage] | None = None
+        if pipeline.contract:
+            self._study = Study(pipeline.learner, self._is_right)
+        self.corrections = 0
+
+    @property
+    def held(self) -> HeldPages[HeldPage]:
+        return self._study.pages if self._study else HeldPages()
+
+    async def next_lesson(self, *, is_last: bool) -> Lesson[HeldPage] | None:
+        lesson = await self._study.next_lesson(is_last=is_last) if self._study else None
+        if lesson:
+            self._snapshots.clear()
+            self.corrections += bool(lesson.misread)
+        return lesson
+
+    async def released(self, page: FetchedPage, studied: Extraction | None) -> FetchedPage:
+        """A held page, completed."""
+        first, *later = page.screens
+        screens = dataclasses.replace(first, extraction=studied), *later
+        page = dataclasses.replace(
+            page, screens=screens, awaits_its_template=False, corrections=self.corrections
+        )
+        return await self.complete(page, may_wait=False)
+
+    async def would_give_records(self, capture: PageCapture) -> bool:
+        """By what discovery makes of this page alone."""
+        async with self._learning:
+            return await anyio.to_thread.run_sync(self._pipeline.learner.would_fit, capture)
+
+    def claims(self, page: FetchedPage) -> bool:
+        selectors = self.selectors_for(page.final_url or page.url)
+        return bool(selectors and page.extraction and selectors.claims(page.extraction))
+
+    async def _is_right(self, held: HeldPage) -> bool:
+        page = held[1]
+        return not page.sighting or (await self._judged(page, page.sighting, may_wait=False)).ok
 
     def selectors_for(self, url: str) -> CachedSelectors | None:
         """The same object until something is learnt, so that a cluster serialises it once."""
@@ -56,22 +99,31 @@ class Extractor:
             page = await self._judged(page, page.sighting, may_wait=learns and may_wait)
             if not page.ok or page.awaits_others:
                 return page
+        if learns and may_wait and not examples and await self._wants_others(page):
+            return dataclasses.replace(page, awaits_its_template=True)
         extractions = []
         for screen in page.screens:
             extraction = screen.extraction
-            wants_a_look = examples or extraction is None or self._pipeline.config.debug
-            if screen.capture and learns and wants_a_look:
+            if screen.capture and learns and (examples or extraction is None):
                 extraction = await self._pipeline.extract(screen.capture, examples)
                 raise_for_missing_example(extraction)
                 self._snapshots.clear()
                 examples = None
             elif extraction:
                 self._pipeline.count(extraction)
+                if screen.capture:
+                    self._pipeline.keep_for_debugging(screen.capture)
             if extraction:
                 extractions.append(extraction)
         if page.sighting:
             self._pipeline.wrong_pages.note_read(page.sighting, extractions[0])
         return dataclasses.replace(page, extraction=_together(extractions))
+
+    async def _wants_others(self, page: FetchedPage) -> bool:
+        first = page.screens[0]
+        if self._study is None or first.capture is None or first.extraction:
+            return False
+        return await self._study.wants_others(first.capture)
 
     async def _judged(
         self, page: FetchedPage, sighting: Sighting, *, may_wait: bool
@@ -112,11 +164,13 @@ def _together(extractions: list[Extraction]) -> Extraction:
             if json.dumps(original) not in shown:
                 records.append(record)
                 as_read.append(original)
+    dropped = {e: v for it in extractions for e, v in zip(it.errors, it.rejected, strict=True)}
     return first.with_records(
         records,
         as_read,
         reason=None if records else first.reason,
         heals=tuple(heal for each in extractions for heal in each.heals),
-        errors=tuple(dict.fromkeys(error for each in extractions for error in each.errors)),
+        errors=tuple(dropped),
+        rejected=tuple(dropped.values()),
         redacted=tuple(dict.fromkeys(name for each in extractions for name in each.redacted)),
     )

@@ -119,6 +119,10 @@ class FetchedPage:
     sighting: Sighting | None = None
     awaits_others: bool = False
     """It has not been read, since only other pages can show whether it is a notice."""
+    awaits_its_template: bool = False
+    """It has not been read, since selectors are to be learnt from it and others like it."""
+    corrections: int = 0
+    """How often earlier records had proved wrong when its selectors were chosen."""
     thumbnail: bytes | None = None
     markdown: str | None = None
     """The page's Markdown file, if the crawl writes those."""

@@ -34,6 +34,8 @@ class CrawledPage:
     endpoints: tuple[str, ...] = ()
     capture: PageCapture | None = field(default=None, repr=False)
     """Only with `keep_captures`."""
+    is_correction: bool = False
+    """The URL has come before, and later pages showed that its records must be read again."""
 
     @property
     def ok(self) -> bool:

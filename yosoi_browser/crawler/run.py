@@ -158,7 +158,11 @@ async def run_crawl(
             state.summary.notes += session.summary() if session else []
             with anyio.CancelScope(shield=True):
                 await anyio.to_thread.run_sync(
-                    write_outputs, state, Redactor(keep=settings.browser.keep), pipeline.contract
+                    write_outputs,
+                    state,
+                    Redactor(keep=settings.browser.keep),
+                    pipeline.contract,
+                    pipeline.config.audit,
                 )
 
 

@@ -17,6 +17,7 @@ from yosoi_browser.crawler.politeness.fetcher import refused_page
 from yosoi_browser.crawler.politeness.robots import RobotsRules
 from yosoi_browser.crawler.results import CrawledPage
 from yosoi_browser.crawler.storage.outputs import CAPTURES_FOLDER
+from yosoi_browser.crawler.storage.views import awaits_a_page_above
 from yosoi_browser.errors import CrawlError
 from yosoi_browser.net.exchange import Exchange
 from yosoi_browser.net.urls import canonical_url
@@ -43,16 +44,21 @@ class Visitor:
         self._deliver, self._session = deliver, session
         self._login = LoginWatch()
         self._undecided: deque[tuple[Entry, FetchedPage]] = deque()
+        self._corrected: dict[str, int] = {}
+        """By route, the latest correction of its records."""
 
     def last_decisions(self) -> Iterator[tuple[Entry, Work]]:
-        """The visits that settle the pages that may be notices, once all others have been seen."""
+        """The visits that settle the pages that wait for others, when no more are coming."""
+        if held := self.loads.extractor.held:
+            yield held.any_item[0], partial(self._release, is_last=True)
+            return
         while self._undecided:
             entry, page = self._undecided.popleft()
             self.policy.held -= 1
             yield entry, partial(self._decide, entry, page)
 
     async def _decide(self, entry: Entry, page: FetchedPage) -> None:
-        await self._commit(entry, await self.loads.extractor.complete(page, may_wait=False))
+        await self._add(entry, await self.loads.extractor.complete(page, may_wait=False))
 
     async def visit(self, entry: Entry) -> None:
         async with self.loads.sampler.sampling(entry) as is_wanted:
@@ -71,13 +77,65 @@ class Visitor:
             self.state.frontier.skip(entry, "robots")
 
     async def _commit(self, entry: Entry, page: FetchedPage, held_as: str | None = None) -> None:
-        state = self.state
-        if page.awaits_others:
-            self._undecided.append((entry, page))
-            self.policy.held += 1
-            if len(self._undecided) > MAX_UNDECIDED:
+        self.loads.extractor.held.count_page()
+        if page.awaits_its_template:
+            await self._hold(entry, page)
+        elif not held_as and awaits_a_page_above(self.state.database, entry, page.records):
+            self._admit_links(entry, page)
+            await self._postpone(entry, page)
+        elif page.awaits_others:
+            await self._postpone(entry, page)
+        else:
+            await self._add(entry, page, held_as)
+        await self._release(is_last=False)
+
+    async def _hold(self, entry: Entry, page: FetchedPage) -> None:
+        """Its links cannot wait, since they lead to the other pages of its template."""
+        extractor, yields, capture = (
+            self.loads.extractor,
+            self.state.frontier.yields,
+            page.screens[0].capture,
+        )
+        assert capture
+        if yields.wants_a_trial(entry.route) and await extractor.would_give_records(capture):
+            yields.note_read(entry.route, 1, 1)
+        self._admit_links(entry, page)
+        extractor.held.hold((entry, page), capture)
+        self.policy.held += 1
+
+    def _admit_links(self, entry: Entry, page: FetchedPage) -> None:
+        with self.state.database.transaction():
+            self.state.admission.admit_links(entry, page)
+
+    async def _postpone(self, entry: Entry, page: FetchedPage) -> None:
+        self._undecided.append((entry, page))
+        self.policy.held += 1
+        if len(self._undecided) > MAX_UNDECIDED:
+            self.policy.held -= 1
+            await self._decide(*self._undecided.popleft())
+
+    async def _release(self, *, is_last: bool) -> None:
+        extractor = self.loads.extractor
+        while lesson := await extractor.next_lesson(is_last=is_last):
+            with self.state.database.transaction():
+                for url, misread in lesson.misread:
+                    for route in self.state.page_store.reopen_misread(url, misread.selector_set):
+                        self._corrected[route] = extractor.corrections
+            for (entry, page), studied in lesson.read:
+                await self._add(entry, await extractor.released(page, studied), has_led_on=True)
                 self.policy.held -= 1
-                await self._decide(*self._undecided.popleft())
+
+    async def _add(
+        self,
+        entry: Entry,
+        page: FetchedPage,
+        held_as: str | None = None,
+        *,
+        has_led_on: bool = False,
+    ) -> None:
+        state = self.state
+        if page.ok and page.corrections < self._corrected.get(entry.route, 0):
+            state.frontier.put_back(entry)
             return
         if page.outcome == "private_address" and not entry.given:
             state.frontier.skip(entry, page.outcome)
@@ -85,10 +143,10 @@ class Visitor:
         await self._write_evidence(entry, page)
         template = held_as or self.loads.sampler.template_of(page)
         with state.database.transaction():
-            crawled = state.page_store.add(entry, page, template)
+            crawled = state.page_store.add(entry, page, template, self.loads.extractor.claims(page))
             if page.ok and page.landed_at and has_moved(entry, page):
                 state.frontier.cover(canonical_url(page.landed_at))
-            if not held_as:
+            if not (held_as or has_led_on):
                 state.admission.admit_links(entry, page)
         logger.info("%s: %s, %d record(s)", crawled.url, crawled.outcome, len(crawled.records))
         await self._deliver(crawled)

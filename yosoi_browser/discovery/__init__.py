@@ -2,7 +2,12 @@
 
 from yosoi_browser.discovery.fields import discover_fields
 from yosoi_browser.discovery.findings import FieldQuery, Finding, Memory
-from yosoi_browser.discovery.healing.drift import drift, drift_on_strange_page, remember
+from yosoi_browser.discovery.healing.drift import (
+    drift,
+    drift_of_a_spare,
+    drift_on_strange_page,
+    remember,
+)
 from yosoi_browser.discovery.healing.memory import resembles
 from yosoi_browser.discovery.roots import discover_root
 
@@ -13,6 +18,7 @@ __all__ = [
     "discover_fields",
     "discover_root",
     "drift",
+    "drift_of_a_spare",
     "drift_on_strange_page",
     "remember",
     "resembles",

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from yosoi_browser.contract.spec import ROOT, FieldSpec
 from yosoi_browser.discovery.candidates.candidate import Candidate
+from yosoi_browser.discovery.candidates.cards import may_be_in_a_card
 from yosoi_browser.discovery.candidates.groups import runs_in
 from yosoi_browser.discovery.features.memory_signals import same_names
 from yosoi_browser.discovery.field_context import FieldContext
@@ -21,7 +22,7 @@ from yosoi_browser.discovery.synthesis.slots import MAX_ATTEMPTS_SHOWN, SPARE_QU
 from yosoi_browser.discovery.values import fold
 from yosoi_browser.discovery.vocabulary.concepts import concept_for
 from yosoi_browser.discovery.vocabulary.names import names_of
-from yosoi_browser.discovery.vocabulary.words import word_pattern
+from yosoi_browser.discovery.vocabulary.words import word_pattern, words_in
 from yosoi_browser.extraction.reading import read_entry
 from yosoi_browser.extraction.results import Attempt, Suggestion
 from yosoi_browser.page.dom import Document, Element
@@ -35,6 +36,7 @@ MAX_ROWS_READ = 30
 LEAST_LIKENESS = 0.4
 LEAST_COVERAGE = 0.4
 """The share of rows in which a required field must be found."""
+LEVELS_NAMED = 3
 ENOUGH = 3.0
 FIELDS_WEIGHT = 6.0
 
@@ -97,6 +99,14 @@ def written_as_records(context: FieldContext, run: Run) -> float:
     )
 
 
+def named_for_the_list(context: FieldContext, run: Run) -> float:
+    """`div.review`, or anything in `#reviews`, for a field called `reviews`."""
+    name = words_in(context.field.name)[-2:-1]
+    around = [run.rows[0], *run.rows[0].iterancestors()][:LEVELS_NAMED]
+    stems = {word.removesuffix("s") for element in around for word in words_in(names_of(element))}
+    return bool(name) and name[0].removesuffix("s") in stems
+
+
 def remembered(context: FieldContext, run: Run) -> float:
     return same_names(context, run.candidate)
 
@@ -104,7 +114,11 @@ def remembered(context: FieldContext, run: Run) -> float:
 def aside(context: FieldContext, run: Run) -> float:
     """Menus and strips of related items repeat too. An example says that they are meant."""
     regions = context.regions.of(run.rows[0]).difference(context.memory.get("regions", ()))
-    if regions.isdisjoint(("chrome", "breadcrumb", "related", "hidden", "control")):
+    asides = {"chrome", "breadcrumb", "related", "hidden", "control"}
+    if context.field.name != ROOT:
+        is_about_others = may_be_in_a_card(context.field, context.memory)
+        asides = asides - {"related"} if is_about_others else asides | {"card"}
+    if regions.isdisjoint(asides):
         return 0
     return 1 if context.example is None else 0.4
 
@@ -120,6 +134,7 @@ WEIGHTS: dict[Callable[[FieldContext, Run], float], float] = {
     alike: 2.0,
     share_of_page: 2.0,
     written_as_records: 0.5,
+    named_for_the_list: 3.0,
     remembered: 2.0,
     aside: -7.0,
     all_the_same: -3.0,
@@ -127,10 +142,15 @@ WEIGHTS: dict[Callable[[FieldContext, Run], float], float] = {
 
 
 def discover_root(
-    document: Document, wanted: Sequence[FieldQuery], *, memory: Memory | None = None
+    document: Document,
+    wanted: Sequence[FieldQuery],
+    *,
+    memory: Memory | None = None,
+    root: FieldSpec = ROWS,
 ) -> Finding:
-    """The rows in which the `wanted` fields are best found."""
-    context = FieldContext(document, ROWS, concept_for(ROWS), memory=usable(memory, None))
+    """The rows in which the `wanted` fields are best found. A nested `root` has a name to go by."""
+    rows = ROWS.model_copy(update={"name": root.name})
+    context = FieldContext(document, rows, concept_for(ROWS), memory=usable(memory, None))
     fields = [one for one in wanted if not one.field.is_root]
     context.example = next((one.example for one in fields if one.example is not None), None)
     runs = _likeliest(context, _runs(context), fields)
@@ -145,7 +165,7 @@ def discover_root(
     attempts: list[Attempt] = []
     for run in sorted(fitting, key=lambda run: -run.score):
         if selectors := _selectors(context, run, attempts):
-            confidence = round(sureness((run.score - ENOUGH - 2) / 1.5), 2)
+            confidence = _chance(run)
             reason = f"the fields are in {len(run.rows)} rows of one kind"
             kept = {
                 k: v
@@ -157,7 +177,7 @@ def discover_root(
         Suggestion(
             selector=found.entries[0],
             text=shortened(context.text_index.text(run.rows[0])),
-            score=round(run.score, 1),
+            score=_chance(run),
         )
         for run in runs[:3]
         if (found := _selectors(context, run, []))
@@ -166,6 +186,10 @@ def discover_root(
     if runs and runs[0].lacks:
         reason += f"; the likeliest have no {runs[0].lacks}"
     return Finding(reason=reason, attempts=tuple(attempts), candidates=offered)
+
+
+def _chance(run: Run) -> float:
+    return 0.0 if run.lacks else round(sureness((run.score - ENOUGH - 2) / 1.5), 2)
 
 
 def _runs(context: FieldContext) -> list[Run]:
@@ -212,6 +236,8 @@ def _are_records(context: FieldContext, run: Run) -> bool:
 def _is_alone_in_a_list(context: FieldContext, run: Run) -> bool:
     """A listing may have one result today."""
     holder, extents = run.holder, context.text_index.extents
+    if named_for_the_list(context, run) and written_as_records(context, run):
+        return rich(context, run) > 0 and run.rows[0].find(".//textarea") is None
     listed = holder.tag in ("ul", "ol", "tbody", "table") or holder.get("role") in (
         "list",
         "rowgroup",

@@ -26,6 +26,20 @@ def profile_of(field: FieldSpec, readings: Sequence[Reading]) -> dict[str, Any]:
     return profile
 
 
+def profile_of_sample(field: FieldSpec, pages: Sequence[Sequence[Reading]]) -> dict[str, Any]:
+    """Of the pages that have a value. What differs among them is no reason to doubt another."""
+    profiles = [profile_of(field, readings) for readings in pages]
+    whole = profile_of(field, [reading for readings in pages for reading in readings])
+    whole["count"] = max(profile["count"] for profile in profiles)
+    if field.is_list or field.yosoi_type == "body_text":
+        del whole["count"]
+    if any(profile.get("filled", 0) < 0.9 for profile in profiles):
+        whole.pop("filled", None)
+    if any(value_doubt(whole, profile) for profile in profiles):
+        del whole["length"]
+    return whole
+
+
 def value_doubt(before: dict[str, Any], now: dict[str, Any]) -> str | None:
     """How the values differ from those at discovery, if it is by enough to doubt them."""
     if "length" in before and "length" in now:

@@ -13,6 +13,7 @@ from yosoi_browser.extraction.element_text import spellings
 from yosoi_browser.extraction.markdown_fields import markdown_value
 from yosoi_browser.extraction.shown import shown_matches
 from yosoi_browser.page.dom import Document, Element
+from yosoi_browser.page.text import is_small_print
 from yosoi_browser.selectors.embedded import json_ld
 from yosoi_browser.selectors.entry import SelectorEntry
 from yosoi_browser.selectors.matching import Match, select
@@ -96,6 +97,8 @@ def _value(document: Document, field: FieldSpec, matches: list[Match]) -> tuple[
     if field.is_list:
         return _items(document, field, matches)
     if field.yosoi_type == "body_text":
+        if not field.selector:
+            matches = [it for it in matches if not is_small_print(it.element)] or matches
         paragraphs, used = _items(document, field, _outermost(matches))
         return "\n\n".join(paragraphs), used
     # A later match is more likely a neighbour's value than this one, so a first match that is not

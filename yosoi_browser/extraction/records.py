@@ -1,6 +1,6 @@
 """Verified values, put together as the contract's records."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any, cast
 
 import pydantic
@@ -36,9 +36,20 @@ def raise_if_invalid(contract: type[Contract], values: dict[str, Any], message: 
         raise invalid from None
 
 
-def rows_of(contract: type[Contract], verification: Verification) -> list[dict[str, Any]]:
-    """The values of each record, before validation. A record with none is left out."""
-    return list(_rows(contract, verification, "", None))
+def rows_of(
+    contract: type[Contract], verification: Verification, absent: Collection[str] = ()
+) -> list[dict[str, Any]]:
+    """The values of each record, before validation. A record with none is left out.
+
+    A required list is empty where a row lacks it, and where it is among the `absent` fields.
+    """
+    checks = verification.checks.items()
+    lists = {
+        name.removesuffix(f".{ROOT}")
+        for name, check in checks
+        if check.field.is_list and (check.served or name in absent)
+    }
+    return list(_rows(contract, verification, lists, "", None))
 
 
 def validate(contract: type[Contract], values: dict[str, Any]) -> dict[str, Any]:
@@ -63,7 +74,7 @@ def describe(error: pydantic.ValidationError, fields: Mapping[str, FieldResult])
 
 
 def _rows(
-    contract: type[Contract], verification: Verification, prefix: str, scope: Scope
+    contract: type[Contract], verification: Verification, lists: set[str], prefix: str, scope: Scope
 ) -> Iterator[dict[str, Any]]:
     scopes = [scope]
     if prefix + ROOT in verification.checks:
@@ -75,12 +86,12 @@ def _rows(
             if name not in nested:
                 values[name] = _value(verification, prefix + name, row)
                 continue
-            inner = list(_rows(nested[name], verification, f"{prefix}{name}.", row))
+            inner = list(_rows(nested[name], verification, lists, f"{prefix}{name}.", row))
             root = verification.checks.get(f"{prefix}{name}.{ROOT}")
             values[name] = (inner if root and root.field.is_list else inner[0]) if inner else None
         if any(value is not None for value in values.values()):
             yield {
-                name: value
+                name: [] if value is None and prefix + name in lists else value
                 for name, value in values.items()
                 if value is not None or contract.model_fields[name].is_required()
             }

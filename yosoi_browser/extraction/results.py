@@ -3,6 +3,7 @@
 from typing import Any, Literal, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, PrivateAttr
+from pydantic_core import to_jsonable_python
 
 from yosoi_browser.selectors.entry import SelectorEntry, SelectorLevel, Slot
 from yosoi_browser.selectors.snapshot import CacheVerdict
@@ -95,6 +96,11 @@ class Extraction(_Value):
         changed._as_read = None if records == as_read else as_read
         return changed
 
+    def dropped_records(self) -> list[dict[str, Any]]:
+        """Each as JSON, with its `_error`."""
+        both = zip(to_jsonable_python(self.rejected, fallback=str), self.errors, strict=False)
+        return [values | {"_error": error} for values, error in both]
+
     def doubts(self) -> list[str]:
         """A line for each value that is served but should not be taken on trust."""
         return [
@@ -102,3 +108,8 @@ class Extraction(_Value):
             for name, result in self.fields.items()
             if result.quarantined or result.verdict is CacheVerdict.DEGRADED
         ]
+
+
+def values_of(record: dict[str, Any]) -> dict[str, Any]:
+    """Without what is said about the record, such as `_url`."""
+    return {name: value for name, value in record.items() if not name.startswith("_")}

@@ -19,6 +19,10 @@ Drift: TypeAlias = Callable[[Document, FieldSpec, dict[str, Any], Reading, Scope
 """Says why a match no longer means what the field's memory describes."""
 
 
+class Elsewhere(str):
+    """Why a match is another thing's value. That leaves the field absent, and not changed."""
+
+
 @dataclass(frozen=True)
 class Check:
     """One field on one page."""
@@ -53,7 +57,9 @@ def verify(
     fields: Sequence[FieldSpec],
     selector_set: SelectorSet,
     drift: Drift | None = None,
+    drift_of_a_spare: Drift | None = None,
 ) -> Verification:
+    """`drift_of_a_spare` judges the later slots of a field that a page may lack."""
     verification = Verification(selector_set, {})
     for field in fields:
         scopes: Sequence[Scope] = verification.rows(field.within) if field.within else [None]
@@ -64,7 +70,8 @@ def verify(
             check = unserved(field, "there is no row to read it in")
         else:
             evidence = selector_set.evidence_for(field.name)
-            check = _check(document, field, snapshot, evidence, scopes, drift)
+            of_a_spare = drift_of_a_spare if field.may_be_absent else None
+            check = check_field(document, field, snapshot, evidence, scopes, drift, of_a_spare)
         verification.checks[field.name] = check
     return verification
 
@@ -73,18 +80,19 @@ def unserved(field: FieldSpec, reason: str, **more: Any) -> Check:
     return Check(field, FieldResult(verdict=CacheVerdict.STALE, reason=reason, **more), {})
 
 
-def _check(
+def check_field(
     document: Document,
     field: FieldSpec,
     snapshot: SelectorSnapshot,
     evidence: Evidence,
     scopes: Sequence[Scope],
     drift: Drift | None,
+    drift_of_a_spare: Drift | None = None,
 ) -> Check:
     """The first slot that gives a value serves the whole page.
 
     Rows that it leaves empty stay empty: a looser selector would fill them with something else.
-    Only slots that a person wrote are trusted to take turns row by row.
+    Only variants, and slots that a person wrote, are trusted to take turns row by row.
     """
     by_hand = snapshot.source != "discovered"
     attempts: list[Attempt] = []
@@ -96,12 +104,13 @@ def _check(
             readings = _without_hidden_rows(readings)
         first = next(((s, r) for s, r in readings.items() if r.failure is None), None)
         failure = None if first else readings[scopes[0]].failure
-        if first and drift and evidence.memory and not by_hand:
-            failure = drift(document, field, evidence.memory, first[1], first[0])
-            drifted = drifted or failure is not None
-        attempts.append(Attempt(selector=entry, failure=failure))
+        judge = (drift_of_a_spare if index >= evidence.variants else None) or drift
+        if first and judge and evidence.memory and not by_hand:
+            failure = judge(document, field, evidence.memory, first[1], first[0])
+            drifted = drifted or not isinstance(failure, Elsewhere | None)
+        attempts.append(Attempt(selector=entry, failure=failure and str(failure)))
         if failure is None:
-            for _, spare in slots[index + 1 :] if by_hand else ():
+            for _, spare in slots[index + 1 : None if by_hand else evidence.variants]:
                 empty = [scope for scope, reading in readings.items() if reading.failure]
                 readings |= {scope: read_entry(document, field, spare, scope) for scope in empty}
             return _served(field, snapshot, evidence, slot, entry, readings, attempts)
@@ -129,7 +138,7 @@ def _served(
     attempts: list[Attempt],
 ) -> Check:
     doubt = counts = None
-    if len(attempts) > 1:
+    if len(attempts) > evidence.variants:
         doubt = f"only the {slot} slot matched: {attempts[0].selector} {attempts[0].failure}"
     elif evidence.profile and snapshot.source == "discovered":
         now = profile_of(field, list(readings.values()))

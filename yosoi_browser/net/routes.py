@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
-from urllib.parse import unquote, urlsplit
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 from yosoi_browser.net.urls import is_hash_route, origin_of
 
@@ -12,6 +12,10 @@ Segments: TypeAlias = tuple[str, ...]
 ID = "{id}"
 PAGE_SUFFIX = re.compile(r"\.(?:html?|php|aspx?|jsp)$", re.IGNORECASE)
 PARAMETER_NAME = re.compile(r"[?&]([^=&#]+)=")
+ROUTING_NAME = re.compile(
+    r"route|controller|dispatch|main_page|option|view|action|module|mod|page|r|cl|post_type", re.I
+)
+WORDS = re.compile(r"[A-Za-z][A-Za-z_./|-]{1,40}")
 
 
 class Route(NamedTuple):
@@ -19,6 +23,8 @@ class Route(NamedTuple):
 
     segments: Segments
     parameters: frozenset[str] = frozenset()
+    action: str = ""
+    """On a site that routes by its query, the part that does so: `route=product`."""
 
     @classmethod
     def of(cls, url: str) -> "Route":
@@ -34,23 +40,30 @@ class Route(NamedTuple):
     @classmethod
     def parse(cls, pattern: str) -> "Route":
         """The route that has this `pattern`."""
-        return cls(tuple(filter(None, pattern.split("/"))))
+        path, _, action = pattern.partition("?")
+        return cls(tuple(filter(None, path.split("/"))), action=action)
 
     @classmethod
     def _spelt(cls, url: str, segments: list[str]) -> "Route":
-        parameters = _one_copy(frozenset(PARAMETER_NAME.findall(url)))
-        return cls(tuple(map(_open_if_an_id, segments)), parameters)
+        action = _action_of(url)
+        parameters = _one_copy(frozenset(filter(None, [*PARAMETER_NAME.findall(url), action])))
+        return cls(tuple(map(_open_if_an_id, segments)), parameters, action)
 
     @property
     def pattern(self) -> str:
-        return "/" + "/".join(self.segments)
+        return "/" + "/".join(self.segments) + (f"?{self.action}" if self.action else "")
 
     @property
     def section(self) -> "Route":
         """A coarse route, good before anything is known of the site: only the first word stays."""
         segments = [segment for segment in self.segments if segment != "#"]
         first = segments[:1] if len(segments) > 1 else []
-        return Route((*first, *[ID] * (len(segments) - len(first))), self.parameters)
+        return self._replace(segments=(*first, *[ID] * (len(segments) - len(first))))
+
+    @property
+    def says_what(self) -> bool:
+        """False for `/{id}`, which on many sites is every kind of page."""
+        return bool(self.action) or set(self.segments) - {"#"} != {ID}
 
     def with_slugs_open(self, values: Iterable[object]) -> "Route":
         """With any segment that echoes one of a page's `values` as an id.
@@ -71,6 +84,8 @@ class Route(NamedTuple):
 
     def covers(self, other: "Route") -> bool:
         """Whether every path of `other` is one of this route."""
+        if self.action != other.action:
+            return False
         if set(self.segments) <= {ID, "#"}:
             return self.segments == other.segments  # `/{id}` must not claim `/about`
         return len(self.segments) == len(other.segments) and all(
@@ -80,7 +95,7 @@ class Route(NamedTuple):
     def joined(self, other: "Route") -> "Route | None":
         """One route for the two, if they differ in a single segment that is not the first."""
         ours, theirs = list(self.segments), other.segments
-        if len(ours) == len(theirs) > 1 and ours[0] == theirs[0]:
+        if len(ours) == len(theirs) > 1 and ours[0] == theirs[0] and self.action == other.action:
             differing = [i for i in range(len(ours)) if ours[i] not in (theirs[i], ID)]
             if len(differing) == 1:
                 ours[differing[0]] = ID
@@ -94,6 +109,29 @@ Section: TypeAlias = tuple[str, Route]
 def section_of(url: str) -> Section:
     """The origin and the coarse route, for what a crawl remembers of a part of a site."""
     return origin_of(url), Route.of(url).section
+
+
+def are_siblings(url: str, other: str) -> bool:
+    """Whether two URLs look like those of two items of one kind."""
+    if origin_of(url) != origin_of(other) or _action_of(url) != _action_of(other):
+        return False
+    ours, theirs = route_segments(url), route_segments(other)
+    if ours == theirs:
+        one, two = (_ids_in_query(it) for it in (url, other))
+        return any(one[name] != two[name] for name in one.keys() & two.keys())
+    if len(theirs) > 1 and theirs[-2] in ours[:-1] and not looks_like_id(theirs[-2]):
+        # `/product/2` is a sibling of `/sale/product/1` and of `/product/1/reviews` too.
+        at = len(ours) - 2 - ours[-2::-1].index(theirs[-2])
+        ours, theirs = ours[at : at + 2], theirs[-2:]
+    numbers = [re.findall(r"\d+", segments[-1]) for segments in (ours, theirs) if segments]
+    if ours == theirs or len(ours) != len(theirs) or (numbers[0] and numbers[0] == numbers[1]):
+        return False  # one item may have several spellings of its slug
+    return len(ours) == 1 or _open_if_an_id(ours[0]) == _open_if_an_id(theirs[0])
+
+
+def _ids_in_query(url: str) -> dict[str, str]:
+    pairs = parse_qsl(urlsplit(url).query)
+    return {name: value for name, value in pairs if name.lower().endswith("id") or name == "p"}
 
 
 def route_segments(url: str) -> list[str]:
@@ -140,6 +178,20 @@ def looks_like_token(text: str) -> bool:
         len(piece) >= 8 and not piece.isdigit() and looks_like_id(piece)
         for piece in re.split(r"[\W_]", text)
     ) or (len(text) >= 20 and sum(map(str.isdigit, text)) >= 4)
+
+
+def _action_of(url: str) -> str:
+    """One script that serves every kind of page is told which by a word in the query."""
+    path, _, query = url.partition("#")[0].partition("?")
+    if not query or not (path.count("/") < 3 or path.endswith("/") or PAGE_SUFFIX.search(path)):
+        return ""
+    pairs = parse_qsl(query)
+    words = [(name, value) for name, value in pairs if WORDS.fullmatch(value)]
+    named = [pair for pair in words if ROUTING_NAME.fullmatch(pair[0])]
+    # Under any other name, it is the word that comes before the item's id.
+    has_an_id = any(name.lower().endswith("id") for name, _ in pairs[1:])
+    routing = named or (words[:1] if has_an_id and words[:1] == pairs[:1] else [])
+    return "&".join(f"{name}={value}" for name, value in sorted(routing))
 
 
 @lru_cache(maxsize=4096)

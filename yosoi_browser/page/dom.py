@@ -1,5 +1,6 @@
 """The parsed page that fingerprints and selectors share."""
 
+import copy
 import re
 from collections.abc import Callable
 from functools import cached_property, lru_cache
@@ -45,6 +46,12 @@ class Document:
     @property
     def has_appearance(self) -> bool:
         return self.root.get(SEEN) is not None
+
+    def copy(self) -> "Document":
+        """With a tree of its own, which may be changed before anything is derived from it."""
+        twin = copy.copy(self)
+        twin.root, twin._derived = copy.deepcopy(self.root), {}
+        return twin
 
     def derived(self, build: Callable[["Document"], T]) -> T:
         """`build(self)`, computed once for this document."""

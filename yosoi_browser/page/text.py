@@ -82,3 +82,10 @@ def text_node_of(owner: Element, previous: Element | None) -> str:
     is_last = not len(owner) if previous is None else previous.getnext() is None
     before = owner.get(BEFORE, "") if previous is None else ""
     return before + text + (owner.get(AFTER, "") if is_last else "")
+
+
+def is_small_print(element: Element | None) -> bool:
+    """Whether it is a paragraph that says nothing outside `<small>`: a byline, or a legal note."""
+    if element is None or element.tag != "p" or len(element) != 1 or element[0].tag != "small":
+        return False
+    return not f"{element.text or ''}{element[0].tail or ''}".strip()

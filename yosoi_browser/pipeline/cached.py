@@ -1,17 +1,19 @@
 """Extraction from what is already known. It does no I/O, so it can be sent to a worker."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from yosoi_browser.contract.base import Contract
+from yosoi_browser.contract.spec import FieldSpec
 from yosoi_browser.extraction.results import Extraction
 from yosoi_browser.extraction.verification import Check
+from yosoi_browser.net.routes import Route
 from yosoi_browser.page.dom import Document
 from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.pipeline.audit import audited
 from yosoi_browser.pipeline.contract_sets import ContractSets
-from yosoi_browser.pipeline.page_result import extraction_of, unusable
-from yosoi_browser.pipeline.resolve import Choice, choose, is_sound
+from yosoi_browser.pipeline.page_result import extraction_of, unusable, with_audit
+from yosoi_browser.pipeline.resolve import Choice, choose, is_settled, is_sound
 from yosoi_browser.pipeline.run_memory import RunMemory
 from yosoi_browser.selectors.selector_set import SelectorSet
 from yosoi_browser.selectors.snapshot import CacheVerdict
@@ -21,9 +23,14 @@ class CachedSelectors:
     """One contract's view of one domain's selector sets, at one moment."""
 
     def __init__(
-        self, contract: type[Contract], sets: Sequence[SelectorSet], run: RunMemory | None = None
+        self,
+        contract: type[Contract],
+        sets: Sequence[SelectorSet],
+        run: RunMemory | None = None,
+        *,
+        audit: bool = False,
     ) -> None:
-        self.contract = contract
+        self.contract, self.audit = contract, audit
         self.owner = ContractSets.of(contract)
         self.sets = list(sets)
         self.run = run or RunMemory()
@@ -47,13 +54,23 @@ class CachedSelectors:
 
     def verify(self, page: PageCapture) -> Extraction:
         """What the known selectors give, and nothing more."""
-        choice = self.choice(page)
-        notes: dict[str, dict[str, Any]] = {
-            name: {"reason": f"not found on pages like this one: {self.run.reasons[name]}"}
+        return unusable(page, self.contract) or self.extraction(page, self.choice(page))
+
+    def extraction(
+        self,
+        page: PageCapture,
+        choice: Choice,
+        notes: Mapping[str, dict[str, Any]] | None = None,
+        **more: Any,
+    ) -> Extraction:
+        """`notes` says, by field, what discovery has to add to the verification's result."""
+        misses = {
+            name: miss | {"reason": f"not found on pages like this one: {miss['reason']}"}
             for name, check in choice.verification.checks.items()
-            if name in self.run.reasons and not check.result.attempts
+            if not check.result.attempts and (miss := self.run.misses.get(name))
         }
-        return unusable(page, self.contract) or extraction_of(page, self.contract, choice, notes)
+        extraction = extraction_of(page, self.contract, choice, {**misses, **(notes or {})}, **more)
+        return with_audit(extraction) if self.audit else extraction
 
     def extract(self, page: PageCapture) -> Extraction | None:
         """None when there is something to learn or to write down, which `Pipeline.extract` does."""
@@ -85,10 +102,39 @@ class CachedSelectors:
             return found.evidence_for(name).degraded and (found.id, name) not in self.run.flagged
         return not check.served
 
-    def sought(self, choice: Choice) -> str:
-        """The names of the fields to discover, as one key."""
-        checks = choice.verification.checks.items()
-        return " ".join(name for name, check in checks if self.needs_discovery(choice, check))
+    def sought(self, choice: Choice) -> list[FieldSpec]:
+        checks = choice.verification.checks.values()
+        return [check.field for check in checks if self.needs_discovery(choice, check)]
+
+    def doubted(self, choice: Choice) -> list[FieldSpec]:
+        """The fields that are served, and not as they should be."""
+        found, checks = choice.verification.selector_set, choice.verification.checks.values()
+        unsound = (check.field for check in checks if check.served and not is_sound(check))
+        return [
+            field for field in unsound if choice.fits and not self.owner.is_locked(field, found)
+        ]
+
+    def wants_others(self, page: PageCapture) -> bool:
+        """Whether the page is better read together with others of its template."""
+        choice = self.choice(page)
+        found, doubted = choice.verification.selector_set, self.doubted(choice)
+        guessed = (
+            not is_settled(found, f.name) for f in self.owner.fields if f.name in found.snapshots
+        )
+        return (
+            (choice.fits and any(guessed))
+            or self.wants_a_look(page, choice)
+            or bool(doubted and not self.run.has_given_up(page, doubted, fits=True))
+        )
+
+    def claims(self, extraction: Extraction) -> bool:
+        """Whether the page's URL alone says that it is of the contract's kind."""
+        found = next((it for it in self.sets if it.id == extraction.selector_set), None)
+        return found is not None and any(Route.parse(it).says_what for it in found.routes)
+
+    def note_looked_at(self, page: PageCapture, choice: Choice) -> None:
+        for fields in filter(None, (self.sought(choice), self.doubted(choice))):
+            self.run.found_nothing(page, fields)
 
     def wants_a_look(self, page: PageCapture, choice: Choice) -> bool:
         return bool(self.sought(choice)) and not self.has_given_up(page, choice)

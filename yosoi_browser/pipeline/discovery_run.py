@@ -15,12 +15,13 @@ from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.pipeline.atom_lookup import AtomLookup
 from yosoi_browser.pipeline.audit import now
 from yosoi_browser.pipeline.cached import CachedSelectors
+from yosoi_browser.pipeline.contract_sets import ContractSets
 from yosoi_browser.pipeline.resolve import is_sound, least_confidence, verify_on
 from yosoi_browser.redaction.redactor import map_texts
 from yosoi_browser.selectors.atoms import AtomSource
 from yosoi_browser.selectors.entry import FieldSelectors
 from yosoi_browser.selectors.selector_set import Evidence, SelectorSet
-from yosoi_browser.selectors.snapshot import SelectorSnapshot
+from yosoi_browser.selectors.snapshot import CacheVerdict, SelectorSnapshot
 
 Adviser: TypeAlias = Callable[
     [PageCapture, list[FieldQuery], list[Element] | None, dict[str, Finding]], dict[str, Finding]
@@ -67,7 +68,8 @@ class DiscoveryRun:
             if rows == [] or not todo:
                 continue
             wanted = [self._wanted(f) for f in todo if not (atoms and self._take_atom(f, atoms))]
-            findings = self._discover(wanted, rows, siblings)
+            specs = [one.field for one in wanted]
+            findings = discover(self._page.source, specs, self._wanted, fields, rows, siblings)
             askable = [one for one in wanted if not one.field.frozen]
             advice = adviser(self._page, askable, rows, findings) if adviser and askable else {}
             for one in wanted:
@@ -92,18 +94,6 @@ class DiscoveryRun:
         return FieldQuery(
             field, None, found.evidence_for(field.name).memory or None, snapshot.selectors
         )
-
-    def _discover(
-        self, wanted: list[FieldQuery], rows: list[Element] | None, siblings: Sequence[Document]
-    ) -> dict[str, Finding]:
-        document = self._page.source
-        plain = [one for one in wanted if not one.field.is_root]
-        findings = discover_fields(document, plain, rows=rows, siblings=siblings) if plain else {}
-        for root in (one for one in wanted if one.field.is_root):
-            inside = [f for f in self._cached.owner.fields if f.within == root.field.name]
-            members = [self._wanted(field) for field in inside if not field.is_root]
-            findings[root.field.name] = discover_root(document, members, memory=root.memory)
-        return findings
 
     def _take_atom(self, field: FieldSpec, atoms: AtomLookup) -> bool:
         found = self.verification.selector_set
@@ -132,6 +122,7 @@ class DiscoveryRun:
             why = finding.reason if trial is None else f"weak evidence: {finding.reason}"
             if wanted.example is not None:
                 self.missing_examples.append(name)
+                note["verdict"] = CacheVerdict.STALE
                 self.verification = self._verify(self.verification.selector_set.without(name))
             if wanted.example is not None or not old.served:
                 note["reason"] = f"{old.result.reason}; not healed: {why}" if wanted.old else why
@@ -152,31 +143,20 @@ class DiscoveryRun:
     def _trial(
         self, field: FieldSpec, selectors: FieldSelectors, finding: Finding
     ) -> Verification | None:
-        """The set with these selectors in it, unless they give nothing on the page.
-
-        It is going to be stored, so a selector that spells out a secret is left out.
-        """
-        redact = self._page.redaction.without_known
-        spelt = {entry: entry.value.replace("\\", "") for entry in selectors.entries}
-        selectors = FieldSelectors.of(*(it for it, text in spelt.items() if redact(text) == text))
+        """The set with these selectors in it, unless they give nothing on the page."""
+        selectors = storable([self._page], selectors)
         check = self._verify(self._with(field, selectors, Evidence())).checks[field.name]
         if not check.served:
             return None
-        evidence = Evidence(
-            confidence=round(finding.confidence, 3),
-            profile=profile_of(field, list(check.readings.values())),
-            memory=map_texts(finding.memory, redact),
-        )
+        profile = profile_of(field, list(check.readings.values()))
+        evidence = evidence_of(finding, self._page).model_copy(update={"profile": profile})
         trial = self._verify(self._with(field, selectors, evidence))
         return trial if trial.checks[field.name].served else None
 
     def _with(self, field: FieldSpec, selectors: FieldSelectors, evidence: Evidence) -> SelectorSet:
-        snapshot = SelectorSnapshot(**dict(selectors), discovered_at=now(), last_verified_at=now())
-        identity = self._cached.owner.identities[field.name]
-        evidence = evidence.model_copy(
-            update={"identity": identity, "primary": str(snapshot.primary)}
+        return with_selectors(
+            self._cached.owner, self.verification.selector_set, field, selectors, evidence
         )
-        return self.verification.selector_set.with_field(field.name, snapshot, evidence)
 
     def _locked_only(self) -> SelectorSet:
         owner, found = self._cached.owner, self.before.verification.selector_set
@@ -187,3 +167,52 @@ class DiscoveryRun:
 
     def _verify(self, selector_set: SelectorSet) -> Verification:
         return verify_on(self._page.source, self._cached.owner.fields, selector_set)
+
+
+def discover(
+    document: Document,
+    wanted: Sequence[FieldSpec],
+    query: Callable[[FieldSpec], FieldQuery],
+    fields: Sequence[FieldSpec],
+    rows: list[Element] | None,
+    siblings: Sequence[Document],
+) -> dict[str, Finding]:
+    """A finding for each of the `wanted` fields. A root is found by those of `fields` in it."""
+    plain = [query(field) for field in wanted if not field.is_root]
+    findings = discover_fields(document, plain, rows=rows, siblings=siblings) if plain else {}
+    for root in (field for field in wanted if field.is_root):
+        members = [query(f) for f in fields if f.within == root.name and not f.is_root]
+        memory = query(root).memory
+        findings[root.name] = discover_root(document, members, memory=memory, root=root)
+    return findings
+
+
+def storable(pages: Sequence[PageCapture], selectors: FieldSelectors) -> FieldSelectors:
+    """Without a selector that spells out a secret."""
+    spelt = {entry: entry.value.replace("\\", "") for entry in selectors.entries}
+    return FieldSelectors.of(
+        *(
+            entry
+            for entry, text in spelt.items()
+            if all(page.redaction.without_known(text) == text for page in pages)
+        )
+    )
+
+
+def evidence_of(finding: Finding, *pages: PageCapture) -> Evidence:
+    memory = finding.memory
+    for page in pages:
+        memory = map_texts(memory, page.redaction.without_known)
+    return Evidence(confidence=round(finding.confidence, 3), memory=memory)
+
+
+def with_selectors(
+    owner: ContractSets,
+    found: SelectorSet,
+    field: FieldSpec,
+    selectors: FieldSelectors,
+    evidence: Evidence,
+) -> SelectorSet:
+    snapshot = SelectorSnapshot(**dict(selectors), discovered_at=now(), last_verified_at=now())
+    known_as = {"identity": owner.identities[field.name], "primary": str(snapshot.primary)}
+    return found.with_field(field.name, snapshot, evidence.model_copy(update=known_as))

@@ -2,7 +2,7 @@
 
 import threading
 from collections import Counter, deque
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -14,15 +14,15 @@ from yosoi_browser.page.dom import Document
 from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.pipeline.atom_lookup import AtomLookup
 from yosoi_browser.pipeline.audit import failures
-from yosoi_browser.pipeline.cache_updates import set_to_keep
+from yosoi_browser.pipeline.cache_updates import set_of_sample, set_to_keep
 from yosoi_browser.pipeline.cached import CachedSelectors
 from yosoi_browser.pipeline.contract_sets import ContractSets, stored
 from yosoi_browser.pipeline.discovery_run import Adviser, DiscoveryRun
-from yosoi_browser.pipeline.page_result import extraction_of
-from yosoi_browser.pipeline.resolve import Choice, is_absent, is_worth_keeping
+from yosoi_browser.pipeline.resolve import Choice, is_absent, is_complete, is_worth_keeping
 from yosoi_browser.pipeline.run_memory import RunMemory
+from yosoi_browser.pipeline.sample_run import SampleRun
 from yosoi_browser.redaction.logs import get_logger
-from yosoi_browser.selectors.atoms import Trust
+from yosoi_browser.selectors.atoms import AtomSource, Trust
 from yosoi_browser.selectors.selector_set import SelectorSet
 from yosoi_browser.store.atom_store import AtomStore
 from yosoi_browser.store.folder import StateFolder
@@ -30,6 +30,7 @@ from yosoi_browser.store.selector_cache import SelectorCache
 
 logger = get_logger(__name__)
 SIBLINGS_KEPT = 3
+NOT_ALL = "most pages of its template lack a required field"
 
 
 class Learner:
@@ -44,7 +45,9 @@ class Learner:
         trust: Trust,
         force: bool,
         adviser: Adviser | None,
+        audit: bool = False,
     ) -> None:
+        self._adds_audit = audit
         self._contract, self._state, self._counts = contract, state, counts
         self._trust, self._force, self._adviser = trust, force, adviser
         self._owner = ContractSets.of(contract)
@@ -64,7 +67,9 @@ class Learner:
             sets = self._cache.load(domain)
             if known is None or known[0] is not sets:
                 run = known[1].run if known else RunMemory()
-                view = CachedSelectors(self._contract, self._admitted(sets), run)
+                view = CachedSelectors(
+                    self._contract, self._admitted(sets), run, audit=self._adds_audit
+                )
                 self._views[domain] = known = sets, view
         return known[1]
 
@@ -83,12 +88,75 @@ class Learner:
                 extraction = self._attend_to(page, examples)
         return extraction
 
+    def study(
+        self, pages: Sequence[PageCapture], earlier: Sequence[PageCapture]
+    ) -> list[Extraction]:
+        """The extractions of one template's `pages`, from what holds on all of them and on the
+        `earlier` ones."""
+        with self._learning:
+            cached = self.cached(pages[0].final_url)
+            if len(pages) + len(earlier) == 1:
+                return [self._attend_to(pages[0], {})]
+            sample = SampleRun(cached, pages, earlier)
+            single = DiscoveryRun(cached, sample.lead, {})
+            atoms = self._look_alone(cached, sample.lead, single)
+            sample.run(single)
+            if not sample.fits and sample.may_be_mixed:
+                return [self._attend_to(page, {}) for page in pages]
+            if not sample.fits:
+                sample.heals.clear()
+            elif self._keep_sample(cached, sample):
+                atoms.keep(sample.verifications[0], _sources(single, sample))
+            self._log(sample.lead, sample, cached.run)
+            return list(self._extractions(pages, sample))
+
+    def _keep_sample(self, cached: CachedSelectors, sample: SampleRun) -> bool:
+        found, replaces = set_of_sample(cached, sample)
+        gone = sample.old.snapshots.keys() - sample.found.snapshots.keys()
+
+        def change(sets: list[SelectorSet]) -> list[SelectorSet]:
+            sets = [known.without(*gone) if known.id == found.id else known for known in sets]
+            return stored(sets, found, replaces)
+
+        if found not in cached.sets:
+            self._cache.update(domain_of(sample.lead.final_url), change)
+        self._count(sample)
+        return bool(sample.learnt)
+
+    def _extractions(self, pages: Sequence[PageCapture], sample: SampleRun) -> Iterator[Extraction]:
+        """What was learnt is told once, with the first page that it serves."""
+        notes, heals = dict(sample.notes), tuple(sample.heals)
+        for page, verification in zip(pages, sample.verifications, strict=False):
+            cached = self.cached(page.final_url)
+            choice = cached.choice(page)
+            cached.note_looked_at(page, choice)
+            self._audit(cached, page, choice)
+            if not sample.fits and choice.fits and not is_complete(choice.verification):
+                # Too little was found to keep, but the error should name only what is missing.
+                choice = replace(choice, verification=verification)
+            checks = choice.verification.checks
+            told = {n: it for n, it in notes.items() if checks[n].served == ("origin" in it)}
+            extraction = cached.extraction(page, choice, told, heals=heals)
+            if not sample.fits and not is_complete(cached.choice(page).verification):
+                extraction = extraction.with_records([], [], reason=extraction.reason or NOT_ALL)
+            yield extraction
+            notes = {n: it for n, it in notes.items() if n not in told or "origin" not in it}
+            heals = ()
+
     def findable(self, page: PageCapture) -> set[str]:
         """The fields that discovery would leave the page with. Nothing is kept."""
+        checks = self._trial(page).verification.checks
+        return {name for name, check in checks.items() if check.served}
+
+    def would_fit(self, page: PageCapture) -> bool:
+        trial = self._trial(page)
+        return is_worth_keeping(trial.before, trial.verification)
+
+    def _trial(self, page: PageCapture) -> DiscoveryRun:
         with self._learning:
             trial = DiscoveryRun(self.cached(page.final_url), page, {})
             trial.run(None, None, [])
-        return {name for name, check in trial.verification.checks.items() if check.served}
+        return trial
 
     def _attend_to(self, page: PageCapture, examples: Mapping[str, Any]) -> Extraction:
         cached = self.cached(page.final_url)
@@ -105,9 +173,8 @@ class Learner:
             if discovery_run.contradicted(check)
             and self._owner.is_locked(check.field, found.selector_set)
         ]
-        return extraction_of(
+        return cached.extraction(
             page,
-            self._contract,
             choice,
             discovery_run.notes,
             heals=tuple(discovery_run.heals),
@@ -124,9 +191,7 @@ class Learner:
     ) -> Choice:
         """Run the lesson, keep what is worth keeping, and give the set that serves the page."""
         choice = before = discovery_run.before
-        atoms = AtomLookup(self._atoms, self._trust, self._owner, page)
-        adviser = self._adviser if self._is_worth_a_call(cached, page, before) else None
-        discovery_run.run(None if self._force else atoms, adviser, self._siblings(page))
+        atoms = self._look_alone(cached, page, discovery_run)
         taught = not examples.keys().isdisjoint(discovery_run.learnt)
         if taught or (
             discovery_run.learnt and is_worth_keeping(before, discovery_run.verification)
@@ -136,13 +201,21 @@ class Learner:
         else:
             discovery_run.heals.clear()
             self._audit(cached, page, before)
-        if still_sought := cached.sought(choice):
-            cached.run.found_nothing(page, still_sought)
+        cached.note_looked_at(page, choice)
         self._log(page, discovery_run, cached.run)
         if choice is before and before.fits:
             # Too little was found to keep, but the error should name only what is missing.
             return replace(before, verification=discovery_run.verification)
         return choice
+
+    def _look_alone(
+        self, cached: CachedSelectors, page: PageCapture, discovery_run: DiscoveryRun
+    ) -> AtomLookup:
+        atoms = AtomLookup(self._atoms, self._trust, self._owner, page)
+        asks = self._adviser and self._is_worth_a_call(cached, page, discovery_run.before)
+        adviser = self._adviser if asks else None
+        discovery_run.run(None if self._force else atoms, adviser, self._siblings(page))
+        return atoms
 
     def _is_worth_a_call(self, cached: CachedSelectors, page: PageCapture, choice: Choice) -> bool:
         """A model is asked once for a template, and not about what is likely just absent."""
@@ -174,27 +247,37 @@ class Learner:
             return stored(sets, found, replaces)
 
         self._cache.update(domain_of(page.final_url), change)
-        origins = Counter(discovery_run.learnt.values())
+        self._count(discovery_run)
+        return Choice(replace(discovery_run.verification, selector_set=found), fits=True)
+
+    def _count(self, lesson: DiscoveryRun | SampleRun) -> None:
+        origins = Counter(lesson.learnt.values())
         self._counts.update(
             discoveries=origins["discovered"] + origins["model"],
             atom_hits=origins["atom"],
-            heals=len(discovery_run.heals),
+            heals=len(lesson.heals),
         )
-        return Choice(replace(discovery_run.verification, selector_set=found), fits=True)
 
     def _audit(self, cached: CachedSelectors, page: PageCapture, choice: Choice) -> None:
         if found := cached.unsaved(page, choice):
             self._cache.update(domain_of(page.final_url), lambda sets: stored(sets, found, None))
             cached.run.flagged.update((found.id, name) for name in failures(choice))
 
-    def _log(self, page: PageCapture, discovery_run: DiscoveryRun, run: RunMemory) -> None:
-        lines = [str(heal) for heal in discovery_run.heals]
-        for name, note in discovery_run.notes.items():
+    def _log(self, page: PageCapture, lesson: DiscoveryRun | SampleRun, run: RunMemory) -> None:
+        lines = [str(heal) for heal in lesson.heals]
+        for name, note in lesson.notes.items():
             lines.append(f"{name}: {note.get('origin', 'not found')}: {note.get('reason', '')}")
             lines += [f"{name}: tried {attempt}" for attempt in note.get("attempts", ())]
-            if name not in discovery_run.learnt and "reason" in note:
-                run.reasons[name] = note["reason"]
+            if "origin" not in note and "reason" in note:
+                run.misses[name] = {"reason": note["reason"], "candidates": note["candidates"]}
         for line in lines:
             message = page.redaction.message(f"{page.final_url} {line}")
             logger.debug("%s", message)
             self._state.log(message)
+
+
+def _sources(single: DiscoveryRun, sample: SampleRun) -> dict[str, AtomSource]:
+    return {
+        name: "verified" if origin == "discovered" else single.sources[name]
+        for name, origin in sample.learnt.items()
+    }

@@ -12,11 +12,13 @@ from yosoi_browser.extraction.verification import Check
 from yosoi_browser.page.stand_ins.reasons import GATES, reason_for
 from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.pipeline.redacting import redacted_extraction
-from yosoi_browser.pipeline.resolve import Choice, is_absent
+from yosoi_browser.pipeline.resolve import Choice, is_absent, is_unknown
 from yosoi_browser.redaction.redactor import redact_url
 from yosoi_browser.selectors.snapshot import CacheVerdict
 
 OTHER_TEMPLATE = "the page is of another template, which the contract does not fit"
+ABSENT = "not on this page"
+MOST_CHANCE_IF_ABSENT = 0.3
 
 
 def reason_of(page: PageCapture) -> str | None:
@@ -45,7 +47,6 @@ def extraction_of(
     notes: Mapping[str, dict[str, Any]],
     **more: Any,
 ) -> Extraction:
-    """`notes` says, by field, what discovery has to add to the verification's result."""
     return redacted_extraction(page, _as_read(page, contract, choice, notes, more))
 
 
@@ -66,7 +67,8 @@ def _as_read(
     url = page.url if page.is_redacted else redact_url(page.url)
     source = {"_url": url, "_template": verification.selector_set.id}
     records, errors, rejected = [], [], []
-    for values in rows_of(contract, verification):
+    absent = [name for name, result in fields.items() if result.verdict is CacheVerdict.FRESH]
+    for values in rows_of(contract, verification, absent):
         try:
             records.append(validate(contract, values) | source)
         except pydantic.ValidationError as error:
@@ -99,6 +101,32 @@ def _result(choice: Choice, check: Check, note: dict[str, Any]) -> FieldResult:
             attempts=note.get("attempts", result.attempts),
             candidates=note.get("candidates", ()),
         )
-    if is_absent(choice, check):
-        note = note | {"verdict": CacheVerdict.FRESH, "reason": "optional, and not on this page"}
+    # A value that discovery saw and could not be sure of is not absent.
+    nearest = max((candidate.score for candidate in note.get("candidates", ())), default=0.0)
+    is_clear = nearest <= MOST_CHANCE_IF_ABSENT
+    answer = {"verdict": CacheVerdict.FRESH, "confidence": round(1 - min(1, nearest), 3)}
+    if is_absent(choice, check) and (is_clear or not check.field.required):
+        known = choice.verification.selector_set.evidence_for(check.field.name).confidence
+        note = note | answer | {"reason": ABSENT, "confidence": known}
+    elif is_clear and is_unknown(choice, check) and not note.get("verdict"):
+        note = note | answer
     return result.model_copy(update=note)
+
+
+def was_not_found(result: FieldResult) -> bool:
+    """As opposed to served, or absent from a page of a template that has it elsewhere."""
+    return result.selector is None and result.reason != ABSENT
+
+
+def with_audit(extraction: Extraction) -> Extraction:
+    """Each record also says how far it can be trusted."""
+    results = extraction.fields.values()
+    answered = [it.confidence for it in results if it.verdict is not CacheVerdict.STALE]
+    unanswered = [
+        f"{name} is STALE: {result.reason}"
+        for name, result in extraction.fields.items()
+        if result.verdict is CacheVerdict.STALE
+    ]
+    audit = {"_confidence": min(answered, default=0.0), "_doubts": extraction.doubts() + unanswered}
+    records = [record | audit for record in extraction.records]
+    return extraction.with_records(records, [it | audit for it in extraction.records_as_read])

@@ -74,8 +74,8 @@ class Pipeline:
             from yosoi_browser.llm.adviser import ModelAdviser
 
             adviser = ModelAdviser(self.config.model, 2 * self.config.browser.timeout, self.counts)
-        trust = self.config.trust
-        return Learner(contract, self.state, self.counts, trust=trust, force=force, adviser=adviser)
+        how: dict[str, Any] = {"trust": self.config.trust, "audit": self.config.audit}
+        return Learner(contract, self.state, self.counts, force=force, adviser=adviser, **how)
 
     async def __aenter__(self) -> Self:
         self.state.create()
@@ -104,11 +104,15 @@ class Pipeline:
             self._exits.push_async_exit(self._browser)
         return self._browser
 
-    def cached(self, url: str) -> CachedSelectors:
-        """What is known about `url`'s domain right now, as a value that does no I/O."""
+    @property
+    def learner(self) -> Learner:
         if self._learner is None:
             raise InputError("this pipeline has no contract; pass contract=")
-        return self._learner.cached(url)
+        return self._learner
+
+    def cached(self, url: str) -> CachedSelectors:
+        """What is known about `url`'s domain right now, as a value that does no I/O."""
+        return self.learner.cached(url)
 
     def ready(self, page: PageCapture) -> bool:
         """Whether the page has the required fields that selectors are known for."""
@@ -145,9 +149,7 @@ class Pipeline:
         """
         if not self.state.selectors.is_dir():
             self.state.create()
-        if self.config.debug:
-            shown = page if page.is_redacted else page.redacted(Redactor())
-            self.state.keep_html(shown.final_url, page_digest(page.source.url), shown.html)
+        self.keep_for_debugging(page)
         refusal = unusable(page, self.contract)
         if refusal or self._learner is None or self.contract is None:
             return refusal or Extraction()
@@ -156,18 +158,35 @@ class Pipeline:
         self.count(extraction)
         return extraction
 
+    def keep_for_debugging(self, page: PageCapture) -> None:
+        if self.config.debug:
+            shown = page if page.is_redacted else page.redacted(Redactor())
+            self.state.keep_html(shown.final_url, page_digest(page.source.url), shown.html)
+
+    async def judged(self, page: PageCapture) -> PageCapture:
+        """The page with the outcome that the run's other pages imply."""
+        sighting = Sighting.of(page)
+        self.wrong_pages.note_seen(sighting)
+        known = await anyio.to_thread.run_sync(self.cached(page.final_url).verify, page)
+        return page.marked(outcome=await self.outcome_of(sighting, known, page))
+
     async def read(
-        self, page: PageCapture, examples: Mapping[str, Any] | None = None
+        self,
+        page: PageCapture,
+        examples: Mapping[str, Any] | None = None,
+        studied: Extraction | None = None,
     ) -> tuple[PageCapture, Extraction]:
-        """`extract`, after the page has been given the outcome that the run's other pages imply."""
+        """`judged`, then `extract`, unless the page has been `studied` with others."""
         if self._learner is None or not page.ok:
             return page, await self.extract(page, examples)
         sighting = Sighting.of(page)
         self.wrong_pages.note_seen(sighting)
-        if not examples:
-            known = await anyio.to_thread.run_sync(self.cached(page.final_url).verify, page)
-            page = page.marked(outcome=await self.outcome_of(sighting, known, page))
-        extraction = await self.extract(page, examples)
+        page = page if examples else await self.judged(page)
+        if studied and page.ok:
+            self.keep_for_debugging(page)
+            self.count(extraction := studied)
+        else:
+            extraction = await self.extract(page, examples)
         self.wrong_pages.note_read(sighting, extraction)
         return page, extraction
 

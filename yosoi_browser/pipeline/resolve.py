@@ -4,11 +4,11 @@ A set serves because it verifies. If none does, a familiar URL means a redesign,
 healed. An unfamiliar one means another template, which gets its own set only on strong evidence.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from yosoi_browser.contract.spec import FieldSpec
-from yosoi_browser.discovery import drift, drift_on_strange_page, resembles
+from yosoi_browser.discovery import drift, drift_of_a_spare, drift_on_strange_page, resembles
 from yosoi_browser.extraction.verification import Check, Verification, verify
 from yosoi_browser.page.dom import Document
 from yosoi_browser.pipeline.known_routes import is_familiar
@@ -16,6 +16,7 @@ from yosoi_browser.selectors.selector_set import SelectorSet
 from yosoi_browser.selectors.snapshot import CacheVerdict
 
 STRONG_CONFIDENCE = 0.75
+PAGES_THAT_SETTLE = 4
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,8 @@ def verify_on(
 ) -> Verification:
     """At an unfamiliar URL, a match must also stand in the surroundings that it was learnt in."""
     familiar = is_familiar(selector_set, document.url)
-    return verify(document, fields, selector_set, drift if familiar else drift_on_strange_page)
+    judge = drift if familiar else drift_on_strange_page
+    return verify(document, fields, selector_set, judge, drift_of_a_spare)
 
 
 def is_sound(check: Check) -> bool:
@@ -58,11 +60,53 @@ def is_sound(check: Check) -> bool:
     return check.result.verdict is CacheVerdict.FRESH or check.only_count_differs
 
 
+def is_settled(selector_set: SelectorSet, name: str) -> bool:
+    """Whether a field's selectors rest on more than what discovery made of one page."""
+    memory = selector_set.evidence_for(name).memory
+    is_a_guess = bool(memory) and not memory.get("taught")
+    is_known = name in selector_set.snapshots
+    return is_known and (selector_set.pages >= PAGES_THAT_SETTLE or not is_a_guess)
+
+
 def is_absent(choice: Choice, check: Check) -> bool:
-    """Whether an optional field is just missing from this page, which is not being stale."""
+    """Whether a field is just missing from this page, which is not being stale."""
     known = check.field.name in choice.verification.selector_set.snapshots
-    optional = not check.field.required
-    return known and optional and not check.served and not check.drifted and choice.intact
+    return known and _is_lacked(choice.verification, check) and choice.intact
+
+
+def is_unknown(choice: Choice, check: Check) -> bool:
+    """Whether a field was never found, on a page that gives a record without it."""
+    verification = choice.verification
+    is_known = check.field.name in verification.selector_set.snapshots
+    has_values = any(it.served and not it.field.is_root for it in verification.checks.values())
+    is_lacked = not is_known and _is_lacked(verification, check)
+    return is_lacked and has_values and is_complete(verification)
+
+
+def is_complete(verification: Verification) -> bool:
+    """Whether a record can be made. A required list that was never found may be empty, if other
+    fields show that this is the right kind of page."""
+    checks = verification.checks.values()
+    missing = [check for check in checks if check.field.required and not check.served]
+    known = verification.selector_set.snapshots
+    return all(
+        _is_lacked(verification, check) and (check.field.name in known or _is_vouched_for(checks))
+        for check in missing
+    )
+
+
+def _is_lacked(verification: Verification, check: Check) -> bool:
+    """Whether nothing of the field's own was found, and a page may be without it."""
+    if check.served or check.drifted:
+        return False
+    rows = verification.checks.get(check.field.within or "")
+    return check.field.may_be_absent or (rows is not None and _is_lacked(verification, rows))
+
+
+def _is_vouched_for(checks: Iterable[Check]) -> bool:
+    """Every page has a title, so one value says nothing of a page's kind."""
+    single = (check for check in checks if not check.field.is_list and not check.field.is_root)
+    return sum(check.field.required and is_sound(check) for check in single) > 1
 
 
 def least_confidence(choice: Choice, check: Check) -> float:
@@ -76,7 +120,7 @@ def is_worth_keeping(before: Choice, after: Verification) -> bool:
     if not before.fits:
         return _mostly_verified(after, among_all=True) and _is_what_was_taught(before, after)
     rows_only = not any(check.served for check in checks if not check.field.is_root)
-    return not rows_only and all(check.served for check in checks if check.field.required)
+    return not rows_only and is_complete(after)
 
 
 def _is_what_was_taught(before: Choice, after: Verification) -> bool:
@@ -99,7 +143,11 @@ def _mostly_verified(
     verification: Verification, *, tie: bool = False, among_all: bool = False
 ) -> bool:
     snapshots = verification.selector_set.snapshots
-    checks = verification.checks.values()
+    checks = list(verification.checks.values())
+    if _is_vouched_for(checks):
+        checks = [check for check in checks if not _is_lacked(verification, check)]
+    elif tie:
+        checks = [c for c in checks if not (c.field.required and _is_lacked(verification, c))]
     counted = [
         c for c in checks if not c.field.is_root and (among_all or c.field.name in snapshots)
     ]
@@ -113,8 +161,7 @@ def _mostly_verified(
 
 def _health(verification: Verification) -> tuple[bool, int]:
     checks = verification.checks.values()
-    complete = all(check.served for check in checks if check.field.required)
-    return complete, sum(check.served + is_sound(check) for check in checks)
+    return is_complete(verification), sum(check.served + is_sound(check) for check in checks)
 
 
 def _is_by_hand(selector_set: SelectorSet, field: FieldSpec) -> bool:

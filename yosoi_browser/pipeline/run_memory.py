@@ -1,45 +1,84 @@
 """What one run has already tried, so that it does not try again on every page."""
 
+import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any, TypeAlias
 
+from yosoi_browser.contract.spec import FieldSpec
+from yosoi_browser.discovery.vocabulary.concepts import concept_for
 from yosoi_browser.fingerprint import page_shape_fp
 from yosoi_browser.net.routes import Route
+from yosoi_browser.page.dom import Document
 from yosoi_browser.page_capture import PageCapture
 
+Key: TypeAlias = tuple[str, object]
+
 # More than one, since a single page may lack what its template has: a product that is sold out.
-LOOKS_AT_A_SHAPE = 3
+LOOKS_AT_THE_SAME = 3
 LOOKS_AT_ANOTHER_TEMPLATE = 2
-LOOKS_AT_A_PATTERN = 20
+LOOKS_AT_A_ROUTE = 80
 MAX_KEYS = 4000
+MAX_ROUTES = 200
+LONGEST_LABEL = 40
+WORD = re.compile(r"[^\W\d_]+")
 
 
 @dataclass
 class RunMemory:
     flagged: set[tuple[str, str]] = field(default_factory=set)
     """The set and field of each failure that this run has written down."""
-    fruitless: Counter[tuple[str, str]] = field(default_factory=Counter)
+    fruitless: Counter[Key] = field(default_factory=Counter)
     """Looks that found nothing, by what was sought and by shape or URL pattern."""
-    reasons: dict[str, str] = field(default_factory=dict)
-    """Why each field was last not found."""
+    seen: dict[Key, frozenset[str]] = field(default_factory=dict)
+    """The markup and labels that those looks have met, by what was sought and by route."""
+    misses: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """For each field that was not found, the latest reason and candidates."""
 
-    def looks(self, page: PageCapture, sought: str) -> int:
+    def looks(self, page: PageCapture, sought: Sequence[FieldSpec]) -> int:
         return max(self.fruitless[key] for key in _keys(page, sought))
 
-    def has_given_up(self, page: PageCapture, sought: str, *, fits: bool) -> bool:
+    def has_given_up(self, page: PageCapture, sought: Sequence[FieldSpec], *, fits: bool) -> bool:
+        """On the contract's own template, a page that shows something new is worth a look."""
         if not self.fruitless:
             return False
-        limits = (
-            (LOOKS_AT_A_PATTERN, LOOKS_AT_A_SHAPE) if fits else (LOOKS_AT_ANOTHER_TEMPLATE,) * 2
-        )
-        keys = _keys(page, sought)
-        return any(self.fruitless[key] >= limit for key, limit in zip(keys, limits, strict=True))
+        if not fits:
+            return self.looks(page, sought) >= LOOKS_AT_ANOTHER_TEMPLATE
+        route = _route_key(page, sought)
+        if not LOOKS_AT_THE_SAME <= self.fruitless[route] < LOOKS_AT_A_ROUTE:
+            return self.fruitless[route] >= LOOKS_AT_A_ROUTE
+        return _marks(page, sought) <= self.seen.get(route, frozenset())
 
-    def found_nothing(self, page: PageCapture, sought: str) -> None:
-        self.fruitless.update(_keys(page, sought))
+    def found_nothing(self, page: PageCapture, sought: Sequence[FieldSpec]) -> None:
+        route = _route_key(page, sought)
+        self.fruitless.update([route, *_keys(page, sought)])
+        # Replaced and not changed, since other threads are reading.
+        seen = self.seen | {route: self.seen.get(route, frozenset()) | _marks(page, sought)}
+        self.seen = dict(list(seen.items())[-MAX_ROUTES:])
         if len(self.fruitless) > MAX_KEYS:
             self.fruitless = Counter(dict(self.fruitless.most_common(MAX_KEYS // 2)))
 
 
-def _keys(page: PageCapture, sought: str) -> tuple[tuple[str, str], tuple[str, str]]:
-    return (sought, Route.of(page.final_url).pattern), (sought, page_shape_fp(page))
+def _keys(page: PageCapture, sought: Sequence[FieldSpec]) -> tuple[Key, Key]:
+    names = _names(sought)
+    return (names, Route.of(page.final_url).pattern), (names, page_shape_fp(page))
+
+
+def _route_key(page: PageCapture, sought: Sequence[FieldSpec]) -> Key:
+    return _names(sought), Route.of(page.final_url).section
+
+
+def _names(sought: Sequence[FieldSpec]) -> str:
+    return " ".join(spec.name for spec in sought)
+
+
+def _marks(page: PageCapture, sought: Sequence[FieldSpec]) -> frozenset[str]:
+    """A field may come as new markup, or as one more row of a table, with its label."""
+    label_words = frozenset().union(*(concept_for(spec).label_words for spec in sought))
+    return page.fingerprint.skeleton | (page.source.derived(_words_of_labels) & label_words)
+
+
+def _words_of_labels(document: Document) -> frozenset[str]:
+    texts = (str(text).strip().partition(":")[0] for text in document.root.itertext())
+    return frozenset(WORD.findall(" ".join(t for t in texts if len(t) <= LONGEST_LABEL).casefold()))

@@ -19,6 +19,8 @@ class Evidence(BaseModel):
     confidence: float = 1.0
     profile: dict[str, Any] = {}
     memory: dict[str, Any] = {}
+    variants: int = 1
+    """How many of the slots are equals, each right on some pages. The rest are spares."""
     degraded: bool = False
     """Flagged for rediscovery by a later run."""
     quarantined: bool = False
@@ -38,6 +40,8 @@ class SelectorSet(BaseModel):
     learnt_on: str = ""
     """A digest of the URL."""
     shape: str = ""
+    pages: int = 1
+    """How many pages it was learnt from together."""
     superseded: bool = False
     """A heal replaced this set. It is kept, in case the site serves the old design again."""
     evidence: dict[str, Evidence] = {}

@@ -47,7 +47,7 @@ def command(
     """Extract records from pages, without following links.
 
     Records go to stdout as JSON Lines, or as a table on a terminal. The exit code is 1 if a page
-    gave no record or a record was dropped.
+    failed, a record was dropped, or a page of the wanted kind gave no record.
     """
     import anyio
 

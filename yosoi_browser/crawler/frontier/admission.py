@@ -71,7 +71,7 @@ class Admission:
     def admit_links(self, entry: Entry, page: FetchedPage) -> None:
         parent, depth = page.landed_at or entry.url, entry.depth + 1
         repeats_its_parent = page.content == entry.parent_content and not self._options.follow_traps
-        led_elsewhere = False
+        led_elsewhere, new_routes, yields = False, [], self._frontier.yields
         for link in page.links:
             # Most links are the site's navigation, met on every page.
             if self._depths_met.get(link, UNLIMITED_DEPTH) <= depth:
@@ -84,21 +84,26 @@ class Admission:
                 family=family_of(link, parent),
                 parent_content=page.content if grows else None,
                 redacted=page.redacted_links.get(link),
+                route=yields.route_of(link),
             )
             refusal = "unsafe_link" if link in page.unsafe_links else self.refusal(found)
             if grows and repeats_its_parent and not found.family:
                 refusal = refusal or "trap_growing_path"
-            led_elsewhere |= self._frontier.add(found, refusal) and not found.family
+            if self._frontier.add(found, refusal):
+                led_elsewhere |= not found.family
+                new_routes.append(found.route)
             if len(self._depths_met) >= MAX_REMEMBERED_LINKS:
                 self._depths_met.clear()
             if not (refusal and refusal.startswith("trap")):
                 self._depths_met[link] = depth
+        yields.note_links(entry.route, new_routes)
         if entry.family and page.ok:
+            is_promising = page.awaits_its_template and yields.gives_records(entry.route)
             self._traps.note(
                 entry.family,
                 page.own_content,
                 led_elsewhere=led_elsewhere,
-                has_records=bool(page.records),
+                has_records=bool(page.records) or is_promising,
             )
 
     def _reconsider_skips(self) -> None:

@@ -3,15 +3,17 @@
 import json
 from collections import Counter
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from yosoi_browser.crawler.frontier.yields import Yields
 from yosoi_browser.crawler.storage.database import CrawlDatabase
 from yosoi_browser.crawler.storage.keys import key_of
 from yosoi_browser.net.request import Request
 from yosoi_browser.net.urls import domain_of
 
 UNLIMITED_DEPTH = 2**31
-COLUMNS = "url, request, depth, given, growth, family, parent_content, scrubbed"
+COLUMNS = "url, request, depth, given, growth, family, parent_content, scrubbed, route"
+PLACES = ", ".join("?" for _ in COLUMNS.split(","))
 
 
 class Entry(NamedTuple):
@@ -25,6 +27,8 @@ class Entry(NamedTuple):
     """Names the text of the page that this URL grew from."""
     redacted: str | None = None
     """The URL as it may be shown, if it holds a secret that only its browser knew."""
+    route: str = ""
+    """The name under which `Yields` knows its route. The URLs that the user gave have none."""
     id: int = 0
 
     @property
@@ -40,8 +44,11 @@ class Entry(NamedTuple):
 class Frontier:
     """A URL is `queued`, `taken`, `done` or `skipped`. Callers open the transactions."""
 
-    def __init__(self, database: CrawlDatabase) -> None:
-        self._database = database
+    def __init__(self, database: CrawlDatabase, *, seeks_records: bool = False) -> None:
+        self._database, self._seeks_records = database, seeks_records
+        self.yields = Yields()
+        self._routes: dict[str, dict[str, None]] = {}
+        """By host, the routes that may have a queued URL."""
         self._execute = database.execute
         self.queued: Counter[str] = Counter()
         """By host, with no entry for a host that has none."""
@@ -52,7 +59,7 @@ class Frontier:
             f"UPDATE urls SET state = 'queued', reason = NULL WHERE {condition}", parameters
         )
         counts = self._execute("SELECT host, count(*) FROM urls WHERE state = 'queued' GROUP BY 1")
-        self.queued = Counter(dict(counts))
+        self.queued, self._routes = Counter(dict(counts)), {}
 
     def add_given(self, requests: Iterable[Request]) -> None:
         for request in requests:
@@ -61,6 +68,8 @@ class Frontier:
     def add(self, entry: Entry, refusal: str | None = None) -> bool:
         """Queue a URL, or note why not. Gives whether it is newly queued."""
         key = key_of(entry.request.key)
+        if not (entry.route or entry.given):
+            entry = entry._replace(route=self.yields.route_of(entry.url))
         known = self._execute(
             "SELECT id, state, depth, reason FROM urls WHERE key = ?", (key,)
         ).fetchone()
@@ -68,7 +77,7 @@ class Frontier:
             state = "skipped" if refusal else "queued"
             self._execute(
                 f"INSERT INTO urls ({COLUMNS}, key, host, state, reason)"
-                " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                f" VALUES ({PLACES}, ?, ?, ?, ?)",
                 (*entry.to_row(), key, domain_of(entry.url), state, refusal),
             )
         else:
@@ -78,33 +87,52 @@ class Frontier:
             if refusal or not (reopens or (state == "queued" and entry.depth < depth)):
                 return False
             self._execute(
-                f"UPDATE urls SET ({COLUMNS}) = (?, ?, ?, ?, ?, ?, ?, ?), state = 'queued',"
+                f"UPDATE urls SET ({COLUMNS}) = ({PLACES}), state = 'queued',"
                 " reason = NULL WHERE id = ?",
                 (*entry.to_row(), number),
             )
             if not reopens:
                 return False
         if not refusal:
-            self.queued[domain_of(entry.url)] += 1
+            self._count_in(entry)
         return not refusal
 
     def take(self, host: str, deepest: int = UNLIMITED_DEPTH) -> Entry | None:
-        """The host's next URL, breadth first. It is queued again if the crawl dies with it."""
-        row = self._execute(
-            f"SELECT {COLUMNS}, id FROM urls"
-            " WHERE state = 'queued' AND host = ? AND depth <= ? ORDER BY depth, id LIMIT 1",
-            (host, deepest),
-        ).fetchone()
+        """The host's next URL. It is queued again if the crawl dies with it."""
+        row = self._most_promising(host) if self._seeks_records else None
+        row = row or self._first("host = ? AND depth <= ?", host, deepest)
         if row is None:
             return None
         self._count_out(host)
         self._execute("UPDATE urls SET state = 'taken' WHERE id = ?", row[-1:])
         url, more, *rest = row
-        return Entry(Request.from_json(url, more and json.loads(more)), *rest)
+        entry = Entry(Request.from_json(url, more and json.loads(more)), *rest)
+        self.yields.note_taken(entry.route)
+        return entry
+
+    def _most_promising(self, host: str) -> Any:
+        if host not in self._routes:
+            query = "SELECT DISTINCT route FROM urls WHERE state = 'queued' AND host = ?"
+            self._routes[host] = dict.fromkeys(name for (name,) in self._execute(query, (host,)))
+        routes = self._routes[host]
+        while routes:
+            route = "" if "" in routes else self.yields.best(routes)
+            if row := self._first("host = ? AND route = ?", host, route):
+                return row
+            del routes[route]
+        return None
+
+    def _first(self, condition: str, *parameters: object) -> Any:
+        """Breadth first."""
+        return self._execute(
+            f"SELECT {COLUMNS}, id FROM urls"
+            f" WHERE state = 'queued' AND {condition} ORDER BY depth, id LIMIT 1",
+            parameters,
+        ).fetchone()
 
     def put_back(self, entry: Entry) -> None:
         self._mark(entry.id, "queued")
-        self.queued[domain_of(entry.url)] += 1
+        self._count_in(entry)
 
     def skip(self, entry: Entry, reason: str) -> None:
         self._mark(entry.id, "skipped", reason)
@@ -133,7 +161,14 @@ class Frontier:
     def _mark(self, number: int, state: str, reason: str | None = None) -> None:
         self._execute("UPDATE urls SET state = ?, reason = ? WHERE id = ?", (state, reason, number))
 
+    def _count_in(self, entry: Entry) -> None:
+        host = domain_of(entry.url)
+        self.queued[host] += 1
+        if host in self._routes:
+            self._routes[host].setdefault(entry.route)
+
     def _count_out(self, host: str) -> None:
         self.queued[host] -= 1
         if self.queued[host] <= 0:
             del self.queued[host]
+            self._routes.pop(host, None)

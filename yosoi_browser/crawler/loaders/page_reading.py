@@ -97,6 +97,7 @@ def read_page(job: PageJob, captures: Sequence[PageCapture], *, keep: bool) -> F
 
 
 def _screen(job: PageJob, capture: PageCapture, keep: bool) -> Screen:
-    extraction = job.selectors.extract(capture) if job.selectors else None
+    decides = job.selectors and not job.selectors.wants_others(capture)
+    extraction = job.selectors.extract(capture) if job.selectors and decides else None
     undecided = job.selectors is not None and extraction is None
     return Screen(extraction, capture if keep or undecided else None)

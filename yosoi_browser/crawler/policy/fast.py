@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from yosoi_browser.crawler.frontier.queue import Entry
-from yosoi_browser.crawler.jobs import FetchMode
+from yosoi_browser.crawler.jobs import FetchedPage, FetchMode
 from yosoi_browser.crawler.policy.default import Commit, LoadPolicy, Work
 from yosoi_browser.crawler.policy.page_loads import PageLoads
 from yosoi_browser.crawler.policy.shortcuts import CheckOutcome, ShortcutLoad, Shortcuts
@@ -41,14 +41,13 @@ class FastPolicy(LoadPolicy):
             fresh = await self._loads.afresh(entry, known)
         finally:
             self.checking -= 1
-            answered = fresh and fresh.status and fresh.status < 500 and fresh.status != 429
-            verdict = self._shortcuts.compare(attempt, fresh if answered else None)
+            verdict = self._shortcuts.compare(attempt, fresh if _is_telling(fresh) else None)
         await self._settle(verdict)
         await self._commit(entry, fresh)
 
     async def _baseline_load(self, entry: Entry, rules: RobotsRules) -> None:
         fresh = await self._loads.afresh(entry, rules)
-        if fresh.ok and not fresh.awaits_others:
+        if fresh.ok and not (fresh.awaits_others or fresh.awaits_its_template):
             self._shortcuts.keep_baseline(entry, fresh)
             attempt = await self._attempt(entry, rules, "http")
             await self._settle(self._shortcuts.compare_afterwards(attempt, fresh))
@@ -101,3 +100,10 @@ class FastPolicy(LoadPolicy):
             page = await self._loads.extractor.complete(held.page, learns=False)
             await self._commit(held.entry, page, held.template)
             self.held -= 1
+
+
+def _is_telling(fresh: FetchedPage | None) -> bool:
+    """Whether a fresh load shows what the page gives, so that a shortcut can be held against it."""
+    if fresh is None or fresh.awaits_its_template:
+        return False
+    return bool(fresh.status and fresh.status < 500 and fresh.status != 429)

@@ -43,9 +43,10 @@ class PageLoads:
         return await self.completed(entry, await self.fetch(entry, rules, "browser"))
 
     async def fetch(self, entry: Entry, rules: RobotsRules, mode: FetchMode) -> FetchedPage:
+        corrections = self.extractor.corrections
         page = await self.polite_fetcher.fetch(self._job(entry, rules, mode))
         self.session_storage = {**page.session_storage, **self.session_storage}
-        return page
+        return dataclasses.replace(page, corrections=corrections) if corrections else page
 
     def _job(self, entry: Entry, rules: RobotsRules, mode: FetchMode) -> PageJob:
         options, host = self.state.options, self.pacer.host_of(entry.url)

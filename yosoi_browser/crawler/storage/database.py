@@ -11,12 +11,12 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from yosoi_browser.crawler.storage.migrations import MIGRATIONS
+from yosoi_browser.crawler.storage.migrations import MIGRATIONS, REJECTED_TABLE, ROUTE_INDEX
 from yosoi_browser.errors import CrawlError, InputError, StoredFileError
 from yosoi_browser.store.files import check_version
 
 FILE_NAME = "crawl.db"
-VERSION = 2
+VERSION = 3
 APPLICATION_ID = 0x596F7343
 SCHEMA = f"""
 BEGIN;
@@ -24,19 +24,23 @@ CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE urls (
     id INTEGER PRIMARY KEY, key BLOB NOT NULL UNIQUE, url TEXT NOT NULL, host TEXT NOT NULL,
     depth INTEGER NOT NULL, given INTEGER NOT NULL, growth INTEGER NOT NULL, family TEXT,
-    parent_content TEXT, scrubbed TEXT, state TEXT NOT NULL, reason TEXT, request TEXT
+    parent_content TEXT, scrubbed TEXT, state TEXT NOT NULL, reason TEXT, request TEXT,
+    route TEXT NOT NULL DEFAULT ''
 );
 CREATE INDEX queue ON urls (host, depth, id) WHERE state = 'queued';
+{ROUTE_INDEX};
 CREATE TABLE fingerprints (id INTEGER PRIMARY KEY, key BLOB NOT NULL UNIQUE, data BLOB NOT NULL);
 CREATE TABLE pages (
     id INTEGER PRIMARY KEY REFERENCES urls, url TEXT NOT NULL, outcome TEXT NOT NULL,
-    failure TEXT, identity BLOB, fingerprint INTEGER, line TEXT NOT NULL
+    failure TEXT, identity BLOB, fingerprint INTEGER, line TEXT NOT NULL,
+    selector_set TEXT, counted TEXT
 );
 CREATE INDEX identities ON pages (identity) WHERE identity IS NOT NULL;
 CREATE TABLE records (
     page INTEGER NOT NULL REFERENCES pages, position INTEGER NOT NULL, unique_key BLOB UNIQUE,
     data TEXT NOT NULL, PRIMARY KEY (page, position)
 );
+{REJECTED_TABLE};
 CREATE TABLE thumbnails (page INTEGER PRIMARY KEY REFERENCES pages, image BLOB NOT NULL);
 CREATE TABLE counts (kind TEXT, reason TEXT, count INTEGER NOT NULL, PRIMARY KEY (kind, reason));
 PRAGMA application_id = {APPLICATION_ID};

@@ -3,9 +3,16 @@
 import json
 import sqlite3
 
+from yosoi_browser.crawler.frontier.yields import Yields
 from yosoi_browser.crawler.storage.keys import key_of, unique_key
 from yosoi_browser.net.request import Request
 from yosoi_browser.net.urls import domain_of
+
+ROUTE_INDEX = "CREATE INDEX queue_by_route ON urls (host, route, depth, id) WHERE state = 'queued'"
+REJECTED_TABLE = """CREATE TABLE rejected (
+    page INTEGER NOT NULL REFERENCES pages, position INTEGER NOT NULL, is_sure INTEGER NOT NULL,
+    data TEXT NOT NULL, PRIMARY KEY (page, position)
+)"""
 
 
 def from_version_1(connection: sqlite3.Connection) -> None:
@@ -26,5 +33,16 @@ def from_version_1(connection: sqlite3.Connection) -> None:
         connection.execute("UPDATE OR IGNORE records SET unique_key = key_of_record(data)")
 
 
-MIGRATIONS = {1: from_version_1}
+def from_version_2(connection: sqlite3.Connection) -> None:
+    """Version 3 visits by route, keeps dropped records, and can take a page back to correct it."""
+    connection.create_function("route_of_url", 1, Yields().route_of)
+    connection.execute("ALTER TABLE urls ADD COLUMN route TEXT NOT NULL DEFAULT ''")
+    connection.execute("UPDATE urls SET route = route_of_url(url) WHERE NOT given")
+    connection.execute("ALTER TABLE pages ADD COLUMN selector_set TEXT")
+    connection.execute("ALTER TABLE pages ADD COLUMN counted TEXT")
+    connection.execute(ROUTE_INDEX)
+    connection.execute(REJECTED_TABLE)
+
+
+MIGRATIONS = {1: from_version_1, 2: from_version_2}
 """By the version that each starts from. It leads to the next."""

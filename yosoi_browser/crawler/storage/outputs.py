@@ -1,6 +1,7 @@
 """The files of a crawl's folder. Each is written afresh from the database when a run ends."""
 
 import json
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -27,7 +28,7 @@ from yosoi_browser.report.templates_file import write_templates
 logger = get_logger(__name__)
 
 CAPTURES_FOLDER = "captures"
-OTHER_FILES = ("pages.jsonl", "skipped.jsonl", "templates.json", "report.html")
+OTHER_FILES = ("pages.jsonl", "skipped.jsonl", "rejected.jsonl", "templates.json", "report.html")
 # Ctrl-C has to be quick. Past this size the files wait for the run that completes.
 MAX_PAGES_WRITTEN_ON_INTERRUPT = 10_000
 
@@ -50,12 +51,16 @@ def remove_outputs(folder: Path) -> None:
 
 
 def write_outputs(
-    state: CrawlState, redactor: Redactor, contract: type[Contract] | None = None
+    state: CrawlState,
+    redactor: Redactor,
+    contract: type[Contract] | None = None,
+    audit: bool = False,
 ) -> None:
     database, summary = state.database, state.summary
     summary.skips += state.frontier.skips()
     summary.queued = state.frontier.queued.total() + state.frontier.taken()
-    if state.options.out is None or not summary.pages:
+    is_unsure = database.value("SELECT 1 FROM rejected WHERE NOT is_sure")
+    if not summary.pages or (state.options.out is None and not is_unsure):
         return
     if summary.stopped_by == "interrupt" and summary.pages > MAX_PAGES_WRITTEN_ON_INTERRUPT:
         summary.notes.append("all is kept in crawl.db; the other files follow when the crawl ends")
@@ -64,14 +69,34 @@ def write_outputs(
         draft.unlink()
     templates = group_templates(stored_fingerprints(database))
     summary.templates = len(templates)
-    _write_files(state, templates, redactor, contract)
+    others = _of_other_kinds(state, templates)
+    if state.options.out is not None:
+        _write_files(state, templates, others, redactor, contract, audit)
+
+
+def _of_other_kinds(state: CrawlState, templates: list[Template]) -> set[str]:
+    """The pages that lack a required field as all of their template do. Where some have it, the
+    rest have lost a record, and are counted."""
+    database = state.database
+    unsure = database.execute(
+        "SELECT url, count(*) FROM rejected JOIN pages ON id = page WHERE NOT is_sure GROUP BY url"
+    ).fetchall()
+    if not unsure:
+        return set()
+    giving = database.execute("SELECT url FROM pages WHERE id IN (SELECT page FROM records)")
+    fruitful = {url for (url,) in giving}
+    wanted = {url for it in templates if not fruitful.isdisjoint(it.urls) for url in it.urls}
+    state.summary.dropped += Counter(invalid=sum(count for url, count in unsure if url in wanted))
+    return {url for url, _ in unsure} - wanted
 
 
 def _write_files(
     state: CrawlState,
     templates: list[Template],
+    of_other_kinds: set[str],
     redactor: Redactor,
     contract: type[Contract] | None,
+    audit: bool,
 ) -> None:
     database, summary, folder = state.database, state.summary, state.folder
     template_of = {url: template.id for template in templates for url in template.urls}
@@ -86,6 +111,8 @@ def _write_files(
         for failure, data in database.execute("SELECT failure, line FROM pages ORDER BY id"):
             line = json.loads(data)
             line["template"] = template_of.get(line["url"]) if line["outcome"] == "ok" else None
+            if line["url"] in of_other_kinds:
+                line |= {"fits": False, "errors": []}
             if failure or line["template"]:
                 report.add_page(
                     line["url"],
@@ -124,6 +151,12 @@ def _write_files(
         "SELECT coalesce(scrubbed, url), reason FROM urls WHERE state = 'skipped' ORDER BY id"
     )
     write("skipped.jsonl", ({"url": redactor.url(url), "reason": why} for url, why in skipped))
+    dropped = database.execute("SELECT data FROM rejected ORDER BY page, position")
+    rejected = (it for (data,) in dropped if (it := json.loads(data))["_url"] not in of_other_kinds)
+    if audit or summary.dropped["invalid"]:
+        write("rejected.jsonl", rejected)
+    else:
+        (folder / "rejected.jsonl").unlink(missing_ok=True)
     attempt("templates.json", lambda path: write_templates(templates, path))
     for record in records():
         report.add_record(record)

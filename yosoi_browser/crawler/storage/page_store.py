@@ -13,7 +13,8 @@ from yosoi_browser.crawler.results import CrawledPage, CrawlSummary
 from yosoi_browser.crawler.storage.database import CrawlDatabase
 from yosoi_browser.crawler.storage.keys import key_of, unique_key
 from yosoi_browser.crawler.storage.markdown_files import store_markdown
-from yosoi_browser.extraction.results import Extraction, FieldResult
+from yosoi_browser.crawler.storage.views import repeats_a_page_above
+from yosoi_browser.extraction.results import Extraction, FieldResult, values_of
 from yosoi_browser.fingerprint import PageFingerprint
 from yosoi_browser.net.urls import canonical_url
 
@@ -35,7 +36,13 @@ class PageStore:
         self._frontier = frontier
         self._summary = summary
         self._unique = unique
+        self._corrections: set[int] = set()
         self.recount()
+        for route, *counts in database.execute(
+            "SELECT route, count(*), sum(id IN (SELECT page FROM records))"
+            " FROM pages JOIN urls USING (id) GROUP BY route"
+        ):
+            frontier.yields.note_read(route, *counts)
 
     def recount(self) -> None:
         summary, database = self._summary, self._database
@@ -43,7 +50,7 @@ class PageStore:
         summary.records = database.value("SELECT count(*) FROM records")
         for kind in ("tiers", "skips", "retries", "dropped", "doubts", "redacted"):
             rows = database.execute("SELECT reason, count FROM counts WHERE kind = ?", (kind,))
-            setattr(summary, kind, Counter(dict(rows)))
+            setattr(summary, kind, +Counter(dict(rows)))
         failures = "SELECT failure, count(*) FROM pages WHERE failure IS NOT NULL GROUP BY 1"
         summary.failures = Counter(dict(database.execute(failures)))
 
@@ -52,6 +59,31 @@ class PageStore:
         self._frontier.requeue("id IN (SELECT id FROM pages WHERE failure LIKE ?)", failure)
         self._database.execute("DELETE FROM pages WHERE failure LIKE ?", (failure,))
         self.recount()
+
+    def reopen_misread(self, url: str, selector_set: str | None) -> set[str]:
+        """Queue the pages again that were read as `url` was. Gives their routes.
+
+        Call it inside a transaction.
+        """
+        database = self._database
+        rows = database.execute(
+            "SELECT id, route, counted FROM pages JOIN urls USING (id) WHERE outcome = 'ok'"
+            " AND counted IS NOT NULL AND selector_set IS ?1"
+            " AND (id IN (SELECT page FROM records) OR route IN"
+            " (SELECT route FROM pages JOIN urls USING (id) WHERE pages.url = ?2))",
+            (selector_set, url),
+        ).fetchall()
+        for number, _, counted in rows:
+            for kind, reason, count in json.loads(counted):
+                self.count(kind, reason, -count)
+            for table in ("records", "rejected"):
+                database.execute(f"DELETE FROM {table} WHERE page = ?", (number,))
+            database.execute("DELETE FROM pages WHERE id = ?", (number,))
+            self._corrections.add(number)
+        self._frontier.requeue("state = 'done' AND id NOT IN (SELECT id FROM pages)")
+        self.count("retries", "corrected", len(rows))
+        self.recount()
+        return {route for _, route, _ in rows}
 
     def count(self, kind: str, reason: str, count: int = 1) -> None:
         if count:
@@ -62,8 +94,14 @@ class PageStore:
             )
             getattr(self._summary, kind)[reason] += count
 
-    def add(self, entry: Entry, page: FetchedPage, template: str | None) -> CrawledPage:
-        """Call it inside the transaction that also admits the page's links."""
+    def add(
+        self, entry: Entry, page: FetchedPage, template: str | None, is_claimed: bool = True
+    ) -> CrawledPage:
+        """Call it inside the transaction that also admits the page's links.
+
+        Unless its URL `is_claimed` by the contract, a page with no record may be of another kind,
+        and only the crawl's templates can tell whether anything was lost there.
+        """
         outcome, reason = page.outcome, page.reason
         identity = self._identity(entry, page) if page.ok else None
         twin = identity and self._database.value(
@@ -93,56 +131,50 @@ class PageStore:
             fingerprint=page.fingerprint if ok else None,
             endpoints=tuple(page.endpoints or ()),
             capture=page.screens[0].capture if page.screens else None,
+            is_correction=entry.id in self._corrections,
         )
+        self._corrections.discard(entry.id)
+        is_sure = is_claimed or bool(extraction.records)
+        counted = _counts(crawled, page, extraction, is_sure=is_sure)
         line = json.dumps(_line(crawled, page, extraction))
         fingerprint = crawled.fingerprint and self._add_fingerprint(crawled.fingerprint)
+        served = extraction.selector_set, json.dumps(counted)
         self._database.execute(
-            "INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?, ?)",
-            (entry.id, page.url, outcome, failure, identity, fingerprint, line),
+            "INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (entry.id, page.url, outcome, failure, identity, fingerprint, line, *served),
         )
+        for position, rejected in enumerate(extraction.dropped_records()):
+            self._database.execute(
+                "INSERT INTO rejected VALUES (?, ?, ?, ?)",
+                (entry.id, position, is_sure, json.dumps(rejected | {"_url": page.url})),
+            )
         if ok and page.thumbnail:
             self._database.execute(
-                "INSERT INTO thumbnails VALUES (?, ?)", (entry.id, page.thumbnail)
+                "INSERT OR REPLACE INTO thumbnails VALUES (?, ?)", (entry.id, page.thumbnail)
             )
         if ok and page.markdown is not None:
             store_markdown(self._database, entry.id, page.markdown)
         self._frontier.finish(entry)
-        self._count_page(crawled, page, extraction, failure)
-        return crawled
-
-    def _count_page(
-        self, crawled: CrawledPage, page: FetchedPage, extraction: Extraction, failure: str | None
-    ) -> None:
+        self._frontier.yields.note_read(entry.route, 1, bool(crawled.records))
         self._summary.pages += 1
         self._summary.records += len(crawled.records)
         self._summary.heals += len(extraction.heals)
-        if failure:
-            self._summary.failures[failure] += 1
-        elif not crawled.ok:
-            self.count("skips", crawled.outcome)
-        else:
-            self.count("tiers", page.tier)
-            self.count("dropped", "repeated", len(extraction.records) - len(crawled.records))
-            self.count("dropped", "invalid", len(extraction.errors))
-            self.count("doubts", "partial", page.partial and page.stop_reason != "fields_missing")
-            self.count("doubts", "truncated", page.truncated)
-            self.count("doubts", "degraded", bool(extraction.doubts()))
-            self.count("doubts", "max_next", page.ran_out_of_clicks)
-            self.count("doubts", "unfollowed_controls", bool(page.unfollowed))
-            for name in extraction.redacted:
-                self.count("redacted", name)
+        self._summary.failures.update(filter(None, [failure]))
+        for count in counted:
+            self.count(*count)
+        return crawled
 
     def _identity(self, entry: Entry, page: FetchedPage) -> bytes:
         """Where the page ended up, and what it gave: some applications rewrite every URL alike."""
         landed_at = page.landed_at or entry.url
         place = canonical_url(landed_at, keep_fragment=entry.given and "#" in entry.url)
-        return key_of(
-            place + entry.request.variant + json.dumps([_values(record) for record in page.records])
-        )
+        return key_of(place + entry.request.variant + json.dumps([*map(values_of, page.records)]))
 
     def _add_records(
         self, entry: Entry, extraction: Extraction, template: str | None
     ) -> list[dict[str, Any]]:
+        if repeats_a_page_above(self._database, entry, extraction.records):
+            return []
         kept = []
         pairs = zip(extraction.records, extraction.records_as_read, strict=True)
         for position, (record, as_read) in enumerate(pairs):
@@ -189,8 +221,23 @@ def _unpacked(data: bytes) -> PageFingerprint:
     return PageFingerprint.from_json(json.loads(zlib.decompress(data)))
 
 
-def _values(record: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in record.items() if name not in ("_url", "_template")}
+def _counts(
+    crawled: CrawledPage, page: FetchedPage, extraction: Extraction, *, is_sure: bool
+) -> list[tuple[str, str, int]]:
+    if not crawled.ok:
+        return [] if crawled.failed else [("skips", crawled.outcome, 1)]
+    counts = [
+        ("tiers", page.tier, 1),
+        ("dropped", "repeated", len(extraction.records) - len(crawled.records)),
+        ("dropped", "invalid", len(extraction.errors) * is_sure),
+        ("doubts", "partial", page.partial and page.stop_reason != "fields_missing"),
+        ("doubts", "truncated", page.truncated),
+        ("doubts", "degraded", bool(extraction.doubts())),
+        ("doubts", "max_next", page.ran_out_of_clicks),
+        ("doubts", "unfollowed_controls", bool(page.unfollowed)),
+        *(("redacted", name, 1) for name in extraction.redacted),
+    ]
+    return [(kind, reason, int(count)) for kind, reason, count in counts if count]
 
 
 def _line(crawled: CrawledPage, page: FetchedPage, extraction: Extraction) -> dict[str, Any]:

@@ -43,7 +43,9 @@ class CrawlState:
         summary = CrawlSummary(folder=folder if options.out else None)
         with database.transaction():
             _claim(database, folder, requests, contract, options)
-            frontier = Frontier(database)
+            # With a limit on depth, each URL must be reached by its shortest way.
+            seeks_records = contract is not None and options.max_depth is None
+            frontier = Frontier(database, seeks_records=seeks_records)
             frontier.add_given(requests)
             urls = [request.url for request in requests]
             admission = Admission(database, frontier, options, urls, is_recorded)
@@ -80,7 +82,7 @@ def _claim(
         if not any(database.value("SELECT given FROM urls WHERE key = ?", key) for key in keys):
             raise InputError(f"{folder} holds a crawl of different start URLs; {CURE}")
     else:
-        for table in ("pages", "urls", "counts", "meta"):
+        for table in ("pages", "rejected", "urls", "counts", "meta"):
             database.execute(f"DELETE FROM {table}")
     for name, value in wanted.items():
         database.remember(name, value)

@@ -8,6 +8,7 @@ from yosoi_browser.discovery.candidates.candidate import Candidate
 from yosoi_browser.discovery.candidates.text_index import TextIndex
 from yosoi_browser.discovery.vocabulary.names import classes_of
 from yosoi_browser.page.dom import Element
+from yosoi_browser.page.text import is_small_print
 
 HIGHEST_HOLDER = 5
 MAX_OPENING = 3
@@ -22,7 +23,7 @@ def runs_in(
     runs: dict[tuple[Element, object], list[Element]] = defaultdict(list)
     for element in text_index.inside(scope):
         wanted = element.tag in tags if tags else text_index.extents[element].length
-        if not wanted or element.tag in NEVER_ITEMS or element is scope:
+        if not wanted or element.tag in NEVER_ITEMS or element is scope or is_small_print(element):
             continue
         classes = classes_of(element)
         loose: tuple[object, ...] = (element.tag,)

@@ -10,6 +10,7 @@ from yosoi_browser.discovery.candidates.candidate import (
     parts_of,
     texts_in,
 )
+from yosoi_browser.discovery.candidates.cards import may_be_in_a_card
 from yosoi_browser.discovery.candidates.groups import groups_in
 from yosoi_browser.discovery.candidates.statements import data_statements, key_of, markup_keys
 from yosoi_browser.discovery.candidates.text_index import text_index_of
@@ -53,6 +54,13 @@ def runs_for(context: FieldContext) -> list[Candidate]:
 
 
 def candidates_for(context: FieldContext) -> list[Candidate]:
+    found = _of_its_form(context)
+    if context.scope is not None or may_be_in_a_card(context.field, context.memory):
+        return found
+    return [candidate for candidate in found if "card" not in context.regions_of(candidate)]
+
+
+def _of_its_form(context: FieldContext) -> list[Candidate]:
     pool = pool_of(context)
     data = [c for c in pool.data if _has_a_key(context, c) and not context.memory.get("unstated")]
     if context.takes_a_run:

@@ -4,6 +4,7 @@ import re
 
 from lxml import etree
 
+from yosoi_browser.discovery.candidates.cards import is_card
 from yosoi_browser.discovery.candidates.labels import HEADINGS
 from yosoi_browser.discovery.vocabulary.names import names_of
 from yosoi_browser.discovery.vocabulary.words import word_list, word_pattern
@@ -47,7 +48,7 @@ class Regions:
     """Worked out as elements are asked about, so that checking one field stays cheap."""
 
     def __init__(self, document: Document) -> None:
-        self._root = document.root
+        self._document, self._root = document, document.root
         self._guesses = not document.has_appearance
         self._known: dict[Element, frozenset[str]] = {}
         self._page_length: int | None = None
@@ -86,6 +87,8 @@ class Regions:
             own.add("hidden")
         if len(element) > 1 and (headed := _headed_as(element)):
             own.add(headed)
+        if "card" not in outer and is_card(self._document, element):
+            own.add("card")
         if own & ASIDES and not own <= outer:
             if _holds_the_headline(element):
                 own -= ASIDES  # `<div class="has-sidebar">` around the whole article

@@ -5,6 +5,7 @@ from datetime import date
 
 from yosoi_browser.contract.spec import FieldSpec
 from yosoi_browser.discovery.candidates.candidate import Candidate
+from yosoi_browser.discovery.candidates.cards import may_be_in_a_card
 from yosoi_browser.discovery.candidates.labels import CLEAR_LABEL, label_before, labels_of
 from yosoi_browser.discovery.candidates.regions import regions_of
 from yosoi_browser.discovery.fields import ask_for
@@ -14,6 +15,7 @@ from yosoi_browser.discovery.values import agree, identity
 from yosoi_browser.discovery.vocabulary.concepts import Concept, concept_for
 from yosoi_browser.discovery.vocabulary.names import names_of
 from yosoi_browser.extraction.reading import Reading, read_entry
+from yosoi_browser.extraction.verification import Elsewhere
 from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.page.text import text_of
 from yosoi_browser.selectors.entry import FieldSelectors, SelectorEntry
@@ -21,10 +23,11 @@ from yosoi_browser.selectors.matching import Match
 
 SAME_SETTING = 0.4
 MOVED_INTO = {
+    "card": Elsewhere("it is in a card about another page"),
     "struck": "it is now struck out",
     "unshown": "it is now hidden",
-    "related": "it is now among related items",
-    "comments": "it is now among the comments",
+    "related": Elsewhere("it is now among related items"),
+    "comments": Elsewhere("it is now among the comments"),
     "breadcrumb": "it is now in the breadcrumbs",
     "chrome": "it is now in the site's navigation",
 }
@@ -45,7 +48,7 @@ def remember(
             if reading.failure is None:
                 context = ask_for(document, FieldQuery(field), scope)
                 known = [m for m in reading.matches if m.element in context.text_index.extents]
-                return memory_of(context, _candidate(known or [Match(reading.matches[0].text)]))
+                return memory_of(context, candidate_of(known or [Match(reading.matches[0].text)]))
     return {}
 
 
@@ -62,7 +65,7 @@ def drift(
     memory = usable(memory, None)
     match = reading.matches[0]
     if field.is_root:
-        return _moved(document, memory, match.element, scope) if match.element is not None else None
+        return _moved(document, field, memory, match.element, scope)
     concept = concept_for(field, memory.get("concept"))
     patterns = (memory.get("typical") and concept.must, memory.get("shaped") and concept.looks)
     if any(pattern and not pattern.search(match.text) for pattern in patterns):
@@ -72,7 +75,7 @@ def drift(
     if match.element is None or "tag" not in memory:
         return _contradicted(document, field, memory, reading)
     return (
-        _moved(document, memory, match.element, scope)
+        _moved(document, field, memory, match.element, scope)
         or _relabelled(concept, memory, match)
         or _renamed(concept, memory, match.element)
         or _multiplied(document, field, concept, memory, reading, scope)
@@ -80,16 +83,17 @@ def drift(
     )
 
 
-def _candidate(matches: list[Match]) -> Candidate:
+def candidate_of(matches: list[Match], *, is_run: bool = False) -> Candidate:
+    """What discovery would have offered for the place that a selector reads."""
     first = matches[0]
     if first.element is None:
         return Candidate("data", first.text)
-    if len(matches) > 1:
+    if len(matches) > 1 or is_run:
         members = tuple(m.element for m in matches if m.element is not None)
         return Candidate(
             "group",
             first.text,
-            first.element.getparent(),
+            _holder_of(members),
             items=tuple(m.text for m in matches),
             members=members,
         )
@@ -101,10 +105,23 @@ def _candidate(matches: list[Match]) -> Candidate:
     return Candidate("element", first.text, first.element)
 
 
+def _holder_of(members: tuple[Element, ...]) -> Element | None:
+    above_the_last = set(members[-1].iterancestors())
+    return next((it for it in members[0].iterancestors() if it in above_the_last), None)
+
+
 def _moved(
-    document: Document, memory: Memory, element: Element, scope: Element | None
+    document: Document,
+    field: FieldSpec,
+    memory: Memory,
+    element: Element | None,
+    scope: Element | None,
 ) -> str | None:
+    if element is None:
+        return None
     regions = regions_of(document, element).difference(memory.get("regions", ()))
+    if "card" in regions and (scope is not None or may_be_in_a_card(field, memory)):
+        regions -= {"card"}
     if scope is not None:
         regions -= regions_of(document, scope)
     return next((reason for region, reason in MOVED_INTO.items() if region in regions), None)
@@ -202,6 +219,22 @@ def drift_on_strange_page(
     if "label" in memory or _stands_as_before(memory, element, scope):
         return None
     return "it stands in other surroundings than it was learnt in"
+
+
+def drift_of_a_spare(
+    document: Document,
+    field: FieldSpec,
+    memory: Memory | None,
+    reading: Reading,
+    scope: Element | None = None,
+) -> str | None:
+    """For a field that a page may lack. A spare is then read for nothing, and whatever it finds
+    in another place, such as the site's logo in a <meta> tag, is not the field."""
+    element = reading.matches[0].element if reading.matches else None
+    if element is not None and element.tag == "meta":
+        return Elsewhere("only a <meta> tag has it")
+    reason = drift_on_strange_page(document, field, memory, reading, scope)
+    return reason and Elsewhere(reason)
 
 
 def _stands_as_before(memory: Memory, element: Element, scope: Element | None) -> bool:

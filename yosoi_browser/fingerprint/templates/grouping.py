@@ -136,7 +136,7 @@ def _place(
 
 def _shuffled(summary: PageSummary) -> tuple[int, int, Segments, list[str]]:
     """An order that looks random and owes nothing to the order in which the pages came."""
-    segments, parameters = summary.route
+    segments, parameters, _ = summary.route
     mixed = zlib.crc32(ascii((summary.digest, segments)).encode())
     return mixed, summary.digest, segments, sorted(parameters)
 

@@ -1,0 +1,89 @@
+"""A crawl with a contract: what it holds back, learns, corrects and goes for."""
+
+import pytest
+
+import yosoi_browser as ys
+from tests.crawler.sites import drain, lines, unrendered
+from tests.pipeline.pages import about, page
+from tests.pipeline.shop import Product, Reviewed, at, category, expected, product, site_of, truth
+from yosoi_browser.api.arguments import contract_from
+from yosoi_browser.extraction.results import values_of
+
+pytestmark = pytest.mark.anyio
+
+
+def shop(products, *others):
+    """The home page leads to much else before it leads to the products."""
+    guides = [page(f"/guide/{n}", f"<h1>Care, part {n}</h1><p>Rinse it.</p>") for n in range(30)]
+    tens = [range(start, min(start + 10, len(products))) for start in range(0, len(products), 10)]
+    lists = [category(f"shelf{'abcdefgh'[ten[0] // 10]}", ten) for ten in tens]
+    links = "".join(f'<a href="{it.url}">Go</a>' for it in (*guides, *lists, *others))
+    return site_of(
+        page("/", f"<h1>Welcome</h1>{links}"), about(), *guides, *lists, *products, *others
+    )
+
+
+async def crawled(site, folder, contract=Product, **options):
+    options = {"out": folder / "out", "exclude": [r"/all$", r"/product/\d{4}"]} | options
+    pages, summary = await drain(unrendered(site, [at("/")], folder, contract, **options))
+    records = sorted(
+        lines(folder / "out" / "records.jsonl"), key=lambda it: (len(it["_url"]), it["_url"])
+    )
+    return [*map(values_of, records)], summary, pages
+
+
+@pytest.mark.parametrize("contract", [Product, Reviewed])
+async def test_from_the_home_page_every_value_is_right_and_nothing_is_lost(tmp_path, contract):
+    records, summary, _ = await crawled(shop([*map(product, range(24))]), tmp_path, contract)
+    assert records == expected(range(24), contract)
+    assert (summary.pages, summary.heals) == (59, 0)
+    assert not +(summary.failures + summary.dropped + summary.doubts)
+    assert not any(line["errors"] for line in lines(tmp_path / "out" / "pages.jsonl"))
+    assert not (tmp_path / "out" / "rejected.jsonl").exists()
+
+
+async def test_a_budget_goes_on_records_and_a_resumed_crawl_gives_each_once(tmp_path):
+    site = shop([*map(product, range(60))])
+    records, summary, _ = await crawled(site, tmp_path, max_pages=60)
+    assert (summary.pages, len(records) >= 36) == (60, True)
+    assert (await crawled(site, tmp_path))[0] == expected(range(60))
+
+
+@pytest.mark.parametrize("price", ["price", "price=.sheet .price"])
+async def test_a_lost_record_is_counted_and_kept(tmp_path, price):
+    products = [product(0, offer="<p>Sold out</p>"), *map(product, range(1, 12))]
+    fields = ["title=h1", price]
+    records, summary, _ = await crawled(
+        shop(products), tmp_path, contract_from(None, fields, None, None)
+    )
+    assert (len(records), +summary.dropped) == (11, {"invalid": 1})
+    [rejected] = lines(tmp_path / "out" / "rejected.jsonl")
+    assert (rejected["_url"], rejected["title"]) == (at("/product/0"), truth(0)["title"])
+    assert "required field price" in rejected["_error"]
+
+
+async def test_earlier_records_are_corrected_when_later_pages_show_more(tmp_path):
+    """The first pages' prices are hidden among other figures, and later ones stand alone."""
+
+    def priced(n):
+        others = (
+            "<i class=new></i>" if n >= 12 else "<b class=price>$1.00</b><b class=price>$2.00</b>"
+        )
+        return product(n, offer=f"<b class=price>${truth(n)['price']:.2f}</b>{others}")
+
+    contract = contract_from(None, ["title", "price"], None, None)
+    records, summary, pages = await crawled(shop([*map(priced, range(40))]), tmp_path, contract)
+    assert records == expected(range(40), contract)
+    assert summary.retries["corrected"] == sum(it.is_correction for it in pages) > 0
+    assert (summary.records, summary.pages) == (40, summary.tiers["browser"])
+
+
+async def test_another_view_of_an_item_does_not_repeat_its_record(tmp_path):
+    def with_form(n):
+        link = f'<a href="/product/{n}/reviews/add">Write one</a></main>'
+        return ys.PageCapture(product(n).url, product(n).html.replace("</main>", link))
+
+    forms = {at(f"/product/{n}/reviews/add"): product(n).html for n in range(10)}
+    site = shop([*map(with_form, range(10))])
+    records, summary, _ = await crawled(lambda url: site(url) or forms.get(url), tmp_path)
+    assert (records, +summary.dropped) == (expected(range(10)), {"repeated": 10})

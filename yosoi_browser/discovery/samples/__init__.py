@@ -1,0 +1,1 @@
+"""Learning a field from several pages of one template."""

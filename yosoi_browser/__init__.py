@@ -13,6 +13,7 @@ _HOMES = {
     "api.check": "CheckResult check check_sync",
     "api.compare": "CompareResult compare compare_sync",
     "api.crawl": "CrawlResult crawl crawl_sync",
+    "api.diff": "DiffResult diff diff_sync",
     "api.saved_pages": "read_page",
     "api.record": "record record_sync",
     "api.records": "export",
@@ -67,6 +68,7 @@ __all__ = [
     "CrawlSummary",
     "CrawledPage",
     "Datetime",
+    "DiffResult",
     "ExampleNotFoundError",
     "Extraction",
     "Field",
@@ -115,6 +117,8 @@ __all__ = [
     "crawl",
     "crawl_sync",
     "css",
+    "diff",
+    "diff_sync",
     "discover",
     "export",
     "fill",
@@ -146,6 +150,7 @@ if TYPE_CHECKING:
     from yosoi_browser.api.check import CheckResult, check, check_sync
     from yosoi_browser.api.compare import CompareResult, compare, compare_sync
     from yosoi_browser.api.crawl import CrawlResult, crawl, crawl_sync
+    from yosoi_browser.api.diff import DiffResult, diff, diff_sync
     from yosoi_browser.api.record import record, record_sync
     from yosoi_browser.api.records import export
     from yosoi_browser.api.saved_pages import read_page

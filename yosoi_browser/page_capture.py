@@ -10,6 +10,7 @@ from yosoi_browser.errors import InputError, StoredFileError
 from yosoi_browser.fingerprint import PageFingerprint
 from yosoi_browser.net.failed_calls import FailedCall
 from yosoi_browser.net.headers import header_pairs, header_value
+from yosoi_browser.net.validators import Validator
 from yosoi_browser.outcomes import PageOutcome, StopReason, Tier
 from yosoi_browser.page.appearance import Marks, checked_marks, marks_in, with_texts_changed
 from yosoi_browser.page.ax import AxSnapshot
@@ -63,6 +64,7 @@ class PageCapture:
     unscrubbed_links: tuple[str, ...] | None = field(default=None, compare=False)
     # Of a live load, and not stored.
     failed_calls: tuple[FailedCall, ...] = field(default=(), compare=False)
+    validators: tuple[Validator, ...] = field(default=(), compare=False, kw_only=True)
 
     def __post_init__(self) -> None:
         if not isinstance(self.html, str) or not isinstance(self.url, str):

@@ -19,6 +19,7 @@ COMMANDS = (
     "scrape",
     "capture",
     "compare",
+    "diff",
     "record",
     "check",
     "selectors",

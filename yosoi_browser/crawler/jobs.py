@@ -9,10 +9,12 @@ from yosoi_browser.browser.hooks import Ready
 from yosoi_browser.browser.options import BrowserOptions
 from yosoi_browser.browser.session_storage import SessionStorage
 from yosoi_browser.crawler.politeness.robots import RobotsRules, RulesByOrigin
+from yosoi_browser.differences.inventory import Inventory
 from yosoi_browser.extraction.results import Extraction
 from yosoi_browser.fingerprint import PageFingerprint
 from yosoi_browser.net.exchange import Exchange
 from yosoi_browser.net.request import Request
+from yosoi_browser.net.validators import Validator
 from yosoi_browser.outcomes import Outcome, StopReason, Tier
 from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.pipeline.sighting import Sighting
@@ -21,7 +23,7 @@ if TYPE_CHECKING:
     from yosoi_browser.pipeline.cached import CachedSelectors
     from yosoi_browser.replay import PageRecording
 
-FetchMode: TypeAlias = Literal[Tier, "in_app_by_detour"]
+FetchMode: TypeAlias = Literal[Tier, "in_app_by_detour", "revalidation"]
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,7 @@ class PageJob:
     wants_capture: bool = False
     session_storage: SessionStorage | None = field(default=None, repr=False)
     """What the start pages left. None for a start page, whose own is then sent back."""
+    validators: tuple[Validator, ...] = field(default=(), repr=False)
 
     @property
     def url(self) -> str:
@@ -99,6 +102,8 @@ class FetchedPage:
     partial: bool = False
     truncated: bool = False
     fingerprint: PageFingerprint | None = None
+    inventory: Inventory | None = None
+    validators: tuple[Validator, ...] = field(default=(), repr=False)
     endpoints: tuple[str, ...] | None = None
     links: tuple[str, ...] = ()
     redacted_links: dict[str, str] = field(default_factory=dict)

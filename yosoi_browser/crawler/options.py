@@ -31,6 +31,7 @@ class CrawlOptions:
     record: Path | str | None = None
     scrub: Sequence[str] = ()
     fresh: bool = False
+    refresh: bool = False
     retry_failed: bool = False
 
     max_pages: int = 10_000
@@ -65,5 +66,11 @@ class CrawlOptions:
             raise InputError("--cluster uses a running cluster and --workers starts one; give one")
         if self.fresh and self.retry_failed:
             raise InputError("--fresh discards the pages that --retry-failed would retry; give one")
+        if self.fresh and self.refresh:
+            raise InputError(
+                "--fresh discards the crawl that --refresh would compare with; give one"
+            )
+        if self.refresh and self.out is None:
+            raise InputError("refresh compares with an earlier crawl; give out= as its folder")
         if self.out is None and (self.formats or self.keep_captures):
             raise InputError("formats and keep_captures write files; give out= as their folder")

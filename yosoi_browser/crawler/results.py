@@ -64,6 +64,10 @@ class CrawlSummary:
     """Pages that were kept although something about them is in doubt."""
     redacted: Counter[str] = field(default_factory=Counter)
     """By field, the pages on which a record lost a value that looks like a secret."""
+    changes: Counter[str] = field(default_factory=Counter, kw_only=True)
+    """After a refresh, how many records were `added`, `changed` and `removed`."""
+    unchanged: int = field(default=0, kw_only=True)
+    """The pages that this run did not load, since their validators showed them unchanged."""
     discoveries: int = 0
     heals: int = 0
     stopped_by: CrawlStop | None = None

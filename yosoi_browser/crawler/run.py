@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import functools
+import operator
 import sqlite3
 import tempfile
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
@@ -28,6 +29,9 @@ from yosoi_browser.crawler.politeness.addresses import is_private
 from yosoi_browser.crawler.politeness.fetcher import PoliteFetcher
 from yosoi_browser.crawler.politeness.pacing import Pacer
 from yosoi_browser.crawler.politeness.ramp import Ramp
+from yosoi_browser.crawler.refresh.promotion import discard_refresh, promote
+from yosoi_browser.crawler.refresh.refresh import refreshing
+from yosoi_browser.crawler.refresh.unchanged_pages import UnchangedPages
 from yosoi_browser.crawler.results import CrawledPage, CrawlSummary
 from yosoi_browser.crawler.sampling import Sampler
 from yosoi_browser.crawler.storage.database import (
@@ -126,14 +130,21 @@ async def run_crawl(
             from yosoi_browser.replay import open_replay
 
             is_recorded = open_replay(pipeline.config.replay).has_page
+        refresh = None
+        if not promote(folder) and options.refresh:  # else the refresh that was asked for is done
+            refresh = stack.enter_context(refreshing(folder, requests, pipeline.contract, options))
+            folder, options = refresh.staging, refresh.options
         database = stack.enter_context(open_database(folder, fresh=options.fresh))
         if options.fresh:
+            discard_refresh(folder)
             remove_outputs(folder)
         options = prepare_for_markdown(database, options)
         state = CrawlState.resume(
             database, folder, requests, pipeline.contract, options, is_recorded
         )
         stream = CrawlStream(state.summary)
+        if refresh:
+            refresh.begin(state)
         settings = await _worker_settings(urls, pipeline.config, options)
         try:
             async with open_fetcher(settings) as fetcher:
@@ -147,7 +158,8 @@ async def run_crawl(
                     FastPolicy, shortcuts=Shortcuts(ramp.places if ramp else None)
                 )
                 policy = fast if options.fast else LoadPolicy
-                visitor = Visitor(loads, policy, stream._send.send, session)
+                unchanged = UnchangedPages(loads, pipeline.config, refresh.old if refresh else None)
+                visitor = Visitor(loads, policy, stream._send.send, unchanged, session)
                 async with stream._fed_by(CrawlLoop(visitor, urls), folder):
                     yield stream
         except BaseExceptionGroup as errors:
@@ -158,6 +170,7 @@ async def run_crawl(
             state.summary.notes += session.summary() if session else []
             with anyio.CancelScope(shield=True):
                 await anyio.to_thread.run_sync(
+                    refresh.conclude if refresh else operator.call,
                     write_outputs,
                     state,
                     Redactor(keep=settings.browser.keep),

@@ -15,6 +15,7 @@ from yosoi_browser.crawler.policy.default import Commit, LoadPolicy, Work
 from yosoi_browser.crawler.policy.page_loads import PageLoads, has_moved
 from yosoi_browser.crawler.politeness.fetcher import refused_page
 from yosoi_browser.crawler.politeness.robots import RobotsRules
+from yosoi_browser.crawler.refresh.unchanged_pages import UnchangedPages
 from yosoi_browser.crawler.results import CrawledPage
 from yosoi_browser.crawler.storage.outputs import CAPTURES_FOLDER
 from yosoi_browser.crawler.storage.views import awaits_a_page_above
@@ -37,8 +38,10 @@ class Visitor:
         loads: PageLoads,
         policy_for: Callable[[PageLoads, Commit], LoadPolicy],
         deliver: Callable[[CrawledPage], Awaitable[None]],
+        unchanged: UnchangedPages,
         session: "SessionRecorder | None" = None,
     ) -> None:
+        self._unchanged = unchanged
         self.loads, self.state = loads, loads.state
         self.policy = policy_for(loads, self._commit)
         self._deliver, self._session = deliver, session
@@ -70,7 +73,8 @@ class Visitor:
     async def _visit(self, entry: Entry) -> None:
         rules = await self.loads.rules_for(entry.url)
         if isinstance(rules, RobotsRules) and rules.allows(entry.url):
-            await self.policy.load(entry, rules)
+            page = await self._unchanged.reused(entry, rules)
+            await (self._commit(entry, page) if page else self.policy.load(entry, rules))
         elif isinstance(rules, Exchange) or entry.given:
             await self._commit(entry, refused_page(entry.redacted or entry.url, rules))
         else:
@@ -143,6 +147,7 @@ class Visitor:
         await self._write_evidence(entry, page)
         template = held_as or self.loads.sampler.template_of(page)
         with state.database.transaction():
+            self._unchanged.store(entry, page)
             crawled = state.page_store.add(entry, page, template, self.loads.extractor.claims(page))
             if page.ok and page.landed_at and has_moved(entry, page):
                 state.frontier.cover(canonical_url(page.landed_at))

@@ -39,12 +39,12 @@ class Inventory(NamedTuple):
             return blanked(page.redaction.text(scrubbed) if page.is_redacted else scrubbed)
 
         links = page.links if page.endpoints else ()
+        # An application that was running already has made some of the page's calls before.
+        has_calls = page.endpoints is not None and page.tier != "in_app"
         return cls(
             controls_of(page.source, redact),
             None if page.headers is None else header_phrases(page.fingerprint),
-            None
-            if page.endpoints is None
-            else call_phrases(page.fingerprint, page.final_url, links),
+            call_phrases(page.fingerprint, page.final_url, links) if has_calls else None,
         )
 
     @property
@@ -57,6 +57,10 @@ class Inventory(NamedTuple):
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> "Inventory":
         return cls(*(frozenset(data[name]) if name in data else None for name in cls._fields))
+
+    def as_far_as(self, other: "Inventory") -> "Inventory":
+        """Without the parts that `other` lacks."""
+        return Inventory(*(None if b is None else a for a, b in zip(self, other, strict=True)))
 
     def lost_in(self, other: "Inventory") -> list[str]:
         """What this page has and `other` lacks. The other way round gives what was gained."""

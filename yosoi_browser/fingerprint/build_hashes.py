@@ -30,7 +30,7 @@ ONLY_A_HASH = re.compile(  # css-loader's default
     r"(?=(?:.*[A-Z]){5})(?=(?:.*[a-z]){4})(?!.*(?:__|[a-z]{6}))_?[\w-]{20,23}(?:_\d)?"
 )
 # How many of the names of a form must plainly be hashed, and which share, to convict the rest.
-EVIDENCE_AT_THE_START, EVIDENCE_AT_THE_END = (1, 0.5), (3, 0.75)
+EVIDENCE_AT_THE_START, EVIDENCE_AT_THE_END = (1, 0.5), (3, 2 / 3)
 WORDS = re.compile(
     r"_*(?:[a-z]+(?:[-_]+[a-z]+)*|[A-Z]{2,}(?:[-_][A-Z]{2,})*"
     r"|(?:[A-Z]?[a-z]{2,}|[a-z])(?:[-_]?[A-Z][a-z]{2,}|[-_][a-z]{2,})*)(?:[-_]?\d{1,3})?"
@@ -91,14 +91,17 @@ def hashed_among(attributes: Iterable[str]) -> dict[str, str]:
         for name, split in _splits_in(attribute):
             by_form.setdefault(split.form, {})[name] = split
     found: dict[str, str] = {}
-    for form, splits in by_form.items():
-        hashes = {split.hash for split in splits.values() if not split.hash.startswith("_")}
-        plain = sum(map(is_like_a_hash, hashes))
-        fewest, share = EVIDENCE_AT_THE_START if form is HASH_FIRST else EVIDENCE_AT_THE_END
+    for form, splits in sorted(by_form.items(), key=lambda item: (-len(item[1]), str(item[0]))):
+        hashes = {it.hash.rstrip("_") for it in splits.values() if not it.hash.startswith("_")}
+        if form is HASH_FIRST:
+            (fewest, share), plain = EVIDENCE_AT_THE_START, sum(map(is_like_a_hash, hashes))
+        else:  # a written ending is seldom in camelCase, and several of one length hardly ever
+            fewest, share = EVIDENCE_AT_THE_END
+            plain = sum(is_like_a_hash(it) or it[1:] != it[1:].lower() for it in hashes)
         if plain >= max(fewest, share * len(hashes)):
             for name, split in splits.items():
                 found.setdefault(name, split.lasting)
-    return {name: lasting for name, lasting in found.items() if lasting_part(name) == name}
+    return {name: lasting for name, lasting in found.items() if lasting_part(name) != lasting}
 
 
 def hashed_between(ours: Set[str], theirs: Set[str]) -> dict[str, str]:
@@ -134,7 +137,7 @@ def _splits_in(attribute: str) -> tuple[tuple[str, _Split], ...]:
 def _splits(name: str) -> Iterator[_Split]:
     if UNMISTAKABLE.fullmatch(name):
         return
-    if (found := HASH_FIRST.fullmatch(name)) and "__" not in name[5:]:
+    if (found := HASH_FIRST.fullmatch(name)) and "__" not in found[2]:
         yield _Split(HASH_FIRST, found[1], found[2])
     for form, pattern in HASH_LAST.items():
         if found := pattern.fullmatch(name):

@@ -1,16 +1,15 @@
 """A check's result as a readable diff, as JSON and as JUnit XML."""
 
 import dataclasses
-import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 from xml.etree import ElementTree
 
+from yosoi_browser.differences.wording import excerpts
 from yosoi_browser.regression.comparison import Change, PageReport
 
 REPORT_VERSION = 1
-LONGEST_VALUE = 200
 MAX_MISSES_SHOWN = 5
 NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 KINDS = {
@@ -33,7 +32,7 @@ def page_lines(report: PageReport) -> Iterator[str]:
 def detail_lines(report: PageReport, changes: Iterable[Change]) -> Iterator[str]:
     for change in changes:
         yield f"{change.subject} ({KINDS[change.kind]}): {change.message}"
-        expected, actual = _excerpts(change.expected, change.actual)
+        expected, actual = excerpts(change.expected, change.actual)
         yield from (f"  {sign} {text}" for sign, text in (("-", expected), ("+", actual)) if text)
     yield from report.misses[:MAX_MISSES_SHOWN]
     if rest := report.misses[MAX_MISSES_SHOWN:]:
@@ -103,22 +102,6 @@ def as_junit(reports: Sequence[PageReport], session: str) -> bytes:
 
 def _was_rewritten(report: PageReport) -> bool:
     return report.updated and not report.is_as_stored
-
-
-def _excerpts(*values: Any) -> list[str]:
-    """Long values are cut around their first difference."""
-    texts = [
-        "" if value in (None, []) else json.dumps(value, ensure_ascii=False) for value in values
-    ]
-    if max(map(len, texts)) <= LONGEST_VALUE:
-        return texts
-    pairs = enumerate(zip(*texts, strict=False))
-    first = next((index for index, (a, b) in pairs if a != b), min(map(len, texts)))
-    start = max(0, first - LONGEST_VALUE // 4)
-    end = start + LONGEST_VALUE
-    return [
-        text and "…" * (start > 0) + text[start:end] + "…" * (len(text) > end) for text in texts
-    ]
 
 
 def _xml(text: str) -> str:

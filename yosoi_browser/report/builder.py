@@ -9,6 +9,7 @@ from typing import Any
 from yosoi_browser.fingerprint import PageFingerprint, Template
 
 TEMPLATES_WITH_CARDS = 120
+UNSHOWN = ("_template", "_fetched_at")
 HEAT_MAP_SIDE = 24
 RECORDS_SHOWN = 60
 RECORDS_SHOWN_OF_A_TEMPLATE = 20
@@ -94,7 +95,7 @@ class ReportBuilder:
         is_wanted = self._previewed[template] < RECORDS_SHOWN_OF_A_TEMPLATE
         if is_wanted and len(self.preview) < RECORDS_SHOWN:
             self._previewed[template] += 1
-            shown = {name: _short(value) for name, value in record.items() if name != "_template"}
+            shown = {name: _short(value) for name, value in record.items() if name not in UNSHOWN}
             self.preview.append({**shown, "_url": str(record.get("_url", ""))})
 
     def add_thumbnail(self, url: str, image: bytes, template_id: str = "") -> None:

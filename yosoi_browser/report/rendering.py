@@ -19,14 +19,10 @@ PNG_MAGIC = b"\x89PNG"
 
 
 def write_report(report: ReportBuilder, path: Path) -> None:
-    environment = Environment(
-        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
-    environment.filters.update(
-        number="{:,}".format, image_source=_image_source, samples=_samples, short_url=_short_url
-    )
     script = _asset("report.js")
-    html = environment.from_string(_asset("report.html.jinja")).render(
+    write_page(
+        "report.html.jinja",
+        path,
         report=report,
         cards=report.templates[:TEMPLATES_WITH_CARDS],
         failed=sum(failure.count for failure in report.failures.values()),
@@ -35,11 +31,20 @@ def write_report(report: ReportBuilder, path: Path) -> None:
             key=lambda name: name == "_url",
         ),
         evidence=_evidence(report.heat_map),
-        style=_asset("report.css"),
         script=script,
         # The page's policy lets this script run and no other, whatever slips into the markup.
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
+
+
+def write_page(layout: str, path: Path, **values: object) -> None:
+    environment = Environment(
+        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.filters.update(
+        number="{:,}".format, image_source=_image_source, samples=_samples, short_url=_short_url
+    )
+    html = environment.from_string(_asset(layout)).render(style=_asset("report.css"), **values)
     write_atomic(path, html.encode(errors="replace"))
 
 

@@ -280,6 +280,7 @@ class PageReader:
             truncated=truncated,
             tier=wanted.tier,
             failed_calls=self.traffic.failed_calls,
+            validators=self.traffic.validators if wanted.tier == "browser" else (),
         )
         for cookie in self.cookies:
             name, value, private = cookie["name"], cookie["value"], cookie["httpOnly"]

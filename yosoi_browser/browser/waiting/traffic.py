@@ -16,6 +16,7 @@ from yosoi_browser.net.background_calls import is_background_call, is_data_of_an
 from yosoi_browser.net.failed_calls import DENIALS, FailedCall
 from yosoi_browser.net.routes import Route
 from yosoi_browser.net.sites import is_same_site
+from yosoi_browser.net.validators import Validator, validator_of
 from yosoi_browser.page.outcome import PASSING_STATUSES
 from yosoi_browser.redaction.places import places_in_header
 from yosoi_browser.redaction.redactor import Redactor
@@ -39,6 +40,7 @@ class Traffic:
         self._asked: deque[Request] = deque(maxlen=MAX_ENDPOINTS)
         self._changed = anyio.Event()
         self._ended_navigation: Request | None = None
+        self._has_a_channel = False
         self.navigation: Request | None = None
         """The main frame's latest request, which may have failed or still be on its way."""
         self.document: Request | None = None
@@ -49,12 +51,14 @@ class Traffic:
         page.on("requestfinished", self._ended)
         page.on("requestfailed", self._ended)
         page.on("framenavigated", self._navigated)
+        page.on("websocket", self._note_channel)
 
     def stop_listening(self) -> None:
         self._page.remove_listener("request", self._started)
         self._page.remove_listener("requestfinished", self._ended)
         self._page.remove_listener("requestfailed", self._ended)
         self._page.remove_listener("framenavigated", self._navigated)
+        self._page.remove_listener("websocket", self._note_channel)
 
     async def catch_up(self) -> None:
         """Learn what Playwright remembers of a page that was opened before we listened."""
@@ -72,6 +76,26 @@ class Traffic:
     @property
     def endpoints(self) -> list[str]:
         return [url for url in self._calls if not is_data_of_another_page(url, self._page.url)]
+
+    @property
+    def validators(self) -> tuple[Validator, ...]:
+        """For the document and all that it was made with, or none if that cannot all be asked."""
+        if self.document is None or self._has_a_channel or len(self._asked) == MAX_ENDPOINTS:
+            return ()
+        found: dict[Validator, None] = {}
+        for request in (self.document, *self._asked):
+            kind, response = request.resource_type, request.existing_response
+            is_whole = response and response.status in (200, 304) and request.method == "GET"
+            headers = response.headers if response and is_whole else {}
+            is_code = KINDS.get(kind) == "code"
+            is_fixed = is_code and "immutable" in headers.get("cache-control", "")
+            if is_fixed or is_data_of_another_page(request.url, self._page.url):
+                continue
+            if validator := validator_of(urldefrag(request.url)[0], headers, is_shared=is_code):
+                found[validator] = None
+            elif kind != "stylesheet":  # which brings no data
+                return ()
+        return tuple(found)
 
     @property
     def is_navigating(self) -> bool:
@@ -138,6 +162,7 @@ class Traffic:
             self.navigation = request
         elif not url.startswith("http") or BACKGROUND_URL.match(url):
             return
+        self._has_a_channel |= kind == "eventsource"
         is_needed = True
         if kind in CALLS:
             is_needed = not is_background_call(request.method, url, request.headers)
@@ -150,6 +175,9 @@ class Traffic:
             self._pending[request] = time.monotonic()
             if is_needed and request is not self.navigation:
                 self._asked.append(request)
+
+    def _note_channel(self, _: object) -> None:
+        self._has_a_channel = True
 
     def _note_secrets(self, request: Request) -> None:
         for name, value in request.headers.items():
@@ -176,6 +204,7 @@ class Traffic:
 
     def _commit(self) -> None:
         self.document = self.navigation
+        self._has_a_channel = False
         self._pending.clear()
         self.forget_calls()
         self._changed.set()

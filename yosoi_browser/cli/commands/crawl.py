@@ -62,6 +62,9 @@ class CrawlFlags:
     fresh: Annotated[bool, Option("--fresh", help="Discard the folder's crawl and start over.")] = (
         False
     )
+    refresh: Annotated[
+        bool, Option("--refresh", help="Crawl the folder's site anew, and write changes.jsonl.")
+    ] = False
     retry_failed: Annotated[
         bool, Option("--retry-failed", help="Visit the pages that failed again.")
     ] = False

@@ -145,7 +145,7 @@ class _Watcher:
         if summary.stopped_by in STOPS:
             yield f"  {_some(summary.queued, 'URL')} left: {STOPS[summary.stopped_by]}"
         elif summary.pages == summary.pages_before and not summary.stopped_by:
-            yield "  this crawl was already complete; --fresh starts it over"
+            yield "  this crawl was already complete; --refresh or --fresh crawls it again"
         if summary.failures:
             yield "  pages.jsonl says why each page failed; --retry-failed tries them again"
         if summary.files:

@@ -8,6 +8,7 @@ from yosoi_browser.crawler.frontier.traps import Traps, family_of, grows_from, i
 from yosoi_browser.crawler.jobs import FetchedPage
 from yosoi_browser.crawler.options import CrawlOptions
 from yosoi_browser.crawler.storage.database import CrawlDatabase
+from yosoi_browser.crawler.storage.history import newest_url, store_referrer
 from yosoi_browser.net.request import Request
 from yosoi_browser.outcomes import Outcome
 from yosoi_browser.page.unsafe_links import is_unsafe_url
@@ -69,6 +70,11 @@ class Admission:
         return None
 
     def admit_links(self, entry: Entry, page: FetchedPage) -> None:
+        newest = newest_url(self._database)
+        self._admit_links(entry, page)
+        store_referrer(self._database, page.url, since=newest)
+
+    def _admit_links(self, entry: Entry, page: FetchedPage) -> None:
         parent, depth = page.landed_at or entry.url, entry.depth + 1
         repeats_its_parent = page.content == entry.parent_content and not self._options.follow_traps
         led_elsewhere, new_routes, yields = False, [], self._frontier.yields

@@ -8,6 +8,7 @@ from yosoi_browser.crawler.jobs import FetchedPage, PageJob
 from yosoi_browser.crawler.loaders.http_client import HttpClient, UnusableProxyError
 from yosoi_browser.crawler.loaders.page_reading import ReaderThread
 from yosoi_browser.net.exchange import Exchange
+from yosoi_browser.net.validators import validator_of
 from yosoi_browser.page.encoding import decode_html
 from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.redaction.logs import get_logger
@@ -44,6 +45,7 @@ class HttpLoader:
         for name, value in exchange.request.headers:
             if name == "cookie":
                 self._redactor.observe_places(places_in_header(name, value, exchange.request.url))
+        validator = validator_of(exchange.request.url, dict(exchange.headers))
         raw = PageCapture(
             job.url,
             decode_html(exchange.body, exchange.content_type),
@@ -53,5 +55,6 @@ class HttpLoader:
             stop_reason="downloaded",
             truncated=exchange.truncated,
             tier="http",
+            validators=(validator,) if validator else (),
         )
         return finished_capture(raw, self._redactor)

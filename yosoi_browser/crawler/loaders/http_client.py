@@ -2,6 +2,7 @@
 
 import ssl
 import time
+from collections.abc import Mapping
 from functools import cache
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 from typing import Any
@@ -52,29 +53,41 @@ class HttpClient:
         self._jar_changed_at = time.monotonic()
 
     async def get(
-        self, url: str, max_bytes: int, veto: Veto, *, html_only: bool = False
+        self,
+        url: str,
+        max_bytes: int,
+        veto: Veto,
+        *,
+        html_only: bool = False,
+        conditions: Mapping[str, str] | None = None,
     ) -> Exchange:
         """The last exchange, after any redirects."""
         try:
             with anyio.fail_after(self._browser.options.timeout):
-                return await self._follow(url, max_bytes, veto, html_only)
+                return await self._follow(url, max_bytes, veto, html_only, conditions or {})
         except TimeoutError:
             raise CaptureError("the server did not answer in time", "timeout") from None
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             raise CaptureError(f"no answer ({type(error).__name__})", "connection") from None
 
-    async def _follow(self, url: str, max_bytes: int, veto: Veto, html_only: bool) -> Exchange:
+    async def _follow(
+        self, url: str, max_bytes: int, veto: Veto, html_only: bool, conditions: Mapping[str, str]
+    ) -> Exchange:
         for _ in range(MAX_REDIRECTS):
             if reason := await veto(url):
                 raise CaptureError(f"a redirect was not followed ({reason})", reason)
             headers = self._headers_for(url, await self._cookies())
+            headers.update(conditions)
             async with self._client_for(url).stream("GET", url, headers=headers) as response:
                 await self._share_cookies(url, response)
                 if response.next_request is not None:
                     url = join_url(url, response.headers["location"])
                     continue
                 body, is_cut = b"", False
-                if not html_only or "html" in response.headers.get("content-type", ""):
+                is_wanted = not html_only or "html" in response.headers.get("content-type", "")
+                if response.status_code == 304:
+                    await response.aread()  # nothing, which leaves the connection fit for use
+                elif is_wanted and max_bytes:
                     body, is_cut = await _read_body(response, max_bytes)
                 return Exchange(
                     Request(url, headers=tuple(headers.multi_items())),

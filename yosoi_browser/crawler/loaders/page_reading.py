@@ -8,6 +8,7 @@ import anyio.to_thread
 from yosoi_browser.browser.signing_in.signs import was_denied
 from yosoi_browser.browser.steps.next_buttons import has_next_button
 from yosoi_browser.crawler.jobs import FetchedPage, PageJob, Screen
+from yosoi_browser.differences.inventory import Inventory
 from yosoi_browser.net.failed_calls import throttled_call
 from yosoi_browser.net.headers import header_value
 from yosoi_browser.page.digests import content_of, own_content_of, scripts_of
@@ -79,6 +80,8 @@ def read_page(job: PageJob, captures: Sequence[PageCapture], *, keep: bool) -> F
         page,
         extraction=extraction,
         fingerprint=first.fingerprint,
+        inventory=Inventory.of(first),
+        validators=first.validators,
         links=tuple(
             canonical_links(
                 [link for c in captures for link in links_of(c.source, with_anchors=False)]

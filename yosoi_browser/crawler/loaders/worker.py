@@ -19,6 +19,7 @@ from yosoi_browser.crawler.loaders.http import HttpLoader
 from yosoi_browser.crawler.loaders.http_client import HttpClient
 from yosoi_browser.crawler.loaders.in_app import InAppLoader
 from yosoi_browser.crawler.loaders.page_reading import ReaderThread
+from yosoi_browser.crawler.loaders.revalidation import RevalidationLoader
 from yosoi_browser.crawler.loaders.tab_extras import read_file
 from yosoi_browser.crawler.politeness.addresses import is_private
 from yosoi_browser.crawler.politeness.robots import DISALLOWED, RulesByOrigin
@@ -71,6 +72,7 @@ class Worker:
         self._loaders: dict[FetchMode, Loader] = {
             "browser": self._tabs,
             "http": HttpLoader(http, reader, browser.redactor),
+            "revalidation": RevalidationLoader(http),
             "in_app": in_app,
             "in_app_by_detour": in_app,
         }

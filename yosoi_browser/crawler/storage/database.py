@@ -77,7 +77,7 @@ class CrawlDatabase:
 @contextlib.contextmanager
 def open_database(folder: Path, *, fresh: bool = False) -> Iterator[CrawlDatabase]:
     path = folder / FILE_NAME
-    with _locked(folder):
+    with locked(folder):
         if fresh:
             for suffix in ("-wal", "-shm", ""):
                 path.with_name(path.name + suffix).unlink(missing_ok=True)
@@ -104,7 +104,7 @@ def open_database(folder: Path, *, fresh: bool = False) -> Iterator[CrawlDatabas
 
 
 @contextlib.contextmanager
-def _locked(folder: Path) -> Iterator[None]:
+def locked(folder: Path) -> Iterator[None]:
     lock = FileLock(folder / ".crawl.lock", timeout=0, thread_local=False)
     try:
         folder.mkdir(parents=True, exist_ok=True)

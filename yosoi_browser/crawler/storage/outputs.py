@@ -2,11 +2,12 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from pathlib import Path
 from typing import Any
 
 from yosoi_browser.contract.base import Contract
+from yosoi_browser.crawler.storage.history import kept_records
 from yosoi_browser.crawler.storage.markdown_files import (
     MARKDOWN,
     record_formats,
@@ -41,13 +42,12 @@ def check_formats(formats: Sequence[str], contract: type[Contract] | None = None
         check_format(name, contract)
 
 
-def remove_outputs(folder: Path) -> None:
-    for name in (*OTHER_FILES, *(f"records.{name}" for name in FORMATS)):
-        (folder / name).unlink(missing_ok=True)
-    remove_markdown(folder / MARKDOWN)
-    for capture in (folder / CAPTURES_FOLDER).glob("*.json"):
-        if capture.stem.isdecimal():
-            capture.unlink()
+def remove_outputs(folder: Path, but: Set[Path] = frozenset()) -> None:
+    files = [folder / name for name in (*OTHER_FILES, *(f"records.{name}" for name in FORMATS))]
+    files += [it for it in (folder / CAPTURES_FOLDER).glob("*.json") if it.stem.isdecimal()]
+    for file in set(files) - but:
+        file.unlink(missing_ok=True)
+    remove_markdown(folder / MARKDOWN, but={file.name for file in but})
 
 
 def write_outputs(
@@ -106,6 +106,7 @@ def _write_files(
         query = "SELECT url, data FROM records JOIN pages ON id = page ORDER BY page, position"
         for url, data in database.execute(query):
             yield json.loads(data) | {"_template": template_of.get(url)}
+        yield from kept_records(database)
 
     def pages() -> Iterator[dict[str, Any]]:
         for failure, data in database.execute("SELECT failure, line FROM pages ORDER BY id"):

@@ -4,6 +4,7 @@ import json
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any
 
@@ -175,11 +176,11 @@ class PageStore:
     ) -> list[dict[str, Any]]:
         if repeats_a_page_above(self._database, entry, extraction.records):
             return []
-        kept = []
+        kept, now = [], datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
         pairs = zip(extraction.records, extraction.records_as_read, strict=True)
         for position, (record, as_read) in enumerate(pairs):
             key = unique_key(as_read, self._unique)
-            record = record | {"_template": template}
+            record = record | {"_template": template, "_fetched_at": now}
             added = self._database.execute(
                 "INSERT INTO records VALUES (?, ?, ?, ?) ON CONFLICT (unique_key) DO NOTHING",
                 (entry.id, position, key, json.dumps(record)),
@@ -213,11 +214,11 @@ def stored_fingerprints(
         " ORDER BY pages.id LIMIT ?",
         (most,),
     )
-    return ((url, _unpacked(data)) for url, data in rows)
+    return ((url, unpacked_fingerprint(data)) for url, data in rows)
 
 
 @lru_cache(maxsize=64)
-def _unpacked(data: bytes) -> PageFingerprint:
+def unpacked_fingerprint(data: bytes) -> PageFingerprint:
     return PageFingerprint.from_json(json.loads(zlib.decompress(data)))
 
 

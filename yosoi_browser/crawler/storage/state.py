@@ -11,6 +11,7 @@ from yosoi_browser.crawler.frontier.queue import Frontier
 from yosoi_browser.crawler.options import CrawlOptions
 from yosoi_browser.crawler.results import CrawlSummary
 from yosoi_browser.crawler.storage.database import CrawlDatabase
+from yosoi_browser.crawler.storage.history import prepare_history
 from yosoi_browser.crawler.storage.keys import key_of
 from yosoi_browser.crawler.storage.page_store import PageStore
 from yosoi_browser.errors import InputError
@@ -42,7 +43,8 @@ class CrawlState:
     ) -> "CrawlState":
         summary = CrawlSummary(folder=folder if options.out else None)
         with database.transaction():
-            _claim(database, folder, requests, contract, options)
+            prepare_history(database)
+            claim(database, folder, requests, contract, options)
             # With a limit on depth, each URL must be reached by its shortest way.
             seeks_records = contract is not None and options.max_depth is None
             frontier = Frontier(database, seeks_records=seeks_records)
@@ -65,7 +67,7 @@ def folder_name(urls: Sequence[str], contract: type[Contract] | None, *more: obj
     return f"{host}_{key_of(command).hex()[:8]}"
 
 
-def _claim(
+def claim(
     database: CrawlDatabase,
     folder: Path,
     requests: Sequence[Request],

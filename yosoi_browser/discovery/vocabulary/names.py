@@ -61,12 +61,12 @@ def lasting_stem(name: str, lasting: str | None = None) -> str | None:
     with the marks that join it to the hash. `lasting` is that part, if the page has shown it."""
     stem = lasting or next(iter(stable_classes(name)), "")
     stem = stem if stem in name else stem.rpartition("-module__")[2]
-    if not stem or stem not in name or is_generated(stem) or is_styling(stem):
+    if stem in ("", name) or stem not in name or is_generated(stem) or is_styling(stem):
         return None
-    if name.endswith(stem) and name != stem:
+    if name.endswith(stem):
         return name[-len(stem) - 1 :]
     before, _, after = name.partition(stem)
-    mark = "__" if after.startswith("__") else "_" * after.startswith("_")
+    mark = next(filter(after.startswith, ("__", "_", "-sc-")), "")
     joined = before[-1:] + stem + mark
     is_marked = bool(mark) and not after.strip("_").isdigit()
     telling = (len(words_in(stem)) > 1 or is_marked) and not stem.endswith("css")

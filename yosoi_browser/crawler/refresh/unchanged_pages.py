@@ -1,0 +1,157 @@
+"""Pages that need no loading, since the server says that nothing they were made of has changed.
+
+A page's own "not modified" says nothing of the data that its scripts fetch. So the page, its
+frames, its scripts and every one of its calls have to give that answer.
+"""
+
+import dataclasses
+import json
+import zlib
+from functools import lru_cache
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from yosoi_browser.crawler.frontier.queue import Entry
+from yosoi_browser.crawler.jobs import FetchedPage, PageJob
+from yosoi_browser.crawler.loaders.revalidation import NOT_MODIFIED
+from yosoi_browser.crawler.policy.page_loads import PageLoads
+from yosoi_browser.crawler.politeness.robots import RobotsRules
+from yosoi_browser.crawler.storage.database import CrawlDatabase
+from yosoi_browser.crawler.storage.history import store_history, unpacked_inventory
+from yosoi_browser.crawler.storage.keys import key_of
+from yosoi_browser.crawler.storage.markdown_files import MARKDOWN
+from yosoi_browser.crawler.storage.page_store import unpacked_fingerprint
+from yosoi_browser.extraction.results import Extraction
+from yosoi_browser.net.urls import canonical_url
+from yosoi_browser.net.validators import Validator
+from yosoi_browser.pipeline.cached import CachedSelectors
+from yosoi_browser.pipeline.config import Config
+
+PLAIN_FIELDS = (
+    "url",
+    "final_url",
+    "landed_at",
+    "status",
+    "tier",
+    "stop_reason",
+    "content",
+    "own_content",
+    "redacted_links",
+    "markdown",
+)
+
+
+class _ReusablePage(BaseModel):
+    settings: str
+    validators: tuple[Validator, ...]
+    plain: dict[str, Any]
+    endpoints: tuple[str, ...] | None
+    links: tuple[str, ...]
+    unsafe_links: frozenset[str]
+    extraction: Extraction | None
+
+
+class UnchangedPages:
+    """Every crawl stores what a refresh needs. One that has an `old` crawl uses it."""
+
+    def __init__(self, loads: PageLoads, config: Config, old: CrawlDatabase | None) -> None:
+        self._loads, options, browser = loads, loads.state.options, config.browser
+        wants_evidence = options.record or options.keep_captures or config.replay or browser.hook
+        self._old = None if wants_evidence else old
+        shown = (
+            browser.scroll,
+            browser.wait_for,
+            browser.user_agent,
+            browser.locale,
+            browser.viewport,
+        )
+        written = browser.keep, config.audit, MARKDOWN in options.formats
+        self._settings = key_of(json.dumps([*shown, *written, bool(options.max_next)])).hex()
+
+    def store(self, entry: Entry, page: FetchedPage) -> None:
+        """Call it inside the page's transaction."""
+        if page.ok and page.inventory:
+            reusable = self._packed(entry, page) if _is_reusable(entry, page) else None
+            store_history(self._loads.state.database, entry.id, page.url, page.inventory, reusable)
+
+    async def reused(self, entry: Entry, rules: RobotsRules) -> FetchedPage | None:
+        row = (
+            self._old
+            and self._old.execute(
+                "SELECT reusable, inventories.data, fingerprints.data, image FROM urls"
+                " JOIN pages USING (id) JOIN page_history ON page_history.page = urls.id"
+                " JOIN inventories ON inventories.key = inventory"
+                " JOIN fingerprints ON fingerprints.id = fingerprint"
+                " LEFT JOIN thumbnails ON thumbnails.page = urls.id"
+                " WHERE urls.key = ? AND reusable IS NOT NULL",
+                (key_of(entry.request.key),),
+            ).fetchone()
+        )
+        if not row or self._loads.examples:
+            return None
+        try:
+            stored = _ReusablePage.model_validate_json(zlib.decompress(row[0]))
+        except (ValidationError, zlib.error):
+            return None
+        if stored.settings != self._settings_for(entry, stored.extraction):
+            return None
+        job = PageJob(entry.request, "revalidation", robots=rules, validators=stored.validators)
+        if (await self._loads.polite_fetcher.fetch(job)).status != NOT_MODIFIED:
+            return None
+        self._loads.state.summary.unchanged += 1
+        page = FetchedPage(
+            **stored.plain,
+            **stored.model_dump(include={"endpoints", "links", "unsafe_links"}),
+        )
+        return dataclasses.replace(
+            page,
+            validators=stored.validators,
+            extraction=stored.extraction and stored.extraction.model_copy(update={"heals": ()}),
+            inventory=unpacked_inventory(row[1]),
+            fingerprint=unpacked_fingerprint(row[2]),
+            thumbnail=row[3],
+        )
+
+    def _settings_for(self, entry: Entry, read: Extraction | None) -> str:
+        """All that decides what is read from a page. A selector may have been corrected since."""
+        cached = self._loads.extractor.selectors_for(entry.url)
+        selectors = _digest_of(cached, read.selector_set if read and read.records else None)
+        return f"{self._settings} {selectors} {self._loads.follows_links(entry)}"
+
+    def _packed(self, entry: Entry, page: FetchedPage) -> bytes:
+        stored = _ReusablePage.model_construct(
+            settings=self._settings_for(entry, page.extraction),
+            validators=page.validators,
+            plain={name: getattr(page, name) for name in PLAIN_FIELDS},
+            endpoints=page.endpoints,
+            links=page.links,
+            unsafe_links=page.unsafe_links,
+            extraction=page.extraction,
+        )
+        left_out = {"extraction": {"fields": {"__all__": {"attempts", "candidates"}}}}
+        return zlib.compress(stored.model_dump_json(exclude=left_out).encode(), 1)
+
+
+@lru_cache(maxsize=16)
+def _digest_of(cached: CachedSelectors | None, only: str | None) -> str:
+    selectors = [
+        (name, [*map(str, snapshot.entries)])
+        for found in (cached.sets if cached else ())
+        for name, snapshot in sorted(found.snapshots.items())
+        if not found.superseded and only in (None, found.id)
+    ]
+    return key_of(json.dumps(sorted(selectors))).hex()
+
+
+def _is_reusable(entry: Entry, page: FetchedPage) -> bool:
+    """Only a whole page at its own address, read without a fault or a doubt."""
+    read = page.extraction
+    is_in_doubt = read and read.fits and (read.errors or read.redacted or read.doubts())
+    return bool(
+        page.validators
+        and entry.request.is_plain
+        and canonical_url(page.validators[0].url) == canonical_url(entry.url.partition("#")[0])
+        and len(page.screens) <= 1
+        and not (page.partial or page.has_next or is_in_doubt)
+    )

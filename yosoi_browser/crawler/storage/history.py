@@ -1,0 +1,65 @@
+"""What a crawl keeps for a later `diff` or refresh. An earlier release's folder lacks the rows."""
+
+import json
+import zlib
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+
+from yosoi_browser.crawler.storage.database import CrawlDatabase
+from yosoi_browser.crawler.storage.keys import key_of
+from yosoi_browser.differences.inventory import Inventory
+
+TABLES = {
+    "inventories": "key BLOB PRIMARY KEY, data BLOB NOT NULL",
+    "page_history": "page INTEGER PRIMARY KEY, inventory BLOB NOT NULL, reusable BLOB",
+    "referrers": "url TEXT PRIMARY KEY, referrer TEXT NOT NULL",
+    # Records of the crawl before a refresh, whose pages the refresh could not read.
+    "kept_records": "url TEXT NOT NULL, unique_key BLOB, data TEXT NOT NULL",
+}
+
+
+def prepare_history(database: CrawlDatabase) -> None:
+    for name, columns in TABLES.items():
+        database.execute(f"CREATE TABLE IF NOT EXISTS {name} ({columns})")
+    database.execute("CREATE INDEX IF NOT EXISTS kept_by_url ON kept_records (url)")
+
+
+def store_history(
+    database: CrawlDatabase, page: int, url: str, inventory: Inventory, reusable: bytes | None
+) -> None:
+    key, data = _packed(inventory)
+    database.execute("INSERT OR IGNORE INTO inventories VALUES (?, ?)", (key, data))
+    database.execute("INSERT OR REPLACE INTO page_history VALUES (?, ?, ?)", (page, key, reusable))
+    database.execute("DELETE FROM kept_records WHERE url = ?", (url,))
+
+
+def kept_records(database: CrawlDatabase) -> Iterator[dict[str, Any]]:
+    rows = database.execute(
+        "SELECT data FROM kept_records AS kept"
+        " WHERE NOT EXISTS (SELECT 1 FROM records WHERE unique_key = kept.unique_key)"
+    )
+    return (json.loads(data) for (data,) in rows)
+
+
+def newest_url(database: CrawlDatabase) -> int:
+    return int(database.value("SELECT max(id) FROM urls"))
+
+
+def store_referrer(database: CrawlDatabase, url: str, since: int) -> None:
+    """The URLs that were queued after the one with the id `since` were found on this page."""
+    database.execute(
+        "INSERT OR REPLACE INTO referrers SELECT coalesce(scrubbed, url), ? FROM urls"
+        " WHERE id > ? AND state = 'queued'",
+        (url, since),
+    )
+
+
+@lru_cache(maxsize=64)
+def _packed(inventory: Inventory) -> tuple[bytes, bytes]:
+    text = json.dumps(inventory.to_json())
+    return key_of(text), zlib.compress(text.encode(), 1)
+
+
+def unpacked_inventory(data: bytes) -> Inventory:
+    return Inventory.from_json(json.loads(zlib.decompress(data)))

@@ -84,7 +84,11 @@ def test_the_records_of_one_machine_and_a_redesign_healed_once(cluster, tmp_path
         shop.redesign()
         code, said = run_command(tmp_path, *job, "--out", "healed", *cluster.flags)
     assert code == 0, said
-    assert lines(tmp_path / "spread/records.jsonl") == lines(tmp_path / "alone/records.jsonl")
+    spread, alone = (
+        [record | {"_fetched_at": None} for record in lines(tmp_path / name / "records.jsonl")]
+        for name in ("spread", "alone")
+    )
+    assert spread == alone
     healed = [(r["title"], r["price"]) for r in lines(tmp_path / "healed/records.jsonl")]
     assert healed == [(product.title.upper(), product.price) for product in products]
     heals = [h["field"] for line in lines(tmp_path / "healed/pages.jsonl") for h in line["heals"]]

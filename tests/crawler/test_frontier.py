@@ -157,7 +157,7 @@ async def test_a_full_disk_is_an_error_and_the_folder_resumes(tmp_path, monkeypa
     site, out, recount = site_of(catalogue(200)), tmp_path / "out", PageStore.recount
 
     def with_little_room(page_store):
-        page_store._database.execute("PRAGMA max_page_count = 30")
+        page_store._database.execute("PRAGMA max_page_count = 45")
         recount(page_store)
 
     with monkeypatch.context() as patch:

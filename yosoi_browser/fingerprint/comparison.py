@@ -14,7 +14,7 @@ from yosoi_browser.net.routes import Route
 
 
 @dataclass(frozen=True)
-class _SeenPage:
+class _ComparedPage:
     url: str
     final_url: str
     fingerprint: PageFingerprint
@@ -37,7 +37,7 @@ class Comparison:
     ) -> "Comparison":
         hashed = _hashed_across_builds(pages)
         seen = [
-            _SeenPage(
+            _ComparedPage(
                 page.url,
                 getattr(page, "final_url", page.url),
                 with_classes_renamed(page.fingerprint, hashed),
@@ -80,7 +80,7 @@ def _hashed_across_builds(pages: Sequence[LocatedPage]) -> dict[str, str]:
     return hashed
 
 
-def _without_own_host(page: _SeenPage) -> PageFingerprint:
+def _without_own_host(page: _ComparedPage) -> PageFingerprint:
     own = host_of(page.final_url)
     endpoints = set()
     for feature in page.fingerprint.endpoints:

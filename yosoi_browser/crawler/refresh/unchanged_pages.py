@@ -39,6 +39,7 @@ PLAIN_FIELDS = (
     "own_content",
     "redacted_links",
     "markdown",
+    "unfollowed",
 )
 
 
@@ -111,6 +112,7 @@ class UnchangedPages:
             inventory=unpacked_inventory(row[1]),
             fingerprint=unpacked_fingerprint(row[2]),
             thumbnail=row[3],
+            corrections=self._loads.extractor.corrections,
         )
 
     def _settings_for(self, entry: Entry, read: Extraction | None) -> str:

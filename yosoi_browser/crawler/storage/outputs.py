@@ -60,7 +60,7 @@ def write_outputs(
     summary.skips += state.frontier.skips()
     summary.queued = state.frontier.queued.total() + state.frontier.taken()
     is_unsure = database.value("SELECT 1 FROM rejected WHERE NOT is_sure")
-    if not summary.pages or (state.options.out is None and not is_unsure):
+    if not database.value("SELECT 1 FROM pages") or (state.options.out is None and not is_unsure):
         return
     if summary.stopped_by == "interrupt" and summary.pages > MAX_PAGES_WRITTEN_ON_INTERRUPT:
         summary.notes.append("all is kept in crawl.db; the other files follow when the crawl ends")

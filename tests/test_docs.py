@@ -14,6 +14,7 @@ from yosoi_browser.demo.shop import Shop
 
 PROJECT = Path(__file__).parent.parent
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
+RECIPES = PROJECT / "docs/recipes.md"  # run by test_recipes.py
 BLOCK = re.compile(r"^```(python|sh)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 SHOP_IN_THE_DOCS = "127.0.0.1:8000"
 
@@ -37,7 +38,7 @@ def run_shell(source, folder):
 
 
 @pytest.mark.parametrize(
-    "doc", [p for p in PAGES if BLOCK.search(p.read_text())], ids=lambda p: p.name
+    "doc", [p for p in PAGES if BLOCK.search(p.read_text()) and p != RECIPES], ids=lambda p: p.name
 )
 def test_examples_run(doc, tmp_path, monkeypatch):
     (tmp_path / ".yosoi").mkdir()

@@ -15,6 +15,7 @@ _HOMES = {
     "api.crawl": "CrawlResult crawl crawl_sync",
     "api.diff": "DiffResult diff diff_sync",
     "api.saved_pages": "read_page",
+    "api.inspect": "InspectResult inspect inspect_sync",
     "api.record": "record record_sync",
     "api.records": "export",
     "api.scrape": "ScrapeResult ScrapedPage scrape scrape_sync",
@@ -77,6 +78,7 @@ __all__ = [
     "FieldSelectors",
     "Heal",
     "InputError",
+    "InspectResult",
     "InvalidRecordError",
     "InvalidSelectorError",
     "InvalidUrlError",
@@ -124,6 +126,8 @@ __all__ = [
     "fill",
     "goto",
     "group_templates",
+    "inspect",
+    "inspect_sync",
     "jsonld",
     "page_shape_fp",
     "press",
@@ -151,6 +155,7 @@ if TYPE_CHECKING:
     from yosoi_browser.api.compare import CompareResult, compare, compare_sync
     from yosoi_browser.api.crawl import CrawlResult, crawl, crawl_sync
     from yosoi_browser.api.diff import DiffResult, diff, diff_sync
+    from yosoi_browser.api.inspect import InspectResult, inspect, inspect_sync
     from yosoi_browser.api.record import record, record_sync
     from yosoi_browser.api.records import export
     from yosoi_browser.api.saved_pages import read_page

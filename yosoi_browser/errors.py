@@ -77,5 +77,8 @@ class CrawlError(YosoiError):
     """A crawl cannot go on. What it has finished is kept."""
 
 
+LOOK_FIRST = "`yosoi-browser inspect URL` shows what a page has"
+
+
 def cure_for_extra(extra: str) -> str:
     return f"in the project's folder, run: pip install '.[{extra}]'"

@@ -153,11 +153,15 @@ def _field(name: str, field: _Declaration) -> tuple[Any, Any]:
     return annotation | None, declare(None)
 
 
-def _type(field_name: str, written: str | None) -> tuple[str | None, Any]:
+def implied_type(field_name: str) -> str:
     implied = (
         t for t, names in TYPE_BY_FIELD_NAME.items() if re.fullmatch(names, field_name.lower())
     )
-    name = (written or next(implied, "text")).lower()
+    return next(implied, "text")
+
+
+def _type(field_name: str, written: str | None) -> tuple[str | None, Any]:
+    name = (written or implied_type(field_name)).lower()
     name = TYPE_ALIASES.get(name, name)
     if listed := re.fullmatch(r"list\[(\w+)\]|(\w+)\[\]", name):
         yosoi_type, item = _type(field_name, listed[1] or listed[2])

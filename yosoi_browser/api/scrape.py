@@ -9,7 +9,7 @@ from yosoi_browser.api.arguments import Fields, config_from, contract_from
 from yosoi_browser.api.blocking import blocking
 from yosoi_browser.api.pages import Page, PageSource, is_one_page, page_sources, try_pages
 from yosoi_browser.api.records import Records
-from yosoi_browser.errors import CaptureError, InputError
+from yosoi_browser.errors import LOOK_FIRST, CaptureError, InputError
 from yosoi_browser.extraction.results import Extraction
 from yosoi_browser.outcomes import Outcome
 from yosoi_browser.page_capture import PageCapture
@@ -181,7 +181,7 @@ def _reported(read: Read, missed_before: set[str]) -> ScrapedPage:
         errors = []
         warnings.append(f"no record: {extraction.reason}")
     else:
-        errors = [f"no record: {extraction.reason}"]
+        errors = [f"no record: {extraction.reason}" + f"; {LOOK_FIRST}" * page.ok]
     logger.info("%s: %d record(s)", page.url, len(extraction.records))
     for line in warnings:
         logger.warning("%s: %s", page.url, line)

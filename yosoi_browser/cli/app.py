@@ -15,6 +15,7 @@ from yosoi_browser.cli.output.terminal import package_logger, say, show_logs
 from yosoi_browser.errors import YosoiError
 
 COMMANDS = (
+    "inspect",
     "crawl",
     "scrape",
     "capture",
@@ -24,6 +25,7 @@ COMMANDS = (
     "check",
     "selectors",
     "login",
+    "mcp",
     "doctor",
     "demo",
 )

@@ -325,3 +325,20 @@ def _selectors(context: FieldContext, run: Run, attempts: list[Attempt]) -> Fiel
             attempts.append(Attempt(selector=proposal.entry, failure=failure))
         chosen += [proposal] * (failure is None)
     return FieldSelectors.of(*(proposal.entry for proposal in chosen)) if chosen else None
+
+
+def likely_roots(document: Document, most: int) -> list[FieldSelectors]:
+    """The page's lists of records, the likeliest first, when no field is known. None overlap."""
+    context = FieldContext(document, ROWS, concept_for(ROWS))
+    found: dict[Run, FieldSelectors] = {}
+    for run in _runs(context)[: MAX_RUNS_TRIED * most]:
+        if run.score < ENOUGH or len(found) == most:
+            break
+        overlaps = any(_holds(run, other) or _holds(other, run) for other in found)
+        if not overlaps and (selectors := _selectors(context, run, [])):
+            found[run] = selectors
+    return list(found.values())
+
+
+def _holds(outer: Run, inner: Run) -> bool:
+    return not set(outer.rows).isdisjoint((inner.rows[0], *inner.rows[0].iterancestors()))

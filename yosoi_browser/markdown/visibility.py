@@ -10,6 +10,7 @@ NEVER_READ = frozenset(
     """head script style template svg canvas select textarea input datalist object embed video
     audio map annotation annotation-xml rp""".split()  # noqa: SIM905
 )
+POP_UP_ROLES = frozenset({"menu", "menuitem", "listbox", "tooltip"})
 HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 SPOKEN_CLASS = re.compile(
     r"(?:^|\s)(?:sr-only|visually-?hidden|screen-reader-text|u-srOnly|show-for-sr)(?:\s|$)"
@@ -28,6 +29,8 @@ def unread_test(document: Document, *, with_noscript: bool = False) -> Callable[
     def is_unread(element: Element) -> bool:
         tag = element.tag
         if tag in NEVER_READ or (tag == "noscript" and not with_noscript):
+            return True
+        if element.get("role") in POP_UP_ROLES:
             return True
         if tag == "a" and _is_permalink(element):
             return True

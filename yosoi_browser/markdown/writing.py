@@ -67,6 +67,10 @@ def _without_idle_alts(blocks: Sequence[Block]) -> Iterator[Block]:
     for number, block in enumerate(blocks):
         near = blocks[max(0, number - NEARBY) : number + NEARBY + 1]
 
+        is_a_thumbnail = not block.text and any(
+            set(block.links) & set(it.links) for it in near if it.text
+        )
+
         def shortened(found: re.Match[str], near: Sequence[Block] = near) -> str:
             words = _words(unescape(found[2]))
             others = [*said[-NEARBY:], *(_words(it.text) for it in near)]
@@ -74,7 +78,7 @@ def _without_idle_alts(blocks: Sequence[Block]) -> Iterator[Block]:
             repeats = any(len(words & it) >= LEAST_LIKENESS * len(words | it) for it in others)
             return f'{found[1]}"">' if repeats or FILE_NAME.search(found[2]) else found[0]
 
-        html = ALT.sub(shortened, block.html)
+        html = ALT.sub(r'\1"">' if is_a_thumbnail else shortened, block.html)
         yield block if html == block.html else replace(block, html=html)
 
 

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 import anyio
 
 from yosoi_browser.cli.output.terminal import is_shown, say
-from yosoi_browser.errors import CrawlError
+from yosoi_browser.errors import LOOK_FIRST, CrawlError
 
 if TYPE_CHECKING:
     from yosoi_browser.crawler.results import CrawledPage, CrawlSummary
@@ -139,6 +139,7 @@ class _Watcher:
             yield "  selectors: all were known"
         if expects_records and not summary.records and self._why_no_record:
             yield f"  no record; for example {self._why_no_record}"
+            yield f"  {LOOK_FIRST}"
         for name, pages in summary.redacted.items():
             yield f"  redacted: on {_some(pages, 'page')}, {loss_warning(name)}"
         yield from (f"  {note}" for note in summary.notes)

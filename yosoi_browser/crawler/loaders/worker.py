@@ -39,13 +39,22 @@ async def open_worker(settings: WorkerSettings) -> AsyncIterator["Worker"]:
         from yosoi_browser.replay import open_replay
 
         tap = open_replay(settings.replay)
-    async with Browser(settings.browser, tap=tap) as browser:
-        http = HttpClient(browser)
-        try:
-            yield Worker(settings, browser, http)
-        finally:
-            with anyio.CancelScope(shield=True):
-                await http.close()
+    async with (
+        Browser(settings.browser, tap=tap) as browser,
+        worker_in(browser, settings) as worker,
+    ):
+        yield worker
+
+
+@contextlib.asynccontextmanager
+async def worker_in(browser: Browser, settings: WorkerSettings) -> AsyncIterator["Worker"]:
+    """The browser stays open afterwards."""
+    http = HttpClient(browser)
+    try:
+        yield Worker(settings, browser, http)
+    finally:
+        with anyio.CancelScope(shield=True):
+            await http.close()
 
 
 class Loader(Protocol):

@@ -25,7 +25,7 @@ async def is_private(url: str) -> bool:
         return True
     until, private = _answers.get(host, (0, False))
     if until < time.monotonic():
-        private = any(map(_is_private_address, _literal(host) or await resolve(host)))
+        private = any(map(is_private_address, _literal(host) or await resolve(host)))
         if len(_answers) >= MAX_REMEMBERED:
             _answers.clear()
         _answers[host] = time.monotonic() + REMEMBERED_SECONDS, private
@@ -49,7 +49,7 @@ def _literal(host: str) -> list[str]:
         return []
 
 
-def _is_private_address(text: str) -> bool:
+def is_private_address(text: str) -> bool:
     try:
         address = ipaddress.ip_address(text)
     except ValueError:

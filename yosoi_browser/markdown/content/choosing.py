@@ -1,25 +1,32 @@
 """From a chance for each block to the blocks that are kept.
 
 The model judges words. The rules here keep a document in one piece: its title, its code and tables,
-the headings and short lines amid its text, and its pictures.
+the headings and short lines amid its text, a product's price, a post's author, and its pictures.
 """
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from yosoi_browser.markdown.blocks import Block, Box, read_blocks
-from yosoi_browser.markdown.content.features import title_of
+from yosoi_browser.markdown.content.features import PRICE, title_of
 from yosoi_browser.markdown.content.model import ContentModel
 from yosoi_browser.markdown.content.outline import BlockOutline, Totals
 from yosoi_browser.markdown.visibility import unread_test
 from yosoi_browser.page.dom import Document
 
 LEAST_CHARACTERS_WITHOUT_NOSCRIPT = 200
-LEAST_CHANCE = 0.45
-LEAST_CHANCE_AMID_CONTENT = 0.15
-SOLID_SHARE = 0.7
+LEAST_CHANCE = 0.4
+LEAST_CHANCE_AMID_CONTENT = 0.2
+LEAST_CHANCE_OF_A_HEADING = 0.05
+SOLID_SHARE = 0.8
+MAX_LINK_SHARE = 0.7
 BODY_SHARE = 0.8
+BLOCKS_NEAR_THE_TITLE = 6
+LONGEST_LINE = 12
+AUTHOR_CLASS = re.compile(r"(?:^|[\s_-])(?:author|creator|user-?name)(?:\s|$)", re.IGNORECASE)
 FRAME_TAGS = frozenset({"nav", "footer", "aside"})
-FRAME_ROLES = frozenset({"navigation", "contentinfo", "banner", "complementary", "search"})
+FRAME_ROLES = frozenset({"navigation", "contentinfo", "complementary", "search"})
 MAX_SHARE_OF_A_FRAME = 0.6
 
 
@@ -46,33 +53,72 @@ def chosen(
     document: Document, blocks: Sequence[Block], outline: BlockOutline, chances: Sequence[float]
 ) -> list[Block]:
     framed = _in_the_frame(outline, chances)
-    chances = [
-        0 if framed[it.box] else chance for it, chance in zip(outline.blocks, chances, strict=True)
-    ]
+    pairs = zip(outline.blocks, chances, strict=True)
+    chances = [0 if framed[block.box] else chance for block, chance in pairs]
     least = min(LEAST_CHANCE, max(chances) / 2)
     kept = [chance >= least for chance in chances]
-    mass = Totals(size * keep for size, keep in zip(outline.sizes, kept, strict=True))
-    body = [
-        box for box in outline.boxes if mass.within(outline.spans[box]) >= BODY_SHARE * mass.all
-    ][-1]
-    solid = _solid_boxes(outline, mass)
-    for number, block in enumerate(outline.blocks):
-        if framed[block.box]:
-            continue
-        if block.kind in ("code", "table"):
-            first, end = outline.spans[outline.wider(body) if outline.is_single(body) else body]
-            is_of_links = block.kind == "table" and outline.link_shares[number] > 0.5
-            kept[number] |= first <= number < end and (not is_of_links or block.box in solid)
-        if block.box in solid:
-            kept[number] |= chances[number] >= LEAST_CHANCE_AMID_CONTENT
+    mass = _words_kept(outline, kept)
+    for number in _code_and_tables(outline, mass):
+        kept[number] |= not framed[outline.blocks[number].box]
+    for number in _amid_content(outline, mass):
+        kept[number] |= chances[number] >= LEAST_CHANCE_AMID_CONTENT
     for number, block in reversed([*enumerate(outline.blocks[:-1])]):
-        if block.kind == "heading" and kept[number + 1] and not framed[block.box]:
-            kept[number] |= chances[number] >= LEAST_CHANCE_AMID_CONTENT / 3
+        if block.kind == "heading" and kept[number + 1]:
+            kept[number] |= chances[number] >= LEAST_CHANCE_OF_A_HEADING
     title = title_of(document, outline)
-    kept[title] |= (
-        outline.blocks[title].box.heading == "h1" and not framed[outline.blocks[title].box]
-    )
+    box = outline.blocks[title].box
+    kept[title] |= box.heading == "h1" and not framed[box]
+    for number in (*_price_by_the_title(outline, title), *_bylines(outline, mass)):
+        kept[number] |= not framed[outline.blocks[number].box]
     return _with_pictures(blocks, outline, kept)
+
+
+def _words_kept(outline: BlockOutline, kept: Sequence[bool]) -> Totals:
+    return Totals(size * keep for size, keep in zip(outline.sizes, kept, strict=True))
+
+
+def _code_and_tables(outline: BlockOutline, mass: Totals) -> Iterator[int]:
+    """Those in the smallest box that holds most of the content. A table of links may be a menu."""
+    holders = [
+        it for it in outline.boxes if mass.within(outline.spans[it]) >= BODY_SHARE * mass.all
+    ]
+    body = outline.wider(holders[-1]) if outline.is_single(holders[-1]) else holders[-1]
+    for number in range(*outline.spans[body]):
+        kind = outline.blocks[number].kind
+        if kind == "code" or (kind == "table" and outline.link_shares[number] < MAX_LINK_SHARE):
+            yield number
+
+
+def _amid_content(outline: BlockOutline, mass: Totals) -> Iterator[int]:
+    """The blocks whose list or section is nearly all content."""
+    for number, boxes in enumerate(outline.levels):
+        span = outline.spans[boxes[0]]
+        if mass.within(span) >= SOLID_SHARE * outline.size.within(span):
+            yield number
+
+
+def _price_by_the_title(outline: BlockOutline, title: int) -> list[int]:
+    near = range(title + 1, min(title + 1 + BLOCKS_NEAR_THE_TITLE, len(outline.blocks)))
+    short = (number for number in near if outline.sizes[number] <= LONGEST_LINE)
+    return [number for number in short if PRICE.search(outline.blocks[number].text)][:1]
+
+
+def _bylines(outline: BlockOutline, mass: Totals) -> Iterator[int]:
+    """Who wrote each post of a thread: a line that names an author, in a post that is kept."""
+    for group in outline.groups:
+        first = outline.blocks[group[0]]
+        if len(group) < 2 or outline.sizes[group[0]] > LONGEST_LINE or not _names_an_author(first):
+            continue
+        for number, other in zip(group, [*group[1:], group[-2]], strict=True):
+            spans = (outline.spans[box] for box in outline.levels[number])
+            posts = [(start, end) for start, end in spans if not start <= other < end]
+            if any(mass.within(post) >= outline.size.within(post) / 2 for post in posts):
+                yield number
+
+
+def _names_an_author(block: Block) -> bool:
+    inner = islice(block.box.element.iter("a", "span"), LONGEST_LINE)
+    return any(AUTHOR_CLASS.search(it.get("class", "")) for it in (block.box.element, *inner))
 
 
 def _in_the_frame(outline: BlockOutline, chances: Sequence[float]) -> dict[Box | None, bool]:
@@ -87,29 +133,13 @@ def _in_the_frame(outline: BlockOutline, chances: Sequence[float]) -> dict[Box |
                 next(box.element.iterancestors("article", "main", "blockquote"), None) is None
             )
         is_small = mass.within(outline.spans[box]) < MAX_SHARE_OF_A_FRAME * mass.all
-        framed[box] = framed[box.parent] or (is_frame and is_small and role != "banner")
+        framed[box] = framed[box.parent] or (is_frame and is_small)
     return framed
-
-
-def _solid_boxes(outline: BlockOutline, mass: Totals) -> set[Box]:
-    """Those inside a box that is nearly all content."""
-    solid: set[Box] = set()
-    for box in outline.boxes:
-        span = outline.spans[box]
-        is_solid = mass.within(span) >= SOLID_SHARE * outline.size.within(span)
-        is_page = box.element.tag in ("html", "body") and not _holds_text_itself(box)
-        if box.parent in solid or (is_solid and not is_page):
-            solid.add(box)
-    return solid
-
-
-def _holds_text_itself(body: Box) -> bool:
-    return body.element.find("h1") is not None or body.element.find("p") is not None
 
 
 def _with_pictures(blocks: Sequence[Block], outline: BlockOutline, kept: list[bool]) -> list[Block]:
     """A picture goes with the text that shares the smallest box with it, or with its neighbours."""
-    mass = Totals(size * keep for size, keep in zip(outline.sizes, kept, strict=True))
+    mass = _words_kept(outline, kept)
     shown: list[Block] = []
     seen, number = set(), 0
     for block in blocks:

@@ -1,0 +1,118 @@
+"""The real server on stdio, driven by the SDK's own client."""
+
+import json
+import os
+import re
+import sys
+from types import SimpleNamespace
+
+import anyio
+import psutil
+import pytest
+from mcp import Client, StdioServerParameters
+
+from tests.markdown.pages import SENTENCES, article
+from tests.servers import Reply, Server
+from yosoi_browser.demo.shop import Shop
+
+pytestmark = pytest.mark.anyio
+PARAGRAPHS = [f"Note {number}. {SENTENCES[number % 4]}" for number in range(400)]
+
+
+@pytest.fixture(scope="module")
+async def agent(tmp_path_factory):
+    """It has leave for `shop` and `site`, and none for `closed`."""
+    with Shop() as shop, Server({"*": "private"}) as closed:
+        reaching = f"""<iframe src="{closed.url}/frame"></iframe><script src="{closed.url}/a.js">
+            </script><script>fetch("{closed.url}/call");
+            new WebSocket("ws{closed.url[4:]}")</script>"""
+        routes = {
+            "/long": article("Notes", *(f"<p>{text}</p>" for text in PARAGRAPHS)),
+            "/away": Reply("", 302, {"Location": closed.url}),
+            "/reaching": article("Reaching", reaching),
+            "/slow": Reply("late", delay=60),
+        }
+        with Server(routes) as site:
+            leave = ["--allow-host", shop.url, "--allow-host", site.url]
+            start = StdioServerParameters(
+                command=sys.executable,
+                args=["-m", "yosoi_browser", "mcp", *leave],
+                env=dict(os.environ),
+                cwd=tmp_path_factory.mktemp("mcp"),
+            )
+            async with Client(start) as client:
+
+                async def call(tool, *, fails=False, progress=None, **arguments):
+                    result = await client.call_tool(tool, arguments, progress_callback=progress)
+                    text = "\n".join(part.text for part in result.content)
+                    assert result.is_error is fails, text
+                    return text
+
+                yield SimpleNamespace(client=client, call=call, shop=shop, site=site, closed=closed)
+
+
+def browsers():
+    commands = {it.pid: it.cmdline() for it in psutil.Process().children(recursive=True)}
+    return {
+        pid
+        for pid, words in commands.items()
+        if "--proxy-server=socks5" in " ".join(words) and "--type=" not in " ".join(words)
+    }
+
+
+async def test_inspect_then_scrape_and_compare(agent):
+    urls = [f"{agent.shop.url}/product/{number}" for number in (1, 2)]
+    options = json.loads(await agent.call("inspect", url=urls[0]))["scrape_options"]
+    text = await agent.call("scrape", urls=[*urls, agent.site.url + "/gone"], **options)
+    lines = [*map(json.loads, text.splitlines())]
+    assert "404" in lines[0]["_error"]
+    assert [it["title"] for it in lines if "title" in it] == ["Blue kettle", "Linen napkins"]
+    assert json.loads(await agent.call("compare", first=urls[0], second=urls[1]))["same_template"]
+
+
+async def test_a_long_page_comes_in_parts_from_one_load(agent):
+    parts = [await agent.call("read_markdown", url=agent.site.url + "/long")]
+    while cursor := re.search(r'cursor "(.+)"', parts[-1]):
+        parts.append(await agent.call("read_more", cursor=cursor[1]))
+    assert len(parts) > 1 and re.findall(r"Note \d+\. .*", "\n".join(parts)) == PARAGRAPHS
+    assert [it.path for it in agent.site.requests].count("/long") == 1
+    assert "expired" in await agent.call("read_more", cursor="a:1", fails=True)
+
+
+async def test_a_crawl_reports_progress_and_stays_in_the_warm_browser(agent):
+    await agent.call("read_markdown", url=agent.shop.url + "/product/1")
+    before, steps = browsers(), []
+
+    async def progress(done, total, _):
+        steps.append((done, total, browsers()))
+
+    url = agent.shop.url + "/product/1"
+    text = await agent.call("crawl", url=url, max_pages=2, progress=progress)
+    assert text.count("\nurl: ") == 2 and "# Blue kettle" in text
+    assert before and steps == [(1, 2, before), (2, 2, before)]
+    await agent.call("crawl", url=url, max_pages=101, fails=True)
+
+
+async def test_a_cancelled_call_leaves_the_server_well(agent):
+    async with anyio.create_task_group() as tasks:
+        tasks.start_soon(agent.client.call_tool, "crawl", {"url": agent.site.url + "/slow"})
+        while not any(it.path == "/slow" for it in agent.site.requests):
+            await anyio.sleep(0.05)
+        tasks.cancel_scope.cancel()
+    assert "Blue kettle" in await agent.call("read_markdown", url=agent.shop.url + "/product/1")
+
+
+async def test_no_way_leads_to_a_server_without_leave(agent):
+    for url in (agent.closed.url, agent.site.url + "/away"):
+        assert "--allow-host" in await agent.call("read_markdown", url=url, fails=True)
+        await agent.call("crawl", url=url, fails=True)
+    assert "private" not in await agent.call("read_markdown", url=agent.site.url + "/reaching")
+    assert agent.closed.requests == []
+
+
+async def test_no_file_is_read(agent, tmp_path):
+    (path := tmp_path / "a.html").write_text(article("Mine"))
+    for url in (str(path), path.as_uri()):
+        assert "files are not read" in await agent.call("inspect", url=url, fails=True)
+    tools = (await agent.client.list_tools()).tools
+    assert not any("contract" in tool.input_schema["properties"] for tool in tools)

@@ -31,7 +31,7 @@ THREAD = framed(
     "My lid rattles",
     "<h1>My lid rattles</h1>"
     + "".join(
-        f'<div class="comment"><div class="head"><a class="author" href="/u/{n}">user{n}</a>'
+        f'<div class="comment"><div class="head"><a class="author" href="/u/{n}">user{n}</a> wrote'
         f'<time datetime="2024-03-0{n}">March {n}</time></div>'
         f'<div class="text"><p>{text}</p><p>Bye {n}.</p></div></div>'
         for n, text in enumerate(SENTENCES, 1)

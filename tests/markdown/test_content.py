@@ -50,7 +50,7 @@ def markdown(html):
                 "See [the care page](https://site.test/docs/care).",
             ],
         ),
-        (framed("My lid rattles", THREAD), ["# My lid rattles", *SENTENCES, "Thanks!"]),
+        (framed("My lid rattles", THREAD), ["# My lid rattles", *SENTENCES, "Thanks!", "user2"]),
         (
             framed("Pots", f'<h1>Pots</h1><ul class="products">{CARDS}</ul>'),
             [f"[Pot {n}](https://site.test/p/{n})" for n in range(10, 22)] + ["$10.50", "$21.50"],
@@ -68,6 +68,16 @@ def test_the_content_without_the_frame(html, wanted):
     found = markdown(html)
     assert [text for text in wanted if text not in found] == []
     assert [text for text in FRAME_WORDS if text in found] == []
+
+
+def test_a_manual_keeps_its_signatures_and_notes():
+    entry = (
+        "<dl><dt>boil_{0}(<em>litres</em>)<dd><p>{1} See <code>cool_{0}</code>.</p>"
+        '<div class="versionadded"><p>New in version 3.{0}.</p></div></dl>'
+    )
+    entries = "".join(entry.format(n, SENTENCES[n % 4]) for n in range(12))
+    found = markdown(framed("API", f"<h1>API</h1>{entries}"))
+    assert all(f"boil_{n}(*litres*)" in found and f"version 3.{n}." in found for n in range(12))
 
 
 def test_a_page_without_text():

@@ -38,6 +38,7 @@ COLUMN_NOUN = re.compile(
     r"(?<![a-z])(?:author|name|title|summary|description|excerpt|text|body|content|message|status|state"
     r"|category|type|label|tag|location|company|count|score|size|brand|sku|user)(?![a-z])"
 )
+AUTHOR_INSIDE = "a[contains(@class, 'author')]"
 Place = tuple[tuple[object, str, int], ...]
 
 
@@ -138,6 +139,8 @@ def _texts_in(row: Element) -> Iterator[tuple[Place, Element]]:
         if hides(element):
             continue
         own = "".join([element.text or "", *(child.tail or "" for child in element)])
+        if place and element.xpath(AUTHOR_INSIDE):
+            own = ""  # in `<a>Ann</a> commented`, the link is the value
         if place and (re.search(r"\w", own) or _is_prose(element)):
             yield place, element
             continue

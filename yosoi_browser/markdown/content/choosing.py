@@ -13,12 +13,15 @@ from yosoi_browser.markdown.content.features import PRICE, title_of
 from yosoi_browser.markdown.content.model import ContentModel
 from yosoi_browser.markdown.content.outline import BlockOutline, Totals
 from yosoi_browser.markdown.visibility import unread_test
-from yosoi_browser.page.dom import Document
+from yosoi_browser.page.dom import Document, Element
 
 LEAST_CHARACTERS_WITHOUT_NOSCRIPT = 200
 LEAST_CHANCE = 0.4
 LEAST_CHANCE_AMID_CONTENT = 0.2
 LEAST_CHANCE_OF_A_HEADING = 0.05
+LEAST_CHANCE_IN_A_MANUAL = 0.06
+LEAST_SHARE_WITH_CODE = 0.1
+LEAST_SHARE_OF_A_MANUAL = 0.6
 SOLID_SHARE = 0.8
 MAX_LINK_SHARE = 0.7
 BODY_SHARE = 0.8
@@ -62,6 +65,8 @@ def chosen(
         kept[number] |= not framed[outline.blocks[number].box]
     for number in _amid_content(outline, mass):
         kept[number] |= chances[number] >= LEAST_CHANCE_AMID_CONTENT
+    for number in _of_a_manual(outline, mass):
+        kept[number] |= chances[number] >= LEAST_CHANCE_IN_A_MANUAL
     for number, block in reversed([*enumerate(outline.blocks[:-1])]):
         if block.kind == "heading" and kept[number + 1]:
             kept[number] |= chances[number] >= LEAST_CHANCE_OF_A_HEADING
@@ -77,16 +82,29 @@ def _words_kept(outline: BlockOutline, kept: Sequence[bool]) -> Totals:
     return Totals(size * keep for size, keep in zip(outline.sizes, kept, strict=True))
 
 
+def _body(outline: BlockOutline, mass: Totals) -> tuple[int, int]:
+    """The range of the smallest box that holds most of the content."""
+    least = BODY_SHARE * mass.all
+    body = [box for box in outline.boxes if mass.within(outline.spans[box]) >= least][-1]
+    return outline.spans[outline.wider(body) if outline.is_single(body) else body]
+
+
 def _code_and_tables(outline: BlockOutline, mass: Totals) -> Iterator[int]:
-    """Those in the smallest box that holds most of the content. A table of links may be a menu."""
-    holders = [
-        it for it in outline.boxes if mass.within(outline.spans[it]) >= BODY_SHARE * mass.all
-    ]
-    body = outline.wider(holders[-1]) if outline.is_single(holders[-1]) else holders[-1]
-    for number in range(*outline.spans[body]):
+    """A table of links may be a menu."""
+    for number in range(*_body(outline, mass)):
         kind = outline.blocks[number].kind
         if kind == "code" or (kind == "table" and outline.link_shares[number] < MAX_LINK_SHARE):
             yield number
+
+
+def _of_a_manual(outline: BlockOutline, mass: Totals) -> Iterator[int]:
+    """A manual's signatures, notes and cross-references look like furniture, and are not."""
+    body = _body(outline, mass)
+    blocks = outline.blocks[slice(*body)]
+    with_code = sum("<code" in block.html for block in blocks)
+    is_technical = with_code >= max(2, LEAST_SHARE_WITH_CODE * len(blocks))
+    if is_technical and mass.within(body) >= LEAST_SHARE_OF_A_MANUAL * outline.size.within(body):
+        yield from (number for number in range(*body) if outline.words[number])
 
 
 def _amid_content(outline: BlockOutline, mass: Totals) -> Iterator[int]:
@@ -129,12 +147,14 @@ def _in_the_frame(outline: BlockOutline, chances: Sequence[float]) -> dict[Box |
         tag, role = box.element.tag, box.element.get("role")
         is_frame = role in FRAME_ROLES or (tag in FRAME_TAGS and not role)
         if is_frame and tag in ("aside", "footer"):  # of an article, it is a note or a byline
-            is_frame = (
-                next(box.element.iterancestors("article", "main", "blockquote"), None) is None
-            )
+            is_frame = not any(map(_holds_content, box.element.iterancestors()))
         is_small = mass.within(outline.spans[box]) < MAX_SHARE_OF_A_FRAME * mass.all
         framed[box] = framed[box.parent] or (is_frame and is_small)
     return framed
+
+
+def _holds_content(element: Element) -> bool:
+    return element.tag in ("article", "main", "blockquote") or element.get("role") == "main"
 
 
 def _with_pictures(blocks: Sequence[Block], outline: BlockOutline, kept: list[bool]) -> list[Block]:

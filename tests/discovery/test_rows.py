@@ -1,123 +1,199 @@
-"""Repeated records, and the fields inside them."""
+"""Lists as pages really write them. Each is read by names, and from its first and last row."""
 
-# Markup reads best unbroken.
-# ruff: noqa: E501
-
+import anyio
 import pytest
 
-from tests.discovery.asking import field, page, records
-from yosoi_browser.discovery import FieldQuery, discover_root
+import yosoi_browser as ys
+from tests.pipeline.pages import SHOP, page, plain
+from yosoi_browser.api.arguments import contract_from
 
-GOODS = [("Blue kettle", 24.5), ("Steel toaster", 39.0), ("Oak board", 18.25), ("Iron pan", 52.1)]
-FILTERS = (
-    "<aside><ul>"
-    + "".join(f"<li><a href='/f/{n}'>Under ${n}0</a></li>" for n in range(1, 9))
-    + "</ul></aside>"
+STORIES = [
+    ("Tide tables go digital", "wren", "2024-03-05"),
+    ("A new lighthouse lens", "moss", "2024-04-16"),
+    ("Why ropes twist", "fern", "2024-05-27"),
+    ("Dredging starts in spring", "reed", "2024-06-08"),
+]
+MONTHS = {"03": "March", "04": "April", "05": "May", "06": "June"}
+
+
+def spelt(day):
+    return f"{int(day[8:])} {MONTHS[day[5:7]]} {day[:4]}"
+
+
+def each(markup, around="<div>{}</div>"):
+    rows = (
+        markup.format(title=t, author=a, day=spelt(d), n=n) for n, (t, a, d) in enumerate(STORIES)
+    )
+    return around.format("".join(rows))
+
+
+def table(names, *rows):
+    return [dict(zip(names.split(), row, strict=True)) for row in rows]
+
+
+STORY = "<div class=story><h3>{title}</h3><p class=author>{author}</p><p>{day}</p></div>"
+ALL = table("title author date", *STORIES)
+POSTS = [
+    {
+        "author": a,
+        "text": f"{t}, they said. I doubt it, {a} writes. Nobody has checked it {n} times. So ask.",
+    }
+    for n, (t, a, _) in enumerate(STORIES)
+]
+FERRIES = (
+    "<table><thead><tr><th rowspan=2>Port<th colspan=2>Crew<tr><th>Captain<th>Cook</thead>"
+    "<tr><th rowspan=2>Northby<td>Arlo<td>Bree<tr><td>Cato<td>Dara"
+    "<tr><td colspan=3>No sailings on Sundays"
+    "<tr><th rowspan=2>Southby<td>Emil<td rowspan=2>Finn<tr><td>Gwen</table>"
 )
-LAYOUTS = {
-    "cards": ("<div class='grid'>{}</div>", "<article class='card'><h2><a href='/i'>{}</a></h2><s>$99</s><b>${}</b><button>Add</button></article>"),
-    "hashed": ("<div class='css-1x9k2f'>{}</div>", "<div class='css-9qz81a'><a class='css-7hh2k1' href='/i'>{}</a><span class='css-0p3m4z'>${}</span></div>"),
-    "table": ("<table><tr><th>Stock</th><th>Name</th><th>Price</th></tr>{}</table>", "<tr><td>7</td><td>{}</td><td>{}</td></tr>"),
-    "aria table": (
-        "<div role='table'><div role='row'><div role='columnheader'>Item name</div><div role='columnheader'>Price</div></div>{}</div>",
-        "<div role='row'><div role='cell'>{}</div><div role='cell'>{}</div></div>",
+CREWS = table(
+    "port captain cook",
+    ("Northby", "Arlo", "Bree"),
+    ("Northby", "Cato", "Dara"),
+    ("Southby", "Emil", "Finn"),
+    ("Southby", "Gwen", "Finn"),
+)
+GAPS = table("title price", ("Phone", None), ("Earbuds", 24.0), ("Tablet", None), ("Cable", 5.0))
+
+KINDS = {
+    "two table rows": (
+        each(
+            "<tr><td>{n}.<td><a class=title href=/s{n}>{title}</a>"
+            "<tr><td colspan=2>by <a class=author>{author}</a> <time>{day}</time>",
+            "<table>{}</table>",
+        ),
+        ALL,
     ),
-    "links": ("<ul class='results'>{}</ul>", "<li><a href='/i'><span class='name'>{}</span> <span>${}</span></a></li>"),
-}  # fmt: skip
-
-
-def listing(layout, goods=GOODS):
-    outer, row = LAYOUTS[layout]
-    return page(
-        f"<h1>All goods</h1>{FILTERS}" + outer.format("".join(row.format(*good) for good in goods))
-    )
-
-
-@pytest.mark.parametrize("layout", LAYOUTS)
-@pytest.mark.parametrize(
-    "examples", [{}, {"title": "Oak board", "price": 18.25}], ids=["names", "examples"]
-)
-def test_every_record_is_found(layout, examples):
-    assert records(listing(layout), "title", "price", **examples)[1] == GOODS
-
-
-@pytest.mark.parametrize("layout", ["cards", "table", "links"])
-def test_a_listing_may_have_one_record(layout):
-    assert records(listing(layout, GOODS[:1]), "title", "price")[1] == GOODS[:1]
-
-
-def test_records_in_several_sections_are_one_listing():
-    row = LAYOUTS["cards"][1]
-    halves = ("".join(row.format(*good) for good in half) for half in (GOODS[:2], GOODS[2:]))
-    document = page(
-        "".join(f"<section class='shelf'><h3>Shelf</h3>{half}</section>" for half in halves)
-    )
-    assert records(document, "title", "price")[1] == GOODS
-
-
-def test_a_record_with_a_badge_or_without_a_price_is_still_one():
-    document = page(
-        """<div><div class="item"><h3>Kettle</h3><b>$24</b></div>
-        <div class="item featured"><i>New</i><h3>Toaster</h3><b>$39</b></div>
-        <div class="item"><h3>Board</h3></div><div class="item"><h3>Pan</h3><b>$52</b></div></div>"""
-    )
-    assert records(document, "title", "price")[1] == [
-        ("Kettle", 24),
-        ("Toaster", 39),
-        ("Board", None),
-        ("Pan", 52),
-    ]
-
-
-def test_links_images_and_lists_are_read_in_their_own_row():
-    document = page(
-        "".join(
-            f"""<div class="post"><img src="/{n}.jpg"><a href="/u/ann">ann</a><h2><a href="/p/{n}">Post {n}</a></h2>
-            <p class="tags">{"".join(f'<a class="tag" href="/t">{t}</a>' for t in tags)}</p></div>"""
-            for n, tags in enumerate([["tea"], ["jam", "toast"]])
+    "a heading and its paragraphs": (
+        each("<h3>{title}</h3><p class=author>{author}</p><p class=date>{day}</p>").replace(
+            "</div>", "<nav>Older stories</nav></div>"
+        ),
+        ALL,
+    ),
+    "terms and their descriptions": (
+        each("<dt><a href=/s{n}>{title}</a><dd class=author>{author}<dd>{day}", "<dl>{}</dl>"),
+        ALL,
+    ),
+    "a gap in flat siblings": (
+        "<div>"
+        + "".join(
+            f"<h3>{it['title']}</h3><p>In stock, and sent at once.</p>"
+            + (f"<b class=price>${it['price']:.2f}</b>" if it["price"] else "")
+            for it in GAPS
         )
-    )
-    assert records(document, "url", "image:url", "tags:list")[1] == [
-        ("https://shop.test/p/0", "https://shop.test/0.jpg", ["tea"]),
-        ("https://shop.test/p/1", "https://shop.test/1.jpg", ["jam", "toast"]),
-    ]
-
-
-def test_a_grid_row_split_by_pinned_columns_is_one_record():
-    def half(name, column, texts):
-        rows = "".join(
-            f"<div role='row' aria-rowindex='{n}'><div role='gridcell' aria-colindex='{column}' col-id='c{column}'>{text}</div></div>"
-            for n, text in enumerate(texts, 2)
-        )
-        return f"<div class='{name}' role='rowgroup'>{rows}</div>"
-
-    names, prices = zip(*GOODS, strict=True)
-    head = "<div role='row' aria-rowindex='1'><div role='columnheader' aria-colindex='1'>Name</div><div role='columnheader' aria-colindex='2'>Price</div></div>"
-    document = page(
-        f"<div role='grid'>{head}{half('pinned', 1, names)}{half('scrolling', 2, prices)}</div>"
-    )
-    assert records(document, "title", "price")[1] == GOODS
-
-
-@pytest.mark.parametrize(
-    "markup",
-    [
-        f"<h1>About us</h1>{FILTERS}<p>We began in a garage.</p><p>Delivery is free over $50.</p>",
-        "<h1>Kettle</h1><b class='price'>$24</b><table><tr><th>Size</th><td>2 l</td></tr><tr><th>Finish</th><td>Matt</td></tr></table>",
-        "<h1>Kettle</h1><b class='price'>$24</b><div class='related'>"
-        + "".join(LAYOUTS["cards"][1].format(*g) for g in GOODS)
         + "</div>",
-    ],
-    ids=["about", "product", "related"],
-)
-def test_a_page_that_is_no_listing_has_no_root(markup):
-    root, found = records(page(markup), "title", "price")
-    assert found == []
-    assert "no repeated records" in root.reason
+        GAPS,
+    ),
+    "a gap in the first card": (
+        "<div>"
+        + "".join(
+            f"<div class=card><h3>{it['title']}</h3>"
+            + (f"<span class=price>${it['price']:.2f}</span>" if it["price"] else "<em>Ask</em>")
+            + "</div>"
+            for it in GAPS
+        )
+        + "</div>",
+        GAPS,
+    ),
+    "spans and two header rows": (FERRIES, CREWS),
+    "a date inside a line": (
+        each(
+            "<div class=story><h3>{title}</h3>"
+            "<p>Posted by <b>{author}</b> on {day} in News</p></div>"
+        ),
+        ALL,
+    ),
+    "bare text between elements": (
+        each("<li><a href=/s{n}>{title}</a> by {author} <i>{day}</i></li>", "<ul>{}</ul>"),
+        ALL,
+    ),
+    "unclosed tags in layout tables": (
+        each(
+            "<tr><td><table><tr><td><font size=2><b><a href=s{n}>{title}</a></b><br>"
+            "Author: <i>{author}</i><br>{day}</table>",
+            "<table><tr><td>Menu<td><table>{}</table></table>",
+        ),
+        ALL,
+    ),
+    "soft hyphens": (
+        each(STORY).replace("digital", "di&shy;gi&shy;tal").replace("Dredging", "Dredg&shy;ing"),
+        ALL,
+    ),
+    "links with spaces": (
+        each("<li><a href='/files/{title}.pdf'>{title}</a> <i>{day}</i></li>", "<ul>{}</ul>"),
+        [{"title": t, "url": f"{SHOP}/files/{t.replace(' ', '%20')}.pdf"} for t, _, _ in STORIES],
+    ),
+    "the same text elsewhere": (
+        "<div class=lead><h2>Tide tables go digital</h2><p>wren</p></div>"
+        + each(STORY)
+        + "<ul><li><a href=/a>Dredging starts in spring</a><li><a href=/b>Why ropes twist</a></ul>",
+        ALL,
+    ),
+    "groups": (
+        "<section><h2>Spring</h2>"
+        + each(STORY).replace(
+            "<div class=story><h3>Dre",
+            "</div></section><section><h2>Summer</h2><div><div class=story><h3>Dre",
+        )
+        + "</section>",
+        ALL,
+    ),
+    "rows that are links": (
+        each("<a class=story href=/s{n}><h3>{title}</h3><p>{day}</p></a>"),
+        [{"title": t, "url": f"{SHOP}/s{n}"} for n, (t, _, _) in enumerate(STORIES)],
+    ),
+    "cut-off titles": (
+        "<ul>"
+        + "".join(
+            f"<li><h3><a href=/s aria-label='{t}'>{t[:16] + '…' * (len(t) > 16)}"
+            f"</a></h3><i>{spelt(d)}</i>"
+            for t, _, d in STORIES
+        )
+        + "</ul>",
+        [{"title": t, "date": d} for t, _, d in STORIES],
+    ),
+    "posts of many paragraphs": (
+        each(
+            "<div class=post><div class=left><a href=/member/{author}>{author}</a>"
+            "<br>Posts: {n}7</div>"
+            "<div class=right><div class=when>{day}</div><div class=m>"
+            "<blockquote>{title}, they said.</blockquote>I doubt it, {author} writes.<br>"
+            "Nobody has checked it {n} times.<p>So ask.</p></div>"
+            "<a href=/reply>Reply</a></div></div>"
+        ),
+        POSTS,
+    ),
+}
 
 
-def test_a_field_that_the_rows_lack_is_named_and_an_example_settles_the_rows():
-    document, title, isbn = listing("cards"), field("title"), field("isbn")
-    assert "have no isbn" in discover_root(document, [FieldQuery(title), FieldQuery(isbn)]).reason
-    root = discover_root(document, [FieldQuery(title, "Oak board"), FieldQuery(isbn)])
-    assert str(root.selectors.primary) == "article.card"
+def rows(html, fields, folder, examples=None):
+    async def extract():
+        contract = contract_from(None, [f"{name}?" for name in fields], "auto", None)
+        async with ys.Pipeline(ys.Config(state_dir=folder), contract) as pipeline:
+            return await pipeline.extract(page("/all", html), examples)
+
+    return plain(anyio.run(extract))
+
+
+@pytest.mark.parametrize("taught_by", [0, -1], ids=["first", "last"])
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_row_is_right(tmp_path, kind, taught_by):
+    html, truth = KINDS[kind]
+    whole = [row for row in truth if None not in row.values()]
+    examples = None if taught_by is None else whole[taught_by]
+    assert rows(html, truth[0], tmp_path, examples) == truth
+
+
+def test_a_field_that_cannot_be_placed_does_not_cost_the_list(tmp_path):
+    found = rows(KINDS["groups"][0], ALL[0], tmp_path, ALL[0] | {"author": "nobody"})
+    assert found == [row | {"author": None} for row in ALL]
+
+
+def test_a_pinned_path_may_reach_a_rows_siblings(tmp_path):
+    fields = [
+        "title=a",
+        "author=xpath:following-sibling::tr[1]//a",
+        "date:date=xpath:rest-of-row()//time",
+    ]
+    capture = page("/all", KINDS["two table rows"][0])
+    assert plain(ys.scrape_sync(capture, fields, root="tr:has(.title)", state_dir=tmp_path)) == ALL

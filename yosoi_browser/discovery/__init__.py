@@ -10,12 +10,14 @@ from yosoi_browser.discovery.healing.drift import (
 )
 from yosoi_browser.discovery.healing.memory import resembles
 from yosoi_browser.discovery.roots import discover_root
+from yosoi_browser.discovery.samples.rows import discover_in_rows
 
 __all__ = [
     "FieldQuery",
     "Finding",
     "Memory",
     "discover_fields",
+    "discover_in_rows",
     "discover_root",
     "drift",
     "drift_of_a_spare",

@@ -56,7 +56,9 @@ class FieldContext:
     @cached_property
     def texts_elsewhere(self) -> list[frozenset[str]]:
         return [
-            document.derived(_page_texts) if scope is None else _texts(*parts_of_row(scope))
+            document.derived(_page_texts)
+            if scope is None
+            else _texts(*parts_of_row(scope), *text_index_of(document).beside(scope))
             for document, scope in self.others
         ]
 
@@ -72,6 +74,10 @@ class FieldContext:
                     return None
                 positions.update(range(position + 1, position + 2 * MAX_PIECES))
         return frozenset(positions)
+
+    @cached_property
+    def beside_the_row(self) -> list[Element]:
+        return [] if self.scope is None else self.text_index.beside(self.scope)
 
     @property
     def takes_a_run(self) -> bool:
@@ -91,6 +97,8 @@ class FieldContext:
         """Whether `element` is the row that the field is read in, or a piece of it."""
         if self.scope is None or element is self.scope:
             return element is self.scope
+        if element in self.beside_the_row:
+            return True
         index = self.scope.get("aria-rowindex")
         return index is not None and element.get("aria-rowindex") == index
 

@@ -71,21 +71,28 @@ def _find(
 def _in_rows(document: Document, wanted: FieldQuery, rows: Sequence[Element]) -> Finding:
     """Found in one row, and checked against others."""
     rows = [row for row in rows if row in text_index_of(document).extents]
-    spread = rows[:: 1 + len(rows) // (2 * MAX_OTHER_ROWS)][:MAX_OTHER_ROWS]
+    text_index_of(document).rows = frozenset(rows)
     refusal = None
     for row in _typical(document, rows) if wanted.example is None else rows[:MAX_ROWS_SEARCHED]:
-        finding = _find(document, wanted, row, [(document, o) for o in spread if o is not row])
+        finding = find_in_row(document, wanted, row, rows)
         if finding.selectors:
             return finding
         refusal = refusal or finding
     return refusal or Finding(reason="the root matches no rows")
 
 
+def find_in_row(
+    document: Document, wanted: FieldQuery, row: Element, rows: Sequence[Element]
+) -> Finding:
+    spread = rows[:: 1 + len(rows) // (2 * MAX_OTHER_ROWS)][:MAX_OTHER_ROWS]
+    return _find(document, wanted, row, [(document, it) for it in spread if it is not row])
+
+
 def _typical(document: Document, rows: list[Element]) -> list[Element]:
     """A row of each size, the usual size first: an optional field is only in some."""
-    extents = text_index_of(document).extents
-    first = {extents[row].text_nodes: row for row in reversed(rows)}
-    sizes = Counter(extents[row].text_nodes for row in rows)
+    size_of = text_index_of(document).text_nodes_of_row
+    first = {size_of(row): row for row in reversed(rows)}
+    sizes = Counter(map(size_of, rows))
     return [first[size] for size, _ in sizes.most_common(MAX_ROWS_TRIED)]
 
 

@@ -31,3 +31,5 @@ class Finding:
     memory: Memory = field(default_factory=dict)
     attempts: tuple[Attempt, ...] = ()
     candidates: tuple[Suggestion, ...] = ()
+    variants: int = 1
+    """How many of the selectors are equals, each right on some pages or rows."""

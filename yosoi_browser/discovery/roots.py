@@ -2,18 +2,22 @@
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import pairwise
 
 from yosoi_browser.contract.spec import ROOT, FieldSpec
 from yosoi_browser.discovery.candidates.candidate import Candidate
 from yosoi_browser.discovery.candidates.cards import may_be_in_a_card
 from yosoi_browser.discovery.candidates.groups import runs_in
+from yosoi_browser.discovery.candidates.text_index import Extent
 from yosoi_browser.discovery.features.memory_signals import same_names
 from yosoi_browser.discovery.field_context import FieldContext
 from yosoi_browser.discovery.fields import discover_fields
 from yosoi_browser.discovery.findings import FieldQuery, Finding, Memory
+from yosoi_browser.discovery.healing.drift import holder_of
 from yosoi_browser.discovery.healing.memory import memory_of, usable
 from yosoi_browser.discovery.ranking.deciding import sureness
 from yosoi_browser.discovery.ranking.explaining import shortened
@@ -21,13 +25,14 @@ from yosoi_browser.discovery.synthesis.proposals import Proposal, best_first, pr
 from yosoi_browser.discovery.synthesis.slots import MAX_ATTEMPTS_SHOWN, SPARE_QUALITY
 from yosoi_browser.discovery.values import fold
 from yosoi_browser.discovery.vocabulary.concepts import concept_for
-from yosoi_browser.discovery.vocabulary.names import names_of
+from yosoi_browser.discovery.vocabulary.names import lasting_classes, names_of
 from yosoi_browser.discovery.vocabulary.words import word_pattern, words_in
 from yosoi_browser.extraction.reading import read_entry
 from yosoi_browser.extraction.results import Attempt, Suggestion
 from yosoi_browser.page.dom import Document, Element
-from yosoi_browser.selectors.entry import FieldSelectors
-from yosoi_browser.selectors.matching import parts_of_row
+from yosoi_browser.page.sibling_rows import records_in, rest_of_row
+from yosoi_browser.selectors.entry import FieldSelectors, SelectorEntry
+from yosoi_browser.selectors.matching import beside_row, parts_of_row
 
 ROWS = FieldSpec(name=ROOT, yosoi_type=ROOT, is_list=True)
 CELLS = re.compile(r"td|th|dt|dd|cell|gridcell|columnheader")
@@ -37,23 +42,48 @@ LEAST_LIKENESS = 0.4
 LEAST_COVERAGE = 0.4
 """The share of rows in which a required field must be found."""
 LEVELS_NAMED = 3
+NEARLY = 0.8
 ENOUGH = 3.0
 FIELDS_WEIGHT = 6.0
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False)
 class Run:
     holder: Element
     rows: tuple[Element, ...]
     score: float = 0.0
+    share: float = 0.0
+    found: list[tuple[FieldSpec, SelectorEntry]] = field(default_factory=list)
+    """The fields that are in these rows, each with a selector."""
     lacks: str | None = None
     """A field that is needed and is not in these rows."""
     equivalents: list["Run"] = field(default_factory=list)
     """Runs with the same text, in elements that wrap these rows or that they wrap."""
 
+    def parts_of(self, row: Element) -> list[Element]:
+        return [row, *(it for it in beside_row(row) if self.go_on or it.tag in ("td", "th"))]
+
+    @cached_property
+    def go_on(self) -> bool:
+        """Whether each row only opens its record, which goes on in the siblings after it."""
+        rests = [rest_of_row(row) for row in self.rows[:MAX_ROWS_READ]]
+        holds_rows = not set(self.rows).isdisjoint(part for rest in rests for part in rest)
+        return any(rests) and not holds_rows and not any(map(_is_a_group, rests))
+
     @property
     def candidate(self) -> Candidate:
         return Candidate("group", "", self.holder, members=self.rows, items=("",) * len(self.rows))
+
+
+def _is_a_group(rest: list[Element]) -> bool:
+    """Whether what follows a heading is several records, and not the rest of one."""
+    kinds = Counter((it.tag, it.get("class")) for it in rest if len(it) > 1 and it.tag != "p")
+    return max(kinds.values(), default=0) > 1
+
+
+def _extents(context: FieldContext, run: Run, row: Element) -> list[Extent]:
+    extents = context.text_index.extents
+    return [extents[part] for part in run.parts_of(row) if part in extents]
 
 
 def many(context: FieldContext, run: Run) -> float:
@@ -62,7 +92,7 @@ def many(context: FieldContext, run: Run) -> float:
 
 def rich(context: FieldContext, run: Run) -> float:
     """A record says several things, and is not half a page."""
-    sizes = sorted(context.text_index.extents[row].text_nodes for row in run.rows)
+    sizes = sorted(sum(it.text_nodes for it in _extents(context, run, row)) for row in run.rows)
     usual = sizes[len(sizes) // 2]
     return min(1, (usual - 1) / 3) if usual < 60 else 0
 
@@ -73,8 +103,9 @@ def alike(context: FieldContext, run: Run) -> float:
     parts = [
         {
             (e.tag, e.get("class", "")[:6])
-            for e in row.iterdescendants()
-            if e in extents and extents[e].length
+            for part in run.parts_of(row)
+            for e in part.iter()
+            if e is not row and e in extents and extents[e].length
         }
         | {("", "")}
         for row in run.rows[:8]
@@ -85,7 +116,7 @@ def alike(context: FieldContext, run: Run) -> float:
 
 def share_of_page(context: FieldContext, run: Run) -> float:
     extents = context.text_index.extents
-    length = sum(extents[row].length for row in run.rows)
+    length = sum(it.length for row in run.rows for it in _extents(context, run, row))
     return math.sqrt(length / max(1, extents[context.document.root].length))
 
 
@@ -153,18 +184,30 @@ def discover_root(
     context = FieldContext(document, rows, concept_for(ROWS), memory=usable(memory, None))
     fields = [one for one in wanted if not one.field.is_root]
     context.example = next((one.example for one in fields if one.example is not None), None)
-    runs = _likeliest(context, _runs(context), fields)
+    every_run = _runs(context)
+    runs = _likeliest(context, every_run, fields)
     fitting: list[Run] = []
     for run in runs:
-        if fitting and run.score + FIELDS_WEIGHT / 2 <= max(other.score for other in fitting):
+        is_beaten = any(run.score + FIELDS_WEIGHT / 2 <= other.score for other in fitting)
+        if is_beaten and not any(_are_grouped(run, other) for other in fitting):
             continue
-        share = _fields_found(document, fields, run)
-        run.score += FIELDS_WEIGHT * (share - 0.5)
-        if share and run.score >= ENOUGH:
+        run.share = _fields_found(document, fields, run)
+        run.score += FIELDS_WEIGHT * (run.share - 0.5)
+        if run.share and run.score >= ENOUGH:
             fitting.append(run)
+    fitting = [
+        run
+        for run in fitting
+        if not any(_are_grouped(it, run) and it.share >= NEARLY * run.share for it in fitting)
+    ]
     attempts: list[Attempt] = []
-    for run in sorted(fitting, key=lambda run: -run.score):
-        if selectors := _selectors(context, run, attempts):
+    for best in sorted(fitting, key=lambda run: -run.score):
+        tried = (
+            (it, _selectors(context, it, attempts))
+            for it in (*_wider(context, best, every_run), best)
+        )
+        run, selectors = next((it for it in tried if it[1]), (best, None))
+        if selectors:
             confidence = _chance(run)
             reason = f"the fields are in {len(run.rows)} rows of one kind"
             kept = {
@@ -188,6 +231,49 @@ def discover_root(
     return Finding(reason=reason, attempts=tuple(attempts), candidates=offered)
 
 
+def _are_grouped(inner: Run, outer: Run) -> bool:
+    """Whether each of the `outer` rows is only a group of `inner` ones."""
+    groups = set(outer.rows)
+    holders = [groups.intersection(row.iterancestors()) for row in inner.rows]
+    return len(inner.rows) > len(groups) and all(holders) and set().union(*holders) == groups
+
+
+def _wider(context: FieldContext, best: Run, runs: list[Run]) -> list[Run]:
+    """Runs with these rows and more that hold the same fields, the longest first. Rows differ:
+    in their colour, by being featured, or by standing in another group."""
+    rows, first, root = set(best.rows), best.rows[0], context.document.root
+    wider = {run.rows: run.holder for run in runs if rows < set(run.rows)}
+    for name in set.intersection(*(set(lasting_classes(row)) for row in best.rows)):
+        named = (it for it in root.iter(str(first.tag)) if name in it.get("class", "").split())
+        members = tuple(it for it in named if _text_of(context, it))
+        if len(members) > len(rows):
+            wider.setdefault(members, holder_of(members))
+
+    def filled(some: Sequence[Element]) -> float:
+        some = some[:MAX_ROWS_READ]
+        read = (read_entry(context.document, *found, row) for found in best.found for row in some)
+        return sum(reading.failure is None for reading in read) / len(some)
+
+    def belongs(members: tuple[Element, ...]) -> bool:
+        more = [row for row in members if row not in rows]
+        if best.go_on and not set(more).isdisjoint(rest_of_row(first)):
+            return False
+        regions = context.regions.of(first) | {"main"}
+        holders = {next(row.iterancestors()) for row in more}
+        is_apart = any(not context.regions.of(holder) <= regions for holder in holders)
+        is_nested = any(not set(members).isdisjoint(it.iterancestors()) for it in members[:60])
+        return not (is_apart or is_nested) and filled(more) >= NEARLY * filled(best.rows) > 0
+
+    found = [
+        Run(holder, members, best.score) for members, holder in wider.items() if belongs(members)
+    ]
+    return sorted(found, key=lambda run: -len(run.rows))
+
+
+def _text_of(context: FieldContext, element: Element) -> str:
+    return context.text_index.text(element) if element in context.text_index.extents else ""
+
+
 def _chance(run: Run) -> float:
     return 0.0 if run.lacks else round(sureness((run.score - ENOUGH - 2) / 1.5), 2)
 
@@ -195,7 +281,7 @@ def _chance(run: Run) -> float:
 def _runs(context: FieldContext) -> list[Run]:
     """Every run that could be records, the best first."""
     by_text: dict[object, Run] = {}
-    for holder, members in runs_in(context.text_index, None):
+    for holder, members in _with_openings(context):
         rows = tuple(row for row in members if not _is_header(row))
         run = Run(holder, rows)
         if not rows or not _are_records(context, run):
@@ -206,7 +292,25 @@ def _runs(context: FieldContext) -> list[Run]:
         if first is not run:
             first.equivalents.append(run)
             first.score = max(first.score, run.score)
-    return sorted(by_text.values(), key=lambda run: -run.score)
+    return sorted(map(_fullest, by_text.values()), key=lambda run: -run.score)
+
+
+def _fullest(run: Run) -> Run:
+    """A wrapper with no text of its own may still hold the row's link or its picture."""
+    both = [run, *run.equivalents]
+    counts = [sum(1 for _ in it.rows[0].iter("a", "img")) for it in both]
+    first, *others = (it for it, count in zip(both, counts, strict=True) if count == max(counts))
+    first.score, first.equivalents = run.score, others
+    return first
+
+
+def _with_openings(context: FieldContext) -> Iterator[tuple[Element, tuple[Element, ...]]]:
+    """The runs of one kind, and those that open records where a table's rows take turns."""
+    for holder, members in runs_in(context.text_index, None):
+        yield holder, members
+        openings = records_in(holder) if members[0].tag == "tr" else {}
+        if 0 < len(openings) < len(members) and openings.keys() <= set(members):
+            yield holder, tuple(openings)
 
 
 def _is_header(row: Element) -> bool:
@@ -217,6 +321,8 @@ def _is_header(row: Element) -> bool:
 
 def _are_records(context: FieldContext, run: Run) -> bool:
     first = run.rows[0]
+    if first.tag == "dt" and run.go_on:
+        return alike(context, run) >= LEAST_LIKENESS
     if CELLS.fullmatch(str(first.tag)) or CELLS.fullmatch(first.get("role", "")):
         return False
     if len(run.rows) == 1:
@@ -273,29 +379,31 @@ def _likeliest(context: FieldContext, runs: list[Run], wanted: list[FieldQuery])
 def _fields_found(document: Document, wanted: list[FieldQuery], run: Run) -> float:
     """How well the rows hold the fields, from 0 to 1.
 
-    It is 0 if they lack a required field, unless examples say that these are the rows.
+    It is 0 if they lack a required field, unless examples say that these are the rows. One
+    example that they lack does not cost the list.
     """
     shares, sample = [], run.rows[:MAX_ROWS_READ]
-    vouched_for = any(one.example is not None for one in wanted)
+    examples = sum(one.example is not None for one in wanted)
+    vouched_for, lacked = examples > 0, 0
     for one in sorted(wanted, key=lambda one: (one.example is None, not one.field.required)):
         finding = Finding(one.field.selector, 1.0)
         if one.field.selector is None:
             finding = discover_fields(document, [one], rows=run.rows)[one.field.name]
         entries = finding.selectors.entries[:1] if finding.selectors else ()
+        run.found += [(one.field, entry) for entry in entries]
         readings = [read_entry(document, one.field, e, row) for e in entries for row in sample]
         found = [reading for reading in readings if reading.failure is None]
         share = len(found) / len(sample)
         needed = one.field.required and not vouched_for
-        if (needed and share < LEAST_COVERAGE) or (
-            one.example is not None and not finding.selectors
-        ):
+        lacked += one.example is not None and not finding.selectors
+        if (needed and share < LEAST_COVERAGE) or 2 * lacked > examples:
             run.lacks = one.field.leaf_name
             return 0
         # A row that holds the field several times over is a group of records.
         repeats = sum(reading.count > 1 and reading.matches[0].is_element for reading in found)
         crowded = not one.field.is_list and repeats > len(sample) / 2
         shares.append(share * (0.5 + finding.confidence / 2) * (0.7 if crowded else 1))
-    return sum(shares) / len(shares) if shares else 0.5
+    return sum(shares) / len(shares) * 0.7**lacked if shares else 0.5
 
 
 def _selectors(context: FieldContext, run: Run, attempts: list[Attempt]) -> FieldSelectors | None:

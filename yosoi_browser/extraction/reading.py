@@ -11,7 +11,7 @@ from yosoi_browser.contract.spec import FieldSpec
 from yosoi_browser.errors import InvalidSelectorError
 from yosoi_browser.extraction.element_text import spellings
 from yosoi_browser.extraction.markdown_fields import markdown_value
-from yosoi_browser.extraction.shown import shown_matches
+from yosoi_browser.extraction.shown import is_struck_out, shown_matches
 from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.page.text import is_small_print
 from yosoi_browser.selectors.embedded import json_ld
@@ -103,6 +103,8 @@ def _value(document: Document, field: FieldSpec, matches: list[Match]) -> tuple[
         return "\n\n".join(paragraphs), used
     # A later match is more likely a neighbour's value than this one, so a first match that is not
     # of the type ends the search. Only the other text nodes of the same element get a turn.
+    if field.leaf_name == "price" and not field.selector and len(matches) > 1:
+        matches = sorted(matches, key=is_struck_out)
     refused: tuple[Match, ValueError] | None = None
     for match in matches:
         if refused and (match.element is None or match.element is not refused[0].element):

@@ -79,6 +79,8 @@ def _rows(
     scopes = [scope]
     if prefix + ROOT in verification.checks:
         scopes = _value(verification, prefix + ROOT, scope) or []
+        if prefix and scope is None and verification.checks[prefix + ROOT].field.is_list:
+            scopes = _without_the_opening_post(verification, scopes)
     nested = contract.nested_contracts()
     for row in scopes:
         values = {}
@@ -95,6 +97,17 @@ def _rows(
                 for name, value in values.items()
                 if value is not None or contract.model_fields[name].is_required()
             }
+
+
+def _without_the_opening_post(verification: Verification, rows: list[Scope]) -> list[Scope]:
+    """A thread's first post looks like the replies, and is the record's own body instead."""
+    for check in verification.checks.values():
+        field, reading = check.field, check.readings.get(None)
+        if reading and reading.matches and field.yosoi_type == "body_text" and rows:
+            element = reading.matches[0].element
+            if element is not None and rows[0] in (element, *element.iterancestors()):
+                return rows[1:]
+    return rows
 
 
 def _value(verification: Verification, name: str, scope: Scope) -> Any:

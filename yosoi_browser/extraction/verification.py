@@ -8,9 +8,10 @@ from yosoi_browser.contract.spec import FieldSpec
 from yosoi_browser.extraction.profile import count_doubt, profile_of, value_doubt
 from yosoi_browser.extraction.reading import Reading, read_entry
 from yosoi_browser.extraction.results import Attempt, FieldResult
-from yosoi_browser.extraction.shown import is_hidden_match
+from yosoi_browser.extraction.shown import is_hidden_match, is_struck_out
 from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.selectors.entry import SelectorEntry, Slot
+from yosoi_browser.selectors.matching import select
 from yosoi_browser.selectors.selector_set import Evidence, SelectorSet
 from yosoi_browser.selectors.snapshot import CacheVerdict, SelectorSnapshot
 
@@ -110,6 +111,8 @@ def check_field(
             drifted = drifted or not isinstance(failure, Elsewhere | None)
         attempts.append(Attempt(selector=entry, failure=failure and str(failure)))
         if failure is None:
+            if field.within and field.yosoi_type == "price" and evidence.memory.get("unique"):
+                readings = _without_rows_of_two_prices(document, entry, readings)
             for _, spare in slots[index + 1 : None if by_hand else evidence.variants]:
                 empty = [scope for scope, reading in readings.items() if reading.failure]
                 readings |= {scope: read_entry(document, field, spare, scope) for scope in empty}
@@ -117,6 +120,21 @@ def check_field(
     reason = "; ".join(f"{attempt.selector} {attempt.failure}" for attempt in attempts)
     result = FieldResult(verdict=CacheVerdict.STALE, reason=reason, attempts=tuple(attempts))
     return Check(field, result, {}, drifted=drifted)
+
+
+def _without_rows_of_two_prices(
+    document: Document, entry: SelectorEntry, readings: dict[Scope, Reading]
+) -> dict[Scope, Reading]:
+    """Where a selector singled out one price, a second is a sale's, and either may be the old."""
+
+    def is_unclear(row: Scope) -> bool:
+        matches = (it for it in select(document, entry, row) if not is_struck_out(it))
+        return len({it.text for it in matches if it.text and not is_hidden_match(it, row)}) > 1
+
+    unclear = [row for row, reading in readings.items() if reading.count > 1 and is_unclear(row)]
+    if len(unclear) == len(readings):
+        return readings
+    return readings | dict.fromkeys(unclear, Reading(failure="matches two prices"))
 
 
 def _without_hidden_rows(readings: dict[Scope, Reading]) -> dict[Scope, Reading]:

@@ -5,7 +5,13 @@ from dataclasses import replace
 from typing import Any, TypeAlias
 
 from yosoi_browser.contract.spec import FieldSpec
-from yosoi_browser.discovery import FieldQuery, Finding, discover_fields, discover_root
+from yosoi_browser.discovery import (
+    FieldQuery,
+    Finding,
+    discover_fields,
+    discover_in_rows,
+    discover_root,
+)
 from yosoi_browser.extraction.examples import agrees
 from yosoi_browser.extraction.profile import profile_of
 from yosoi_browser.extraction.results import Heal, Origin
@@ -179,7 +185,11 @@ def discover(
 ) -> dict[str, Finding]:
     """A finding for each of the `wanted` fields. A root is found by those of `fields` in it."""
     plain = [query(field) for field in wanted if not field.is_root]
-    findings = discover_fields(document, plain, rows=rows, siblings=siblings) if plain else {}
+    findings = {}
+    if plain and rows is not None:
+        findings = discover_in_rows(document, plain, rows)
+    elif plain:
+        findings = discover_fields(document, plain, siblings=siblings)
     for root in (field for field in wanted if field.is_root):
         members = [query(f) for f in fields if f.within == root.name and not f.is_root]
         memory = query(root).memory
@@ -203,7 +213,9 @@ def evidence_of(finding: Finding, *pages: PageCapture) -> Evidence:
     memory = finding.memory
     for page in pages:
         memory = map_texts(memory, page.redaction.without_known)
-    return Evidence(confidence=round(finding.confidence, 3), memory=memory)
+    return Evidence(
+        confidence=round(finding.confidence, 3), memory=memory, variants=finding.variants
+    )
 
 
 def with_selectors(

@@ -8,7 +8,7 @@ from yosoi_browser.contract.spec import ROOT, FieldSpec
 from yosoi_browser.discovery import FieldQuery, Finding
 from yosoi_browser.discovery.samples.beliefs import Option, Witness, value_in
 from yosoi_browser.discovery.samples.masking import without
-from yosoi_browser.discovery.samples.voting import Vote, vote
+from yosoi_browser.discovery.samples.voting import vote
 from yosoi_browser.extraction.profile import profile_of_sample
 from yosoi_browser.extraction.results import Heal, Origin
 from yosoi_browser.extraction.verification import Check, Verification
@@ -121,7 +121,7 @@ class SampleRun:
             and selectors.entries
             and finding.confidence >= STRONG_CONFIDENCE * is_new_ground
         ):
-            self._accept(field, selectors, result)
+            self._accept(field, selectors, finding)
             return
         why = f"weak evidence: {finding.reason}" if finding.selectors else finding.reason
         if is_refuted:
@@ -175,15 +175,17 @@ class SampleRun:
         fields = self._cached.owner.fields
         return discover(document, [field], query, fields, rows, siblings)[field.name]
 
-    def _accept(self, field: FieldSpec, selectors: FieldSelectors, result: Vote) -> None:
-        name, finding = field.name, result.finding
+    def _accept(self, field: FieldSpec, selectors: FieldSelectors, finding: Finding) -> None:
+        name = field.name
         evidence = self.found.evidence_for(name)
-        is_confirmed = self._is_served_by(field, selectors) and result.variants <= evidence.variants
+        is_confirmed = (
+            self._is_served_by(field, selectors) and finding.variants <= evidence.variants
+        )
         found = self.found
         if not is_confirmed:
             evidence = evidence_of(finding, *self.pages)
             found = with_selectors(self._cached.owner, found, field, selectors, evidence)
-            evidence = found.evidence[name].model_copy(update={"variants": result.variants})
+            evidence = found.evidence[name]
         snapshot, bare = found.snapshots[name], evidence.model_copy(update={"profile": {}})
         readings = [
             list(check.readings.values())

@@ -15,6 +15,8 @@ from lxml import etree
 from yosoi_browser.errors import InvalidSelectorError
 from yosoi_browser.page.appearance import without_marks
 from yosoi_browser.page.dom import Document, Element
+from yosoi_browser.page.grids import grid_of
+from yosoi_browser.page.sibling_rows import rest_of_row
 from yosoi_browser.page.text import BLOCKS, squash, text_node_of, text_of
 from yosoi_browser.selectors.css_dialect import css_to_xpath
 from yosoi_browser.selectors.embedded import json_in
@@ -29,6 +31,10 @@ REGEX_SECONDS = 1.0
 TAG = re.compile(r"</?([a-zA-Z][\w-]*)[^<>]*>")
 # A string literal, or a slash that starts a path from the top of the document.
 ABSOLUTE_PATH = re.compile(r"""("[^"]*"|'[^']*')|((?:^|[(|,])\s*)(//?)""")
+# A path that sets out from the row itself, and so may lead to what stands beside it.
+FROM_THE_ROW = re.compile(
+    r"[\s(]*(?:\.\s*[/|]\s*)?(?:(?:following|preceding)[\w-]*::|cell-under\(|rest-of-row\()"
+)
 SCRIPT_AND_PATH = re.compile(r"(.+?)\s+(\$.*)", re.DOTALL)
 COMPILE_ERRORS = (
     cssselect.SelectorError,
@@ -55,7 +61,8 @@ Runner = Callable[[Document, Element | None], list[Match]]
 
 
 def select(document: Document, entry: SelectorEntry, scope: Element | None = None) -> list[Match]:
-    """What `entry` matches, in document order. With a `scope`, only what lies inside it."""
+    """What `entry` matches, in document order. With a `scope`, only what lies inside it, unless
+    an XPath sets out from there to what precedes or follows it."""
     try:
         run = compile_selector(entry)
         if scope is None:
@@ -75,6 +82,13 @@ def parts_of_row(row: Element) -> list[Element]:
         return [row]
     pieces = "ancestor::*[@role='grid' or @role='treegrid'][1]//*[@role='row'][@aria-rowindex=$n]"
     return row.xpath(pieces, n=index) or [row]
+
+
+def beside_row(row: Element) -> list[Element]:
+    """What belongs to a row and is outside it: its further siblings, and cells from above."""
+    grid = grid_of(row)
+    cells = dict.fromkeys(grid.rows[row]) if grid and grid.has_spans else ()
+    return [*(cell for cell in cells if cell.getparent() is not row), *rest_of_row(row)]
 
 
 @lru_cache(maxsize=4096)
@@ -108,23 +122,23 @@ def _xpath(value: str) -> Runner:
             lambda m: m[1] or m[2] + ("descendant-or-self::node()/" if m[3] == "//" else "/"), value
         )
     )
-    return _runner(whole, inside)
+    return _runner(whole, inside, may_leave=bool(FROM_THE_ROW.match(value)))
 
 
-def _runner(whole: etree.XPath, inside: etree.XPath) -> Runner:
+def _runner(whole: etree.XPath, inside: etree.XPath, *, may_leave: bool = False) -> Runner:
     names_a_body = "tbody" in whole.path
 
     def run(document: Document, scope: Element | None) -> list[Match]:
         path, start = (whole, document.root) if scope is None else (inside, scope)
         tree = document.derived(with_implied_bodies) if names_a_body else None
         if tree is None:
-            return _nodes(path(start), scope)
+            return _nodes(path(start), None if may_leave else scope)
         start = tree.copies.get(start, start)
         return [
             it
             if it.element is None
             else replace(it, element=tree.originals.get(it.element, it.element))
-            for it in _nodes(path(start), None if scope is None else start)
+            for it in _nodes(path(start), None if scope is None or may_leave else start)
         ]
 
     return run

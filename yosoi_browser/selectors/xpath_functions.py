@@ -1,9 +1,12 @@
-"""XPath with the functions that Scrapy adds, and those that our CSS is translated to."""
+"""XPath with the functions that Scrapy adds, those of our CSS, and two for rows."""
 
 from typing import Any
 
 from lxml import etree
 
+from yosoi_browser.page.dom import Element
+from yosoi_browser.page.grids import grid_of
+from yosoi_browser.page.sibling_rows import rest_of_row
 from yosoi_browser.page.text import NOT_TEXT, squash, text_of
 
 NAMESPACES = {"re": "http://exslt.org/regular-expressions", "set": "http://exslt.org/sets"}
@@ -32,4 +35,17 @@ def _count_of_type(context: Any, side: object = "preceding") -> int:
     return sum(1 for _ in element.itersiblings(element.tag, preceding=side == "preceding"))
 
 
-FUNCTIONS = {"has-class": _has_class, "has-text": _has_text, "count-of-type": _count_of_type}
+def _cell(context: Any, column: object) -> list[Element]:
+    grid = grid_of(context.context_node)
+    wanted = int(column) - 1 if isinstance(column, float) else str(column)
+    cell = grid.cell(context.context_node, wanted) if grid else None
+    return [] if cell is None else [cell]
+
+
+FUNCTIONS = {
+    "has-class": _has_class,
+    "has-text": _has_text,
+    "count-of-type": _count_of_type,
+    "cell-under": _cell,
+    "rest-of-row": lambda context: rest_of_row(context.context_node),
+}

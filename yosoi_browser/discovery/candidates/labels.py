@@ -8,6 +8,7 @@ from typing import Literal
 
 from yosoi_browser.discovery.vocabulary.names import names_of
 from yosoi_browser.page.dom import Element
+from yosoi_browser.page.grids import grid_of
 from yosoi_browser.page.text import NOT_TEXT, squash, text_of
 
 CLEAR_LABEL = 0.9
@@ -93,7 +94,7 @@ def column_label(element: Element) -> Label | None:
     """The heading of the table column that `element` stands in."""
     cell: Element | None = element
     for _ in range(2 * HIGHEST_CLIMB):
-        if cell is None or cell.tag == "td" or cell.get("role") in ("cell", "gridcell"):
+        if cell is None or cell.tag in ("td", "th") or cell.get("role") in ("cell", "gridcell"):
             break
         cell = cell.getparent()
     else:
@@ -108,16 +109,19 @@ def _header_of(cell: Element) -> Element | None:
     row = cell.getparent()
     if row is None:
         return None
-    if cell.tag != "td":
+    if cell.tag not in ("td", "th"):
         return _grid_header(cell, row)
-    table = next(row.iterancestors("table"), None)
-    first = None if table is None else next(table.iter("tr"), None)
-    if first is None or first is row or len(first) != len(row):
+    grid = grid_of(row)
+    if grid is None or cell not in grid.column_of or row in grid.head:
         return None
+    column = grid.column_of[cell]
+    if grid.head:
+        headers = grid.headers(column)
+        return headers[-1] if headers and grid.cell(row, column) is cell else None
     # A first row of plain cells heads columns only in a table that is not label and value pairs.
-    if first[-1].tag != "th" and len(row) < 3:
-        return None
-    return first[row.index(cell)]
+    first, cells = next(iter(grid.rows.items()))
+    is_a_head = first is not row and len(cells) == len(grid.rows[row]) >= 3
+    return cells[column] if is_a_head else None
 
 
 def _grid_header(cell: Element, row: Element) -> Element | None:

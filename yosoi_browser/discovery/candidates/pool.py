@@ -35,9 +35,10 @@ class Pool:
 def pool_of(context: FieldContext) -> Pool:
     """Shared by all the fields of one scope."""
     pools = context.document.derived(_no_pools_yet)
-    if context.scope not in pools:
-        pools[context.scope] = _gather(context.document, context.scope)
-    return pools[context.scope]
+    key = context.scope, len(context.beside_the_row)
+    if key not in pools:
+        pools[key] = _gather(context.document, context.scope)
+    return pools[key]
 
 
 def runs_for(context: FieldContext) -> list[Candidate]:
@@ -120,7 +121,7 @@ def _drawn(context: FieldContext) -> Iterator[Candidate]:
             )
 
 
-def _no_pools_yet(_: Document) -> dict[Element | None, Pool]:
+def _no_pools_yet(_: Document) -> dict[object, Pool]:
     return {}
 
 

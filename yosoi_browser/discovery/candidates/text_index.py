@@ -14,7 +14,7 @@ from yosoi_browser.discovery.vocabulary.names import classes_of
 from yosoi_browser.page.appearance import AFTER, BEFORE, CHOSEN, hides, text_style
 from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.page.text import BLOCKS, NOT_TEXT, squash
-from yosoi_browser.selectors.matching import parts_of_row
+from yosoi_browser.selectors.matching import beside_row, parts_of_row
 
 TITLE_SEPARATOR = re.compile(r"[|•·»]|::| [-–—/:] ")
 ROW_TAGS = ("tr", "li")  # their classes often say what is in them
@@ -47,6 +47,7 @@ class TextIndex:
         self.extents: dict[Element, Extent] = {}
         self.short_texts: list[tuple[int, str, Element]] = []
         """Text nodes that could be labels: the position, the text and an element beside it."""
+        self.rows: frozenset[Element] = frozenset()
         self._texts: dict[Element, str] = {}
         self._kinds: dict[object, int] = {}
         self._position = 0
@@ -62,7 +63,16 @@ class TextIndex:
     def inside(self, scope: Element | None) -> list[Element]:
         if scope is None:
             return list(self.extents)
-        return [e for part in parts_of_row(scope) for e in part.iter() if e in self.extents]
+        parts = [*parts_of_row(scope), *self.beside(scope)]
+        return [e for part in parts for e in part.iter() if e in self.extents]
+
+    def beside(self, row: Element) -> list[Element]:
+        """Siblings that are themselves among the `rows` in hand are no part of another."""
+        parts = [part for part in beside_row(row) if part in self.extents]
+        return parts if self.rows.isdisjoint(parts) else [it for it in parts if it.tag != row.tag]
+
+    def text_nodes_of_row(self, row: Element) -> int:
+        return sum(self.extents[part].text_nodes for part in (row, *self.beside(row)))
 
     def wrappers(self, element: Element, scope: Element | None = None) -> list[Element]:
         """`element`, then the ancestors that hold no other text."""

@@ -93,7 +93,7 @@ def candidate_of(matches: list[Match], *, is_run: bool = False) -> Candidate:
         return Candidate(
             "group",
             first.text,
-            _holder_of(members),
+            holder_of(members),
             items=tuple(m.text for m in matches),
             members=members,
         )
@@ -105,9 +105,9 @@ def candidate_of(matches: list[Match], *, is_run: bool = False) -> Candidate:
     return Candidate("element", first.text, first.element)
 
 
-def _holder_of(members: tuple[Element, ...]) -> Element | None:
+def holder_of(members: tuple[Element, ...]) -> Element:
     above_the_last = set(members[-1].iterancestors())
-    return next((it for it in members[0].iterancestors() if it in above_the_last), None)
+    return next((it for it in members[0].iterancestors() if it in above_the_last), members[0])
 
 
 def _moved(

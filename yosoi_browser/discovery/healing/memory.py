@@ -35,7 +35,8 @@ def memory_of(
     """`agreeing` are the other candidates with the same value."""
     own = own_elements(context, candidate)
     texts = list(candidate.items or (candidate.text,))
-    label = max(candidate.labels, key=lambda label: label.certainty, default=None)
+    labels = (label for label in candidate.labels if not _is_a_value(context, label))
+    label = max(labels, key=lambda label: label.certainty, default=None)
     keys = {key for c in (candidate, *agreeing) if c.standing >= 0.5 for key in c.keys[:1]}
     # A word of the value may well be in a class name: `author-ann`.
     told = set(words_in(" ".join(texts))) if len(texts) == 1 and len(texts[0]) < 80 else set()
@@ -158,6 +159,14 @@ def _telling_words(name: str) -> list[str]:
 def _plainly(element: Element) -> str:
     lasting = [name for name in stable_classes(element.get("class", "")) if not is_state(name)]
     return ".".join([str(element.tag), *lasting[:1]])
+
+
+def _is_a_value(context: FieldContext, label: Label) -> bool:
+    """What stands before a value in this row alone is another of its values, as a `dt` may be."""
+    is_in_a_row = context.scope is not None and len(context.others) > 1 and label.place == "before"
+    is_known = label.key in context.concept.labels
+    elsewhere = (fold(label.text) in texts for texts in context.texts_elsewhere)
+    return is_in_a_row and not is_known and not any(elsewhere)
 
 
 def _may_be_fixed(context: FieldContext, label: Label) -> bool:

@@ -43,7 +43,6 @@ WORTH_OF_QUALITY = 0.015
 @dataclass(frozen=True)
 class Vote:
     finding: Finding
-    variants: int = 1
     chrome: tuple[SelectorEntry, ...] = ()
     """The selectors that give the site's own text, for a field that must differ by page."""
 
@@ -92,8 +91,9 @@ def vote(field: FieldSpec, witnesses: Sequence[Witness], in_use: Option | None =
         confidence=chance,
         reason=f"{grounds}; it holds on {len(pages)} of {len(witnesses)} pages",
         memory=chosen.memory,
+        variants=len(equals),
     )
-    return Vote(finding, len(equals))
+    return Vote(finding)
 
 
 def _tried(field: FieldSpec, option: Option, witnesses: Sequence[Witness]) -> _Ballot:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from yosoi_browser.discovery.candidates.candidate import Candidate
 from yosoi_browser.discovery.candidates.labels import HAS_LETTER, HAS_WORD
-from yosoi_browser.discovery.synthesis.locators import BY_CLEAR_LABEL, LABEL, literal
+from yosoi_browser.discovery.synthesis.locators import BY_CLEAR_LABEL, LABEL, literal, path_of
 from yosoi_browser.discovery.synthesis.steps import Locator, tag_of
 from yosoi_browser.page.dom import Element
 from yosoi_browser.selectors.entry import SelectorEntry, regex, xpath
@@ -38,7 +38,7 @@ def cuts_for(part: Candidate, element: Element, locators: list[Locator]) -> Iter
     loose_start = before == " " or (before[-1:].isalpha() and not label)
     cost = 0.1 + LOOSE_EDGE_COST * (loose_start + loose_end + (part.form == "attribute"))
     for locator in locators:
-        path = _between(f"//{locator.xpath}", before, after)
+        path = _between(path_of(locator), before, after)
         yield xpath(path), locator.quality - cost, locator.evidence
 
 

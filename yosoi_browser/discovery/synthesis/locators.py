@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from yosoi_browser.discovery.candidates.labels import CLEAR_LABEL, Label
+from yosoi_browser.discovery.candidates.labels import CLEAR_LABEL, HAS_LETTER, Label, label_key
 from yosoi_browser.discovery.field_context import FieldContext
 from yosoi_browser.discovery.synthesis.steps import (
     ANCHOR_QUALITY,
@@ -14,13 +14,21 @@ from yosoi_browser.discovery.synthesis.steps import (
     steps_for,
     tag_of,
 )
+from yosoi_browser.discovery.values import fold
 from yosoi_browser.page.dom import Element
+from yosoi_browser.page.grids import grid_of
+from yosoi_browser.page.text import short_text_of
 from yosoi_browser.selectors.css_dialect import TRANSLATOR
 
 BY_KNOWN_LABEL = 3.4
 BY_CLEAR_LABEL = 3.2
 BY_TEXT_BEFORE = 1.7
+BY_CAPTION = 2.0
+LONGEST_CAPTION = 24
 BY_POSITION = 1.2
+BY_GRID = 1.6
+CELL, REST = "cell-under", "rest-of-row()"
+ENDING = re.compile(r"/(?:@[\w:-]+|text\(\).*)$")
 MAX_ANCHORS = 3
 VAGUE_TAGS = ("div", "span", "b", "strong", "i", "em", "font", "td", "dd", "small")
 LABEL = frozenset({"label"})
@@ -121,14 +129,29 @@ def by_label(
     for looseness, test in enumerate(_tests(context, label)):
         quality -= 0.3 * looseness
         if label.place == "column":
-            if label.holder is not None and label.holder.tag == "td":
-                path = _column(context, test, label.holder)
+            if label.holder is not None and context.scope is None:
+                yield Locator(None, _column(test, label.holder) + down, quality - 0.4, LABEL)
+            elif not looseness and (path := _under_its_heading(label.holder)):
                 yield Locator(None, path + down, quality - 0.4, LABEL)
             continue
         path = f"{source}[{test}]/following-sibling::{_hop(label)}{down}"
         yield Locator(None, path, quality, LABEL)
         for anchor in _anchors_above(context, label):
             yield Locator(None, f"{anchor.xpath}//{path}", quality - 0.2, LABEL)
+
+
+def by_caption(context: FieldContext, element: Element) -> Iterator[Locator]:
+    """From a label that follows the value, as in a row of figures with a word under each."""
+    caption = element.getnext()
+    if caption is None or caption.getnext() is not None or element.getprevious() is not None:
+        return
+    text = short_text_of(caption, LONGEST_CAPTION) or ""
+    in_other_rows = sum(fold(text) in texts for texts in context.texts_elsewhere)
+    is_usual = context.scope is not None and 2 * in_other_rows > len(context.others)
+    is_fixed = is_usual or label_key(text) in context.concept.labels
+    if is_fixed and HAS_LETTER.search(text) and not re.search(r"\d", text):
+        test = f"following-sibling::{tag_of(caption)}[1][normalize-space()={literal(text)}]"
+        yield Locator(None, f"{tag_of(element)}[{test}]", BY_CAPTION, LABEL)
 
 
 def _label_quality(context: FieldContext, label: Label) -> float | None:
@@ -184,12 +207,46 @@ def _anchors_above(context: FieldContext, label: Label) -> list[Locator]:
     return [step for step in steps if step.quality >= ANCHOR_QUALITY][:2]
 
 
-def _column(context: FieldContext, test: str, cell: Element) -> str:
-    if (
-        context.scope is not None
-    ):  # counts to nothing, and so matches nothing, once the column is gone
-        return (
-            f"td[count(ancestor::table[1]/descendant::tr[1]/*[(.|following-sibling::*)[{test}]])]"
-        )
+def _column(test: str, cell: Element) -> str:
     column = 1 + sum(1 for _ in cell.itersiblings(preceding=True))
     return f"tr[*[{column}][{test}]]/following::tr[1]/*[{column}]"
+
+
+def _under_its_heading(cell: Element | None) -> str | None:
+    row = None if cell is None else cell.getparent()
+    grid = None if row is None else grid_of(row)
+    if grid is None or cell not in grid.column_of:
+        return None
+    return f"{CELL}({literal(grid.headings[grid.column_of[cell]])})"
+
+
+def from_the_row(context: FieldContext, element: Element, ways: list[Locator]) -> list[Locator]:
+    """`ways` lead to an element within its part of the row. These lead there from the row."""
+    scope = context.scope
+    if scope is None:
+        return ways
+    line = [element, *element.iterancestors()]
+    grid = grid_of(scope)
+    cell = next((it for it in line if it in grid.column_of), None) if grid else None
+    if grid and grid.has_spans and cell is not None and cell in grid.rows[scope]:
+        # Where cells span, to count a row's own says nothing of their columns.
+        down = _down(context, cell, element, every=False) or ""
+        ending = next((ENDING.search(way.xpath) for way in ways), None)
+        path = f"{CELL}({grid.column_of[cell] + 1}){down}{ending[0] if ending else ''}"
+        kept = [
+            way
+            for way in ways
+            if way.xpath.startswith(CELL) or (scope in line and way.evidence != POSITION)
+        ]
+        return [*kept, Locator(None, path, BY_GRID, frozenset({"grid"}))]
+    if scope in line or not set(line).intersection(context.beside_the_row):
+        return ways
+    return [
+        replace(way, css=None, xpath=f"{REST}/descendant-or-self::{way.xpath}")
+        for way in ways
+        if way.xpath and not way.xpath.startswith(CELL)
+    ]
+
+
+def path_of(way: Locator) -> str:
+    return way.xpath if way.xpath.startswith((CELL, REST)) else f"//{way.xpath}"

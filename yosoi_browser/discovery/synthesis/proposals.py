@@ -8,7 +8,14 @@ from yosoi_browser.discovery.candidates.candidate import Candidate
 from yosoi_browser.discovery.candidates.labels import HEADINGS
 from yosoi_browser.discovery.field_context import FieldContext
 from yosoi_browser.discovery.synthesis.cutting import cuts_for
-from yosoi_browser.discovery.synthesis.locators import by_label, by_names, by_position
+from yosoi_browser.discovery.synthesis.locators import (
+    by_caption,
+    by_label,
+    by_names,
+    by_position,
+    from_the_row,
+    path_of,
+)
 from yosoi_browser.discovery.synthesis.run_locators import run_locators
 from yosoi_browser.discovery.synthesis.steps import Locator
 from yosoi_browser.discovery.vocabulary.names import IDENTIFIER, names_of
@@ -41,10 +48,11 @@ def proposals_for(context: FieldContext, candidate: Candidate) -> list[Proposal]
         locators = list(run_locators(context, candidate, element))
     else:
         locators = list(_for_text(context, candidate, element))
+    locators = from_the_row(context, element, locators)
     if candidate.is_part:
         return best_first(Proposal(*cut) for cut in cuts_for(candidate, element, locators))
     return best_first(
-        Proposal(css(way.css) if way.css else xpath(f"//{way.xpath}"), way.quality, way.evidence)
+        Proposal(css(way.css) if way.css else xpath(path_of(way)), way.quality, way.evidence)
         for way in locators
     )
 
@@ -81,6 +89,7 @@ def _for_text(context: FieldContext, candidate: Candidate, element: Element) -> 
         cost = _wrapping_cost(element, target, level)
         named = by_names(context, target, candidate.text)
         found += [replace(locator, quality=locator.quality - cost) for locator in named]
+        found += by_caption(context, target)
         for label in candidate.labels:
             if label.holder is not None:
                 found += by_label(context, label, target)

@@ -24,6 +24,7 @@ PAST_THE_SUMMARY = (
 )
 MAX_REFINED = 6
 MAX_EXCLUSIONS = 3
+MAX_ELEMENTS_COMPARED = 60
 BY_GENERATED_CLASS = -1.0
 
 
@@ -62,9 +63,26 @@ def _excluding_others(context: FieldContext, run: Candidate, holder: Element) ->
         matches = select(context.document, css(locator.css or ""), context.scope)
         found = {match.element for match in matches if match.text and match.element is not None}
         if members < found and len(found) <= 2 * len(members) + 3:
-            for ending in _telling_apart(run.members, found - members):
+            others = found - members
+            for ending in (*_telling_apart(run.members, others), *_holding(context, run, others)):
                 quality = locator.quality - 0.3 * ending.count(":")
                 yield Locator(f"{locator.css}{ending}", "", quality, locator.evidence)
+
+
+def _holding(context: FieldContext, run: Candidate, others: set[Element]) -> Iterator[str]:
+    """`:has(a.title)`, for something that every row holds and none of the others does."""
+
+    def marks(row: Element) -> set[str]:
+        inside = list(row.iterdescendants())[:MAX_ELEMENTS_COMPARED]
+        named = {f"{tag_of(it)}.{name}" for it in inside for name in lasting_classes(it)}
+        counted = {f"td:nth-child({n + 1})" for n in range(min(len(row), 9)) if row.tag == "tr"}
+        return named | counted | set(map(tag_of, inside))
+
+    if context.field.is_root:
+        shared = set.intersection(*map(marks, run.members))
+        own = shared.difference(*map(marks, others))
+        for mark in sorted(own, key=lambda mark: ("." not in mark, ":" in mark, mark))[:2]:
+            yield f":has({mark})"
 
 
 def _telling_apart(members: tuple[Element, ...], others: set[Element]) -> Iterator[str]:

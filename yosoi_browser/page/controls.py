@@ -7,7 +7,7 @@ into a name, a number or the title of an item, is left out of it.
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from lxml import etree
@@ -44,10 +44,7 @@ INPUT_ROLES = {
 FIELD_TAGS = ("input", "select", "textarea")
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 CLOSED_TAGS = frozenset({"template", "noscript", "svg", "iframe", "frame"})
-CANDIDATES = etree.XPath(
-    " | ".join(f"//{step}" for step in (*TAG_ROLES, "input", "*[@role]"))
-    + " | //nav//a[@href] | //*[@role='navigation']//a[@href]"
-)
+WITH_A_ROLE = etree.XPath("descendant::*[@role]")
 # The links in these follow the content, where those of a menu are the site's own.
 TRAIL = re.compile(r"crumb|pagina|pager|paging|\btoc\b|contents|recent|related|\btags\b", re.I)
 NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
@@ -70,12 +67,20 @@ class _NamedElement(NamedTuple):
 def controls_of(document: Document, redact: Callable[[str], str] = str) -> frozenset[str]:
     """A control that the rows of a list repeat ends in `IN_A_LIST`."""
     reader = _ControlReader(document.root)
-    found = [*filter(None, map(reader.read, CANDIDATES(document.root)[:MAX_ELEMENTS]))]
+    found = [*filter(None, map(reader.read, _candidates(document.root)))]
     names = redact("\n".join(control.name for control in found)).split("\n")
     phrases = Counter(
         (_phrase(it.role, name), it.path) for it, name in zip(found, names, strict=False)
     )
     return frozenset(phrase + IN_A_LIST * (count > 1) for (phrase, _), count in phrases.items())
+
+
+def _candidates(root: Element) -> Iterator[Element]:
+    stated = WITH_A_ROLE(root)[:MAX_ELEMENTS]
+    menus = chain(root.iter("nav"), (it for it in stated if it.get("role") == "navigation"))
+    links = (link for menu in menus for link in menu.iter("a") if link.get("href") is not None)
+    parts = root.iter("input", *TAG_ROLES), stated, links
+    return iter(dict.fromkeys(it for part in parts for it in islice(part, MAX_ELEMENTS)))
 
 
 class _ControlReader:

@@ -153,7 +153,9 @@ class SessionCheck:
     async def replays(self, name: str, page: StoredPage, live_text: LiveText) -> bool:
         """Whether `page` would pass, were it stored."""
         reader = reader_for(page.expected, self._contract)
-        trial = await self._replay(name, page.recording, page.expected, reader, live_text)
+        trial = await self._replay(
+            name, page.recording, page.expected, reader, live_text.for_a_stored_page()
+        )
         return not trial.failed
 
     async def _by_todays_rules(

@@ -58,6 +58,7 @@ class RecordingRun:
         self._recorder = Recorder(pipeline.browser.redactor, secret_patterns, options.headers)
         self._redactor = Redactor(secret_patterns, options.keep)
         self._live_texts: dict[str, LiveText] = {}
+        self._proven: set[str] = set()
         self._result = RecordResult(folder)
 
     async def run(
@@ -106,7 +107,9 @@ class RecordingRun:
         live_text = LiveText.of(page, recording)
 
         async def replays(name: str, stored: StoredPage) -> bool:
-            return await self._check().replays(name, stored, live_text)
+            if is_proven := await self._check().replays(name, stored, live_text):
+                self._proven.add(name)
+            return is_proven
 
         expected = (await self._session.add(recording, page, replays)).values
         self._live_texts[self._session.name_of(recording)] = live_text
@@ -128,7 +131,8 @@ class RecordingRun:
         return SessionCheck(self._result.session, browser=self._pipeline.browser)
 
     async def _prove(self) -> None:
-        for report in await self._check().pages(self._live_texts):
+        texts = {name: it for name, it in self._live_texts.items() if name not in self._proven}
+        for report in await self._check().pages(texts) if texts else ():
             if report.failed:
                 lines = [
                     *detail_lines(report, (change for change in report.changes if change.failed))

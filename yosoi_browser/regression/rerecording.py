@@ -11,21 +11,27 @@ from yosoi_browser.errors import StoredFileError
 from yosoi_browser.net.background_calls import is_background_call
 from yosoi_browser.net.exchange import DATA_KINDS, Exchange, bytes_of_text
 from yosoi_browser.redaction.redactor import Redactor
+from yosoi_browser.regression.proof import DURATION
 from yosoi_browser.replay.files.session import Expected, SessionFolder
 from yosoi_browser.replay.matching.matcher import Matcher
 from yosoi_browser.replay.recording import PageRecording
 
 CODE_KINDS = ("script", "stylesheet")
 CONTENT_KINDS = DATA_KINDS | {"document", "websocket"}
-# What a server makes anew for each answer: the time, a nonce, the id of a request.
+# What a server makes anew for each answer: the time, how long it took, a nonce, an id.
 PASSING_VALUE = re.compile(
     rb"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d[\d.]*|\b\d\d:\d\d:\d\d\b|\b1\d{9}(?:\d{3})?(?:\.\d+)?\b"
     rb"|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b[0-9a-f]{16,}\b"
-    rb"|(?<=nonce)[-=:\\\"' ]{1,6}[\w+/=-]{8,}"
+    rb"|\b20\d\d,? \d\d:\d\d\b|"
+    + DURATION.pattern.encode()
+    + rb"|(?<=nonce)[-=:\\\"' ]{1,6}[\w+/=-]{8,}"
     rb"|(?<![\w-])(?=[\w-]{0,40}[a-z][A-Z\d])(?=[\w-]{0,40}[A-Z]{2}|[\w-]{0,40}\d[A-Z])[\w-]{20,}"
 )
 TELLING_HEADERS = SECURITY_HEADERS | {"content-type", "location", "access-control-allow-origin"}
-CACHE_HEADER = re.compile(r"hdr:(?:age|.*cache.*|content-(?:length|encoding)|transfer-encoding)")
+# These follow a cache, or the cookies that the pages before this one have left.
+PASSING_HEADER = re.compile(
+    r"hdr:(?:age|.*cache.*|content-(?:length|encoding)|transfer-encoding|set-cookie)|cookie:.*"
+)
 
 
 class StoredPage(NamedTuple):
@@ -56,17 +62,18 @@ def steadied(folder: SessionFolder, name: str, new: StoredPage) -> SteadyPage | 
 def _gist(expected: Expected) -> dict[str, Any]:
     gist = expected.model_dump(mode="json", exclude={"recorded_at", "selector_set"})
     headers = gist["fingerprint"].get("network", ())
-    gist["fingerprint"]["network"] = [it for it in headers if not CACHE_HEADER.fullmatch(it)]
+    gist["fingerprint"]["network"] = [it for it in headers if not PASSING_HEADER.fullmatch(it)]
     return gist
 
 
 def _is_same_traffic(old: PageRecording, new: PageRecording) -> bool:
     """Which files had arrived when the page was read is chance. That one was replaced is not."""
-    matcher, unmatched = Matcher(old, old.url, Redactor()), set()
-    unused = {id(item): item for item in old.exchanges if _counts(item)}
+    answered = [*filter(_counts, old.exchanges)]
+    matcher = Matcher(replace(old, exchanges=answered), old.url, Redactor())
+    unused, unmatched = {id(item): item for item in answered}, set()
     for item in filter(_counts, new.exchanges):
         match = matcher.take(item.request)
-        if match is None or match.exchange.state == "unanswered":
+        if match is None:
             unmatched.add(item.request.kind)
         elif _without_passing_values(match.exchange) != _without_passing_values(item):
             return False
@@ -111,7 +118,11 @@ def _with_old_exchanges(old: PageRecording, new: PageRecording) -> PageRecording
     ordered = list(exchanges)
     for at, source in zip(known, sorted(known, key=lambda at: places[at] or 0), strict=True):
         ordered[at] = exchanges[source]
-    return replace(new, exchanges=ordered)
+    environment = new.environment
+    if None not in places and environment.readings.keys() == old.environment.readings.keys():
+        kept = old.environment.model_dump(include={"readings", "random_seed"})
+        environment = environment.model_copy(update=kept)
+    return replace(new, exchanges=ordered, environment=environment)
 
 
 def _is_same_answer(one: Exchange, other: Exchange) -> bool:

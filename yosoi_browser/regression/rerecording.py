@@ -60,10 +60,10 @@ def steadied(folder: SessionFolder, name: str, new: StoredPage) -> SteadyPage | 
 
 
 def _gist(expected: Expected) -> dict[str, Any]:
-    gist = expected.model_dump(mode="json", exclude={"recorded_at", "selector_set"})
-    headers = gist["fingerprint"].get("network", ())
-    gist["fingerprint"]["network"] = [it for it in headers if not PASSING_HEADER.fullmatch(it)]
-    return gist
+    """Given the same answers, the layers of the markup differ only by a race of scripts."""
+    gist = expected.model_dump(mode="json", exclude={"recorded_at", "selector_set", "fingerprint"})
+    headers = expected.fingerprint.get("network", ())
+    return gist | {"headers": [it for it in headers if not PASSING_HEADER.fullmatch(it)]}
 
 
 def _is_same_traffic(old: PageRecording, new: PageRecording) -> bool:

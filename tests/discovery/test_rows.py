@@ -64,6 +64,14 @@ KINDS = {
         ),
         ALL,
     ),
+    "two table rows, the first with one text": (
+        each(
+            "<tr class=story><td><a class=title href=/s{n}>{title}</a>"
+            "<tr><td>by <a class=author>{author}</a> <time>{day}</time>",
+            "<table>{}</table>",
+        ),
+        ALL,
+    ),
     "a heading and its paragraphs": (
         each("<h3>{title}</h3><p class=author>{author}</p><p class=date>{day}</p>").replace(
             "</div>", "<nav>Older stories</nav></div>"

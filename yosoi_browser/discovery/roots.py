@@ -287,7 +287,7 @@ def _runs(context: FieldContext) -> list[Run]:
         if not rows or not _are_records(context, run):
             continue
         run.score = sum(weight * signal(context, run) for signal, weight in WEIGHTS.items())
-        extents = [context.text_index.extents[row] for row in rows]
+        extents = [extent for row in rows for extent in _extents(context, run, row)]
         first = by_text.setdefault(tuple((e.position, e.length) for e in extents), run)
         if first is not run:
             first.equivalents.append(run)

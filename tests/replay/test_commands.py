@@ -1,6 +1,7 @@
 """`record`, `check` and the pytest plugin, run as a user runs them."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -126,7 +127,8 @@ def test_a_crawl_records_and_replays(site, tmp_path):
     assert run(tmp_path, "crawl", *start, "--record", "all", "--out", "live").returncode == 0
     site.reset()
     assert run(tmp_path, "crawl", *start, "--replay", "all", "--out", "again").returncode == 0
-    live, again = ((tmp_path / name / "records.jsonl").read_text() for name in ("live", "again"))
+    texts = ((tmp_path / name / "records.jsonl").read_text() for name in ("live", "again"))
+    live, again = (re.sub(r'"_fetched_at": "[^"]+"', "", text) for text in texts)
     assert sorted(again.splitlines()) == sorted(live.splitlines()) and "Kettle 2" in again
     assert site.requests == []
 

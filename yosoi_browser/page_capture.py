@@ -10,6 +10,7 @@ from yosoi_browser.errors import InputError, StoredFileError
 from yosoi_browser.fingerprint import PageFingerprint
 from yosoi_browser.net.failed_calls import FailedCall
 from yosoi_browser.net.headers import header_pairs, header_value
+from yosoi_browser.net.steps import Step
 from yosoi_browser.net.validators import Validator
 from yosoi_browser.outcomes import PageOutcome, StopReason, Tier
 from yosoi_browser.page.appearance import Marks, checked_marks, marks_in, with_texts_changed
@@ -65,6 +66,8 @@ class PageCapture:
     # Of a live load, and not stored.
     failed_calls: tuple[FailedCall, ...] = field(default=(), compare=False)
     validators: tuple[Validator, ...] = field(default=(), compare=False, kw_only=True)
+    opened: tuple[tuple[str, str], ...] = field(default=(), compare=False, kw_only=True)
+    """Fields, each with the label of the tab or disclosure that was opened to show it."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.html, str) or not isinstance(self.url, str):
@@ -169,6 +172,10 @@ class PageCapture:
         original = self.html, self.final_url, self.appearance
         vars(capture).update(_original=original, redaction=redaction, source=self.document)
         return capture
+
+    @property
+    def opening_steps(self) -> tuple[Step, ...]:
+        return tuple(Step("open", label) for label in dict.fromkeys(it for _, it in self.opened))
 
     def marked(self, **marks: Any) -> "PageCapture":
         """The same page with another `outcome`, `stop_reason`, `partial` or `screenshot`."""

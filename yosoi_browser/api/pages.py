@@ -39,7 +39,7 @@ def page_sources(pages: Page | Iterable[Page]) -> list[PageSource]:
 
 
 async def load_pages(
-    sources: Sequence[PageSource], pipeline: Pipeline, **how: bool
+    sources: Sequence[PageSource], pipeline: Pipeline, **how: Any
 ) -> list[PageCapture]:
     """All the pages in order, or the error of the first that cannot be had."""
     pages = []
@@ -51,7 +51,7 @@ async def load_pages(
 
 
 async def try_pages(
-    sources: Sequence[PageSource], pipeline: Pipeline, **how: bool
+    sources: Sequence[PageSource], pipeline: Pipeline, **how: Any
 ) -> list[PageCapture | YosoiError]:
     """Each page in order, or the error that stands in its place."""
     loaded: dict[int, PageCapture | YosoiError] = {}

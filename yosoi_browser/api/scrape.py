@@ -147,7 +147,7 @@ async def _read_all(
     # Examples describe the first page, which therefore goes alone.
     starts = [0] * bool(examples) + [*range(bool(examples), len(sources), PAGES_AT_A_TIME)]
     for start, end in pairwise([*starts, len(sources)]):
-        pages = await try_pages(sources[start:end], pipeline)
+        pages = await try_pages(sources[start:end], pipeline, examples=examples)
         captures = [page for page in pages if isinstance(page, PageCapture)]
         all_read = iter(await reader.read(captures, examples))
         for source, page in zip(sources[start:end], pages, strict=True):

@@ -120,17 +120,20 @@ class Browser:
         hook: Hook | None = None,
         tap: NetworkTap | None = None,
         veto: Veto | None = None,
+        then: "Callable[[Tab, PageCapture], Awaitable[PageCapture]] | None" = None,
     ) -> "PageCapture":
         """Load `url`, wait until it is whole, and give its evidence.
 
         An error status, a challenge or a file is a capture with that `outcome`. `CaptureError`
         means that there was no answer at all. A page whose browser crashed is tried once more.
+        `then` may do more with the tab while it shows the page, and gives the capture to keep.
         """
         request = self.options.request_of(url)
 
         async def attempt() -> "PageCapture":
             async with self.tab(tap=tap, veto=veto, images=screenshot) as tab:
                 capture = await tab.load(request, ready=ready, screenshot=screenshot, hook=hook)
+                capture = await then(tab, capture) if then else capture
                 await tab.stop_page()
                 return capture
 

@@ -31,6 +31,7 @@ from yosoi_browser.browser.session_storage import (
     with_session_storage,
 )
 from yosoi_browser.browser.state import BrowserState
+from yosoi_browser.browser.steps.panels import panels_call
 from yosoi_browser.browser.storage_state import learn_secrets
 from yosoi_browser.browser.window import Window
 from yosoi_browser.errors import BrowserCrashedError, CaptureError, InputError
@@ -175,6 +176,10 @@ class Tab:
                 reply = await self._reader.realm.cdp.send("Runtime.evaluate", request)
                 return reply["result"].get("value")
         return None
+
+    async def closed_panels(self) -> list[str]:
+        """The labels of the tabs and disclosures that the step `open` can be given."""
+        return await self.evaluate(panels_call("list")) or []
 
     async def settle(self) -> None:
         """Wait for the page that is showing, without reading it."""

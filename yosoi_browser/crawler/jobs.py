@@ -1,6 +1,6 @@
 """The seam between the crawl loop and wherever pages are loaded: here, or on a cluster."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeAlias
@@ -58,6 +58,7 @@ class PageJob:
     is_suspect: bool = False
     wants_thumbnail: bool = False
     wants_capture: bool = False
+    examples: Mapping[str, Any] | None = None
     session_storage: SessionStorage | None = field(default=None, repr=False)
     """What the start pages left. None for a start page, whose own is then sent back."""
     validators: tuple[Validator, ...] = field(default=(), repr=False)

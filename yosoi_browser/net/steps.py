@@ -6,7 +6,9 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from yosoi_browser.errors import InputError
 
-Action: TypeAlias = Literal["click", "fill", "select", "press", "wait", "goto", "scroll", "next"]
+Action: TypeAlias = Literal[
+    "click", "fill", "select", "press", "wait", "goto", "scroll", "next", "open"
+]
 
 FORMS = {
     "click": "click TARGET",

@@ -13,6 +13,8 @@ from yosoi_browser.selectors.snapshot import CacheVerdict
 
 # Committed files would otherwise show a change after every run.
 VERIFIED_AT_LASTS = timedelta(days=1)
+BEHIND = "behind"
+"""The key, beside a field's selectors, of the tab or disclosure that has to be opened for it."""
 
 
 def now() -> datetime:
@@ -42,10 +44,19 @@ def failures(choice: Choice) -> list[str]:
     ]
 
 
+def with_openers(found: SelectorSet, page: PageCapture) -> SelectorSet:
+    labelled = {
+        name: snapshot.model_copy(update={BEHIND: page.redaction.text(label)})
+        for name, label in page.opened
+        if (snapshot := found.snapshots.get(name))
+    }
+    return found.changed(snapshots=found.snapshots | labelled) if labelled else found
+
+
 def audited(page: PageCapture, choice: Choice, run: RunMemory) -> SelectorSet:
     """The chosen set, brought up to date with what happened on this page."""
     verification, moment = choice.verification, now()
-    found = verification.selector_set
+    found = with_openers(verification.selector_set, page)
     failed = failures(choice)
     for name, check in verification.checks.items():
         snapshot = found.snapshots.get(name)

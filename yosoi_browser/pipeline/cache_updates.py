@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from yosoi_browser.extraction.verification import Verification
 from yosoi_browser.fingerprint import page_shape_fp
 from yosoi_browser.page_capture import PageCapture
-from yosoi_browser.pipeline.audit import route_on
+from yosoi_browser.pipeline.audit import route_on, with_openers
 from yosoi_browser.pipeline.cached import CachedSelectors
 from yosoi_browser.pipeline.discovery_run import DiscoveryRun
 from yosoi_browser.pipeline.known_routes import page_digest, with_route
@@ -55,6 +55,8 @@ def _placed(
     """With its owner and routes, and a new id if it is new or `parts` from the one it was."""
     owner, first = cached.owner, pages[0][0]
     own_routes = [route_on(page, verification) for page, verification in pages]
+    for page, _ in pages:
+        found = with_openers(found, page)
     routes = () if is_new else found.routes
     for route in own_routes:
         routes = with_route(routes, route)

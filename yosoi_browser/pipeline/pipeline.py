@@ -18,6 +18,7 @@ from yosoi_browser.net.urls import parse_url
 from yosoi_browser.outcomes import PageOutcome
 from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.pipeline.cached import CachedSelectors
+from yosoi_browser.pipeline.closed_panels import PanelSearch
 from yosoi_browser.pipeline.config import Config
 from yosoi_browser.pipeline.host_pauses import HostPauses
 from yosoi_browser.pipeline.known_routes import page_digest
@@ -61,6 +62,7 @@ class Pipeline:
         self._browser: Browser | None = None
         self.wrong_pages = WrongPages()
         self._pauses = HostPauses(lambda: self.browser.concurrency)
+        self._panels = PanelSearch()
         self._exits = AsyncExitStack()
         self._learner = None if contract is None else self._learner_for(contract, force)
 
@@ -116,7 +118,7 @@ class Pipeline:
 
     def ready(self, page: PageCapture) -> bool:
         """Whether the page has the required fields that selectors are known for."""
-        return self._learner is None or self.cached(page.final_url).ready(page)
+        return self._learner is None or self._panels.ready(self.cached(page.final_url), page)
 
     async def capture(self, url: str | Request, **how: Any) -> PageCapture:
         """`Browser.capture`, which also waits briefly for the contract's required fields.
@@ -134,9 +136,19 @@ class Pipeline:
             return await attempt()
         return await self._pauses.load(Request.of(url).url, attempt)
 
-    async def capture_once(self, url: str | Request, **how: Any) -> PageCapture:
+    async def capture_once(
+        self, url: str | Request, examples: Mapping[str, Any] | None = None, **how: Any
+    ) -> PageCapture:
         if self._learner:
-            self.cached(Request.of(url).url)  # a broken cache is reported before a page loads
+            request = self.config.browser.request_of(url)
+            cached = self.cached(request.url)  # a broken cache is reported before a page loads
+            given = checked_examples(cached.owner.fields, examples)
+            how.setdefault(
+                "then",
+                lambda tab, page: self._panels.reveal(
+                    self.cached(page.final_url), given, request, tab, page
+                ),
+            )
             how.setdefault("ready", self.ready)
         return await self.browser.capture(url, **how)
 
@@ -211,7 +223,7 @@ class Pipeline:
         After the valid ones, a record that lacks a required field raises `InvalidRecordError`.
         """
         self.cached(parse_url(url))
-        page, extraction = await self.read(await self.capture(url), examples)
+        page, extraction = await self.read(await self.capture(url, examples=examples), examples)
         raise_for_failed_page(page, extraction)
         raise_for_missing_example(extraction)
         for line in (*extraction.heals, *extraction.doubts(), *extraction.warnings):

@@ -96,7 +96,7 @@ class RecordingRun:
 
         async def attempt() -> PageCapture:
             taps.append(self._recorder.tap(request))
-            return await self._pipeline.capture_once(request, tap=taps[-1])
+            return await self._pipeline.capture_once(request, examples, tap=taps[-1])
 
         loaded = await self._pipeline.retrying(request, attempt)
         page, extraction = await self._pipeline.read(loaded, examples)

@@ -1,5 +1,6 @@
 """Writes pages into a session folder, for `record` and for `crawl --record`."""
 
+import dataclasses
 import re
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
@@ -113,6 +114,8 @@ class SessionRecorder:
 
         Of a page that is there already, what has not changed is kept, if it still `replays`.
         """
+        steps = (*recording.request.steps, *capture.opening_steps)
+        recording.request = dataclasses.replace(recording.request, steps=steps)
         selector_set = None
         if self._contract:
             choice = self._pipeline.cached(capture.final_url).choice(capture)

@@ -25,6 +25,7 @@ from yosoi_browser.browser.reading.evidence import finished_capture
 from yosoi_browser.browser.reading.snapshot import take_snapshot
 from yosoi_browser.browser.steps.acting import Actor, StepFailedError
 from yosoi_browser.browser.steps.next_buttons import click_next
+from yosoi_browser.browser.steps.panels import open_panel
 from yosoi_browser.browser.steps.scroll import scroll_to_end
 from yosoi_browser.browser.waiting.settling import Settler, Stop
 from yosoi_browser.browser.waiting.traffic import Traffic
@@ -118,6 +119,9 @@ class PageReader:
             await self._run_hook(action, wanted)
         elif action.action == "next":
             await self._run_hook(click_next, wanted)
+        elif action.action == "open":
+            with anyio.CancelScope(deadline=wanted.deadline):
+                await open_panel(self.realm, action.target, self.settle)
         elif action.action == "scroll":
             with anyio.CancelScope(deadline=wanted.deadline):
                 await scroll_to_end(self.realm, self._settler, Stop("settled"))

@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
@@ -24,6 +25,7 @@ from yosoi_browser.net.steps import Step
 from yosoi_browser.net.urls import canonical_url
 from yosoi_browser.page.digests import content_of
 from yosoi_browser.page_capture import PageCapture
+from yosoi_browser.pipeline.closed_panels import PanelSearch
 
 if TYPE_CHECKING:
     from collections.abc import Awaitable
@@ -44,6 +46,7 @@ class BrowserLoader:
         self._settings, self._browser, self._reader = settings, browser, reader
         self._after_each_page = after_each_page
         self._photographer = Photographer()
+        self._panels = PanelSearch()
         self._memory = LinkMemory()
         self._recorder = None
         if settings.record:
@@ -54,8 +57,9 @@ class BrowserLoader:
     async def load(
         self, job: PageJob, veto: Veto, left_the_host: Callable[[], None]
     ) -> FetchedPage:
+        ready = partial(self._panels.ready, job.selectors) if job.selectors else None
         return await self.render(
-            job, veto, left_the_host, lambda tab, _: tab.load(job.request, ready=job.ready)
+            job, veto, left_the_host, lambda tab, _: tab.load(job.request, ready=ready)
         )
 
     async def render(
@@ -74,6 +78,9 @@ class BrowserLoader:
         async with self._browser.tab(tap=tap, veto=veto, lean=lean) as tab:
             tab.session_storage = job.session_storage or {}
             captures = [await show(tab, self.showing.pop(tab, None))]
+            if job.selectors:
+                reveal = partial(self._panels.reveal, job.selectors, job.examples, job.request)
+                captures[0] = await reveal(tab, captures[0])
             is_start = job.session_storage is None and captures[0].ok
             session_storage = await tab.read_session_storage() if is_start else {}
             thumbnail = None

@@ -60,6 +60,7 @@ class PageLoads:
             click_delay=host.delay or host.spacing,
             is_suspect=entry.family is not None,
             wants_thumbnail=mode == "browser" and self.sampler.wants_thumbnail(entry.url),
+            examples=self.examples,
             wants_capture=bool(self.examples),
             session_storage=None if entry.given else self.session_storage,
         )

@@ -14,7 +14,7 @@ pytestmark = pytest.mark.anyio
 APP = """<div id=app></div><style>.card {cursor: pointer}</style><script>
 const go = (path) => (history.pushState(null, "", path), draw());
 const range = (from, to, show) => [...Array(to - from)].map((_, n) => show(from + n)).join("");
-const hidden = {Red: 20, Blue: 21};
+const hidden = {Red: 20, Blue: 21, Green: 24};
 function act() {
   localStorage.setItem("a", 1), (localStorage.b = 1), (document.cookie = "c=1");
   fetch("/api/gone", {method: "POST"}), fetch("/api/archive?id=1");
@@ -26,7 +26,9 @@ function draw() {
     <button onclick="fetch('/api/gone')">Sign out</button></nav>
     <table>${range(0, 20, (n) => `<tr id=row-${n}><td>Row<td>
       <button onclick="fetch('/api/gone')">Delete</button>`)}</table>
-    <section><div class=card>Red</div><div class=card>Blue</div></section>
+    <section>${["Red", "Blue", "Star lamp", "Green"].map(
+      (name) => `<div class=card data-n=${hidden[name] ?? 25}>${name}</div>`).join("")}</section>
+    <aside><i class=card onclick="fetch('/api/gone')">Unwatch</i></aside>
     <p><span role=link onclick="window.open('/item/22')">Elsewhere</span></p>
     <p><b class=card onclick="act()">Curious</b></p>
     <form method=post action=/api/gone><button>View</button></form>`;
@@ -44,7 +46,7 @@ if (localStorage.length || document.cookie) fetch("/api/gone");
 async def test_rows_cards_and_buttons_are_followed_without_a_change(serve, crawl):
     site = serve(lambda request: {} if request.path.startswith("/api/") else APP)
     pages, summary = await crawl(site.url)
-    assert titles_of(pages) == titles(24)
+    assert titles_of(pages) == titles(26)
     asked = [request.path for request in site.requests]
     assert not {"/api/gone", "/api/archive"} & set(asked)
     assert {request.method for request in site.requests} == {"GET"}

@@ -40,6 +40,7 @@ class ScriptLink(NamedTuple):
     kind: str
     name: str
     is_in_menu: bool
+    reads_as_change: bool
     facts: Facts
     screen: int
     """How many clicks on "next" come before it."""
@@ -110,7 +111,10 @@ class Explorer:
         if all(derived) and set(canonical_links(derived)) <= known:
             return []  # the rows have links of their own
         is_sampled = not group[0].is_in_menu and len(group) > MAX_CLICKED_ONE_BY_ONE
-        first = _samples_of(group, has_rule=rule is not None) if is_sampled else range(len(group))
+        clickable = [place for place, link in enumerate(group) if not link.reads_as_change]
+        first = clickable and (
+            _samples_of(group, clickable, has_rule=bool(rule)) if is_sampled else clickable
+        )
         found = {place: await self._destination(group[place]) for place in first}
         samples = [(group[place].facts, it.url) for place, it in found.items() if it.url]
         if not samples:
@@ -131,6 +135,8 @@ class Explorer:
         return [*found.values()]
 
     async def _destination(self, link: ScriptLink) -> Destination:
+        if link.reads_as_change:
+            return Destination(is_unknown=True)
         key = json.dumps([origin_of(self._request.url), link.kind, link.name, link.facts])
         seen = self._memory.seen[key]
         if len(seen) == 1 and seen.total() >= (PAGES_TO_TRUST - link.is_in_menu):
@@ -174,9 +180,9 @@ class Explorer:
         )
 
 
-def _samples_of(group: list[ScriptLink], *, has_rule: bool) -> list[int]:
+def _samples_of(group: list[ScriptLink], places: list[int], *, has_rule: bool) -> list[int]:
     """The first, the last, and the one whose name is hardest to spell in a URL."""
-    shown = [n for n, link in enumerate(group) if link.screen == group[0].screen]
+    shown = [n for n in places if group[n].screen == group[places[0]].screen]
     oddest = max(shown[1:-1] or shown, key=lambda n: sum(not c.isalnum() for c in group[n].name))
     return shown[-1:] if has_rule else [*dict.fromkeys([shown[0], oddest, shown[-1]])]
 

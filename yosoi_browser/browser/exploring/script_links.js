@@ -38,7 +38,7 @@
 
   function mayLead(element, label) {
     if (element.closest(OTHER_USES) || element.matches("[aria-expanded], [aria-controls], th, :not(tr, li, article):has(> input)") || (element.type === "submit" && element.form)) return false;
-    if (!(label || element.querySelector("img")) || !isShown(element) || readsAsChange(element, label)) return false;
+    if (!(label || element.querySelector("img")) || !isShown(element)) return false;
     if (element.matches(NAMES_A_URL)) return true;
     if (!element.matches(BUTTONS)) return element.offsetHeight < innerHeight && !element.querySelector("h1, main, form, table, ul, nav");
     const isCard = element.innerText?.trim().includes("\n") || (element.matches("a") && element.closest(ROWS));
@@ -100,13 +100,17 @@
     const kept = found.filter(({ element }) => !boxes.has(element) || points(element) || element.matches(`${ROWS}, ${NAMES_A_URL}`));
     const labels = Map.groupBy(kept, ({ label }) => label);
     const turns = new Map();
-    return kept.map(({ element, label }) => {
+    const described = kept.map(({ element, label }) => {
       const isRepeated = labels.get(label).length > 1 && element.matches(BUTTONS);
       const kind = pathOf(element) + (isRepeated ? ` ${label}` : "");
       const text = (isRepeated ? textOf(element.closest(ROWS) ?? element.parentElement) : label).slice(0, 200);
       const turn = turns.set(kind + text, (turns.get(kind + text) ?? 0) + 1).get(kind + text);
-      return { element, kind, name: `${text} ${turn}`, is_in_menu: element.closest(MENUS) !== null };
+      return { element, kind, name: `${text} ${turn}`, is_in_menu: element.closest(MENUS) !== null, reads_as_change: readsAsChange(element, label) };
     });
+    // One "Star lamp" among many cards is a title. It is still not clicked, but it is not forgotten.
+    const areTitles = (group) => group.length > 2 && !group[0].is_in_menu && 2 * group.filter((each) => each.reads_as_change).length < group.length;
+    const titled = new Set([...Map.groupBy(described, (each) => each.kind)].filter(([, group]) => areTitles(group)).map(([kind]) => kind));
+    return described.filter((each) => !each.reads_as_change || titled.has(each.kind));
   }
 
   // For the rest of this document's life. Its requests are guarded from outside.

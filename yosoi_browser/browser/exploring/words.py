@@ -9,11 +9,12 @@ CHANGES = (
     "|check ?out|clear|clone|close|confirm|create|deactivate|decline|deploy|disable|discard|dismiss"
     "|duplicate|enable|follow|import|install|invite|join|like|lock|mark|merge|move|order now|pay"
     "|publish|purchase|purge|refund|reject|rename|reserve|reset|restart|restore|retry|revoke|run"
-    "|save|send|share|star|start|stop|submit|subscribe|sync|toggle|trash|undo|unfollow|update"
-    "|upgrade|upload|upvote|vote|wipe|speichern|kaufen|bestellen|senden|enregistrer|acheter"
+    "|save|send|share|star|start|stop|submit|subscribe|sync|toggle|trash|undo|update"
+    "|upgrade|upload|upvote|vote|watch|wipe|fork|favou?rite|pin|mute"
+    "|speichern|kaufen|bestellen|senden|enregistrer|acheter"
     "|ajouter|envoyer|guardar|comprar|añadir|enviar|保存|購入|购买"
 )
-CHANGE = re.compile(rf"(?<![a-z])(?:{CHANGES})(?![a-z])", re.IGNORECASE)
+CHANGE = re.compile(rf"(?<![a-z])(?:un)?(?:{CHANGES})(?![a-z])", re.IGNORECASE)
 CONTROL_WORDS = {
     "change": CHANGE.pattern,
     "opens": r"^\W*(?:view|open|show|see|read|details?|more|learn more|browse|explore|go to|visit"

@@ -1,45 +1,31 @@
-"""Score discovery on labelled pages, for the sites it was tuned on and for a third put aside.
+"""Score discovery through the pipeline, on labelled pages that docs/discovery.md describes.
 
-DATA holds `extract/SOURCE__SITE/` and `repair/SOURCE__SITE__N/`, each with a `truth.json` and
-gzipped pages; docs/discovery.md names their sources. A site is put aside by a hash of its name,
-so it is on the same side in both folders. Misses are shown for the tuning sites only.
+With `--folds WORK`, each site is scored by the ranker that `train_ranker.py` fitted without it.
+Otherwise the package's own ranker is used, which has seen these sites.
 """
 
 import argparse
 import gzip
-import hashlib
-import html
 import json
-import re
 import tempfile
 import time
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
-from datetime import datetime
+from functools import cache
 from pathlib import Path
-from statistics import fmean, harmonic_mean, median
+from statistics import fmean, median
 from typing import Any
+from unittest.mock import patch
 
 import anyio
-import pydantic
+from ranker.labels import STRUCTURED_DATA, contract_for, fold_of, is_right, list_f1
 
 import yosoi_browser as ys
+from yosoi_browser.discovery.ranking import model
 
 TASKS = ("zero-shot", "one-example", "heal", "heal-blind")
-SPARE_CHARACTERS = 15
-STRUCTURED_DATA = re.compile(r"(?is)<script\b[^>]*ld\+json.*?</script>|<meta\b[^>]*>")
-TYPOGRAPHY = {
-    0x2018: "'",
-    0x2019: "'",
-    0x201C: '"',
-    0x201D: '"',
-    0x2013: "-",
-    0x2014: "-",
-    0x2044: "/",
-}
 Labels = dict[str, list[str]]
 
 
@@ -66,43 +52,16 @@ class Score:
         return ", ".join(parts)
 
 
-def is_put_aside(folder: Path) -> bool:
-    site = folder.name.split("__")[1]
-    return int(hashlib.sha256(site.encode()).hexdigest(), 16) % 3 == 0
+@cache
+def _parameters_in(file: Path) -> model.Parameters:
+    return model.Parameters(**json.loads(file.read_bytes()))
 
 
-def comparable(text: object) -> str:
-    plain = unicodedata.normalize("NFKC", html.unescape(str(text))).translate(TYPOGRAPHY)
-    return re.sub(r"[\s\u200b\xad\ufeff]", "", plain.casefold())
-
-
-def matches(value: Any, label: str, kind: str) -> bool:
-    if kind.startswith("price"):
-        amounts = re.findall(r"\d+(?:\.\d+)?", label.replace(",", ""))
-        return any(round(float(amount) - value, 2) == 0 for amount in amounts)
-    if kind == "date_iso":
-        with suppress(ValueError):
-            if datetime.fromisoformat(value) == datetime.fromisoformat(label):
-                return True
-        return value[:10] == label[:10]
-    got, wanted = comparable(value), comparable(label)
-    return bool(wanted) and wanted in got and len(got) <= len(wanted) + SPARE_CHARACTERS
-
-
-def contract_for(kinds: dict[str, str], names: dict[str, str], *, blind: bool) -> type[ys.Contract]:
-    by_kind = {
-        "price": (float, ys.Price),
-        "price_number": (float, ys.Price),
-        "date_iso": (str, ys.Datetime),
-    }
-    by_kind["list[text]"] = (list[str], ys.Field)
-    if not blind:
-        by_kind |= {"title": (str, ys.Title), "author": (str, ys.Author)}
-    fields = {}
-    for name, kind in kinds.items():
-        annotation, factory = by_kind.get(kind, (str, ys.Field))
-        fields[names[name]] = (annotation | None, factory(default=None))
-    return pydantic.create_model("Item", __base__=ys.Contract, **fields)
+def ranker_without(site: str, folds: Path | None) -> AbstractContextManager[object]:
+    if folds is None:
+        return nullcontext()
+    held_out = _parameters_in(folds / f"fold{fold_of(site)}.json")
+    return patch.object(model, "parameters", lambda: held_out)
 
 
 def site_of(folder: Path, task: str) -> tuple[dict[str, str], list[Page]]:
@@ -129,16 +88,10 @@ def site_of(folder: Path, task: str) -> tuple[dict[str, str], list[Page]]:
 def judge(score: Score, value: Any, labels: list[str], kind: str) -> bool:
     """A list is right by its first item, and its F1 counts them all."""
     items = value if isinstance(value, list) else [] if value in (None, "") else [value]
-    hits = [[matches(item, label, kind) for label in labels] for item in items]
     if kind.startswith("list"):
-        precision = sum(map(any, hits)) / max(1, len(items))
-        recall = sum(map(any, zip(*hits, strict=True))) / len(labels)
-        score.lists.append(harmonic_mean([precision, recall]))
-    verdict = "none" if not items else "right" if any(hits[0]) else "wrong"
+        score.lists.append(list_f1(items, labels, kind))
+    verdict = "none" if not items else "right" if is_right(items, labels, kind) else "wrong"
     score.verdicts[verdict] += 1
-    # Some labels keep the marks around a value, as in ": Avon Books".
-    if verdict == "wrong" and any(matches(items[0], x.strip(" :|,;"), kind) for x in labels):
-        score.verdicts["wrong only by the label's punctuation"] += 1
     return verdict == "right"
 
 
@@ -147,7 +100,7 @@ async def run_site(folder: Path, task: str, score: Score, state: Path) -> list[s
     (kinds, pages), blind, misses = site_of(folder, task), task == "heal-blind", []
     names = {name: f"f{index}" if blind else name for index, name in enumerate(kinds)}
     for page in pages:
-        contract = contract_for(kinds, names, blind=blind)
+        contract = contract_for(kinds, blind=blind)
         markup = gzip.decompress(page.file.read_bytes()).decode()
         capture = ys.PageCapture(
             url=page.url, html=STRUCTURED_DATA.sub("", markup) if blind else markup
@@ -183,19 +136,18 @@ async def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--task", choices=TASKS, action="append")
     parser.add_argument("--only", default="", help="only the folders whose name holds this")
+    parser.add_argument("--folds", type=Path, metavar="WORK")
     parser.add_argument("--misses", action="store_true")
     arguments = parser.parse_args()
     for task in arguments.task or TASKS:
-        scores: dict[str, Score] = defaultdict(Score)
+        score = Score()
         for folder in folders_for(arguments.data, task, arguments.only):
-            side = "put aside" if is_put_aside(folder) else "tuning"
-            with tempfile.TemporaryDirectory() as state:
-                misses = await run_site(folder, task, scores[side], Path(state))
-            for miss in misses if arguments.misses and side == "tuning" else ():
+            site = folder.name.split("__")[1]
+            with tempfile.TemporaryDirectory() as state, ranker_without(site, arguments.folds):
+                misses = await run_site(folder, task, score, Path(state))
+            for miss in misses if arguments.misses else ():
                 print(miss)
-        for side, score in sorted(scores.items(), reverse=True):
-            if score.verdicts:
-                print(f"{task}, {side}: {score}")
+        print(f"{task}: {score}")
 
 
 if __name__ == "__main__":

@@ -23,7 +23,6 @@ MAX_OTHER_ROWS = 12
 MAX_ROWS_TRIED = 4
 MAX_ROWS_SEARCHED = 300
 TITLE = FieldSpec(name="title", yosoi_type="title")
-ENOUGH_FOR_A_HEADLINE = 2.0
 
 
 def discover_fields(
@@ -103,8 +102,7 @@ def _headline(document: Document) -> Element | None:
         context,
         [c for c in shown if heading(context, c) or in_page_title(context, c) or c.keys] or shown,
     )
-    enough = scored and scored[0].score >= ENOUGH_FOR_A_HEADLINE
-    return scored[0].candidate.element if enough else None
+    return scored[0].candidate.element if scored and scored[0].is_plausible else None
 
 
 def _unless_taken(wanted: FieldQuery, findings: dict[str, Finding]) -> Finding:

@@ -21,6 +21,9 @@ from yosoi_browser.page.dom import Document, Element
 VALUE_ATTRIBUTES = {"meta": "content", "input": "value", "link": "href", "time": "datetime"}
 DATA_ATTRIBUTE_STANDING = 0.5
 LONGEST_LINE = 250
+DATE_IN_A_LINE = re.compile(
+    r"\b(?:\d\d?\w{0,2}\.? [^\W\d]{3,}\.?,? |[^\W\d]{3,}\.? \d\d?\w{0,2},? )(?:19|20)\d\d\b"
+)
 SHOWN_INPUTS = ("text", "number", "email", "tel", "url", "date")
 
 
@@ -179,6 +182,10 @@ def _shaped_parts(context: FieldContext, pool: Pool) -> Iterator[Candidate]:
                 if found[0] != line.text:
                     label = re.split(r"[\d|,;]", line.text[: found.start()])[-1].strip()
                     yield line.part(*found.span(), label if 0 < len(label) < 30 else None)
+        elif context.has("moment") and len(line.text) > context.concept.longest:
+            for found in () if line.is_part else DATE_IN_A_LINE.finditer(line.text):
+                label = " ".join(line.text[: found.start()].split()[-2:])
+                yield line.part(*found.span(), label or None)
         elif (context.has("identifier") or context.has("code")) and (
             opening := labelled.match(line.text)
         ):

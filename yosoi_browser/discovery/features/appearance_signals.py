@@ -12,7 +12,7 @@ FIRST_SCREENS = 1500
 
 def largest_text(context: FieldContext, candidate: Candidate) -> float:
     """It is set as the page's headline, though no tag says so."""
-    style = _style(context, candidate)
+    style = style_of(context, candidate)
     if style is None or context.scope is not None or not context.has("headline"):
         return 0
     usual, largest = context.text_index.font_sizes
@@ -25,7 +25,7 @@ def largest_text(context: FieldContext, candidate: Candidate) -> float:
 
 def prominent(context: FieldContext, candidate: Candidate) -> float:
     """The price to pay is set larger or bolder than the amounts around it."""
-    style = _style(context, candidate)
+    style = style_of(context, candidate)
     if style is None or not context.has("money"):
         return 0
     larger = style.size / max(1, context.text_index.font_sizes[0]) - 1
@@ -34,7 +34,7 @@ def prominent(context: FieldContext, candidate: Candidate) -> float:
 
 def far_down(context: FieldContext, candidate: Candidate) -> float:
     """A page's headline and price are near its top."""
-    style = _style(context, candidate)
+    style = style_of(context, candidate)
     if style is None or context.scope is not None:
         return 0
     return (context.has("money") or context.has("headline")) and style.top > FIRST_SCREENS
@@ -46,7 +46,7 @@ def unshown(context: FieldContext, candidate: Candidate) -> float:
     return candidate.is_visible and is_new and "unshown" in context.regions_of(candidate)
 
 
-def _style(context: FieldContext, candidate: Candidate) -> TextStyle | None:
+def style_of(context: FieldContext, candidate: Candidate) -> TextStyle | None:
     """Of the largest text in it."""
     element = candidate.element
     if element is None or candidate.members or not candidate.is_visible:

@@ -1,10 +1,12 @@
 """Signs that a candidate is the field. One with none of them is not considered.
 
 Each signal, here and in the other files of signals, says from 0 to about 1 how far one thing is
-true of a candidate. Their weights are in weights.py.
+true of a candidate. signals.py lists them, and their weights are learnt.
 """
 
 import re
+
+import regex
 
 from yosoi_browser.discovery.candidates.candidate import Candidate
 from yosoi_browser.discovery.candidates.labels import LABEL_ATTRIBUTES, Label, label_key
@@ -21,6 +23,10 @@ from yosoi_browser.discovery.vocabulary.words import word_list
 HEADING_RANK = {"h1": 1.0, "h2": 0.4, "h3": 0.25, "h4": 0.15, "h5": 0.1, "h6": 0.1}
 WORDS_BEFORE_A_NUMBER = re.compile(r"\D{2,30}(?=\d)")
 CODED = re.compile(r"https?://schema\.org/|PT?\d+[DHMS]")
+CAPITALISED = r"\p{Lu}[\p{L}'’.-]*"
+PERSONAL_NAME = regex.compile(rf"{CAPITALISED}(?: (?:\p{{Ll}}{{2,3}} ){{0,2}}{CAPITALISED}){{1,3}}")
+BYLINE_REACH = range(-8, 30)
+"""Text nodes from the headline."""
 NAME_WORDS = ("name", "title")
 
 
@@ -139,6 +145,16 @@ def linked(context: FieldContext, candidate: Candidate) -> float:
     return any(piece in address for piece in context.concept.links)
 
 
+def like_a_name(context: FieldContext, candidate: Candidate) -> float:
+    """A few capitalised words, close to the headline."""
+    if not context.has("person") or context.headline is None or not candidate.is_visible:
+        return 0
+    assert candidate.element is not None
+    extents = context.text_index.extents
+    distance = extents[candidate.element].position - extents[context.headline].position
+    return distance in BYLINE_REACH and bool(PERSONAL_NAME.fullmatch(candidate.text))
+
+
 def timestamped(context: FieldContext, candidate: Candidate) -> float:
     if not context.has("moment") or (
         candidate.form == "attribute" and candidate.attribute != "datetime"
@@ -180,7 +196,9 @@ def in_page_title(context: FieldContext, candidate: Candidate) -> float:
     if not context.has("headline") or context.scope is not None or candidate.source == "data":
         return 0
     if candidate.source == "head":
-        return 0.5 * (candidate.is_part and not candidate.before and not candidate.keys)
+        is_title = candidate.element is not None and candidate.element.tag == "title"
+        opens_it = candidate.is_part and not candidate.before and not candidate.keys
+        return 0.5 if opens_it else 0.2 * is_title
     text, best = letters_of(candidate.text), 0.0
     for whole, segments in context.text_index.page_titles if len(text) > 2 else ():
         if text in whole:

@@ -5,16 +5,20 @@ from dataclasses import replace
 
 from yosoi_browser.discovery.candidates.candidate import Candidate
 from yosoi_browser.discovery.candidates.examples import example_identity, nearest_texts, places_of
-from yosoi_browser.discovery.candidates.pool import candidates_for, pool_of
+from yosoi_browser.discovery.candidates.pool import pool_of
 from yosoi_browser.discovery.features.evidence_signals import stated
+from yosoi_browser.discovery.features.page_facts import facts_of
 from yosoi_browser.discovery.field_context import FieldContext
 from yosoi_browser.discovery.findings import Finding
 from yosoi_browser.discovery.healing.memory import memory_of, setting_of
-from yosoi_browser.discovery.ranking import weights
-from yosoi_browser.discovery.ranking.answers import Answer, answers_among, is_firm
+from yosoi_browser.discovery.ranking import model
+from yosoi_browser.discovery.ranking.answers import Answer
+from yosoi_browser.discovery.ranking.chances import ranked
 from yosoi_browser.discovery.ranking.explaining import grounds, quoted, shortened, suggestions
-from yosoi_browser.discovery.ranking.rivals import is_one_of_a_listing, rival_of
+from yosoi_browser.discovery.ranking.model import Features
+from yosoi_browser.discovery.ranking.rivals import are_rivals
 from yosoi_browser.discovery.ranking.scoring import Scored, score_all, typed
+from yosoi_browser.discovery.ranking.shortlist import shortlist
 from yosoi_browser.discovery.synthesis.slots import Slots, fill_slots
 from yosoi_browser.discovery.values import agree
 from yosoi_browser.discovery.vocabulary.concepts import Concept, concept_for
@@ -25,7 +29,12 @@ RECOGNISED = ("title", "author", "brand", "sku", "description", "date", "price")
 RECOGNISED_LISTS = ("body", "ingredients", "instructions", "tags")
 MAX_PLACES_JUDGED = 30
 MAX_RUNS_TRIED = 4
-NEARLY_AS_GOOD = 2.5
+LEAST_CHANCE = 0.5
+"""An answer must be more likely right than wrong."""
+NEARLY_AS_GOOD = math.log(12)
+"""Odds of 1 to 12 against the best run."""
+CLEARLY_A_CONCEPT = math.log(7)
+"""Odds of 7 to 1 that an example is of a known concept rather than of none."""
 BEYOND_REVIEW = 0.9
 """Below this confidence, an answer comes with the other candidates."""
 USUAL_PARAGRAPH = 80
@@ -33,56 +42,45 @@ USUAL_TEXT = 600
 
 
 def by_evidence(context: FieldContext) -> Finding:
-    answers = answers_among(context, candidates_for(context))
-    weighed = [(answer.best, answer.score) for answer in answers]
+    answers = ranked(shortlist(context), facts_of(context))
+    chances = [(answer.best, answer.chance) for answer in answers]
     if doubt := _doubt(context, answers):
-        return Finding(reason=doubt, candidates=suggestions(context, weighed))
-    best, rival = answers[0], rival_of(context, answers)
-    bar = rival.score if rival else 0
-    confidence = sureness(best.score - weights.ENOUGH) * sureness(1.5 * (best.score - bar))
-    # A run that no selector picks out exactly gives way to a near one.
-    least = max(weights.ENOUGH, best.score - NEARLY_AS_GOOD, bar)
-    near = [a for a in answers[1:MAX_RUNS_TRIED] if context.takes_a_run and a.score > least]
+        return Finding(reason=doubt, candidates=suggestions(context, chances))
+    best = answers[0]
+    # A run that no selector picks out exactly gives way to another cut of it.
+    near = [
+        other
+        for other in answers[1:MAX_RUNS_TRIED]
+        if context.takes_a_run and other.chance >= LEAST_CHANCE / 2 and not are_rivals(best, other)
+    ]
     for answer in (best, *near):
         if (slots := fill_slots(context, answer.places)).chosen:
             break
-    finding = _written(context, answer.places, slots, confidence, grounds(answer.places))
+    finding = _written(context, answer.places, slots, answer.chance, grounds(answer.places))
     if finding.confidence < BEYOND_REVIEW:
-        return replace(finding, candidates=suggestions(context, weighed))
+        return replace(finding, candidates=suggestions(context, chances))
     text, entry = shortened(answer.best.text), slots.chosen[0].proposal.entry
-    return replace(
-        finding, candidates=(Suggestion(selector=entry, text=text, score=round(answer.score, 1)),)
-    )
+    only = Suggestion(selector=entry, text=text, score=finding.confidence)
+    return replace(finding, candidates=(only,))
 
 
 def _doubt(context: FieldContext, answers: list[Answer]) -> str | None:
+    """Why there is no answer, or None if there is one."""
     absent = f"nothing on the page is clearly its {context.field.leaf_name}"
     if not answers:
         return absent
-    first, rival = answers[0], rival_of(context, answers)
-    text = quoted(first.best.text)
-    if first.score < _score_needed(context, first):
-        return f"{absent}; the nearest is {text}"
-    if first.places[0].signals.get("items_are_lists", 0) <= weights.SECTIONS_NOT_ITEMS:
+    first = answers[0]
+    text, signals = quoted(first.best.text), first.places[0].signals
+    if signals.get("items_are_lists", 0) >= 1:
         return f"{text} is a whole section, and its items cannot be told apart; give an example"
-    if is_one_of_a_listing(context, answers):
+    if first.chance >= LEAST_CHANCE:
+        return None
+    if "one_of_many" in signals and first.features.get("rivals_of_its_kind"):
         return f"{text} is one of several alike; for a listing, set a root"
-    if rival and first.score - rival.score < weights.CLEAR_LEAD:
+    rival = next((other for other in answers[1:] if are_rivals(first, other)), None)
+    if rival and rival.chance >= max(first.chance, LEAST_CHANCE / 2) / 2:
         return f"{text} and {quoted(rival.best.text)} are about equally likely; give an example"
-    return None
-
-
-def _score_needed(context: FieldContext, answer: Answer) -> float:
-    recalled = (
-        place.signals.get(signal.__name__, 0) >= 1.5
-        for place in answer.places
-        for signal in weights.REMEMBERED_EVIDENCE
-    )
-    return (
-        weights.ENOUGH_IF_TAUGHT
-        if context.memory.get("taught") and not any(recalled)
-        else weights.ENOUGH
-    )
+    return f"{absent}; the nearest is {text}"
 
 
 def by_example(context: FieldContext, example: object) -> Finding:
@@ -106,8 +104,12 @@ def by_example(context: FieldContext, example: object) -> Finding:
         _best_run(context, places) if context.takes_a_run else (places, fill_slots(context, places))
     )
     # The value is certain, so the doubt is whether the selector holds on other pages.
-    quality = min(3, max(0, slots.chosen[0].quality)) if slots.chosen else 0
-    return _written(context, places, slots, 0.6 + 0.13 * quality, "it holds the example")
+    chance = model.logistic(model.weighted(model.parameters().example, selector_features(slots)))
+    return _written(context, places, slots, chance, "it holds the example")
+
+
+def selector_features(slots: Slots) -> Features:
+    return {"quality": min(3, max(0, slots.chosen[0].quality))} if slots.chosen else {}
 
 
 def _recognised(context: FieldContext, candidates: list[Candidate]) -> Concept:
@@ -125,7 +127,7 @@ def _recognised(context: FieldContext, candidates: list[Candidate]) -> Concept:
     names = RECOGNISED_LISTS if context.takes_a_run else RECOGNISED
     fits = {concept: fit(concept) for concept in (concept_for(context.field, n) for n in names)}
     best = max(fits, key=lambda concept: fits[concept])
-    margin = weights.RECOGNISED_AT * (0.7 if context.takes_a_run else 1)
+    margin = CLEARLY_A_CONCEPT * (0.7 if context.takes_a_run else 1)
     return best if fits[best] >= fit(context.concept) + margin else context.concept
 
 
@@ -151,7 +153,7 @@ def _written(
     matched = primary.reading.matches[0].element
     shown = matched is not None and matched.tag != "meta"
     of_the_selectors = {
-        "witness": next((str(v.proposal.entry) for v in spares if is_firm(v.place)), None),
+        "witness": next((str(v.proposal.entry) for v in spares if v.place.is_firm), None),
         "setting": setting_of(matched, context.scope) if matched is not None and shown else None,
         "unique": primary.reading.count == 1,
         "unstated": _is_not_the_stated_one(context, places),
@@ -159,7 +161,7 @@ def _written(
     }
     memory = memory_of(context, primary.place.candidate, (place.candidate for place in places))
     memory |= {key: value for key, value in of_the_selectors.items() if value}
-    return Finding(slots.selectors, round(confidence, 2), reason, memory, attempts)
+    return Finding(slots.selectors, min(0.99, round(confidence, 2)), reason, memory, attempts)
 
 
 def _is_not_the_stated_one(context: FieldContext, places: list[Scored]) -> bool:
@@ -172,4 +174,4 @@ def _is_not_the_stated_one(context: FieldContext, places: list[Scored]) -> bool:
 
 def sureness(margin: float) -> float:
     """From 0 to 1, for a score that is `margin` above what it needs to be."""
-    return 1 / (1 + math.exp(-margin - 0.5))
+    return model.logistic(margin + 0.5)

@@ -2,6 +2,7 @@
 
 from yosoi_browser.discovery.candidates.candidate import Candidate
 from yosoi_browser.discovery.field_context import FieldContext
+from yosoi_browser.discovery.ranking import model
 from yosoi_browser.discovery.ranking.scoring import Scored
 from yosoi_browser.discovery.synthesis.slots import quick_selector
 from yosoi_browser.extraction.results import Suggestion
@@ -16,6 +17,7 @@ GROUNDS = {
     "named_nearby": "its container is named for the field",
     "shaped": "it has the shape of such a value",
     "linked": "it links to such a page",
+    "like_a_name": "it is a name beside the headline",
     "timestamped": "it is marked as a time",
     "heading": "it is a heading",
     "in_page_title": "the page's title agrees",
@@ -36,7 +38,11 @@ def quoted(text: str) -> str:
 
 def grounds(places: list[Scored]) -> str:
     """The strongest evidence for a value."""
-    strength = {name: max(place.signals.get(name, 0) for place in places) for name in GROUNDS}
+    weights = model.parameters().places
+    strength = {
+        name: weights[name] * max(place.signals.get(name, 0) for place in places)
+        for name in GROUNDS
+    }
     strongest = sorted(
         (name for name in GROUNDS if strength[name]), key=lambda name: -strength[name]
     )
@@ -44,11 +50,11 @@ def grounds(places: list[Scored]) -> str:
 
 
 def suggestions(
-    context: FieldContext, scored: list[tuple[Candidate, float]]
+    context: FieldContext, chances: list[tuple[Candidate, float]]
 ) -> tuple[Suggestion, ...]:
     return tuple(
-        Suggestion(selector=entry, text=shortened(candidate.text), score=round(score, 1))
-        for candidate, score in scored[:MAX_SUGGESTIONS]
+        Suggestion(selector=entry, text=shortened(candidate.text), score=round(chance, 2))
+        for candidate, chance in chances[:MAX_SUGGESTIONS]
         if (entry := quick_selector(context, candidate))
     )
 

@@ -1,46 +1,58 @@
-"""Score candidates by the weights of their signals."""
+"""Shortlist the places where a field's value may stand, and order them by their signals."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from typing import Any
 
 from yosoi_browser.discovery.candidates.candidate import Candidate
+from yosoi_browser.discovery.features import signals
 from yosoi_browser.discovery.features.run_signals import prose_in
 from yosoi_browser.discovery.field_context import FieldContext
-from yosoi_browser.discovery.ranking import weights
-from yosoi_browser.discovery.ranking.weights import Weights
+from yosoi_browser.discovery.ranking import model
+from yosoi_browser.discovery.ranking.model import Features
 from yosoi_browser.discovery.values import identity
 from yosoi_browser.extraction.reading import value_of
 from yosoi_browser.selectors.matching import Match
 
-MAX_IN_CONTEXT = 400
+MAX_IN_CONTEXT = 300
+PLAUSIBLE = 0.25
+"""The chance from which a place may serve as the headline, or for a spare selector."""
+FIRM_STATEMENT = 0.97
+"""The strength of `stated` that JSON-LD has when it is about the page's subject."""
 
 
 @dataclass(slots=True, eq=False)
 class Scored:
     candidate: Candidate
     score: float
-    signals: dict[str, float]
-    """What each signal added."""
+    """The log-odds that it holds the field, by its own signals alone."""
+    signals: Features
+    """The strength of each signal that it has."""
+
+    @property
+    def is_plausible(self) -> bool:
+        return model.logistic(self.score) >= PLAUSIBLE
+
+    @property
+    def is_firm(self) -> bool:
+        return self.candidate.form == "data" and self.signals.get("stated", 0) >= FIRM_STATEMENT
 
 
 def score_all(
     context: FieldContext, candidates: list[Candidate], *, known: bool = False
 ) -> list[Scored]:
     """Best first. Candidates with no evidence are dropped, unless `known` to hold the value."""
-    evidence, setting = weights.EVIDENCE, weights.CONTEXT
+    evidence, setting = signals.EVIDENCE, signals.CONTEXT
     if context.memory:
-        evidence, setting = (
-            evidence | weights.REMEMBERED_EVIDENCE,
-            setting | weights.REMEMBERED_CONTEXT,
-        )
+        evidence += signals.REMEMBERED_EVIDENCE
+        setting += signals.REMEMBERED_CONTEXT
     if context.has("prose") and not known:
         in_the_open = [
             c for c in candidates if context.regions_of(c).isdisjoint(("comments", "related"))
         ]
         context.most_prose = max([1, *(prose_in(context, c) for c in in_the_open)])
     scored = [_add(Scored(candidate, 0, {}), context, evidence) for candidate in candidates]
-    scored = _best_first([s for s in scored if known or s.score > 0])[:MAX_IN_CONTEXT]
+    scored = _best_first([s for s in scored if known or s.signals])[:MAX_IN_CONTEXT]
     if not known:
         context.repeat_counts = _repeat_counts(context, scored)
     return _best_first([_unless_a_trap(_add(s, context, setting)) for s in scored])
@@ -85,23 +97,25 @@ def is_machine_date(candidate: Candidate) -> bool:
     return bool(stamped) or (candidate.text[:4].isdigit() and candidate.text[4:5] == "-")
 
 
-def _add(scored: Scored, context: FieldContext, table: Weights) -> Scored:
-    for signal, weight in table.items():
+def _add(scored: Scored, context: FieldContext, table: signals.Signals) -> Scored:
+    for signal in table:
         if strength := signal(context, scored.candidate):
-            scored.signals[signal.__name__] = weight * strength
-            scored.score += weight * strength
+            scored.signals[signal.__name__] = float(strength)
     return scored
 
 
 def _unless_a_trap(scored: Scored) -> Scored:
-    if any(scored.signals.get(trap.__name__, 0) < -2 for trap in weights.TRAPS):
-        for signal in weights.REMEMBERED_EVIDENCE | weights.REMEMBERED_CONTEXT:
-            scored.score -= max(0, scored.signals.get(signal.__name__, 0))
+    if any(scored.signals.get(trap, 0) >= least for trap, least in signals.TRAPS.items()):
+        for signal in signals.LIKENESSES:
+            scored.signals.pop(signal.__name__, None)
     return scored
 
 
 def _best_first(scored: list[Scored]) -> list[Scored]:
-    return sorted(scored, key=lambda s: -s.score)
+    weights = model.parameters().places
+    for place in scored:
+        place.score = model.weighted(weights, place.signals)
+    return sorted(scored, key=lambda place: -place.score)
 
 
 def _repeat_counts(context: FieldContext, scored: list[Scored]) -> Counter[int]:

@@ -6,7 +6,6 @@ from typing import Any
 
 from yosoi_browser.discovery.candidates.candidate import ELLIPSES, Candidate
 from yosoi_browser.discovery.field_context import FieldContext
-from yosoi_browser.discovery.ranking.answers import is_firm
 from yosoi_browser.discovery.ranking.scoring import Scored, typed
 from yosoi_browser.discovery.synthesis.proposals import COST_OF_A_CHARACTER, Proposal, proposals_for
 from yosoi_browser.discovery.values import identity
@@ -157,16 +156,16 @@ def _choose(passed: list[Verified]) -> list[Verified]:
     ranked = sorted(passed, key=lambda verified: -verified.merit)
     chosen = ranked[:1]
     # What the page states for programs outlives any layout, so it always gets a slot.
-    firm = [v for v in ranked[1:] if is_firm(v.place) and v.quality >= SPARE_QUALITY][:1]
+    firm = [v for v in ranked[1:] if v.place.is_firm and v.quality >= SPARE_QUALITY][:1]
     for spare in [*firm, *ranked[1:]]:
         independent = all(
             spare.proposal.evidence.isdisjoint(v.proposal.evidence)
             and spare.proposal.entry != v.proposal.entry
             for v in chosen
         )
-        trusted = spare.place.score >= min(ranked[0].place.score, 2.0) - 0.01
+        trusted = spare.place.is_plausible or spare.place.score >= ranked[0].place.score - 0.01
         # A container that merely holds the value here would hold any other on the next page.
-        trusted = trusted and spare.place.signals.get("composite", 0) > -1
+        trusted = trusted and spare.place.signals.get("composite", 0) < 0.4
         if independent and trusted and spare.quality >= SPARE_QUALITY and len(chosen) < 3:
             chosen.append(spare)
     return chosen[:1] + sorted(chosen[1:], key=lambda verified: verified.proposal.entry.level)

@@ -1,0 +1,1 @@
+"""What `train_ranker.py` is made of."""

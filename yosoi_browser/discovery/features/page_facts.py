@@ -1,0 +1,78 @@
+"""What is the same for every candidate: the kind of field, and the kind of page.
+
+By these the ranker can tell that a listing, or an article that mentions a price, has none.
+"""
+
+import math
+import re
+
+from yosoi_browser.discovery.candidates.text_index import text_index_of
+from yosoi_browser.discovery.features.measures import Measured, doublings
+from yosoi_browser.discovery.features.outline import Outline, distance_to
+from yosoi_browser.discovery.field_context import FieldContext
+from yosoi_browser.discovery.vocabulary.words import word_pattern
+from yosoi_browser.page.dom import Document
+from yosoi_browser.selectors.embedded import json_ld
+
+TYPES = {
+    "product": re.compile(r"Product|Offer"),
+    "article": re.compile(r"Article|Posting"),
+    "listing": re.compile(r"ItemList|CollectionPage|SearchResults"),
+}
+
+
+def facts_of(context: FieldContext) -> dict[str, float]:
+    """Zeros are left out."""
+    found = list(_of_the_field(context))
+    if context.scope is None:
+        found += context.document.derived(_of_the_page)
+        found += _of_the_goods(context) if context.has("money") else ()
+    return {name: float(number) for name, number in found if number}
+
+
+def _of_the_field(context: FieldContext) -> Measured:
+    for trait in context.concept.traits:
+        yield f"is_{trait}", 1
+    yield "is_unknown", context.concept.name is None
+    yield "is_a_run", context.takes_a_run
+    yield "is_in_a_row", context.scope is not None
+    yield "is_remembered", bool(context.memory)
+    yield "is_taught", bool(context.memory.get("taught"))
+    yield "had_a_label", "label" in context.memory
+    yield "has_headline", context.headline is not None
+
+
+def _of_the_page(document: Document) -> list[tuple[str, float]]:
+    index, outline, root = text_index_of(document), document.derived(Outline), document.root
+    whole = index.extents[root]
+    stated = [str(item.get("@type")) for item in json_ld(document)]
+    marked = list(map(str, root.xpath("//@itemtype")))
+    declared = " ".join(map(str, root.xpath("//meta[@property='og:type']/@content"))).casefold()
+    path = index.addresses.partition(" ")[0].partition("?")[0]
+    found = [
+        ("page_links", whole.link_length / max(1, whole.length)),
+        ("page_prose", doublings(outline.prose_before(math.inf))),
+        ("page_h1s", len(outline.positions("h1"))),
+        ("page_articles", doublings(len(outline.positions("article")))),
+        ("url_depth", len([step for step in path.split("/") if step])),
+    ]
+    for kind, pattern in TYPES.items():
+        found += [
+            (f"states_{kind}", sum(bool(pattern.search(one)) for one in stated)),
+            (f"marks_{kind}", doublings(sum(bool(pattern.search(one)) for one in marked))),
+            (f"declares_{kind}", kind in declared),
+            (f"url_of_{kind}", bool(word_pattern(f"{kind}_urls").search(path))),
+        ]
+    return found
+
+
+def _of_the_goods(context: FieldContext) -> Measured:
+    outline, extents = context.document.derived(Outline), context.text_index.extents
+    yield "page_prices", doublings(len(outline.prices))
+    yield "page_buy_buttons", doublings(len(outline.buy_buttons))
+    yield "page_listing_controls", outline.listing_controls
+    yield "page_product_details", outline.product_details
+    if context.headline is not None:
+        position = extents[context.headline].position
+        yield "headline_to_buy_button", doublings(distance_to(outline.buy_buttons, position))
+        yield "headline_to_price", doublings(distance_to(outline.prices, position))

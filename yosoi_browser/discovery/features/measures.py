@@ -11,7 +11,7 @@ from yosoi_browser.discovery.candidates.labels import HEADINGS
 from yosoi_browser.discovery.candidates.text_index import TITLE_SEPARATOR
 from yosoi_browser.discovery.features.appearance_signals import style_of
 from yosoi_browser.discovery.features.evidence_signals import PERSONAL_NAME
-from yosoi_browser.discovery.features.outline import Outline, distance_to
+from yosoi_browser.discovery.features.landmarks import Landmarks, distance_to
 from yosoi_browser.discovery.features.surroundings import (
     link_of,
     nearby_names,
@@ -45,7 +45,7 @@ def spot_of(context: FieldContext, candidate: Candidate) -> Spot | None:
     if candidate.element is None or candidate.source != "page":
         return None
     extent = context.text_index.extents[candidate.element]
-    section = bisect_right(context.document.derived(Outline).sections, extent.position)
+    section = bisect_right(context.document.derived(Landmarks).sections, extent.position)
     end, alike = extent.position + extent.text_nodes, context.repeat_counts[extent.kind]
     return Spot(extent.position, end, extent.kind, alike, section)
 
@@ -157,27 +157,27 @@ def _appearance(context: FieldContext, candidate: Candidate) -> Measured:
 
 
 def _in_page(context: FieldContext, element: Element) -> Measured:
-    extents, outline = context.text_index.extents, context.document.derived(Outline)
+    extents, landmarks = context.text_index.extents, context.document.derived(Landmarks)
     position = extents[element].position
-    of_its_kind = outline.by_kind.get(extents[element].kind, [])
+    of_its_kind = landmarks.by_kind.get(extents[element].kind, [])
     yield "down_the_page", position / max(1, extents[context.document.root].text_nodes)
     yield "of_its_kind", doublings(len(of_its_kind))
     yield "of_its_kind_before", doublings(bisect_left(of_its_kind, position))
-    yield "prose_before", doublings(outline.prose_before(position))
-    yield "to_picture", doublings(distance_to(outline.pictures, position))
+    yield "prose_before", doublings(landmarks.prose_before(position))
+    yield "to_picture", doublings(distance_to(landmarks.pictures, position))
     if context.has("money"):
-        yield "to_buy_button", doublings(distance_to(outline.buy_buttons, position))
-        yield "prices_before", doublings(bisect_left(outline.prices, position))
+        yield "to_buy_button", doublings(distance_to(landmarks.buy_buttons, position))
+        yield "prices_before", doublings(bisect_left(landmarks.prices, position))
     if context.has("person") or context.has("moment") or context.has("headline"):
-        yield "to_date", doublings(distance_to(outline.dates, position))
-        yield "dates_before", doublings(bisect_left(outline.dates, position))
+        yield "to_date", doublings(distance_to(landmarks.dates, position))
+        yield "dates_before", doublings(bisect_left(landmarks.dates, position))
     if (headline := context.headline) is not None:
         start = extents[headline].position
         yield "after_headline", doublings(position - start)
         yield (
             "sections_from_headline",
             doublings(
-                bisect_right(outline.sections, position) - bisect_right(outline.sections, start)
+                bisect_right(landmarks.sections, position) - bisect_right(landmarks.sections, start)
             ),
         )
         around = {headline, *headline.iterancestors()}

@@ -8,7 +8,7 @@ import re
 
 from yosoi_browser.discovery.candidates.text_index import text_index_of
 from yosoi_browser.discovery.features.measures import Measured, doublings
-from yosoi_browser.discovery.features.outline import Outline, distance_to
+from yosoi_browser.discovery.features.landmarks import Landmarks, distance_to
 from yosoi_browser.discovery.field_context import FieldContext
 from yosoi_browser.discovery.vocabulary.words import word_pattern
 from yosoi_browser.page.dom import Document
@@ -43,7 +43,7 @@ def _of_the_field(context: FieldContext) -> Measured:
 
 
 def _of_the_page(document: Document) -> list[tuple[str, float]]:
-    index, outline, root = text_index_of(document), document.derived(Outline), document.root
+    index, landmarks, root = text_index_of(document), document.derived(Landmarks), document.root
     whole = index.extents[root]
     stated = [str(item.get("@type")) for item in json_ld(document)]
     marked = list(map(str, root.xpath("//@itemtype")))
@@ -51,9 +51,9 @@ def _of_the_page(document: Document) -> list[tuple[str, float]]:
     path = index.addresses.partition(" ")[0].partition("?")[0]
     found = [
         ("page_links", whole.link_length / max(1, whole.length)),
-        ("page_prose", doublings(outline.prose_before(math.inf))),
-        ("page_h1s", len(outline.positions("h1"))),
-        ("page_articles", doublings(len(outline.positions("article")))),
+        ("page_prose", doublings(landmarks.prose_before(math.inf))),
+        ("page_h1s", len(landmarks.positions("h1"))),
+        ("page_articles", doublings(len(landmarks.positions("article")))),
         ("url_depth", len([step for step in path.split("/") if step])),
     ]
     for kind, pattern in TYPES.items():
@@ -67,12 +67,12 @@ def _of_the_page(document: Document) -> list[tuple[str, float]]:
 
 
 def _of_the_goods(context: FieldContext) -> Measured:
-    outline, extents = context.document.derived(Outline), context.text_index.extents
-    yield "page_prices", doublings(len(outline.prices))
-    yield "page_buy_buttons", doublings(len(outline.buy_buttons))
-    yield "page_listing_controls", outline.listing_controls
-    yield "page_product_details", outline.product_details
+    landmarks, extents = context.document.derived(Landmarks), context.text_index.extents
+    yield "page_prices", doublings(len(landmarks.prices))
+    yield "page_buy_buttons", doublings(len(landmarks.buy_buttons))
+    yield "page_listing_controls", landmarks.listing_controls
+    yield "page_product_details", landmarks.product_details
     if context.headline is not None:
         position = extents[context.headline].position
-        yield "headline_to_buy_button", doublings(distance_to(outline.buy_buttons, position))
-        yield "headline_to_price", doublings(distance_to(outline.prices, position))
+        yield "headline_to_buy_button", doublings(distance_to(landmarks.buy_buttons, position))
+        yield "headline_to_price", doublings(distance_to(landmarks.prices, position))

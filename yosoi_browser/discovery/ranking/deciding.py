@@ -16,7 +16,7 @@ from yosoi_browser.discovery.ranking.answers import Answer
 from yosoi_browser.discovery.ranking.chances import ranked
 from yosoi_browser.discovery.ranking.explaining import grounds, quoted, shortened, suggestions
 from yosoi_browser.discovery.ranking.model import Features
-from yosoi_browser.discovery.ranking.rivals import are_rivals
+from yosoi_browser.discovery.ranking.rivals import are_rivals, have_the_same_evidence
 from yosoi_browser.discovery.ranking.scoring import Scored, score_all, typed
 from yosoi_browser.discovery.ranking.shortlist import shortlist
 from yosoi_browser.discovery.synthesis.slots import Slots, fill_slots
@@ -73,12 +73,14 @@ def _doubt(context: FieldContext, answers: list[Answer]) -> str | None:
     text, signals = quoted(first.best.text), first.places[0].signals
     if signals.get("items_are_lists", 0) >= 1:
         return f"{text} is a whole section, and its items cannot be told apart; give an example"
-    if first.chance >= LEAST_CHANCE:
+    rival = next((other for other in answers[1:] if are_rivals(first, other)), None)
+    tied = rival is not None and first.best.is_visible and have_the_same_evidence(first, rival)
+    if first.chance >= (BEYOND_REVIEW if tied and context.takes_a_number else LEAST_CHANCE):
         return None
     if "one_of_many" in signals and first.features.get("rivals_of_its_kind"):
         return f"{text} is one of several alike; for a listing, set a root"
-    rival = next((other for other in answers[1:] if are_rivals(first, other)), None)
-    if rival and rival.chance >= max(first.chance, LEAST_CHANCE / 2) / 2:
+    in_doubt = rival is not None and rival.chance >= max(first.chance, LEAST_CHANCE / 2) / 2
+    if rival and (in_doubt or first.chance >= LEAST_CHANCE):
         return f"{text} and {quoted(rival.best.text)} are about equally likely; give an example"
     return f"{absent}; the nearest is {text}"
 

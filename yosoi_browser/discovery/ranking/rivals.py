@@ -5,10 +5,21 @@ from yosoi_browser.discovery.values import agree, letters_of, overlap
 
 CO_VALUES_WITHIN = 20
 """Text nodes."""
+SAME_STRENGTH = 0.05
 
 
 def are_rivals(one: Answer, other: Answer) -> bool:
     return not are_compatible(one, other) and not are_co_values(one, other)
+
+
+def have_the_same_evidence(one: Answer, other: Answer) -> bool:
+    """Whether nothing but their order on the page tells them apart."""
+    here, there = one.places[0].signals, other.places[0].signals
+    return (
+        len(one.offers) == len(other.offers)
+        and here.keys() == there.keys()
+        and all(abs(here[name] - there[name]) <= SAME_STRENGTH for name in here)
+    )
 
 
 def are_nested(one: Answer, other: Answer) -> bool:

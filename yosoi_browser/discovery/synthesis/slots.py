@@ -22,7 +22,7 @@ LEVEL_COST = {
     SelectorLevel.CSS: 0.0,
     SelectorLevel.XPATH: 0.2,
     SelectorLevel.REGEX: 0.5,
-    SelectorLevel.JSONLD: 1.6,
+    SelectorLevel.JSONLD: 1.85,
 }
 UNSEEN_COST = 0.7
 """What a reader sees is preferred to an attribute, and twice as much to a <meta> tag."""

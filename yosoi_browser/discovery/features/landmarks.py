@@ -18,7 +18,7 @@ FAR = 4096
 """Text nodes to a landmark that the page does not have."""
 
 
-class Outline:
+class Landmarks:
     """Positions are counted in text nodes, and each list of them is in order."""
 
     def __init__(self, document: Document) -> None:

@@ -30,7 +30,8 @@ async def records_of(urls: list[str], out: Path, **how: Any) -> tuple[list[Any],
     async with ys.crawl(urls, out=out, state_dir=state, max_depth=0, **how) as pages:
         async for _ in pages:
             pass
-    records = [json.loads(line) for line in (out / "records.jsonl").read_text().splitlines()]
+    lines = (out / "records.jsonl").read_text().splitlines()
+    records = [json.loads(line) | {"_fetched_at": None} for line in lines]
     return sorted(records, key=lambda record: record["_url"]), pages.summary
 
 

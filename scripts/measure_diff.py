@@ -10,6 +10,10 @@ import sys
 import tempfile
 from pathlib import Path
 
+from yosoi_browser.crawler.storage.database import open_database
+from yosoi_browser.crawler.storage.history import prepare_history, store_history
+from yosoi_browser.differences.inventory import Inventory
+
 DESCRIPTION = "A sturdy thing for every day, with a handle and a lid. " * 20
 CHANGED_ONE_IN = 10
 
@@ -27,6 +31,20 @@ def write_crawl(folder: Path, origin: str, count: int, rise: int) -> None:
             page = {"url": url, "outcome": "ok", "template": "item", "records": 1, "depth": 1}
             records.write(json.dumps(record) + "\n")
             pages.write(json.dumps(page) + "\n")
+    write_database(folder, origin, count)
+
+
+def write_database(folder: Path, origin: str, count: int) -> None:
+    """The rows that `diff` reads."""
+    inventory = Inventory(frozenset(f'button "{letter}"' for letter in "abcdefghij"))
+    with open_database(folder) as database, database.transaction():
+        prepare_history(database)
+        for number in range(count):
+            url = f"{origin}/item/{number}"
+            query = "INSERT INTO pages (id, url, outcome, line) VALUES (?, ?, 'ok', '')"
+            database.execute(query, (number, url))
+            database.execute("INSERT INTO referrers VALUES (?, ?)", (url, f"{origin}/item/0"))
+            store_history(database, number, url, inventory, None)
 
 
 def measure(count: int) -> None:

@@ -1,11 +1,12 @@
 """`diff`: what differs between two crawls."""
 
 import contextlib
+import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TextIO
 
 import anyio.to_thread
 
@@ -41,9 +42,17 @@ class DiffResult:
         return not (self.records or self.templates)
 
     def to_json(self) -> dict[str, Any]:
+        return self._as_json([change.to_json() for change in self.records])
+
+    def write_json(self, file: TextIO) -> None:
+        """`to_json()` as text, a record at a time."""
+        json.dump(self._as_json(self.records), file, indent=2, default=RecordChange.to_json)
+        file.write("\n")
+
+    def _as_json(self, records: Sequence[object]) -> dict[str, Any]:
         return {
             "version": FORMAT_VERSION,
-            "records": [change.to_json() for change in self.records],
+            "records": records,
             "templates": [change.to_json() for change in self.templates],
             "unknown": self.unknown,
             "notes": self.notes,

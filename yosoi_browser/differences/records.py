@@ -20,9 +20,14 @@ class RecordChange:
     change: ChangeKind
     key: Any
     """The value of the unique field, a list for several, or else the page's path."""
-    fields: dict[str, dict[str, Any]]
-    """Each field that differs, with its `old` and `new` value."""
+    _fields: str
+    """As JSON, which takes a fraction of the memory when every record has changed."""
     url: str
+
+    @property
+    def fields(self) -> dict[str, dict[str, Any]]:
+        """Each field that differs, with its `old` and `new` value."""
+        return dict(json.loads(self._fields))
 
     def to_json(self) -> dict[str, Any]:
         return {"change": self.change, "key": self.key, "fields": self.fields, "url": self.url}
@@ -203,8 +208,9 @@ def _change(
         for name in names
         if before.spelt(old.get(name)) != after.spelt(new.get(name))
     }
+    packed = json.dumps(fields, ensure_ascii=False, separators=(",", ":"))
     if other:
         kind: ChangeKind = "changed" if one else "added"
-        return RecordChange(kind, after.key_of(new, other), fields, new.get("_url", ""))
+        return RecordChange(kind, after.key_of(new, other), packed, new.get("_url", ""))
     assert one
-    return RecordChange("removed", before.key_of(old, one), fields, old.get("_url", ""))
+    return RecordChange("removed", before.key_of(old, one), packed, old.get("_url", ""))

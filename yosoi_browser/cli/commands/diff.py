@@ -1,7 +1,7 @@
 """`diff`: what differs between two crawls."""
 
-import json
 import logging
+import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -51,7 +51,7 @@ def command(
         lambda: diff(old, new, only=only, unique=unique or (), ignore=ignore or (), report=report)
     )
     if as_json:
-        echo(json.dumps(result.to_json(), indent=2))
+        result.write_json(sys.stdout)
     elif not result.ok:
         echo(printable(str(result)))
     for note in result.notes:

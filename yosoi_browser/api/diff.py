@@ -29,7 +29,8 @@ FORMAT_VERSION = 1
 class DiffResult:
     old: Path
     new: Path
-    records: list[RecordChange] = field(default_factory=list)
+    # asyncio takes the repr of what a task returns, which here could be a gigabyte.
+    records: list[RecordChange] = field(default_factory=list, repr=False)
     templates: list[TemplateChange] = field(default_factory=list)
     unknown: int = 0
     """How many old records are on pages that the new crawl could not read or did not reach."""

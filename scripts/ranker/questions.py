@@ -10,6 +10,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from ranker.labels import STRUCTURED_DATA, contract_for
+from ranker.made_up import made_up_pages
 from yosoi_browser.contract.spec import FieldSpec
 from yosoi_browser.discovery import FieldQuery, discover_fields, discover_root
 from yosoi_browser.discovery.candidates.pool import pool_of
@@ -199,6 +200,12 @@ def from_tests(folder: Path) -> Iterator[Question]:
             yield Question("tests", saved["test"], saved["test"], context, "repr", labels)
 
 
+def from_made_up_pages(_: Path) -> Iterator[Question]:
+    for number, (document, fields) in enumerate(made_up_pages()):
+        kinds, labels = ({name: field[side] for name, field in fields.items()} for side in (0, 1))
+        yield from _asked("made up", str(number), document.url, document, kinds, labels)
+
+
 def _saved_place(saved: dict[str, Any]) -> tuple[Document, Element | None]:
     document = Document(saved["html"], saved["url"], appearance=saved["marks"])
     row = saved.get("row")
@@ -212,4 +219,5 @@ SOURCES: dict[str, Callable[[Path], Iterator[Question]]] = {
     "listings": from_listings,
     "applications": from_applications,
     "tests": from_tests,
+    "made-up": from_made_up_pages,
 }

@@ -74,7 +74,7 @@ def variants_of(sample: Sample) -> Iterator[Sample]:
     differs = len(stripped) < len(sample.offers) or (
         sample.task == "fits" and facts != sample.facts
     )
-    if sample.task in ("tests", "applications"):
+    if sample.task in ("tests", "applications", "made up"):
         yield sample
     else:
         yield replace(sample, weight=sample.weight * (0.6 if differs else 1))

@@ -51,6 +51,13 @@ def test_a_refusal_lists_its_candidates_with_their_chances():
     assert 0 <= chances[-1] <= chances[0] < 0.5
 
 
+def test_an_article_that_mentions_a_price_has_none():
+    markup = (
+        f"<article><h1>Roads</h1>{STORY * 5}<p>It is <b>$400</b> a yard.</p>{STORY * 5}</article>"
+    )
+    assert value(page(markup, url="https://news.test/blog/roads"), "price") is None
+
+
 @pytest.mark.parametrize(
     ("declared", "markup", "expected"),
     [

@@ -7,8 +7,8 @@ import math
 import re
 
 from yosoi_browser.discovery.candidates.text_index import text_index_of
-from yosoi_browser.discovery.features.measures import Measured, doublings
 from yosoi_browser.discovery.features.landmarks import Landmarks, distance_to
+from yosoi_browser.discovery.features.measures import Measured, doublings
 from yosoi_browser.discovery.field_context import FieldContext
 from yosoi_browser.discovery.vocabulary.words import word_pattern
 from yosoi_browser.page.dom import Document

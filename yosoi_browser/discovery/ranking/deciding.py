@@ -29,8 +29,8 @@ RECOGNISED = ("title", "author", "brand", "sku", "description", "date", "price")
 RECOGNISED_LISTS = ("body", "ingredients", "instructions", "tags")
 MAX_PLACES_JUDGED = 30
 MAX_RUNS_TRIED = 4
-LEAST_CHANCE = 0.5
-"""An answer must be more likely right than wrong."""
+LEAST_CHANCE = 0.55
+"""A wrong answer costs more than a missing one, so an even chance is not enough."""
 NEARLY_AS_GOOD = math.log(12)
 """Odds of 1 to 12 against the best run."""
 CLEARLY_A_CONCEPT = math.log(7)

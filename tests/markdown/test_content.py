@@ -107,9 +107,8 @@ def test_the_field_type_in_rows(tmp_path):
 
 
 def test_repeats_go_but_code_prices_and_needed_headings_stay():
-    page = (
-        "# T{0}\n\n$5\n\n## Use\n\nText {0}\n\n```\na\n\nb\n```\n\n## Offer\n\nJoin us\n\n- a\n- b"
-    )
+    page = "# T{0}\n\n$5\n\n## Use\n\nText {0}\n\n```\na\n\nb\n```\n\n## Offer\n\nJoin us"
+    page += "\n\n[Edit](/e/{0}) [Raw](/r/{0})\n\n- a\n- b"
     pages = [page.format(number) for number in range(3)]
     assert (
         without_repeats(pages[0], repeated_passages(pages)) == pages[0].partition("\n\n## Offer")[0]

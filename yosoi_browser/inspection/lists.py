@@ -166,7 +166,7 @@ def _column_name(element: Element) -> str:
         return named
     for holder in (element, *list(element.iterancestors())[:1]):
         if nouns := COLUMN_NOUN.findall(holder.get("class", "").lower()):
-            return str(nouns[-1])
+            return "author" if "author" in nouns else str(nouns[-1])
     return "title" if re.fullmatch(r"h\d", str(element.tag)) else "text"
 
 

@@ -10,7 +10,7 @@ from yosoi_browser.inspection.shown import is_content, regions_of
 from yosoi_browser.page.dom import Document
 from yosoi_browser.page.text import text_of, text_pieces
 
-SUBJECT_FIELDS = ("price", "sku", "ingredients", "salary", "body")
+SUBJECT_FIELDS = ("price", "sku", "ingredients", "salary")
 LEAST_SHARE_OF_A_LISTING = 0.3
 SHARE_THAT_LEAVES_NO_DOUBT = 0.75
 
@@ -52,8 +52,11 @@ def _all_fields(document: Document) -> list[FieldOffer]:
 def _is_the_subject(document: Document, rows: ListOffer, fields: list[FieldOffer]) -> bool:
     if "related" in regions_of(document, rows.rows[0]):
         return False
+    length = sum(len(text_of(row)) for row in rows.rows)
     has_its_own = any(
-        it.name in SUBJECT_FIELDS and it.elements and not rows.holds(it) for it in fields
+        it.name in SUBJECT_FIELDS or (it.type == "body" and len(it.values[0]) > length / 2)
+        for it in fields
+        if it.elements and not rows.holds(it) and not it.covers(rows.rows[0])
     )
     least = SHARE_THAT_LEAVES_NO_DOUBT if has_its_own else LEAST_SHARE_OF_A_LISTING
     has_a_price = any(it.name == "price" and it.elements for it in fields)

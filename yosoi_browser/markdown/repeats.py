@@ -14,6 +14,7 @@ PASSAGE = re.compile(
     r"^(`{3,}).*?\n\1$|[^\n]++(?:\n[^\n]++|\n++ [^\n]*+)*+", re.DOTALL | re.MULTILINE
 )
 CODE_OR_TABLE = re.compile(r"^[ >]*(?:- |\d+\. )?(?:```|\| ---)", re.MULTILINE)
+LINK = re.compile(r"(?<!!)(\[[^][]+\])\([^)]*\)")
 HEADING = re.compile(r"(#{1,6}) ")
 
 
@@ -23,13 +24,13 @@ def passages_of(markdown: str) -> list[str]:
 
 
 def repeated_passages(pages: Iterable[str]) -> frozenset[int]:
-    """Their hashes. Pages that are copies of each other count as one."""
+    """Their keys. Pages that are copies of each other count as one."""
     seen: set[int] = set()
     counts: Counter[int] = Counter()
     for markdown in pages:
         if hash(markdown) not in seen:
             seen.add(hash(markdown))
-            counts.update(set(map(hash, passages_of(markdown))))
+            counts.update(set(map(_key, passages_of(markdown))))
     least = max(LEAST_PAGES, LEAST_SHARE * len(seen))
     return frozenset(passage for passage, count in counts.items() if count >= least)
 
@@ -41,10 +42,10 @@ def without_repeats(markdown: str, repeated: frozenset[int]) -> str:
     has_section = dict.fromkeys(range(1, 7), False)
     for passage in reversed(passages_of(markdown)):
         heading = HEADING.match(passage)
-        if hash(passage) not in repeated or CODE_OR_TABLE.search(passage):
+        if _key(passage) not in repeated or CODE_OR_TABLE.search(passage):
             stays = True
         elif heading:
-            stays = has_section[len(heading[1])]
+            stays = has_section[len(heading[1])] and len(LINK.findall(passage)) < 2
         else:
             is_label = follows_kept and passage.rstrip("*").endswith(":")
             stays = len(passage) <= LONGEST_LABEL and bool(is_label or PRICE.search(passage))
@@ -56,3 +57,9 @@ def without_repeats(markdown: str, repeated: frozenset[int]) -> str:
     if all(map(HEADING.match, kept)):
         return markdown
     return "\n\n".join(reversed(kept))
+
+
+def _key(passage: str) -> int:
+    """A bar such as "Edit, Source, History" is the same on every page, wherever its links lead."""
+    words, links = LINK.subn(r"\1", passage)
+    return hash(words if links > 1 else passage)

@@ -174,6 +174,10 @@ KINDS = {
 }
 
 
+# The field that nothing on these pages names.
+UNNAMED = {"bare text between elements": "author", "posts of many paragraphs": "text"}
+
+
 def rows(html, fields, folder, examples=None):
     async def extract():
         contract = contract_from(None, [f"{name}?" for name in fields], "auto", None)
@@ -183,13 +187,17 @@ def rows(html, fields, folder, examples=None):
     return plain(anyio.run(extract))
 
 
-@pytest.mark.parametrize("taught_by", [0, -1], ids=["first", "last"])
+@pytest.mark.parametrize("taught_by", [None, 0, -1], ids=["names", "first", "last"])
 @pytest.mark.parametrize("kind", KINDS)
 def test_every_row_is_right(tmp_path, kind, taught_by):
     html, truth = KINDS[kind]
     whole = [row for row in truth if None not in row.values()]
     examples = None if taught_by is None else whole[taught_by]
-    assert rows(html, truth[0], tmp_path, examples) == truth
+    found = rows(html, truth[0], tmp_path, examples)
+    if taught_by is None and kind in UNNAMED:  # no answer is fine, and a wrong one is not
+        name, pairs = UNNAMED[kind], zip(found, truth, strict=True)
+        found = [row | {name: row[name] or right[name]} for row, right in pairs]
+    assert found == truth
 
 
 def test_a_field_that_cannot_be_placed_does_not_cost_the_list(tmp_path):
@@ -205,3 +213,29 @@ def test_a_pinned_path_may_reach_a_rows_siblings(tmp_path):
     ]
     capture = page("/all", KINDS["two table rows"][0])
     assert plain(ys.scrape_sync(capture, fields, root="tr:has(.title)", state_dir=tmp_path)) == ALL
+
+
+def test_a_thread_is_its_opening_post_with_the_replies_in_a_list(tmp_path):
+    def thread(n):
+        posts = "".join(
+            f"<div class=comment><a class=author href=/user/{a}>{a}</a>"
+            f"<div class=comment-body><p>{t}, as I said {n} days ago.</p></div></div>"
+            for t, a, _ in STORIES[: n + 1]
+        )
+        return page(f"/issues/{n}", f"<h1>The lid sticks {n} times</h1><div>{posts}</div>")
+
+    fields = ["title", "author", "body", "comments[].author", "comments[].body"]
+    found = plain(ys.scrape_sync(map(thread, (3, 2, 1, 0)), fields, state_dir=tmp_path))
+    for n, record in zip((3, 2, 1, 0), found, strict=True):
+        first, *replies = (
+            {"author": a, "body": f"{t}, as I said {n} days ago."} for t, a, _ in STORIES[: n + 1]
+        )
+        assert record == first | {"title": f"The lid sticks {n} times", "comments": replies}
+
+
+def test_comments_under_an_article_are_not_its_opening_post(tmp_path):
+    text = "The tables were printed for a century, and are now worked out afresh each night. " * 2
+    comments = each("<div class=comment><a class=author>{author}</a><p>{title}?</p></div>")
+    html = f"<article><h1>Tides</h1><p class=byline>By Ann Lee</p><p>{text}</p></article>{comments}"
+    [record] = plain(ys.scrape_sync(page("/news/1", html), ["author", "body"], state_dir=tmp_path))
+    assert record == {"author": "Ann Lee", "body": text.strip()}

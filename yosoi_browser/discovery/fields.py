@@ -49,7 +49,7 @@ def ask_for(
 ) -> FieldContext:
     memory = usable(wanted.memory, wanted.old) if wanted.example is None else {}
     concept = concept_for(wanted.field, memory.get("concept"))
-    headline = document.derived(_headline) if scope is None else None
+    headline = headline_of(document) if scope is None else None
     context = FieldContext(document, wanted.field, concept, scope, tuple(others), memory, headline)
     if memory and wanted.old and wanted.old.primary:
         with suppress(InvalidSelectorError):
@@ -88,11 +88,18 @@ def find_in_row(
 
 
 def _typical(document: Document, rows: list[Element]) -> list[Element]:
-    """A row of each size, the usual size first: an optional field is only in some."""
-    size_of = text_index_of(document).text_nodes_of_row
-    first = {size_of(row): row for row in reversed(rows)}
-    sizes = Counter(map(size_of, rows))
-    return [first[size] for size, _ in sizes.most_common(MAX_ROWS_TRIED)]
+    """A row of each make-up, the usual one first: an optional field is only in some."""
+    index = text_index_of(document)
+    kinds = {
+        row: frozenset(index.extents[part].kind for part in index.inside(row))
+        for row in rows[:MAX_ROWS_SEARCHED]
+    }
+    first = {kind: row for row, kind in reversed(kinds.items())}
+    return [first[kind] for kind, _ in Counter(kinds.values()).most_common(MAX_ROWS_TRIED)]
+
+
+def headline_of(document: Document) -> Element | None:
+    return document.derived(_headline)
 
 
 def _headline(document: Document) -> Element | None:

@@ -7,6 +7,8 @@ from yosoi_browser.contract.spec import FieldSpec
 from yosoi_browser.extraction.results import Attempt, Suggestion
 from yosoi_browser.selectors.entry import FieldSelectors
 
+NOTHING = "nothing on the page is clearly its"
+"""How a reason begins if the field seems not to be there."""
 Memory: TypeAlias = dict[str, Any]
 """JSON about a field's element and the shape of its values. It never holds a value."""
 

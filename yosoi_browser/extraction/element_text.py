@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from yosoi_browser.contract.spec import FieldSpec
 from yosoi_browser.page.appearance import HIDDEN, hides, is_struck
@@ -36,6 +36,8 @@ def spellings(field: FieldSpec, match: Match) -> Iterator[tuple[str, bool]]:
         yield match.text, False
         yield from _attributes(element, "title", "value")
     else:
+        if field.yosoi_type == "title" and not field.selector:
+            yield _uncut(element, match.text), False
         yield _price_text(element) if field.yosoi_type == "price" else match.text, False
         if not match.text:
             yield from _attributes(element, *MACHINE_ATTRIBUTES, "alt")
@@ -44,6 +46,16 @@ def spellings(field: FieldSpec, match: Match) -> Iterator[tuple[str, bool]]:
             yield from ((text, False) for text, _ in _attributes(element, "aria-label", "title"))
             if classes := re.sub(r"\S*\d\S*", "", element.get("class", "")):
                 yield classes, False  # `star-rating Three`; digits there are sizes as often as not
+
+
+def _uncut(element: Element, text: str) -> str:
+    """The whole of a text that ends in an ellipsis, if a tooltip or an accessible name has it."""
+    start = text.removesuffix("...").removesuffix("…").rstrip()
+    if not start or start == text:
+        return ""
+    near = (element, *element.iter("a"), *islice(element.iterancestors(), 2))
+    wholes = (whole for it in near for whole, _ in _attributes(it, "title", "aria-label"))
+    return next((whole for whole in wholes if whole.startswith(start)), "")
 
 
 def _attributes(element: Element, *names: str) -> Iterator[tuple[str, bool]]:

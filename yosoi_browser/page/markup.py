@@ -50,6 +50,7 @@ def parse_markup(html: str) -> Element:
         root = _parse_mended(EMPTIED.sub(rf"<{DISGUISE}\1\2</{DISGUISE}\1>", html))
     for element in list(root.iter(*UNKNOWN_VOID_TAGS)):
         _hoist_content(element)
+    _unnest_definitions(root)
     _gather_body(root)
     # Innermost first, so that a slot is filled before it is itself handed on to another slot.
     for template in reversed(list(root.iter("template"))):
@@ -59,6 +60,13 @@ def parse_markup(html: str) -> Element:
             template.text = None
             del template[:]
     return root
+
+
+def _unnest_definitions(root: Element) -> None:
+    """A browser ends an open `dd` or `dt` at the next one, and libxml2 does not always."""
+    for inner in reversed(root.xpath("//dd/dd | //dt/dt | //dd/dt | //dt/dd")):
+        for moved in reversed([inner, *inner.itersiblings()]):
+            next(moved.iterancestors()).addnext(moved)
 
 
 def _parse(html: str) -> Element:

@@ -12,6 +12,7 @@ from yosoi_browser.discovery import (
     discover_in_rows,
     discover_root,
 )
+from yosoi_browser.discovery.threads import in_the_opening_post
 from yosoi_browser.extraction.examples import agrees
 from yosoi_browser.extraction.profile import profile_of
 from yosoi_browser.extraction.results import Heal, Origin
@@ -27,7 +28,7 @@ from yosoi_browser.redaction.redactor import map_texts
 from yosoi_browser.selectors.atoms import AtomSource
 from yosoi_browser.selectors.entry import FieldSelectors
 from yosoi_browser.selectors.selector_set import Evidence, SelectorSet
-from yosoi_browser.selectors.snapshot import CacheVerdict, SelectorSnapshot
+from yosoi_browser.selectors.snapshot import SelectorSnapshot
 
 Adviser: TypeAlias = Callable[
     [PageCapture, list[FieldQuery], list[Element] | None, dict[str, Finding]], dict[str, Finding]
@@ -128,7 +129,6 @@ class DiscoveryRun:
             why = finding.reason if trial is None else f"weak evidence: {finding.reason}"
             if wanted.example is not None:
                 self.missing_examples.append(name)
-                note["verdict"] = CacheVerdict.STALE
                 self.verification = self._verify(self.verification.selector_set.without(name))
             if wanted.example is not None or not old.served:
                 note["reason"] = f"{old.result.reason}; not healed: {why}" if wanted.old else why
@@ -189,7 +189,10 @@ def discover(
     if plain and rows is not None:
         findings = discover_in_rows(document, plain, rows)
     elif plain:
-        findings = discover_fields(document, plain, siblings=siblings)
+        opening = {one.field.name: in_the_opening_post(document, one) for one in plain}
+        findings = {name: found for name, found in opening.items() if found}
+        others = [one for one in plain if one.field.name not in findings]
+        findings |= discover_fields(document, others, siblings=siblings)
     for root in (field for field in wanted if field.is_root):
         members = [query(f) for f in fields if f.within == root.name and not f.is_root]
         memory = query(root).memory

@@ -194,7 +194,8 @@ class Learner:
         atoms = self._look_alone(cached, page, discovery_run)
         taught = not examples.keys().isdisjoint(discovery_run.learnt)
         if taught or (
-            discovery_run.learnt and is_worth_keeping(before, discovery_run.verification)
+            discovery_run.learnt
+            and is_worth_keeping(before, discovery_run.verification, is_alone=True)
         ):
             choice = self._keep(cached, page, discovery_run)
             atoms.keep(choice.verification, discovery_run.sources)

@@ -6,6 +6,7 @@ from typing import Any
 import pydantic
 
 from yosoi_browser.contract.base import Contract
+from yosoi_browser.discovery.findings import NOTHING
 from yosoi_browser.extraction.records import describe, rows_of, validate
 from yosoi_browser.extraction.results import Extraction, FieldResult
 from yosoi_browser.extraction.verification import Check
@@ -19,6 +20,8 @@ from yosoi_browser.selectors.snapshot import CacheVerdict
 OTHER_TEMPLATE = "the page is of another template, which the contract does not fit"
 ABSENT = "not on this page"
 MOST_CHANCE_IF_ABSENT = 0.3
+CHANCE_OF_SEEING = 0.95
+"""That a value which is on a page is among discovery's candidates."""
 
 
 def reason_of(page: PageCapture) -> str | None:
@@ -104,11 +107,14 @@ def _result(choice: Choice, check: Check, note: dict[str, Any]) -> FieldResult:
     # A value that discovery saw and could not be sure of is not absent.
     nearest = max((candidate.score for candidate in note.get("candidates", ())), default=0.0)
     is_clear = nearest <= MOST_CHANCE_IF_ABSENT
-    answer = {"verdict": CacheVerdict.FRESH, "confidence": round(1 - min(1, nearest), 3)}
+    answer = {
+        "verdict": CacheVerdict.FRESH,
+        "confidence": round(CHANCE_OF_SEEING * (1 - nearest), 3),
+    }
     if is_absent(choice, check) and (is_clear or not check.field.required):
         known = choice.verification.selector_set.evidence_for(check.field.name).confidence
         note = note | answer | {"reason": ABSENT, "confidence": known}
-    elif is_clear and is_unknown(choice, check) and not note.get("verdict"):
+    elif is_clear and is_unknown(choice, check) and NOTHING in note.get("reason", ""):
         note = note | answer
     return result.model_copy(update=note)
 

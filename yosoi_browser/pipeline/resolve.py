@@ -114,18 +114,21 @@ def least_confidence(choice: Choice, check: Check) -> float:
     return STRONG_CONFIDENCE if not choice.fits or is_absent(choice, check) else 0.0
 
 
-def is_worth_keeping(before: Choice, after: Verification) -> bool:
+def is_worth_keeping(before: Choice, after: Verification, *, is_alone: bool = False) -> bool:
     """Whether what was learnt makes the page one that the contract describes."""
     checks = after.checks.values()
     if not before.fits:
-        return _mostly_verified(after, among_all=True) and _is_what_was_taught(before, after)
+        is_outvoted = is_alone and before.verification.selector_set.pages > 1
+        is_alike = _is_what_was_taught(before, after, by_a_sample=is_outvoted)
+        return _mostly_verified(after, among_all=True) and is_alike
     rows_only = not any(check.served for check in checks if not check.field.is_root)
     return not rows_only and is_complete(after)
 
 
-def _is_what_was_taught(before: Choice, after: Verification) -> bool:
+def _is_what_was_taught(before: Choice, after: Verification, *, by_a_sample: bool) -> bool:
     """An example asks for the values of pages like its own. Every page has a title, and most
-    have an author or a date somewhere, so to find such things is not enough."""
+    have an author or a date somewhere, so to find such things is not enough. A sample of pages
+    weighs as much against one page alone, such as a delivery page with its rate."""
     served = [c.field.name for c in after.checks.values() if c.served and not c.field.is_root]
     old = {name: before.verification.selector_set.evidence_for(name).memory for name in served}
     taught = [name for name in served if old[name].get("taught")]
@@ -134,6 +137,8 @@ def _is_what_was_taught(before: Choice, after: Verification) -> bool:
     # Nearly every page has some run of links, so rows of only those are judged the same way.
     in_rows = all(after.checks[name].field.within for name in served)
     if in_rows and all(old[name].get("concept") in ("title", "link") for name in served):
+        taught = served
+    if by_a_sample and len(served) > 1:
         taught = served
     alike = sum(resembles(old[n], after.selector_set.evidence_for(n).memory) for n in taught)
     return 2 * alike >= len(taught)

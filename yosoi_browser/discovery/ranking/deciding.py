@@ -9,7 +9,7 @@ from yosoi_browser.discovery.candidates.pool import pool_of
 from yosoi_browser.discovery.features.evidence_signals import stated
 from yosoi_browser.discovery.features.page_facts import facts_of
 from yosoi_browser.discovery.field_context import FieldContext
-from yosoi_browser.discovery.findings import Finding
+from yosoi_browser.discovery.findings import NOTHING, Finding
 from yosoi_browser.discovery.healing.memory import memory_of, setting_of
 from yosoi_browser.discovery.ranking import model
 from yosoi_browser.discovery.ranking.answers import Answer
@@ -66,7 +66,7 @@ def by_evidence(context: FieldContext) -> Finding:
 
 def _doubt(context: FieldContext, answers: list[Answer]) -> str | None:
     """Why there is no answer, or None if there is one."""
-    absent = f"nothing on the page is clearly its {context.field.leaf_name}"
+    absent = f"{NOTHING} {context.field.leaf_name}"
     if not answers:
         return absent
     first = answers[0]

@@ -50,9 +50,7 @@ class Witness:
         """Take what discovery found on this page alone, whether or not that was enough."""
         self.finding = finding
         entries = finding.selectors.entries if finding.selectors else ()
-        claims = [
-            (it.selector, max(0, it.score) if it.score <= 1 else 0.2) for it in finding.candidates
-        ]
+        claims = [(it.selector, it.score) for it in finding.candidates]
         chances: dict[Scope, Chances] = defaultdict(dict)
         for entry, chance in [*((it, finding.confidence) for it in entries[:1]), *claims]:
             readings = self._readings(spec, entry)

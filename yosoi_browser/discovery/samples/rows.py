@@ -15,6 +15,7 @@ from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.selectors.entry import SelectorEntry
 
 ROWS_HEARD = 8
+OF_A_NAMED_COLUMN = 0.8
 OF_THE_FIRST = 6.0
 """On the scale of a proposal's: the first answer stands unless another does better."""
 
@@ -24,12 +25,42 @@ def discover_in_rows(
 ) -> dict[str, Finding]:
     firsts = discover_fields(document, wanted, rows=rows)
     rows = [row for row in rows if row in text_index_of(document).extents]
-    return {
-        one.field.name: _agreed(document, one, firsts[one.field.name], rows)
-        if firsts[one.field.name].selectors and len(rows) > 2
-        else firsts[one.field.name]
-        for one in wanted
+    findings = {}
+    for one in wanted:
+        found = firsts[one.field.name]
+        if found.selectors and len(rows) > 2:
+            found = _agreed(document, one, found, rows)
+        if one.example is None and found.confidence < OF_A_NAMED_COLUMN:
+            found = _named_column(document, one, found, rows) or found
+        findings[one.field.name] = found
+    return findings
+
+
+def _named_column(
+    document: Document, wanted: FieldQuery, weak: Finding, rows: list[Element]
+) -> Finding | None:
+    """The likeliest value of one row is borne out if most rows have it under the field's name."""
+    field = wanted.field
+    entries = weak.selectors.entries if weak.selectors else [it.selector for it in weak.candidates]
+    if not entries or field.is_list:
+        return None
+    heard = _varied(document, rows)
+    readings = {row: read_entry(document, field, entries[0], row) for row in heard}
+    named = {
+        row: reading.value
+        for row, reading in readings.items()
+        if reading.count == 1
+        and (element := reading.matches[0].element) is not None
+        and field.leaf_name in element.get("class", "").split()
     }
+    if 2 * len(named) <= len(heard):
+        return None
+    row, value = next(iter(named.items()))
+    found = weak if weak.selectors else find_in_row(document, FieldQuery(field, value), row, rows)
+    memory = {key: it for key, it in found.memory.items() if key != "taught"}
+    reason = "its element has the field's name in most rows"
+    sure = replace(found, confidence=OF_A_NAMED_COLUMN, reason=reason, memory=memory)
+    return sure if found.selectors else None
 
 
 def _agreed(document: Document, wanted: FieldQuery, first: Finding, rows: list[Element]) -> Finding:

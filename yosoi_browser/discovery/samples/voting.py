@@ -30,7 +30,7 @@ ENOUGH = 0.5
 ENOUGH_ON_FEW_PAGES = 0.75
 """Among many pages that lack a field, one is likely to show something that resembles it."""
 PAGES_FOR_A_CONSTANT = 3
-ODDS_OF_A_CONSTANT = 0.6
+ODDS_OF_A_REPEAT = 0.85
 ODDS_OF_A_REPEATED_NAME = 0.25
 """A shop may sell one brand, but not one product on every page."""
 TRAITS_OF_ONE_ITEM = frozenset({"headline", "prose", "sentences", "identifier", "code", "picture"})
@@ -61,7 +61,7 @@ def vote(field: FieldSpec, witnesses: Sequence[Witness], in_use: Option | None =
     trials = [_tried(field, option, witnesses) for option in best_of.values()]
     constants = _constants(field, trials, witnesses)
     is_a_name = not TRAITS_OF_ONE_ITEM.isdisjoint(concept_for(field).traits) or field.is_root
-    odds = ODDS_OF_A_REPEATED_NAME ** (len(witnesses) - 1) if is_a_name else ODDS_OF_A_CONSTANT
+    odds = (ODDS_OF_A_REPEATED_NAME if is_a_name else ODDS_OF_A_REPEAT) ** (len(witnesses) - 1)
     said = {
         (witness, scope): discounted(chances, constants, odds)
         for witness in witnesses

@@ -230,23 +230,34 @@ def from_the_row(context: FieldContext, element: Element, ways: list[Locator]) -
     cell = next((it for it in line if it in grid.column_of), None) if grid else None
     if grid and grid.has_spans and cell is not None and cell in grid.rows[scope]:
         # Where cells span, to count a row's own says nothing of their columns.
-        down = _down(context, cell, element, every=False) or ""
-        ending = next((ENDING.search(way.xpath) for way in ways), None)
-        path = f"{CELL}({grid.column_of[cell] + 1}){down}{ending[0] if ending else ''}"
+        path = f"{CELL}({grid.column_of[cell] + 1}){_rest_of_path(context, cell, element, ways)}"
         kept = [
             way
             for way in ways
             if way.xpath.startswith(CELL) or (scope in line and way.evidence != POSITION)
         ]
         return [*kept, Locator(None, path, BY_GRID, frozenset({"grid"}))]
-    if scope in line or not set(line).intersection(context.beside_the_row):
+    part = next((it for it in line if it in context.beside_the_row), None)
+    if part is None:
         return ways
+    alike = [it for it in context.beside_the_row if it.tag == part.tag]
+    counted = f"{REST}[self::{tag_of(part)}][{alike.index(part) + 1}]"
     return [
+        Locator(None, counted + _rest_of_path(context, part, element, ways), BY_POSITION, POSITION)
+    ] + [
         replace(way, css=None, xpath=f"{REST}/descendant-or-self::{way.xpath}")
         for way in ways
         if way.xpath and not way.xpath.startswith(CELL)
     ]
 
 
+def _rest_of_path(
+    context: FieldContext, part: Element, element: Element, ways: list[Locator]
+) -> str:
+    """From a row's `part` to the element, and on to the attribute or text node that `ways` read."""
+    ending = next((ENDING.search(way.xpath) for way in ways), None)
+    return (_down(context, part, element, every=False) or "") + (ending[0] if ending else "")
+
+
 def path_of(way: Locator) -> str:
-    return way.xpath if way.xpath.startswith((CELL, REST)) else f"//{way.xpath}"
+    return way.xpath if way.xpath.startswith((CELL, REST, "(")) else f"//{way.xpath}"

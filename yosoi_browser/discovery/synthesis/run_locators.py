@@ -22,6 +22,7 @@ from yosoi_browser.selectors.matching import select
 PAST_THE_SUMMARY = (
     "[not(strong|b|em) or (.|preceding-sibling::p)/text()[string-length(normalize-space())>1]]"
 )
+FIRST_OF_MANY = 0.5
 MAX_REFINED = 6
 MAX_EXCLUSIONS = 3
 MAX_ELEMENTS_COMPARED = 60
@@ -32,6 +33,8 @@ def run_locators(context: FieldContext, run: Candidate, holder: Element) -> Iter
     first, middle = run.members[0], run.members[len(run.members) // 2]
     for member in dict.fromkeys((middle, first)):
         yield from by_names(context, member, within=holder)
+    if context.scope is None and not context.field.is_list:
+        yield from _in_the_first(context, run, holder)
     yield from _excluding_others(context, run, holder)
     if any(map(is_emphasised, first.itersiblings("p", preceding=True))):
         for locator in by_names(context, first, within=holder):
@@ -43,6 +46,17 @@ def run_locators(context: FieldContext, run: Candidate, holder: Element) -> Iter
     for name in classes_of(first):
         if IDENTIFIER.fullmatch(name) and is_generated(name):
             yield Locator(f"{tag_of(first)}.{name}", "", BY_GENERATED_CLASS, POSITION)
+
+
+def _in_the_first(context: FieldContext, run: Candidate, holder: Element) -> Iterator[Locator]:
+    """A text in the first of several like elements, as a thread's opening post is."""
+    parent = run.members[0].getparent()
+    ways = [(way, "/*") for way in by_names(context, holder if parent is None else parent)]
+    ways += [(way, "") for way in by_names(context, run.members[0]) if len(run.members) == 1]
+    for way, below in ways:
+        if len(select(context.document, css(way.css or ""))) > 1:
+            quality = way.quality - FIRST_OF_MANY * (1 if below else 1.5)
+            yield Locator(None, f"(//{way.xpath})[1]{below}", quality, way.evidence)
 
 
 def _below_a_position(context: FieldContext, run: Candidate, holder: Element) -> Iterator[Locator]:

@@ -19,6 +19,8 @@ BY_TYPE = {
     "url": "link",
 }
 LONGEST_UNKNOWN = 300
+# These speak against a page's own author or date, and not against those of one of its posts.
+OF_A_POST = {"comment", "comments", "reviewer", "review"}
 # In `product_price` the first word only says whose price it is; in `shipping_price` it says which.
 OWNERS = frozenset(
     "product item article post page job book movie video recipe listing event package".split()  # noqa: SIM905
@@ -54,7 +56,7 @@ def concept_for(field: FieldSpec, known_as: str | None = None) -> Concept:
     """`known_as` is what an example showed the field to be, for one whose name does not say."""
     moment = field.kind in ("date", "datetime")
     kind = field.yosoi_type or ("datetime" if moment else None)
-    return _concept(field.leaf_name, kind, field.description or "", known_as)
+    return _concept(field.leaf_name, kind, field.description or "", known_as, "." in field.name)
 
 
 @cache
@@ -93,7 +95,9 @@ def _suits(found: str, typed: str) -> bool:
 
 
 @lru_cache(maxsize=512)
-def _concept(name: str, kind: str | None, description: str, known_as: str | None) -> Concept:
+def _concept(
+    name: str, kind: str | None, description: str, known_as: str | None, is_nested: bool
+) -> Concept:
     words = words_in(name)
     found, rest = _identify(words, kind)
     if found is None and known_as in table("concepts"):
@@ -113,7 +117,7 @@ def _concept(name: str, kind: str | None, description: str, known_as: str | None
     own_hints, own_labels = own - get("weak_hints"), own - get("weak_labels")
     if found == "title" and phrase not in get("names"):
         own_hints, own_labels = set(), set()
-    labels = get("labels") | own_labels
+    labels = get("labels") | own_labels | (get("nested_labels") if is_nested else set())
     parts = {word for word in words if len(word) > 2} - word_list("filler") - OWNERS
     described = set(words_in(description)) - word_list("filler")
     unknown = set() if found else parts | described
@@ -124,7 +128,7 @@ def _concept(name: str, kind: str | None, description: str, known_as: str | None
         hints=any_of(get("hints") | own_hints, run_together=True),
         weak_hints=any_of(get("weak_hints") | unknown),
         good=any_of(get("good")),
-        against=any_of(get("against") - set(words)),
+        against=any_of(get("against") - set(words) - (OF_A_POST if is_nested else set())),
         labels=frozenset(map(label_key, labels)),
         weak_labels=frozenset(map(label_key, get("weak_labels") | own)),
         in_labels=any_of(

@@ -1,0 +1,85 @@
+"""A thread: a headline and then posts. The first has the page's own author, date and text."""
+
+import re
+from collections import defaultdict
+from dataclasses import replace
+
+from yosoi_browser.discovery.candidates.labels import HEADINGS
+from yosoi_browser.discovery.candidates.regions import regions_of
+from yosoi_browser.discovery.candidates.text_index import text_index_of
+from yosoi_browser.discovery.fields import discover_fields, headline_of
+from yosoi_browser.discovery.findings import FieldQuery, Finding
+from yosoi_browser.discovery.samples.rows import discover_in_rows
+from yosoi_browser.discovery.vocabulary.concepts import concept_for
+from yosoi_browser.extraction.reading import read_entry
+from yosoi_browser.net.urls import canonical_url
+from yosoi_browser.page.dom import Document, Element
+
+OF_THE_OPENING_POST = ("author", "date", "body")
+POST = re.compile(r"(?:^|[-_])(?:post(?:bit|container)?|comment|message|reply)$", re.IGNORECASE)
+MOST_TEXT_BEFORE_THE_POSTS = 120
+"""In one block after the headline. Any more is an article, and the posts are comments on it."""
+LONGEST_NAME = 25
+
+
+def in_the_opening_post(document: Document, wanted: FieldQuery) -> Finding | None:
+    """None if the page is no thread, or the field is not one that a post has."""
+    field, concept = wanted.field, concept_for(wanted.field)
+    is_open = wanted.example is None and not (wanted.memory or {}).get("taught")
+    is_plain = concept.name in OF_THE_OPENING_POST and not (concept.qualifier or field.is_list)
+    posts = document.derived(_posts) if is_open and is_plain else []
+    if not posts:
+        return None
+    nested = field.model_copy(update={"name": f"posts.{field.leaf_name}"})
+    in_posts = discover_in_rows(document, [FieldQuery(nested)], posts)[nested.name]
+    entries = in_posts.selectors.entries if in_posts.selectors else ()
+    readings = (read_entry(document, field, entry, posts[0]) for entry in entries)
+    value = next((reading.value for reading in readings if reading.failure is None), None)
+    if value is None:
+        return None
+    found = discover_fields(document, [FieldQuery(field, example=value)])[field.name]
+    memory = {key: it for key, it in found.memory.items() if key != "taught"}
+    reason = f"it is the opening post's; {in_posts.reason}"
+    sure = replace(found, confidence=in_posts.confidence, reason=reason, memory=memory)
+    return sure if found.selectors else None
+
+
+def _posts(document: Document) -> list[Element]:
+    extents, headline = text_index_of(document).extents, headline_of(document)
+    if headline is None:
+        return []
+    start = extents[headline].position + extents[headline].text_nodes
+    named: dict[tuple[object, str], list[Element]] = defaultdict(list)
+    for element, extent in extents.items():
+        if extent.position >= start and extent.text_nodes > 1:
+            for name in filter(POST.search, element.get("class", "").split()):
+                named[element.tag, name].append(element)
+    for (_, name), posts in named.items():
+        first = posts[0]
+        if regions_of(document, first) & {"chrome", "related", "hidden", "card"}:
+            continue
+        # One `div.post` is any blog's article.
+        is_a_run = len(posts) > 1 or name.casefold().endswith("comment")
+        is_first = _text_between(document, start, first) <= MOST_TEXT_BEFORE_THE_POSTS
+        return posts if is_a_run and is_first and not _is_a_teaser(document, first) else []
+    return []
+
+
+def _text_between(document: Document, start: int, post: Element) -> int:
+    """The longest paragraph or other block of text."""
+    extents = text_index_of(document).extents
+    end = extents[post].position
+    between = (it for it in extents.values() if start <= it.position <= end - it.text_nodes)
+    return max((it.length - it.link_length for it in between if not it.blocks), default=0)
+
+
+def _is_a_teaser(document: Document, post: Element) -> bool:
+    """Whether its heading leads to another page, as in a blog's index, and is not just a name."""
+    index, here = text_index_of(document), canonical_url(document.url)
+    links = (a for heading in post.iter(*HEADINGS) for a in heading.iter("a") if a in index.extents)
+    return any(
+        canonical_url(document.absolute(link.get("href", ""), link)) != here
+        and "#" not in link.get("href", "")
+        and (len(index.text(link)) > LONGEST_NAME or index.text(link).count(" ") > 1)
+        for link in links
+    )

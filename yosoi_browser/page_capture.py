@@ -10,6 +10,7 @@ from yosoi_browser.errors import InputError, StoredFileError
 from yosoi_browser.fingerprint import PageFingerprint
 from yosoi_browser.net.failed_calls import FailedCall
 from yosoi_browser.net.headers import header_pairs, header_value
+from yosoi_browser.net.responses import JsonResponse
 from yosoi_browser.net.steps import Step
 from yosoi_browser.net.validators import Validator
 from yosoi_browser.outcomes import PageOutcome, StopReason, Tier
@@ -21,7 +22,7 @@ from yosoi_browser.redaction.redactor import Redaction, Redactor, redact_url
 
 FORMAT_VERSION = 1
 HREF = re.compile(r"href=(?:\"[^\"]*|'[^']*|[^\s>]*)")
-PARSED = ("document", "source", "fingerprint", "appearance")
+PARSED = ("document", "source", "fingerprint", "appearance", "responses")
 STORED_TYPES: dict[str, type] = {
     "url": str,
     "final_url": str,
@@ -90,13 +91,37 @@ class PageCapture:
 
     @cached_property
     def document(self) -> Document:
-        return self._parsed(self.html, self.final_url, self.appearance)
+        return self._parsed(self.html, self.final_url, self.appearance, self.responses)
 
     @cached_property
     def source(self) -> Document:
         """The page with its secrets. What is read from it passes `redaction` before it is shown."""
         original = vars(self).get("_original")
-        return self._parsed(*original) if original else self.document
+        if not original:
+            return self.document
+        html, url, marks = original
+        return self._parsed(html, url, marks, self._responses_as_they_came)
+
+    @cached_property
+    def responses(self) -> tuple[JsonResponse, ...]:
+        """The JSON answers to the page's own calls: at most 50, of 2 MB each and 5 MB together."""
+        if not self.is_redacted:
+            return self._responses_as_they_came
+        return tuple(
+            JsonResponse(
+                self.redaction.url(it.url),
+                self.redaction.aside(it.text, "response"),
+                it.method,
+                self.redaction.aside(it.body, "request"),
+                it.status,
+            )
+            for it in self._responses_as_they_came
+        )
+
+    @property
+    def _responses_as_they_came(self) -> tuple[JsonResponse, ...]:
+        responses: tuple[JsonResponse, ...] = vars(self).get("_responses", ())
+        return responses
 
     @cached_property
     def appearance(self) -> Marks | None:
@@ -106,8 +131,10 @@ class PageCapture:
         marks = marks_in(self.source.root)
         return marks and with_texts_changed(marks, self.redaction.text)
 
-    def _parsed(self, html: str, url: str, marks: Marks | None) -> Document:
-        return Document(html, url, header_value(self.headers, "content-type"), marks)
+    def _parsed(
+        self, html: str, url: str, marks: Marks | None, responses: tuple[JsonResponse, ...]
+    ) -> Document:
+        return Document(html, url, header_value(self.headers, "content-type"), marks, responses)
 
     def without_appearance(self) -> "PageCapture":
         """The same page, to be read as saved HTML is."""
@@ -171,7 +198,7 @@ class PageCapture:
         )
         original = self.html, self.final_url, self.appearance
         vars(capture).update(_original=original, redaction=redaction, source=self.document)
-        return capture
+        return capture.marked(_responses=self._responses_as_they_came)
 
     @property
     def opening_steps(self) -> tuple[Step, ...]:
@@ -193,6 +220,7 @@ class PageCapture:
             "endpoints": None if self.endpoints is None else list(self.endpoints),
             "fingerprint": self.fingerprint.to_json(),
             **({"appearance": [*map(list, self.appearance)]} if self.appearance else {}),
+            **({"responses": [it.to_json() for it in self.responses]} if self.responses else {}),
         }
 
     @classmethod
@@ -215,7 +243,8 @@ class PageCapture:
         values |= {name: data.get(name) for name in ("ax_snapshot", "headers", "endpoints")}
         try:
             marks = checked_marks(data.get("appearance") or ())
-            return cls(**values).marked(_stored_appearance=marks or None)
+            responses = tuple(map(JsonResponse.from_json, data.get("responses") or ()))
+            return cls(**values).marked(_stored_appearance=marks or None, _responses=responses)
         except (InputError, TypeError, ValueError) as error:
             raise StoredFileError(f"this capture is damaged ({error}); capture it again") from None
 

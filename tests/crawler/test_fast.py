@@ -172,3 +172,33 @@ async def test_an_empty_shell_is_not_a_page_even_with_no_contract(serve, crawl):
     _, summary = await crawl(server.url, None, fast=True)
     assert "http" not in summary.tiers
     assert len(set(asked(server, "/api"))) == 10
+
+
+SHARED_SCRIPT = """<script>
+for (const it of document.querySelectorAll("[data-code], #late")) it.textContent = "C15"
+</script>"""
+
+
+@pytest.mark.parametrize(
+    "odd",
+    [
+        "<iframe src=/partner></iframe>",
+        "<p class=code id=late></p>",
+        "<p class=code data-code>old</p>",
+    ],
+    ids=["a frame", "an empty place", "an attribute"],
+)
+async def test_markup_that_the_proofs_never_had(serve, crawl_fast, odd):
+    routes = {f"/item/{n}": f"{item(n)}<p class=code>C{n}</p>{SHARED_SCRIPT}" for n in range(COUNT)}
+    routes |= {"/item/15": item(15) + odd + SHARED_SCRIPT, "/partner": "<p class=code>C15</p>"}
+    summary = await crawl_fast(serve(routes))
+    assert summary.tiers["http"] >= COUNT / 2
+    assert not summary.retries
+
+
+async def test_a_value_that_merged_state_keeps_from_the_page_before(serve, crawl_fast):
+    routes = application(after="Object.assign(data, {...shown, ...data})")
+    routes |= {f"/api/{n}": {"title": f"Item {n}", "code": "same"} for n in range(COUNT)}
+    routes |= {f"/api/{n}": {"title": f"Item {n}"} for n in (14, 15)}
+    summary = await crawl_fast(serve(routes), code=lambda n: None if n in (14, 15) else "same")
+    assert summary.tiers["browser"] <= COUNT / 2

@@ -20,6 +20,7 @@ class CaptureRequest:
     scroll: bool = False
     screenshot: bool = False
     lean: bool = False
+    reads_responses: bool = True
     tier: Tier = "browser"
     is_replay: bool = False
 

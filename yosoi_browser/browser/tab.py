@@ -54,6 +54,8 @@ class Tab:
         self.session = session
         self.veto: Veto | None = None
         self.lean = False
+        self.wants_responses = False
+        """Whether even a lean capture is to have the answers to the page's calls."""
         self.before_load: Hook | None = None
         """Is given the page, which may be a new one, before it goes to a URL."""
         self.session_storage: SessionStorage = {}
@@ -223,7 +225,11 @@ class Tab:
 
     def _capture_request(self, request: Request, **wanted: Any) -> CaptureRequest:
         return self._state.capture_request(
-            request, lean=self.lean, is_replay=is_replay(self._tap), **wanted
+            request,
+            lean=self.lean,
+            reads_responses=self.wants_responses or not self.lean,
+            is_replay=is_replay(self._tap),
+            **wanted,
         )
 
     async def _load(self, wanted: CaptureRequest) -> PageCapture:

@@ -16,6 +16,7 @@ from yosoi_browser.net.exchange import Exchange
 from yosoi_browser.net.request import Request
 from yosoi_browser.net.validators import Validator
 from yosoi_browser.outcomes import Outcome, StopReason, Tier
+from yosoi_browser.page.script_hooks import Mark
 from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.pipeline.sighting import Sighting
 
@@ -122,6 +123,8 @@ class FetchedPage:
     """Names the text without links and without what the URL says. Only for trap suspects."""
     traits: tuple[str, ...] = ()
     """What else must be alike before a shortcut that served one page may serve another."""
+    marks: frozenset[Mark] = field(default=frozenset(), repr=False)
+    """Of a shortcut's page. One that no checked page has had sends it to a fresh load."""
     sighting: Sighting | None = None
     awaits_others: bool = False
     """It has not been read, since only other pages can show whether it is a notice."""

@@ -8,6 +8,7 @@ from typing import Any, TypeVar, cast
 
 from w3lib.encoding import html_body_declared_encoding, http_content_type_encoding
 
+from yosoi_browser.net.responses import JsonResponse
 from yosoi_browser.net.urls import join_url, with_query_in
 from yosoi_browser.page.appearance import SEEN, Marks, put_marks, without_marks
 from yosoi_browser.page.limits import MAX_CHARACTERS, MAX_DEPTH, MAX_ELEMENTS
@@ -34,8 +35,9 @@ class Document:
         url: str = "",
         content_type: str | None = None,
         appearance: Marks | None = None,
+        responses: tuple[JsonResponse, ...] = (),
     ) -> None:
-        self.url = url
+        self.url, self.responses = url, responses
         self._content_type = content_type
         self.root: Element = parse_markup(html)
         self.html = without_marks(html) if self.has_appearance else html

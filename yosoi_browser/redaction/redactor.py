@@ -1,5 +1,6 @@
 """The one redactor. Pages are read as they came, and pass through it on their way out."""
 
+import copy
 import html as html_text
 import json
 import re
@@ -24,6 +25,7 @@ from yosoi_browser.redaction.places import (
 from yosoi_browser.redaction.secrets import (
     SHORTEST_SECRET,
     Certainty,
+    Source,
     certainty_of,
     is_distinctive,
 )
@@ -138,6 +140,7 @@ class Redaction:
         self._patterns = [*redactor.patterns, *patterns]
         self._doubtful: dict[str, str] = {}
         self._observed: set[str] = set()
+        self._observes = True
 
     def at_places(self, text: str, places: Iterable[Place]) -> str:
         """Replace what stands at `places`, and note what is to be struck elsewhere."""
@@ -149,7 +152,8 @@ class Redaction:
             spellings = (*spellings_of(place.value), text[place.start : place.end] or place.value)
             for spelling in spellings:
                 self.secrets.setdefault(spelling, mark)
-            if len(self._observed) < MAX_OBSERVED_OF_A_PAGE and place.kind != "pattern":
+            has_room = len(self._observed) < MAX_OBSERVED_OF_A_PAGE
+            if self._observes and has_room and place.kind != "pattern":
                 self._observed.add(place.value)
                 self._redactor.observe(place.value)
 
@@ -177,6 +181,12 @@ class Redaction:
         redacted = self.elsewhere(self.at_places(text, places_in_text(text, "response")))
         self.conclude(redacted.__contains__)
         return redacted
+
+    def aside(self, text: str, source: Source) -> str:
+        """A body that came with the page. What it gives away changes no record."""
+        twin = copy.copy(self)
+        twin.secrets, twin._doubtful, twin._observes = dict(self.secrets), {}, False
+        return twin.elsewhere(twin.at_places(text, places_in_text(text, source)))
 
     def text(self, text: str) -> str:
         """Plain text, such as a record's value. Nothing is learnt from it."""

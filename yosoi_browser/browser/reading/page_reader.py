@@ -22,6 +22,7 @@ from yosoi_browser.browser.failures import (
 from yosoi_browser.browser.hooks import SERVED_COOKIE_HEADER, Hook
 from yosoi_browser.browser.page_script import MainRealm
 from yosoi_browser.browser.reading.evidence import finished_capture
+from yosoi_browser.browser.reading.responses import json_responses
 from yosoi_browser.browser.reading.snapshot import take_snapshot
 from yosoi_browser.browser.steps.acting import Actor, StepFailedError
 from yosoi_browser.browser.steps.next_buttons import click_next
@@ -251,6 +252,8 @@ class PageReader:
             _, response, status, headers = await self._answer_to(document)
             snapshot = await take_snapshot(self.realm, stop.elements, response, wanted.roles)
             jar = await self.realm.cdp.send("Network.getCookies")
+            calls = self.traffic.finished_calls if wanted.reads_responses else ()
+            responses = await json_responses(calls)
         if scope.cancelled_caught:
             raise PageFrozenError
         moving_on = self.traffic.is_navigating and stop.reason != "deadline"
@@ -285,7 +288,7 @@ class PageReader:
             tier=wanted.tier,
             failed_calls=self.traffic.failed_calls,
             validators=self.traffic.validators if wanted.tier == "browser" else (),
-        )
+        ).marked(_responses=responses)
         for cookie in self.cookies:
             name, value, private = cookie["name"], cookie["value"], cookie["httpOnly"]
             self._redactor.observe_cookie(name, value, snapshot.url, private=private)

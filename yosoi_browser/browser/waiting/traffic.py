@@ -98,6 +98,17 @@ class Traffic:
         return tuple(found)
 
     @property
+    def finished_calls(self) -> list[Request]:
+        """The page's own, in the order in which it made them."""
+        return [
+            call
+            for call in self._asked
+            if call.resource_type in CALLS
+            and not (call in self._pending or call.failure)
+            and not is_data_of_another_page(call.url, self._page.url)
+        ]
+
+    @property
     def is_navigating(self) -> bool:
         return self.navigation is not self.document and self.navigation in self._pending
 

@@ -77,6 +77,7 @@ class BrowserLoader:
         )
         async with self._browser.tab(tap=tap, veto=veto, lean=lean) as tab:
             tab.session_storage = job.session_storage or {}
+            tab.wants_responses = job.mode != "browser"
             captures = [await show(tab, self.showing.pop(tab, None))]
             if job.selectors:
                 reveal = partial(self._panels.reveal, job.selectors, job.examples, job.request)

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from yosoi_browser.browser.hooks import Veto
 from yosoi_browser.crawler.jobs import FetchedPage, PageJob
 from yosoi_browser.crawler.loaders.browser import BrowserLoader
+from yosoi_browser.crawler.loaders.left_overs import left_overs
 from yosoi_browser.crawler.loaders.page_reading import ReaderThread
 from yosoi_browser.net.urls import origin_of
 from yosoi_browser.page.digests import content_of
@@ -28,19 +29,19 @@ class InAppLoader:
     async def load(
         self, job: PageJob, veto: Veto, left_the_host: Callable[[], None]
     ) -> FetchedPage:
-        moved_from: list[PageCapture] = []
+        move: list[PageCapture] = []
 
         async def show(tab: "Tab", before: PageCapture | None) -> PageCapture:
             if before is None or origin_of(before.final_url) != origin_of(job.url):
                 return await tab.load(job.request, ready=job.ready)
-            moved_from.append(before)
             via = detour_for(job.url) if job.mode == "in_app_by_detour" else None
-            return await tab.move(job.url, ready=job.ready, via=via)
+            move.extend([before, await tab.move(job.url, ready=job.ready, via=via)])
+            return move[-1]
 
         page = await self._tabs.render(job, veto, left_the_host, show)
-        if not moved_from:
+        if not move:
             return page
-        return await self._reader.run(lambda: after_move(job, moved_from[0], page))
+        return await self._reader.run(lambda: after_move(job, move[0], move[1], page))
 
 
 def detour_for(url: str) -> str:
@@ -51,7 +52,9 @@ def detour_for(url: str) -> str:
     return origin_of(url) + UNKNOWN_ROUTE
 
 
-def after_move(job: PageJob, before: PageCapture, page: FetchedPage) -> FetchedPage:
+def after_move(
+    job: PageJob, before: PageCapture, after: PageCapture, page: FetchedPage
+) -> FetchedPage:
     """Refuse a page that is still the one before it, and mark one that may be so in part."""
     refused = FetchedPage(page.url, "did_not_move", tier=page.tier, content=page.content)
     if page.content == before.source.derived(content_of):
@@ -66,4 +69,5 @@ def after_move(job: PageJob, before: PageCapture, page: FetchedPage) -> FetchedP
     )
     if names and len(unchanged) == len(names):
         return refused
-    return dataclasses.replace(page, traits=tuple(unchanged))
+    marks = left_overs(after.source, page.records, earlier)
+    return dataclasses.replace(page, traits=tuple(unchanged), marks=marks)

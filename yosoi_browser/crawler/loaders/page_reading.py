@@ -1,7 +1,7 @@
 """From a capture to the little that the crawl keeps of it. All of it is work for a thread."""
 
 import dataclasses
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import anyio.to_thread
 
@@ -12,7 +12,9 @@ from yosoi_browser.differences.inventory import Inventory
 from yosoi_browser.net.failed_calls import throttled_call
 from yosoi_browser.net.headers import header_value
 from yosoi_browser.page.digests import content_of, own_content_of, scripts_of
+from yosoi_browser.page.dom import Element
 from yosoi_browser.page.links import canonical_links, links_in_headers, links_of
+from yosoi_browser.page.script_hooks import other_documents_of, script_hooks_of
 from yosoi_browser.page.unsafe_links import links_marked_unsafe
 from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.pipeline.page_result import reason_of
@@ -95,8 +97,22 @@ def read_page(job: PageJob, captures: Sequence[PageCapture], *, keep: bool) -> F
         ran_out_of_clicks=has_next and len(captures) > job.next_clicks,
         content=first.source.derived(content_of),
         own_content=own_content_of(first.source, job.url) if job.is_suspect else "",
-        traits=(scripts_of(first.source),) if first.tier == "http" else (),
+        traits=_traits_of_markup(first) if first.tier == "http" else (),
+        marks=script_hooks_of(first.source, _read_elements(job, first))
+        if first.tier == "http"
+        else frozenset(),
     )
+
+
+def _traits_of_markup(page: PageCapture) -> tuple[str, ...]:
+    return scripts_of(page.source), *sorted(other_documents_of(page.source, page.headers))
+
+
+def _read_elements(job: PageJob, page: PageCapture) -> Iterator[Element]:
+    checks = job.selectors.choice(page).verification.checks.values() if job.selectors else ()
+    for check in checks:
+        for reading in () if check.field.is_root else check.readings.values():
+            yield from (it.element for it in reading.matches if it.element is not None)
 
 
 def _screen(job: PageJob, capture: PageCapture, keep: bool) -> Screen:

@@ -2,7 +2,8 @@
 
 A shortcut's result is sorted into a kind by what it looks like itself. Each kind has to match
 fresh loads on several pages before it is adopted. After that its pages are held back until a
-later page of the kind has matched a fresh load too.
+later page of the kind has matched a fresh load too. A page with a mark that no checked page had
+is always checked itself.
 """
 
 import contextlib
@@ -16,6 +17,7 @@ import anyio
 from yosoi_browser.crawler.frontier.queue import Entry
 from yosoi_browser.crawler.jobs import FetchedPage, FetchMode
 from yosoi_browser.crawler.policy.agreement import LEAST_SHARED_STRUCTURE, agree
+from yosoi_browser.crawler.policy.known_marks import KnownMarks
 from yosoi_browser.net.routes import Section, section_of
 from yosoi_browser.net.urls import origin_of
 
@@ -91,6 +93,8 @@ class ShortcutLoad:
     follows_links: bool
     kind: _Kind | None = None
     template: str | None = None
+    is_odd: bool = False
+    """Whether it is checked for its marks, so that a mismatch says nothing about other pages."""
 
 
 @dataclass(frozen=True)
@@ -111,6 +115,7 @@ class Shortcuts:
         self._baseline_loads: dict[str, _BaselineLoads] = defaultdict(_BaselineLoads)
         self._baselines: dict[Section, list[tuple[Entry, FetchedPage]]] = {}
         self._shells: set[str] = set()
+        self._marks: dict[tuple[str, FetchMode], KnownMarks] = defaultdict(KnownMarks)
         self._links_of_fresh_loads: set[str] = set()
 
     @contextlib.asynccontextmanager
@@ -161,6 +166,7 @@ class Shortcuts:
         kind = self._kind_of(revisit)
         if kind and not kind.is_proven and agree(revisit.page, fresh):
             kind.proofs.add(fresh.content)
+            self._marks_for(revisit).trust(revisit.page.marks)
 
     def is_empty_shell(self, attempt: ShortcutLoad) -> bool:
         """Whether the server sent what has proved before to need a browser. Try another way."""
@@ -195,7 +201,10 @@ class Shortcuts:
         route = section_of(attempt.entry.url)
         while not kind.has_failed and kind.has_checks_enough and not kind.is_trusted_on(route):
             await kind.check_ended.wait()
-        trusted = kind.is_trusted_on(route)
+        attempt.is_odd = bool(kind.proofs) and not self._marks_for(attempt).cover(
+            attempt.page.marks
+        )
+        trusted = kind.is_trusted_on(route) and not attempt.is_odd
         is_near_the_end = pages_left < kind.interval / 4
         if trusted and (kind.since_check < kind.interval or is_near_the_end):
             kind.since_check += 1
@@ -204,7 +213,7 @@ class Shortcuts:
             return True
         if trusted:
             kind.interval = min(2 * kind.interval, LONGEST_CHECK_INTERVAL)
-        kind.since_check = 0
+        kind.since_check = kind.since_check if attempt.is_odd else 0
         kind.checks.append(attempt)
         return False
 
@@ -252,13 +261,22 @@ class Shortcuts:
             return _confirmed(kind)
         spare = self._links_that_may_differ(attempt, fresh) if kind.is_proven else set()
         if kind.has_failed or not agree(attempt.page, fresh, spare):
-            return self._fail(attempt, kind, fresh)
+            if kind.has_failed or not attempt.is_odd:
+                return self._fail(attempt, kind, fresh)
+            self._marks_for(attempt).distrust(attempt.page.marks)
+            self._count_miss(attempt, fresh)
+            return _confirmed(kind)
+        self._marks_for(attempt).trust(attempt.page.marks)
+        kind.since_check = 0 if attempt.is_odd else kind.since_check
         kind.proofs |= set() if kind.is_proven else {fresh.content}
         kind.routes_checked.add(name)
         self._routes[name].misses, self._routes[name].has_served = 0, True
         self._site_matches.add((origin_of(attempt.entry.url), attempt.mode))
         kind.passed.append(attempt)
         return _confirmed(kind)
+
+    def _marks_for(self, attempt: ShortcutLoad) -> KnownMarks:
+        return self._marks[origin_of(attempt.entry.url), attempt.mode]
 
     def _links_that_may_differ(self, attempt: ShortcutLoad, fresh: FetchedPage) -> Set[str]:
         """An application that has run for a while has loaded more of its lists, for one. That

@@ -13,7 +13,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from tests.servers import Reply
-from tests.test_docs import RECIPES, SHOP_IN_THE_DOCS, run_python, run_shell
+from tests.test_docs import PROJECT, RECIPES, SHOP_IN_THE_DOCS, run_python, run_shell
 from yosoi_browser.demo import shop as shop_module
 from yosoi_browser.demo.catalog import ARTICLES, PRODUCTS
 
@@ -38,9 +38,14 @@ def recipe(title, shop):
 
 
 def test_a_category_to_csv(shop):
-    run_shell(*recipe("A category to CSV", shop), Path())
+    [command] = recipe("A category to CSV", shop)
+    assert command.partition("/category")[2] in (PROJECT / "README.md").read_text()
+    run_shell(command, Path())
     with Path("kitchen/records.csv").open(encoding="utf-8-sig") as file:
-        assert {row["title"]: float(row["price"]) for row in csv.DictReader(file)} == KITCHEN
+        rows = [*csv.DictReader(file)]
+    assert [(it["title"], float(it["price"]), it["brand"], it["sku"]) for it in rows] == [
+        (it.title, it.price, it.brand, it.sku) for it in PRODUCTS if it.category == "kitchen"
+    ]
 
 
 def test_a_nightly_price_watch(shop, monkeypatch, capsys):

@@ -24,6 +24,7 @@ _HOMES = {
     "contract.base": "Contract ContractSpec",
     "contract.fields": "Author BodyText Datetime Field Markdown Price Rating Title Url"
     " register_type",
+    "contract.following": "Follow",
     "contract.ready_made": "JobPosting NewsArticle Product Video",
     "crawler.options": "CrawlOptions",
     "crawler.results": "CrawlSummary CrawledPage",
@@ -76,6 +77,7 @@ __all__ = [
     "FieldAtom",
     "FieldResult",
     "FieldSelectors",
+    "Follow",
     "Heal",
     "InputError",
     "InspectResult",
@@ -176,6 +178,7 @@ if TYPE_CHECKING:
         Url,
         register_type,
     )
+    from yosoi_browser.contract.following import Follow
     from yosoi_browser.contract.ready_made import JobPosting, NewsArticle, Product, Video
     from yosoi_browser.crawler.options import CrawlOptions
     from yosoi_browser.crawler.results import CrawledPage, CrawlSummary

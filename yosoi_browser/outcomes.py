@@ -45,6 +45,7 @@ CrawlOutcome: TypeAlias = Literal[
     "duplicate",
     "redirected",
     "did_not_move",
+    "no_details",
 ]
 """Why a crawl did not ask for a page, or did not keep it."""
 Outcome: TypeAlias = Literal[PageOutcome, LoadFailure, CrawlOutcome]
@@ -72,3 +73,8 @@ StopReason: TypeAlias = Literal[
 
 CrawlStop: TypeAlias = Literal["max_pages", "login_wall", "retry_after", "interrupt"]
 """Why a crawl ended while URLs were left."""
+
+ListEnding: TypeAlias = Literal[
+    "last_page", "no_new_rows", "known_page", "max_next", "failed", "refused", "unfinished"
+]
+"""Why a list was followed no further."""

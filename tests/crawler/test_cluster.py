@@ -11,6 +11,7 @@ import sys
 import psutil
 import pytest
 
+from tests.crawler import listings
 from tests.crawler.sites import (
     asked,
     catalogue,
@@ -113,6 +114,13 @@ def test_appearance_and_session_storage_reach_the_workers(cluster, serve, tmp_pa
     code, said = run_command(tmp_path, start, "--field", "title", "--out", "out", *cluster.flags)
     assert code == 0, said
     assert sorted(record["title"] for record in lines(tmp_path / "out/records.jsonl")) == titles(5)
+
+
+def test_a_list_with_its_details(cluster, serve, tmp_path):
+    start = serve(listings.shop()).url + "/list"
+    code, said = run_command(tmp_path, start, *listings.FIELDS, "--out", "out", *cluster.flags)
+    assert code == 0, said
+    assert listings.pairs(lines(tmp_path / "out/records.jsonl")) == listings.JOINED
 
 
 def test_a_killed_worker_and_a_killed_coordinator(cluster, serve, tmp_path):

@@ -5,6 +5,7 @@ import functools
 import re
 import sys
 import traceback
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, get_origin
@@ -14,6 +15,7 @@ import pydantic
 from yosoi_browser.contract import ready_made
 from yosoi_browser.contract.base import Contract
 from yosoi_browser.contract.fields import Markdown, field_factory, pinned
+from yosoi_browser.contract.spec import FieldSpec
 from yosoi_browser.errors import InputError
 from yosoi_browser.selectors.entry import Discover, discover
 
@@ -57,20 +59,29 @@ READY_MADE = ("Product", "NewsArticle", "JobPosting", "Video")
 
 
 def contract_and_examples(
-    fields: list[str], examples: list[str], root: str | None, source: str | None
+    fields: list[str],
+    examples: list[str],
+    root: str | None,
+    source: str | None,
+    details: Sequence[str] = (),
 ) -> tuple[type[Contract] | None, dict[str, Any] | None]:
+    """`details` are further fields that an example may name."""
     pairs = [_example(text) for text in examples]
+    of_details = _from_fields([*details]).field_specs() if details else ()
+    taken = {it.name for it in of_details}
+    named = [name for name, _ in pairs if name.replace("[]", "") not in taken]
     if source and fields:
         raise InputError("--contract and --field both describe the record; give only one of them")
     if source:
         contract = _load(source)
-    elif fields or pairs:
-        contract = _from_fields(fields or list(dict.fromkeys(name for name, _ in pairs)))
+    elif fields or named:
+        contract = _from_fields(fields or list(dict.fromkeys(named)))
     elif root:
         raise InputError("--root selects rows but no field is read in them; add --field NAME")
     else:
         return None, None
-    return with_root(contract, root) if root else contract, _by_field(contract, pairs) or None
+    by_field = _by_field([*contract.field_specs(), *of_details], pairs)
+    return with_root(contract, root) if root else contract, by_field or None
 
 
 def with_root(contract: type[Contract], root: str | Discover) -> type[Contract]:
@@ -181,8 +192,8 @@ def _example(text: str) -> tuple[str, str]:
     return name.strip(), value.strip()
 
 
-def _by_field(contract: type[Contract], pairs: list[tuple[str, str]]) -> dict[str, Any]:
-    specs = {field.name: field for field in contract.field_specs() if not field.is_root}
+def _by_field(fields: list[FieldSpec], pairs: list[tuple[str, str]]) -> dict[str, Any]:
+    specs = {field.name: field for field in fields if not field.is_root}
     examples: dict[str, Any] = {}
     for written, value in pairs:
         name = written.replace("[]", "")

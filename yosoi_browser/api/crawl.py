@@ -12,9 +12,11 @@ from yosoi_browser.api.blocking import blocking
 from yosoi_browser.api.records import Records
 from yosoi_browser.api.url_lists import read_urls
 from yosoi_browser.contract.base import Contract
+from yosoi_browser.contract.following import Details
 from yosoi_browser.crawler.options import CrawlOptions
 from yosoi_browser.crawler.results import CrawledPage, CrawlSummary
 from yosoi_browser.crawler.run import CrawlStream, run_crawl
+from yosoi_browser.crawler.storage.outputs import check_formats
 from yosoi_browser.errors import InputError
 from yosoi_browser.net.urls import parse_url
 from yosoi_browser.pipeline.config import Config
@@ -73,6 +75,7 @@ class Crawl(contextlib.AbstractAsyncContextManager[CrawlStream]):
                     records = [record for record in records if record["_url"] != page.url]
                 records += [] if pages.summary.folder else page.records
                 failures += [page] * page.failed
+        records = pages._joined or records
         if folder := pages.summary.folder:
             with (folder / "records.jsonl").open("rb") as lines:
                 records = [*map(json.loads, lines)]
@@ -87,6 +90,8 @@ def crawl(
     *,
     fields: Fields | None = None,
     root: str | None = None,
+    detail: Fields | None = None,
+    follow: str | None = None,
     config: Config | None = None,
     examples: Mapping[str, Any] | None = None,
     force: bool = False,
@@ -96,18 +101,43 @@ def crawl(
     """Crawl from `urls`, or from the URLs in the file that a `Path` names.
 
     Leaving the `async with` block stops the crawl, closes it and writes its files. `examples`
-    describes the first page. Further keywords are fields of `CrawlOptions`, of `Config` or of
+    describes the first page. `detail` is read on the page that each row links to, and `follow`
+    names that link. Further keywords are fields of `CrawlOptions`, of `Config` or of
     `BrowserOptions`.
     """
     names = field_names(CrawlOptions)
     own = {name: overrides.pop(name) for name in names & overrides.keys()}
-    config = config_from(config, overrides, (*names, "contract", "fields", "root", "examples"))
+    config = config_from(
+        config, overrides, (*names, "contract", "fields", "root", "examples", "detail", "follow")
+    )
     options = dataclasses.replace(options or CrawlOptions(), **own)
     given = read_urls(urls) if isinstance(urls, Path) else [urls] if isinstance(urls, str) else urls
-    pipeline = Pipeline(config, contract_from(contract, fields, root, examples), force)
+    whole = contract_from(contract, fields, root, examples)
+    if details := _details(whole, detail, follow):
+        whole, options = details.whole, dataclasses.replace(options, paginate=True)
+        check_formats(options.formats, whole)
+        for name in {*options.unique} & (whole.model_fields.keys() - details.of_rows.model_fields):
+            raise InputError(f"--unique {name} is a detail; name a field of the row, such as url")
+    pipeline = Pipeline(config, details.of_rows if details else whole, force)
     return Crawl(
-        run_crawl([*map(parse_url, given)], pipeline, options, examples), pipeline.contract
+        run_crawl([*map(parse_url, given)], pipeline, options, examples, details=details), whole
     )
+
+
+def _details(
+    contract: type[Contract] | None, detail: Fields | None, follow: str | None
+) -> Details | None:
+    declared = Details.declared_in(contract) if contract else None
+    of_pages = contract_from(detail, None, None, None) if detail else None
+    if of_pages is None:
+        if follow and not declared:
+            raise InputError("--follow names the link to a row's details; add --detail FIELD")
+        return declared and dataclasses.replace(declared, follow=follow or declared.follow)
+    if declared:
+        raise InputError("--detail and Follow() both describe the details; give only one of them")
+    if contract is None:
+        raise InputError("--detail adds to a list's rows; add --root auto and a --field")
+    return Details.beside(contract, of_pages, follow)
 
 
 crawl_sync = blocking(crawl)

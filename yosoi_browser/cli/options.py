@@ -1,6 +1,7 @@
 """The options that several commands share. A command takes a whole group as one parameter."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -121,11 +122,14 @@ class ContractFlags:
         ),
     ] = False
 
-    def build(self) -> "tuple[type[Contract] | None, dict[str, Any] | None]":
-        """The contract and its examples, each None if there is none."""
+    def build(
+        self, details: Sequence[str] = ()
+    ) -> "tuple[type[Contract] | None, dict[str, Any] | None]":
+        """The contract and the examples, which may be of `details`. Each None if there is none."""
         from yosoi_browser.api.contracts import contract_and_examples
 
-        return contract_and_examples(self.field or [], self.example or [], self.root, self.contract)
+        fields, examples = self.field or [], self.example or []
+        return contract_and_examples(fields, examples, self.root, self.contract, details)
 
 
 @dataclass(frozen=True)

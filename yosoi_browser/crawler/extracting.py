@@ -4,14 +4,16 @@ import contextlib
 import copy
 import dataclasses
 import json
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 import anyio.to_thread
 
+from yosoi_browser.contract.spec import ROOT
 from yosoi_browser.crawler.frontier.queue import Entry
 from yosoi_browser.crawler.jobs import FetchedPage
-from yosoi_browser.extraction.results import Extraction
+from yosoi_browser.extraction.results import Extraction, RowMark, values_of
 from yosoi_browser.net.urls import domain_of
 from yosoi_browser.page.stand_ins.reasons import reason_for
 from yosoi_browser.page_capture import PageCapture
@@ -92,6 +94,19 @@ class Extractor:
         async with self._learning if is_undecided else contextlib.nullcontext():
             return await self._complete(page, examples, learns, may_wait)
 
+    async def complete_list_page(
+        self, page: FetchedPage, examples: Mapping[str, Any] | None, *, is_first: bool
+    ) -> FetchedPage:
+        """Its rows are a sample already. A page past the end must not teach other rows."""
+        screen = page.screens[0] if page.ok and not is_first else None
+        if screen and screen.capture and self._pipeline.contract and not screen.extraction:
+            cached = self._pipeline.cached(screen.capture.final_url)
+            known = await anyio.to_thread.run_sync(cached.verify, screen.capture)
+            if ROOT in known.fields and known.fields[ROOT].selector is None and known.fits:
+                screen = dataclasses.replace(screen, extraction=known)
+                page = dataclasses.replace(page, screens=(screen, *page.screens[1:]))
+        return await self.complete(page, examples, may_wait=False)
+
     async def _complete(
         self, page: FetchedPage, examples: Mapping[str, Any] | None, learns: bool, may_wait: bool
     ) -> FetchedPage:
@@ -117,6 +132,8 @@ class Extractor:
                 extractions.append(extraction)
         if page.sighting:
             self._pipeline.wrong_pages.note_read(page.sighting, extractions[0])
+        if page.was_scrolled:
+            page, extractions[0] = _before_scrolling(page, *extractions[:2])
         return dataclasses.replace(page, extraction=_together(extractions))
 
     async def _wants_others(self, page: FetchedPage) -> bool:
@@ -151,6 +168,26 @@ class Extractor:
         )
 
 
+def _before_scrolling(
+    page: FetchedPage, before: Extraction, after: Extraction
+) -> tuple[FetchedPage, Extraction]:
+    """A row may fill up as it comes into view, so it counts as it was last seen."""
+    old, new = (
+        {
+            mark
+            for record, row in zip(it.records, it.rows, strict=True)
+            for mark in filter(None, (row.link, row.text, json.dumps(values_of(record))))
+        }
+        for it in (before, after)
+    )
+    if old and old.isdisjoint(new):
+        why = "scrolling replaced its rows, so those in between may be missing"
+        return dataclasses.replace(page, broke_off=page.broke_off or why), before
+    if len(after.records) < len(before.records):
+        return page, before
+    return page, before.with_records([], [], rows=(), errors=(), rejected=())
+
+
 def _together(extractions: list[Extraction]) -> Extraction:
     """A button may add to a list as well as replace it, so rows shown before do not count."""
     first, *later = extractions
@@ -158,16 +195,23 @@ def _together(extractions: list[Extraction]) -> Extraction:
         return first
     records: list[dict[str, Any]] = []
     as_read: list[dict[str, Any]] = []
-    for extraction in extractions:
-        shown = set(map(json.dumps, as_read))
-        for record, original in zip(extraction.records, extraction.records_as_read, strict=True):
-            if json.dumps(original) not in shown:
+    rows: list[RowMark] = []
+    shown: Counter[str] = Counter()
+    for it in extractions:
+        times: Counter[str] = Counter()
+        for record, original, row in zip(it.records, it.records_as_read, it.rows, strict=True):
+            key = json.dumps([values_of(original), row.text or row.link])
+            times[key] += 1
+            if times[key] > shown[key]:
                 records.append(record)
                 as_read.append(original)
+                rows.append(row)
+        shown |= times
     dropped = {e: v for it in extractions for e, v in zip(it.errors, it.rejected, strict=True)}
     return first.with_records(
         records,
         as_read,
+        rows=tuple(rows),
         reason=None if records else first.reason,
         heals=tuple(heal for each in extractions for heal in each.heals),
         errors=tuple(dropped),

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeAlias
 from yosoi_browser.browser.hooks import Ready
 from yosoi_browser.browser.options import BrowserOptions
 from yosoi_browser.browser.session_storage import SessionStorage
+from yosoi_browser.crawler.lists.next_links import NextLink
 from yosoi_browser.crawler.politeness.robots import RobotsRules, RulesByOrigin
 from yosoi_browser.differences.inventory import Inventory
 from yosoi_browser.extraction.results import Extraction
@@ -56,6 +57,10 @@ class PageJob:
     click_delay: float = 0
     explores: bool = False
     """Whether to find out where the page's scripts lead."""
+    is_list: bool = False
+    """Whether it is a page of a list that is followed to its end."""
+    scrolls_if_linked: bool = False
+    """Whether to scroll such a page even if it has a link to the next."""
     is_suspect: bool = False
     wants_thumbnail: bool = False
     wants_capture: bool = False
@@ -115,6 +120,14 @@ class FetchedPage:
     """Of all the screens together, once the coordinator has completed them."""
     has_next: bool = False
     ran_out_of_clicks: bool = False
+    next_links: tuple[NextLink, ...] = ()
+    clicked_to: str | None = None
+    """The URL that its "next" button led to."""
+    was_scrolled: bool = False
+    """Whether its second screen is the first, scrolled to its end."""
+    broke_off: str | None = None
+    """Why clicking or scrolling could not go on."""
+    stated_total: int | None = None
     unfollowed: int = 0
     """How many controls have more behind them, with no URL to be had for it."""
     content: str = ""

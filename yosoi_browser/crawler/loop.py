@@ -52,6 +52,13 @@ class CrawlLoop:
         options = self._state.options
         if self._state.summary.tiers:
             self._loads.examples = None  # an earlier run has learnt from them
+        if self._state.database.value(
+            "SELECT 1 FROM urls JOIN pages USING (id) WHERE is_detail AND outcome = 'ok'"
+        ):
+            self._loads.detail_examples = None
+        elif self._loads.detail_examples:
+            with self._state.database.transaction():  # so that the first row's page is the next
+                self._state.page_store.reopen_failures()
         alone = self._loads.examples or options.sitemap
         if alone and self._has_budget() and self._open_next(visits, domain_of(self._urls[0])):
             while self._open:

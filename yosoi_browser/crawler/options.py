@@ -34,6 +34,7 @@ class CrawlOptions:
     refresh: bool = False
     retry_failed: bool = False
 
+    paginate: bool = False
     max_pages: int = 10_000
     max_depth: int | None = None
     max_next: int = 50
@@ -62,6 +63,12 @@ class CrawlOptions:
             value = getattr(self, name)
             if value is not None and not (isinstance(value, int | float) and value >= least):
                 raise InputError(f"--{name.replace('_', '-')} is {value!r}; give {least} or more")
+        has_other_ways = self.sitemap or self.per_template or self.max_depth is not None
+        if self.paginate and has_other_ways:
+            raise InputError(
+                "--paginate and --detail follow one list, so --sitemap, --per-template and"
+                " --max-depth do not apply; limit it with --max-pages"
+            )
         if self.cluster and self.workers:
             raise InputError("--cluster uses a running cluster and --workers starts one; give one")
         if self.fresh and self.retry_failed:

@@ -7,7 +7,7 @@ from typing import Any
 
 from yosoi_browser.extraction.results import FieldResult, Heal
 from yosoi_browser.fingerprint import PageFingerprint
-from yosoi_browser.outcomes import CrawlStop, Outcome, Tier
+from yosoi_browser.outcomes import CrawlStop, ListEnding, Outcome, Tier
 from yosoi_browser.page_capture import PageCapture
 
 
@@ -42,6 +42,22 @@ class CrawledPage:
         return self.outcome == "ok"
 
 
+@dataclass(frozen=True)
+class ListResult:
+    """One list that was followed from a start URL."""
+
+    url: str
+    pages: int
+    rows: int
+    stated_total: int | None
+    """How many rows its first page says that there are."""
+    ending: ListEnding
+
+    @property
+    def is_short(self) -> bool:
+        return self.ending != "unfinished" and self.rows < (self.stated_total or 0)
+
+
 @dataclass
 class CrawlSummary:
     """The totals of a crawl's folder, earlier runs included. They grow while it runs."""
@@ -72,5 +88,7 @@ class CrawlSummary:
     heals: int = 0
     stopped_by: CrawlStop | None = None
     """Why the crawl ended, if URLs are left."""
+    lists: list[ListResult] = field(default_factory=list)
+    """With `paginate`, once the crawl has ended."""
     files: list[Path] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)

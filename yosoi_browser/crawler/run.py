@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import functools
+import json
 import operator
 import sqlite3
 import tempfile
@@ -15,9 +16,13 @@ import anyio
 import anyio.to_thread
 
 from yosoi_browser.browser.options import usable_cores
+from yosoi_browser.contract.following import Details
 from yosoi_browser.crawler.extracting import Extractor
 from yosoi_browser.crawler.frontier.scope import Scope
 from yosoi_browser.crawler.jobs import Fetcher, WorkerSettings
+from yosoi_browser.crawler.lists.endings import sum_up_lists
+from yosoi_browser.crawler.lists.joining import split_examples
+from yosoi_browser.crawler.lists.walking import ListWalk
 from yosoi_browser.crawler.loaders.worker import open_worker
 from yosoi_browser.crawler.loop import CrawlLoop
 from yosoi_browser.crawler.options import CrawlOptions
@@ -73,6 +78,8 @@ class CrawlStream:
             PAGES_AHEAD_OF_THE_READER
         )
         self._error: Exception | None = None
+        self._joined: list[dict[str, Any]] | None = None
+        """At the end, the records of a crawl with details that keeps no folder."""
 
     def __aiter__(self) -> Self:
         return self
@@ -108,10 +115,14 @@ async def run_crawl(
     options: CrawlOptions,
     examples: Mapping[str, Any] | None,
     open_fetcher: OpenFetcher | None = None,
+    details: Details | None = None,
 ) -> AsyncIterator[CrawlStream]:
+    """With `details`, the pipeline has the contract of the rows."""
+    contract = details.whole if details else pipeline.contract
     open_fetcher = open_fetcher or _opener_for(options)
     requests = [*map(pipeline.config.browser.request_of, start)]
     urls = [request.url for request in requests]
+    examples, detail_examples = split_examples(details, examples) if details else (examples, None)
     options = _checked(urls, pipeline, options, examples)
     async with contextlib.AsyncExitStack() as stack:
         folder = Path(
@@ -121,27 +132,29 @@ async def run_crawl(
         await stack.enter_async_context(pipeline)
         extractor = Extractor(pipeline)
         extractor.selectors_for(urls[0])  # a broken cache is reported before anything is changed
+        list_extractor, of_details = extractor if options.paginate else None, None
+        if details:
+            of_details = Pipeline(pipeline.config, details.of_pages, pipeline.force)
+            extractor = Extractor(await stack.enter_async_context(of_details))
         session = is_recorded = None
         if options.record:
             from yosoi_browser.regression.session_recorder import SessionRecorder
 
-            session = SessionRecorder(Path(options.record), pipeline, secret_patterns=options.scrub)
+            session = SessionRecorder(Path(options.record), pipeline, options.scrub, of_details)
         if pipeline.config.replay:
             from yosoi_browser.replay import open_replay
 
             is_recorded = open_replay(pipeline.config.replay).has_page
         refresh = None
         if not promote(folder) and options.refresh:  # else the refresh that was asked for is done
-            refresh = stack.enter_context(refreshing(folder, requests, pipeline.contract, options))
+            refresh = stack.enter_context(refreshing(folder, requests, contract, options))
             folder, options = refresh.staging, refresh.options
         database = stack.enter_context(open_database(folder, fresh=options.fresh))
         if options.fresh:
             discard_refresh(folder)
             remove_outputs(folder)
         options = prepare_for_markdown(database, options)
-        state = CrawlState.resume(
-            database, folder, requests, pipeline.contract, options, is_recorded
-        )
+        state = CrawlState.resume(database, folder, requests, contract, options, is_recorded)
         stream = CrawlStream(state.summary)
         if refresh:
             refresh.begin(state)
@@ -153,13 +166,23 @@ async def run_crawl(
                 pacer = Pacer(options, lambda: fetcher.capacity, ramp)
                 count_retry = functools.partial(state.page_store.count, "retries")
                 polite_fetcher = PoliteFetcher(fetcher, pacer, options, count_retry)
-                loads = PageLoads(state, polite_fetcher, pacer, extractor, Sampler(state), examples)
+                loads = PageLoads(
+                    state,
+                    polite_fetcher,
+                    pacer,
+                    extractor,
+                    Sampler(state),
+                    examples,
+                    list_extractor=list_extractor,
+                    detail_examples=detail_examples,
+                )
                 fast = functools.partial(
                     FastPolicy, shortcuts=Shortcuts(ramp.places if ramp else None)
                 )
                 policy = fast if options.fast else LoadPolicy
                 unchanged = UnchangedPages(loads, pipeline.config, refresh.old if refresh else None)
-                visitor = Visitor(loads, policy, stream._send.send, unchanged, session)
+                walk = ListWalk(state, details) if options.paginate else None
+                visitor = Visitor(loads, policy, stream._send.send, unchanged, session, walk)
                 async with stream._fed_by(CrawlLoop(visitor, urls), folder):
                     yield stream
         except BaseExceptionGroup as errors:
@@ -167,6 +190,12 @@ async def run_crawl(
             raise error from error.__cause__
         finally:
             state.summary.discoveries = pipeline.counts["discoveries"]
+            state.summary.discoveries += of_details.counts["discoveries"] if of_details else 0
+            if options.paginate:
+                sum_up_lists(state)
+            if details and options.out is None:
+                rows = database.execute("SELECT data FROM records ORDER BY page, position")
+                stream._joined = [json.loads(data) for (data,) in rows]
             state.summary.notes += session.summary() if session else []
             with anyio.CancelScope(shield=True):
                 await anyio.to_thread.run_sync(
@@ -174,7 +203,7 @@ async def run_crawl(
                     write_outputs,
                     state,
                     Redactor(keep=settings.browser.keep),
-                    pipeline.contract,
+                    contract,
                     pipeline.config.audit,
                 )
 

@@ -10,6 +10,7 @@ import anyio.to_thread
 
 from yosoi_browser.crawler.frontier.queue import Entry
 from yosoi_browser.crawler.jobs import FetchedPage
+from yosoi_browser.crawler.lists.walking import ListWalk
 from yosoi_browser.crawler.login_watch import LoginWatch
 from yosoi_browser.crawler.policy.default import Commit, LoadPolicy, Work
 from yosoi_browser.crawler.policy.page_loads import PageLoads, has_moved
@@ -40,12 +41,14 @@ class Visitor:
         deliver: Callable[[CrawledPage], Awaitable[None]],
         unchanged: UnchangedPages,
         session: "SessionRecorder | None" = None,
+        walk: ListWalk | None = None,
     ) -> None:
-        self._unchanged = unchanged
+        self._unchanged, self._walk = unchanged, walk
         self.loads, self.state = loads, loads.state
         self.policy = policy_for(loads, self._commit)
         self._deliver, self._session = deliver, session
         self._login = LoginWatch()
+        self._first_detail = anyio.Lock()
         self._undecided: deque[tuple[Entry, FetchedPage]] = deque()
         self._corrected: dict[str, int] = {}
         """By route, the latest correction of its records."""
@@ -64,6 +67,11 @@ class Visitor:
         await self._add(entry, await self.loads.extractor.complete(page, may_wait=False))
 
     async def visit(self, entry: Entry) -> None:
+        if entry.is_detail and self.loads.detail_examples:
+            async with self._first_detail:  # the others wait for what its examples teach
+                if self.loads.detail_examples:
+                    await self._visit(entry)
+                    return
         async with self.loads.sampler.sampling(entry) as is_wanted:
             if is_wanted:
                 await self._visit(entry)
@@ -73,9 +81,13 @@ class Visitor:
     async def _visit(self, entry: Entry) -> None:
         rules = await self.loads.rules_for(entry.url)
         if isinstance(rules, RobotsRules) and rules.allows(entry.url):
+            # Only a tab can scroll a list or press its buttons, and only a fresh load teaches.
+            if self.loads.is_list_page(entry) or (entry.is_detail and self.loads.detail_examples):
+                await self._commit(entry, await self.loads.afresh(entry, rules))
+                return
             page = await self._unchanged.reused(entry, rules)
             await (self._commit(entry, page) if page else self.policy.load(entry, rules))
-        elif isinstance(rules, Exchange) or entry.given:
+        elif isinstance(rules, Exchange) or entry.given or entry.is_detail:
             await self._commit(entry, refused_page(entry.redacted or entry.url, rules))
         else:
             self.state.frontier.skip(entry, "robots")
@@ -101,7 +113,11 @@ class Visitor:
             page.screens[0].capture,
         )
         assert capture
-        if yields.wants_a_trial(entry.route) and await extractor.would_give_records(capture):
+        if (
+            not self._walk
+            and yields.wants_a_trial(entry.route)
+            and await extractor.would_give_records(capture)
+        ):
             yields.note_read(entry.route, 1, 1)
         self._admit_links(entry, page)
         extractor.held.hold((entry, page), capture)
@@ -141,21 +157,26 @@ class Visitor:
         if page.ok and page.corrections < self._corrected.get(entry.route, 0):
             state.frontier.put_back(entry)
             return
-        if page.outcome == "private_address" and not entry.given:
+        if page.outcome == "private_address" and not (entry.given or entry.is_detail):
             state.frontier.skip(entry, page.outcome)
             return
         await self._write_evidence(entry, page)
         template = held_as or self.loads.sampler.template_of(page)
         with state.database.transaction():
             self._unchanged.store(entry, page)
-            crawled = state.page_store.add(entry, page, template, self.loads.extractor.claims(page))
-            if page.ok and page.landed_at and has_moved(entry, page):
+            if self._walk:
+                crawled = self._walk.add(entry, page, template)
+            else:
+                crawled = state.page_store.add(
+                    entry, page, template, self.loads.extractor.claims(page)
+                )
+            if page.ok and not self._walk and page.landed_at and has_moved(entry, page):
                 state.frontier.cover(canonical_url(page.landed_at))
             if not (held_as or has_led_on):
                 state.admission.admit_links(entry, page)
         logger.info("%s: %s, %d record(s)", crawled.url, crawled.outcome, len(crawled.records))
         await self._deliver(crawled)
-        if self.loads.examples:
+        if self.loads.examples_for(entry):
             raise CrawlError(
                 f"the first page, which --example describes, could not be had: {page.url}:"
                 f" {page.reason or page.outcome}"
@@ -167,7 +188,7 @@ class Visitor:
         """Before the done mark, so that a page is never done without it."""
         capture = page.screens[0].capture if page.screens else None
         if capture and self._session and page.recording:
-            await self._session.add(page.recording, capture)
+            await self._session.add(page.recording, capture, is_detail=entry.is_detail)
         if capture and self.state.options.keep_captures:
             path = self.state.folder / CAPTURES_FOLDER / f"{entry.id}.json"
             await anyio.to_thread.run_sync(

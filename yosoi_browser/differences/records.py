@@ -136,7 +136,8 @@ def record_changes(
     wanted = (
         pair for pair in pairs if not any(row and ignored.covers_name(row.page) for row in pair)
     )
-    result.changes = [_change(*pair, before, after, names) for pair in wanted]
+    changes = (_change(*pair, before, after, names) for pair in wanted)
+    result.changes = [it for it in changes if it.change != "changed" or it._fields != "{}"]
     return result
 
 
@@ -203,10 +204,13 @@ def _change(
 ) -> RecordChange:
     old = before.source.record(one.number) if one else {}
     new = after.source.record(other.number) if other else {}
+    # What a row lacks because its own page could not be read is unknown, and has not changed.
+    lacking = [it for it in (old, new) if one and other and it.get("_detail_error")]
     fields = {
         name: {"old": old.get(name), "new": new.get(name)}
         for name in names
         if before.spelt(old.get(name)) != after.spelt(new.get(name))
+        and all(it.get(name) is not None for it in lacking)
     }
     packed = json.dumps(fields, ensure_ascii=False, separators=(",", ":"))
     if other:

@@ -38,8 +38,8 @@ def raise_if_invalid(contract: type[Contract], values: dict[str, Any], message: 
 
 def rows_of(
     contract: type[Contract], verification: Verification, absent: Collection[str] = ()
-) -> list[dict[str, Any]]:
-    """The values of each record, before validation. A record with none is left out.
+) -> list[tuple[Scope, dict[str, Any]]]:
+    """The row and the values of each record, before validation. A record with none is left out.
 
     A required list is empty where a row lacks it, and where it is among the `absent` fields.
     """
@@ -75,7 +75,7 @@ def describe(error: pydantic.ValidationError, fields: Mapping[str, FieldResult])
 
 def _rows(
     contract: type[Contract], verification: Verification, lists: set[str], prefix: str, scope: Scope
-) -> Iterator[dict[str, Any]]:
+) -> Iterator[tuple[Scope, dict[str, Any]]]:
     scopes = [scope]
     if prefix + ROOT in verification.checks:
         scopes = _value(verification, prefix + ROOT, scope) or []
@@ -88,15 +88,20 @@ def _rows(
             if name not in nested:
                 values[name] = _value(verification, prefix + name, row)
                 continue
-            inner = list(_rows(nested[name], verification, lists, f"{prefix}{name}.", row))
+            inner = [
+                it for _, it in _rows(nested[name], verification, lists, f"{prefix}{name}.", row)
+            ]
             root = verification.checks.get(f"{prefix}{name}.{ROOT}")
             values[name] = (inner if root and root.field.is_list else inner[0]) if inner else None
         if any(value is not None for value in values.values()):
-            yield {
-                name: [] if value is None and prefix + name in lists else value
-                for name, value in values.items()
-                if value is not None or contract.model_fields[name].is_required()
-            }
+            yield (
+                row,
+                {
+                    name: [] if value is None and prefix + name in lists else value
+                    for name, value in values.items()
+                    if value is not None or contract.model_fields[name].is_required()
+                },
+            )
 
 
 def _without_the_opening_post(verification: Verification, rows: list[Scope]) -> list[Scope]:

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, TypeAlias
 
-from pydantic import BaseModel, ConfigDict, PrivateAttr
+from pydantic import BaseModel, ConfigDict, Field, PrivateAttr
 from pydantic_core import to_jsonable_python
 
 from yosoi_browser.selectors.entry import SelectorEntry, SelectorLevel, Slot
@@ -61,6 +61,19 @@ class Heal(_Value):
         return f"healed {self.field}: {self.old} -> {self.new} ({self.reason})"
 
 
+class RowMark(_Value):
+    """What the page says of a record's row besides its values. The links are not redacted."""
+
+    link: str | None = None
+    """To the row's own page."""
+    text: str | None = None
+    """Names the row's text, unless a linked title says which row it is."""
+    links: dict[str, str] = {}
+    """By field, the link that it is or that it stands in."""
+    place: tuple[str, ...] = ()
+    """Of the list in the page."""
+
+
 class Extraction(_Value):
     """`records` holds only what passed the contract. Whatever did not is in `errors`."""
 
@@ -82,6 +95,8 @@ class Extraction(_Value):
     """The id of the selector set that served."""
     redacted: tuple[str, ...] = ()
     """The fields in which a value, or a part of one, was taken for a secret."""
+    rows: tuple[RowMark, ...] = Field(default=(), exclude=True, repr=False)
+    """For each record, what a crawl needs to follow its list."""
     _as_read: list[dict[str, Any]] | None = PrivateAttr(default=None)
 
     @property

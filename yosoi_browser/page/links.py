@@ -1,13 +1,14 @@
 """The links of a page."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from functools import lru_cache
 
 from yosoi_browser.net.headers import HeaderPairs
 from yosoi_browser.net.urls import canonical_url, is_hash_route, join_url
 from yosoi_browser.page.dom import FRAME_TAG, Document
 
+PAGE_TURNS = frozenset({"next", "prev", "previous"})
 LINK_TAGS = ("a", "area", "link")
 WEB_ADDRESS = re.compile(r"https?://(?:[^/?#\[\]]+|\[[0-9a-f:.]+\](?::\d*)?)(?:[/?#]|$)", re.I)
 HEADER_LINK = re.compile(r'<([^<>]*)>((?:"[^"]*"|[^<",])*)')
@@ -35,7 +36,9 @@ def links_of(document: Document, *, with_anchors: bool = True) -> list[str]:
     return [link for link in links if WEB_ADDRESS.match(link)]
 
 
-def links_in_headers(headers: HeaderPairs | None, base: str) -> list[str]:
+def links_in_headers(
+    headers: HeaderPairs | None, base: str, rels: Set[str] = PAGE_TURNS
+) -> list[str]:
     """The next and previous pages that `Link` headers name (RFC 8288)."""
     links = (
         join_url(base, target)
@@ -43,13 +46,13 @@ def links_in_headers(headers: HeaderPairs | None, base: str) -> list[str]:
         if name == "link"
         for target, parameters in HEADER_LINK.findall(value)
         for key, words in PARAMETER.findall(parameters)
-        if key.lower() == "rel" and _turns_the_page(words.strip('"'))
+        if key.lower() == "rel" and _turns_the_page(words.strip('"'), rels)
     )
     return [link for link in links if WEB_ADDRESS.match(link)]
 
 
-def _turns_the_page(rel: str) -> bool:
-    return not {"next", "prev", "previous"}.isdisjoint(rel.lower().split())
+def _turns_the_page(rel: str, rels: Set[str] = PAGE_TURNS) -> bool:
+    return not rels.isdisjoint(rel.lower().split())
 
 
 def canonical_links(links: Iterable[str]) -> list[str]:

@@ -9,6 +9,7 @@ from yosoi_browser.contract.base import Contract
 from yosoi_browser.discovery.findings import NOTHING
 from yosoi_browser.extraction.records import describe, rows_of, validate
 from yosoi_browser.extraction.results import Extraction, FieldResult
+from yosoi_browser.extraction.row_marks import row_marks
 from yosoi_browser.extraction.verification import Check
 from yosoi_browser.page.stand_ins.reasons import GATES, reason_for
 from yosoi_browser.page_capture import PageCapture
@@ -69,11 +70,12 @@ def _as_read(
         return Extraction(fields=fields, reason=OTHER_TEMPLATE, fits=False, **more)
     url = page.url if page.is_redacted else redact_url(page.url)
     source = {"_url": url, "_template": verification.selector_set.id}
-    records, errors, rejected = [], [], []
+    records, rows, errors, rejected = [], [], [], []
     absent = [name for name, result in fields.items() if result.verdict is CacheVerdict.FRESH]
-    for values in rows_of(contract, verification, absent):
+    for row, values in rows_of(contract, verification, absent):
         try:
             records.append(validate(contract, values) | source)
+            rows.append(row)
         except pydantic.ValidationError as error:
             errors.append(describe(error, fields))
             rejected.append(values)
@@ -83,6 +85,7 @@ def _as_read(
         reason = errors[0] if errors else next(stale, "every field is empty")
     return Extraction(
         records=records,
+        rows=row_marks(page.source, verification, rows),
         fields=fields,
         errors=tuple(errors),
         rejected=tuple(rejected),

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 import anyio.to_thread
 
 from yosoi_browser.contract.base import Contract
+from yosoi_browser.contract.following import refuse_following
 from yosoi_browser.errors import CaptureError, ExampleNotFoundError, InputError
 from yosoi_browser.extraction.examples import checked_examples
 from yosoi_browser.extraction.records import raise_if_invalid
@@ -54,7 +55,7 @@ class Pipeline:
                 "a pipeline's first argument is a Config; write Pipeline(contract=...)"
             )
         self.config = config or Config()
-        self.contract = contract
+        self.contract, self.force = contract, force
         self.state = StateFolder(self.config.state_dir)
         self.counts: Counter[str] = Counter()
         """This run's share of `stats.json`."""
@@ -71,6 +72,7 @@ class Pipeline:
             raise InputError(f"the contract must be a subclass of Contract, not {contract!r}")
         if not contract.model_fields:
             raise InputError(f"contract {contract.__name__} has no field; annotate at least one")
+        refuse_following(contract)
         adviser = None
         if self.config.model:
             from yosoi_browser.llm.adviser import ModelAdviser

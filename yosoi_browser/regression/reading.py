@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
+from pathlib import Path
+from typing import Any
 
 from yosoi_browser.contract.base import Contract, ContractSpec
 from yosoi_browser.differences.inventory import Inventory
@@ -43,7 +45,10 @@ class ExpectationReader:
         *,
         appearance: bool = True,
         first_rules: bool = False,
+        own_contract: dict[str, Any] | None = None,
     ) -> None:
+        """`own_contract` is the stored form of `contract`, if that is not the session's."""
+        self._own_contract = own_contract
         self.appearance, self.first_rules = appearance, first_rules
         self._selectors = None
         if contract and selector_set:
@@ -65,6 +70,7 @@ class ExpectationReader:
         values = Expected(
             url=request.url,
             request=request.to_json(),
+            contract=self._own_contract,
             recorded_at=recorded_at,
             final_url=page.final_url,
             status=page.status,
@@ -103,10 +109,12 @@ class ExpectationReader:
 
 
 def stored_contract(folder: SessionFolder) -> type[Contract] | None:
-    stored = folder.manifest().contract
+    return _contract_of(folder.manifest().contract, folder.path / MANIFEST)
+
+
+def _contract_of(stored: dict[str, Any] | None, path: Path) -> type[Contract] | None:
     if stored is None:
         return None
-    path = folder.path / MANIFEST
     try:
         return validated(ContractSpec, stored, path, "a session with a contract").to_contract()
     except StoredFileError:
@@ -121,15 +129,18 @@ def stored_page(
     expected, path = folder.expected(name), folder.path / (name + EXPECTED)
     validated(PageFingerprint, expected.fingerprint, path, "a page with a fingerprint")
     validated(SelectorSet, _stored_set(expected), path, "a page with selectors")
+    _contract_of(expected.contract, path)
     return expected, reader_for(expected, contract)
 
 
 def reader_for(expected: Expected, contract: type[Contract] | None) -> ExpectationReader:
+    own = expected.contract
     return ExpectationReader(
-        contract,
+        ContractSpec.model_validate(own).to_contract() if own else contract,
         SelectorSet.model_validate(_stored_set(expected)),
         appearance=expected.appearance,
         first_rules=expected.inventory is None,
+        own_contract=own,
     )
 
 

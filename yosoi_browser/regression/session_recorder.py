@@ -30,11 +30,16 @@ class SessionRecorder:
     """Adds to the folder's session, or starts one. A page that is there already is replaced."""
 
     def __init__(
-        self, folder: Path | str, pipeline: Pipeline, secret_patterns: Sequence[str] = ()
+        self,
+        folder: Path | str,
+        pipeline: Pipeline,
+        secret_patterns: Sequence[str] = (),
+        of_details: Pipeline | None = None,
     ) -> None:
+        """`of_details` reads the pages that a list's rows link to."""
         self.folder = SessionFolder(folder)
         self.names: list[str] = []
-        self._pipeline = pipeline
+        self._pipeline, self._of_details = pipeline, of_details
         self._removed: Counter[str] = Counter()
         self._writing = anyio.Lock()
         if pipeline.config.replay:
@@ -109,6 +114,8 @@ class SessionRecorder:
         recording: PageRecording,
         capture: PageCapture,
         replays: Callable[[str, StoredPage], Awaitable[bool]] | None = None,
+        *,
+        is_detail: bool = False,
     ) -> PageReading:
         """Call it after the page's extraction, so that what that has learnt is stored.
 
@@ -116,11 +123,7 @@ class SessionRecorder:
         """
         steps = (*recording.request.steps, *capture.opening_steps)
         recording.request = dataclasses.replace(recording.request, steps=steps)
-        selector_set = None
-        if self._contract:
-            choice = self._pipeline.cached(capture.final_url).choice(capture)
-            selector_set = choice.verification.selector_set
-        reading = ExpectationReader(self._contract, selector_set).read_recorded(capture, recording)
+        reading = self._reader_for(capture, is_detail=is_detail).read_recorded(capture, recording)
         name = self.name_of(recording)
         page = StoredPage(recording, reading.values)
         steady = await anyio.to_thread.run_sync(steadied, self.folder, name, page)
@@ -135,6 +138,17 @@ class SessionRecorder:
             self.names.append(name)
         self._removed.update(set(recording.removed.values()))
         return reading
+
+    def _reader_for(self, capture: PageCapture, *, is_detail: bool) -> ExpectationReader:
+        pipeline = self._of_details if is_detail and self._of_details else self._pipeline
+        if pipeline.contract is None:
+            return ExpectationReader(None, None)
+        used = pipeline.cached(capture.final_url).choice(capture).verification.selector_set
+        if not is_detail:
+            return ExpectationReader(self._contract, used)
+        spec = pipeline.contract.to_spec()
+        stored = spec.model_dump(mode="json", exclude_defaults=True)
+        return ExpectationReader(spec.to_contract(), used, own_contract=stored)
 
     def summary(self) -> list[str]:
         """What was written, and what was taken out of it."""

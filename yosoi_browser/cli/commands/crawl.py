@@ -68,6 +68,9 @@ class CrawlFlags:
     retry_failed: Annotated[
         bool, Option("--retry-failed", help="Visit the pages that failed again.")
     ] = False
+    paginate: Annotated[
+        bool, Option("--paginate", help="Follow only this list's pages, and give each row once.")
+    ] = False
     max_pages: Annotated[
         int, Option(metavar="N", help="The page budget, earlier runs in the folder included.")
     ] = 10_000
@@ -139,6 +142,18 @@ def command(
     urls: Annotated[list[str] | None, Argument(metavar="URL...", help="Where to start.")] = None,
     *,
     wanted: ContractFlags,
+    detail: Annotated[
+        list[str] | None,
+        Option(
+            metavar="FIELD",
+            help="A field, written as for --field, to read on the page that each row links to;"
+            " repeat it. Implies --paginate.",
+        ),
+    ] = None,
+    follow: Annotated[
+        str | None,
+        Option(metavar="FIELD", help="The row's link for --detail.  [default: its title's]"),
+    ] = None,
     flags: CrawlFlags,
     url_file: UrlFile = None,
     browser: BrowserFlags,
@@ -163,7 +178,7 @@ def command(
     async def opening() -> AsyncIterator["CrawlStream"]:
         async with contextlib.nullcontext() if flags.cluster or flags.workers else early_driver():
             await anyio.to_thread.run_sync(importlib.import_module, "yosoi_browser.api.crawl")
-            contract, examples = wanted.build()
+            contract, examples = wanted.build(detail or ())
             from yosoi_browser.api.crawl import crawl
             from yosoi_browser.crawler.options import CrawlOptions
             from yosoi_browser.crawler.storage.state import folder_name
@@ -177,12 +192,15 @@ def command(
                 flags.unique,
                 *browser.what_shows(),
                 *markdown,
+                *([("list", detail, follow)] if flags.paginate or detail else []),
             )
             out = flags.out or StateFolder(state_dir).content / name
             async with crawl(
                 start_urls,
                 contract,
                 config=config_from(browser, wanted, state_dir=state_dir, replay=replay),
+                detail=detail,
+                follow=follow,
                 examples=examples,
                 force=wanted.force,
                 options=CrawlOptions(**dataclasses.asdict(dataclasses.replace(flags, out=out))),

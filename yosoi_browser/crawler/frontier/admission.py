@@ -35,6 +35,7 @@ class Admission:
         self._is_recorded = is_recorded
         self._deepest = UNLIMITED_DEPTH if options.max_depth is None else options.max_depth
         self._traps = Traps()
+        self.details_may_leave_the_site = False
         self._depths_met: dict[str, int] = {}
         self.scope = Scope(options, [*start_urls, *database.recall("redirected_sites", [])])
         self._reconsider_skips()
@@ -43,7 +44,7 @@ class Admission:
         """Why not to visit a URL. Asked when it is found, and again when its turn has come."""
         if entry.given:
             return None
-        if refusal := self.scope.refusal(entry.url):
+        if refusal := self._out_of_scope(entry, entry.url):
             return refusal
         if is_unsafe_url(entry.url):
             return "unsafe_link"
@@ -57,10 +58,13 @@ class Admission:
             return "trap_growing_path"
         return self._traps.refusal(entry.family)
 
+    def _out_of_scope(self, entry: Entry, url: str) -> str | None:
+        return self.scope.refusal(url, anywhere=entry.is_detail and self.details_may_leave_the_site)
+
     def refusal_after_redirect(self, entry: Entry, landed_at: str) -> Outcome | None:
         """A URL that the user gave may lead to another site, which then is part of the crawl."""
         if not entry.given:
-            refusal = self.scope.refusal(landed_at)
+            refusal = self._out_of_scope(entry, landed_at)
             return None if not refusal else "off_site" if refusal == "off_site" else "excluded"
         if not self.scope.is_on_site(landed_at):
             self.scope.add_site(landed_at)
@@ -70,6 +74,8 @@ class Admission:
         return None
 
     def admit_links(self, entry: Entry, page: FetchedPage) -> None:
+        if self._options.paginate:  # the list's own links are admitted with its rows
+            return
         newest = newest_url(self._database)
         self._admit_links(entry, page)
         store_referrer(self._database, page.url, since=newest)

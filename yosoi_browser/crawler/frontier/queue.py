@@ -12,7 +12,10 @@ from yosoi_browser.net.request import Request
 from yosoi_browser.net.urls import domain_of
 
 UNLIMITED_DEPTH = 2**31
-COLUMNS = "url, request, depth, given, growth, family, parent_content, scrubbed, route"
+COLUMNS = (
+    "url, request, depth, given, growth, family, parent_content, scrubbed, route,"
+    " list_id, is_detail"
+)
 PLACES = ", ".join("?" for _ in COLUMNS.split(","))
 
 
@@ -22,6 +25,7 @@ class Entry(NamedTuple):
     given: bool = False
     """Named by the user, and so exempt from scope and traps."""
     growth: int = 0
+    """How many links in a row have extended its URL, or how many pages of its list had no row."""
     family: str | None = None
     parent_content: str | None = None
     """Names the text of the page that this URL grew from."""
@@ -29,7 +33,16 @@ class Entry(NamedTuple):
     """The URL as it may be shown, if it holds a secret that only its browser knew."""
     route: str = ""
     """The name under which `Yields` knows its route. The URLs that the user gave have none."""
+    list_id: int | None = None
+    """For a later page of a list that is followed, the id of its first page."""
+    is_detail: bool = False
+    """Whether it is read for the rows that link to it."""
     id: int = 0
+
+    @property
+    def key(self) -> str:
+        """A row's own page may be a page of the list too, and is then read twice."""
+        return self.request.key + " detail" * self.is_detail
 
     @property
     def url(self) -> str:
@@ -67,7 +80,7 @@ class Frontier:
 
     def add(self, entry: Entry, refusal: str | None = None) -> bool:
         """Queue a URL, or note why not. Gives whether it is newly queued."""
-        key = key_of(entry.request.key)
+        key = key_of(entry.key)
         if not (entry.route or entry.given):
             entry = entry._replace(route=self.yields.route_of(entry.url))
         known = self._execute(

@@ -25,9 +25,9 @@ class Scope:
     def is_on_site(self, url: str) -> bool:
         return self._site_of(url) in self._sites
 
-    def refusal(self, url: str) -> str | None:
+    def refusal(self, url: str, *, anywhere: bool = False) -> str | None:
         """Why `url` is outside the crawl, if it is."""
-        if not self.is_on_site(url):
+        if not (anywhere or self.is_on_site(url)):
             return "off_site"
         if self._exclude and _matches(self._exclude, url):
             return "excluded"

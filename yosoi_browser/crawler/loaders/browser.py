@@ -17,6 +17,8 @@ from yosoi_browser.browser.exploring.explorer import (
 from yosoi_browser.browser.hooks import Veto
 from yosoi_browser.browser.steps.next_buttons import has_next_button
 from yosoi_browser.crawler.jobs import FetchedPage, PageJob, WorkerSettings
+from yosoi_browser.crawler.lists.next_links import links_onward
+from yosoi_browser.crawler.lists.scrolling import Scrolled, fault_of, scrolled
 from yosoi_browser.crawler.loaders.page_reading import ReaderThread
 from yosoi_browser.crawler.loaders.thumbnails import Photographer
 from yosoi_browser.errors import CaptureError
@@ -89,7 +91,13 @@ class BrowserLoader:
                 thumbnail = await self._photographer.picture(tab, captures[0])
             if job.explores and captures[0].ok:
                 await self._explore(job, tab, captures[0], explorer, at_once=tap is None)
-            next_url = await self._click_through(job, tab, captures, explorer)
+            scroll = Scrolled()
+            if job.is_list and job.next_clicks and captures[0].ok:
+                scroll = await scrolled(
+                    tab, captures[0], job.next_clicks, if_linked=job.scrolls_if_linked
+                )
+                captures += [scroll.page] if scroll.page else []
+            next_url, fault = await self._click_through(job, tab, captures, explorer)
             if tap is None:
                 await explorer.follow(tab)
             if self._settings.fast and captures[0].ok and len(captures) == 1 and not next_url:
@@ -112,6 +120,9 @@ class BrowserLoader:
             session_storage=session_storage,
             links=tuple(dict.fromkeys([*page.links, *explorer.urls, *filter(None, [next_url])])),
             redacted_links=page.redacted_links | {a: b for a, b in shown if a != b},
+            clicked_to=next_url,
+            was_scrolled=scroll.page is not None,
+            broke_off=(fault or scroll.fault) if job.is_list else None,
             unfollowed=explorer.unfollowed,
             recording=await tap.recording() if tap else None,
         )
@@ -128,9 +139,11 @@ class BrowserLoader:
 
     async def _click_through(
         self, job: PageJob, tab: "Tab", captures: list[PageCapture], explorer: Explorer
-    ) -> str | None:
-        """Add what each click on "next" shows. If one leads to another URL, give that."""
-        contents = set()
+    ) -> tuple[str | None, str | None]:
+        """Add what each click on "next" shows. Gives the URL that one led to, or why one failed."""
+        if job.is_list and await anyio.to_thread.run_sync(links_onward, captures[-1]):
+            return None, None
+        contents, fault = set(), None
         while captures[-1].ok and len(captures) <= job.next_clicks:
             last = captures[-1]
             if not await anyio.to_thread.run_sync(_has_next, last):
@@ -143,16 +156,17 @@ class BrowserLoader:
                 if error.reason == "crashed":
                     raise
                 captures[0] = captures[0].marked(partial=True)
-                break
+                return None, str(error)
             there = canonical_url(after.source.url)
             if there != canonical_url(last.source.url):
-                return there
+                return there, None
+            fault = fault or fault_of(after, captures[0])
             if not after.ok or await anyio.to_thread.run_sync(_content, after) in contents:
                 break
             if job.explores:
                 await explorer.look(tab, after, len(captures))
             captures.append(after)
-        return None
+        return None, fault
 
 
 def _has_next(capture: PageCapture) -> bool:

@@ -8,6 +8,8 @@ import anyio.to_thread
 from yosoi_browser.browser.signing_in.signs import was_denied
 from yosoi_browser.browser.steps.next_buttons import has_next_button
 from yosoi_browser.crawler.jobs import FetchedPage, PageJob, Screen
+from yosoi_browser.crawler.lists.next_links import next_links
+from yosoi_browser.crawler.lists.totals import stated_total
 from yosoi_browser.differences.inventory import Inventory
 from yosoi_browser.net.failed_calls import throttled_call
 from yosoi_browser.net.headers import header_value
@@ -44,7 +46,10 @@ class ReaderThread:
             page = dataclasses.replace(page, markdown=text)
         if not any(capture.unscrubbed_links for capture in captures):
             return page
-        shown = ((link, captures[-1].redaction.url(link)) for link in page.links)
+        shown = (
+            (link, captures[-1].redaction.url(link))
+            for link in (*page.links, *(it.url for it in page.next_links))
+        )
         return dataclasses.replace(page, redacted_links={a: b for a, b in shown if a != b})
 
 
@@ -94,7 +99,10 @@ def read_page(job: PageJob, captures: Sequence[PageCapture], *, keep: bool) -> F
         screens=tuple(screens),
         sighting=Sighting.of(first) if job.selectors else None,
         has_next=has_next,
-        ran_out_of_clicks=has_next and len(captures) > job.next_clicks,
+        ran_out_of_clicks=(has_next and len(captures) > job.next_clicks)
+        or (job.is_list and captures[-1].stop_reason == "scroll_limit"),
+        next_links=next_links(captures[-1]) if job.is_list else (),
+        stated_total=stated_total(first.source) if job.is_list else None,
         content=first.source.derived(content_of),
         own_content=own_content_of(first.source, job.url) if job.is_suspect else "",
         traits=_traits_of_markup(first) if first.tier == "http" else (),

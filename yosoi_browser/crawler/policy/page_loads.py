@@ -29,6 +29,18 @@ class PageLoads:
     """Of the next page, which then has to be visited alone."""
     session_storage: SessionStorage = dataclasses.field(default_factory=dict, repr=False)
     """Of each origin, as the first start page to set any left it."""
+    list_extractor: Extractor | None = None
+    """For the pages of a list that is followed. `extractor` then reads those of its rows."""
+    detail_examples: Mapping[str, Any] | None = None
+    """Of the first row's own page."""
+    _whole_unscrolled: set[int] = dataclasses.field(default_factory=set)
+    """The lists whose pages, by the first one read, gain nothing from being scrolled."""
+
+    def examples_for(self, entry: Entry) -> Mapping[str, Any] | None:
+        return self.detail_examples if entry.is_detail else self.examples
+
+    def is_list_page(self, entry: Entry) -> bool:
+        return self.list_extractor is not None and not entry.is_detail
 
     async def rules_for(self, url: str) -> RobotsRules | Exchange:
         if self.state.options.ignore_robots:
@@ -37,7 +49,7 @@ class PageLoads:
 
     def follows_links(self, entry: Entry) -> bool:
         deepest = self.state.options.max_depth
-        return deepest is None or entry.depth < deepest
+        return not self.list_extractor and (deepest is None or entry.depth < deepest)
 
     async def afresh(self, entry: Entry, rules: RobotsRules) -> FetchedPage:
         return await self.completed(entry, await self.fetch(entry, rules, "browser"))
@@ -50,18 +62,21 @@ class PageLoads:
 
     def _job(self, entry: Entry, rules: RobotsRules, mode: FetchMode) -> PageJob:
         options, host = self.state.options, self.pacer.host_of(entry.url)
+        lists = None if entry.is_detail else self.list_extractor
         return PageJob(
             entry.request,
             mode,
-            selectors=self.extractor.selectors_for(entry.url),
+            selectors=(lists or self.extractor).selectors_for(entry.url),
             robots=rules,
-            next_clicks=options.max_next if self.follows_links(entry) else 0,
+            next_clicks=options.max_next if lists or self.follows_links(entry) else 0,
+            is_list=bool(lists),
+            scrolls_if_linked=entry.list_id not in self._whole_unscrolled,
             explores=self.follows_links(entry),
             click_delay=host.delay or host.spacing,
             is_suspect=entry.family is not None,
             wants_thumbnail=mode == "browser" and self.sampler.wants_thumbnail(entry.url),
-            examples=self.examples,
-            wants_capture=bool(self.examples),
+            examples=self.examples_for(entry),
+            wants_capture=bool(self.examples_for(entry)),
             session_storage=None if entry.given else self.session_storage,
         )
 
@@ -69,8 +84,17 @@ class PageLoads:
         if refusal := self.refusal_of_redirect(entry, page):
             reason = f"it redirects to {page.final_url}, which is not crawled ({refusal})"
             page = FetchedPage(page.url, refusal, reason, page.status, final_url=page.final_url)
-        page = await self.extractor.complete(page, self.examples)
-        if page.ok:
+        if self.list_extractor and not entry.is_detail:
+            page = await self.list_extractor.complete_list_page(
+                page, self.examples, is_first=entry.given
+            )
+            if entry.given and page.ok and not page.was_scrolled:
+                self._whole_unscrolled.add(entry.id)
+        else:
+            page = await self.extractor.complete(page, self.examples_for(entry))
+        if page.ok and entry.is_detail:
+            self.detail_examples = None
+        elif page.ok:
             self.examples = None
         return page
 

@@ -86,7 +86,7 @@ class UnchangedPages:
                 " JOIN fingerprints ON fingerprints.id = fingerprint"
                 " LEFT JOIN thumbnails ON thumbnails.page = urls.id"
                 " WHERE urls.key = ? AND reusable IS NOT NULL",
-                (key_of(entry.request.key),),
+                (key_of(entry.key),),
             ).fetchone()
         )
         if not row or self._loads.examples:

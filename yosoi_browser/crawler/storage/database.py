@@ -11,7 +11,12 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from yosoi_browser.crawler.storage.migrations import MIGRATIONS, REJECTED_TABLE, ROUTE_INDEX
+from yosoi_browser.crawler.storage.migrations import (
+    LIST_TABLES,
+    MIGRATIONS,
+    REJECTED_TABLE,
+    ROUTE_INDEX,
+)
 from yosoi_browser.errors import CrawlError, InputError, StoredFileError
 from yosoi_browser.store.files import check_version
 
@@ -25,7 +30,7 @@ CREATE TABLE urls (
     id INTEGER PRIMARY KEY, key BLOB NOT NULL UNIQUE, url TEXT NOT NULL, host TEXT NOT NULL,
     depth INTEGER NOT NULL, given INTEGER NOT NULL, growth INTEGER NOT NULL, family TEXT,
     parent_content TEXT, scrubbed TEXT, state TEXT NOT NULL, reason TEXT, request TEXT,
-    route TEXT NOT NULL DEFAULT ''
+    route TEXT NOT NULL DEFAULT '', list_id INTEGER, is_detail INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX queue ON urls (host, depth, id) WHERE state = 'queued';
 {ROUTE_INDEX};
@@ -41,6 +46,7 @@ CREATE TABLE records (
     data TEXT NOT NULL, PRIMARY KEY (page, position)
 );
 {REJECTED_TABLE};
+{";".join(LIST_TABLES)};
 CREATE TABLE thumbnails (page INTEGER PRIMARY KEY REFERENCES pages, image BLOB NOT NULL);
 CREATE TABLE counts (kind TEXT, reason TEXT, count INTEGER NOT NULL, PRIMARY KEY (kind, reason));
 PRAGMA application_id = {APPLICATION_ID};

@@ -13,6 +13,15 @@ REJECTED_TABLE = """CREATE TABLE rejected (
     page INTEGER NOT NULL REFERENCES pages, position INTEGER NOT NULL, is_sure INTEGER NOT NULL,
     data TEXT NOT NULL, PRIMARY KEY (page, position)
 )"""
+LIST_TABLES = (
+    "CREATE TABLE list_pages (page INTEGER PRIMARY KEY, row_count INTEGER NOT NULL,"
+    " total INTEGER, ending TEXT)",
+    "CREATE TABLE rows_met (key BLOB PRIMARY KEY, page INTEGER NOT NULL) WITHOUT ROWID",
+    "CREATE TABLE joined_rows (page INTEGER NOT NULL, position INTEGER NOT NULL, detail INTEGER,"
+    " data TEXT NOT NULL, PRIMARY KEY (page, position))",
+    "CREATE INDEX rows_by_detail ON joined_rows (detail)",
+    "CREATE TABLE details (page INTEGER PRIMARY KEY, data TEXT NOT NULL)",
+)
 
 
 def from_version_1(connection: sqlite3.Connection) -> None:
@@ -34,7 +43,7 @@ def from_version_1(connection: sqlite3.Connection) -> None:
 
 
 def from_version_2(connection: sqlite3.Connection) -> None:
-    """Version 3 visits by route, keeps dropped records, and can take a page back to correct it."""
+    """Version 3 visits by route, keeps dropped records, corrects pages and follows lists."""
     connection.create_function("route_of_url", 1, Yields().route_of)
     connection.execute("ALTER TABLE urls ADD COLUMN route TEXT NOT NULL DEFAULT ''")
     connection.execute("UPDATE urls SET route = route_of_url(url) WHERE NOT given")
@@ -42,6 +51,10 @@ def from_version_2(connection: sqlite3.Connection) -> None:
     connection.execute("ALTER TABLE pages ADD COLUMN counted TEXT")
     connection.execute(ROUTE_INDEX)
     connection.execute(REJECTED_TABLE)
+    connection.execute("ALTER TABLE urls ADD COLUMN list_id INTEGER")
+    connection.execute("ALTER TABLE urls ADD COLUMN is_detail INTEGER NOT NULL DEFAULT 0")
+    for statement in LIST_TABLES:
+        connection.execute(statement)
 
 
 MIGRATIONS = {1: from_version_1, 2: from_version_2}

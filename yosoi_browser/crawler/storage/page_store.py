@@ -21,7 +21,7 @@ from yosoi_browser.net.urls import canonical_url
 
 # The crawl's own rules at work. They count as skips, unless the user asked for that very URL.
 REFUSALS = ("robots", "off_site", "excluded", "unsafe_link", "private_address", "not_recorded")
-HARMLESS = ("ok", "not_html", "duplicate")
+HARMLESS = ("not_html", "duplicate")
 NO_EXTRACTION = Extraction()
 
 
@@ -57,8 +57,26 @@ class PageStore:
 
     def reopen_failures(self, failure: str = "%") -> None:
         """Queue the failed pages again. Call it inside a transaction."""
-        self._frontier.requeue("id IN (SELECT id FROM pages WHERE failure LIKE ?)", failure)
-        self._database.execute("DELETE FROM pages WHERE failure LIKE ?", (failure,))
+        self._reopen("failure LIKE ?", failure)
+
+    def reopen_cut_lists(self) -> None:
+        """Queue the pages again on which `max_next` ran out. Call it inside a transaction."""
+        self._reopen("id IN (SELECT page FROM list_pages WHERE ending = 'max_next')")
+
+    def _reopen(self, condition: str, *parameters: object) -> None:
+        """With all that the pages gave: a list that broke off has rows."""
+        database = self._database
+        numbers = f"(SELECT id FROM pages WHERE {condition})"
+        for (counted,) in database.execute(
+            f"SELECT counted FROM pages WHERE counted IS NOT NULL AND ({condition})", parameters
+        ).fetchall():
+            for kind, reason, count in json.loads(counted):
+                self.count(kind, reason, -count)
+        self._frontier.requeue(f"id IN {numbers}", *parameters)
+        for table in ("records", "rejected", "rows_met", "joined_rows"):
+            database.execute(f"DELETE FROM {table} WHERE page IN {numbers}", parameters)
+        database.execute(f"DELETE FROM pages WHERE {condition}", parameters)
+        database.execute("DELETE FROM list_pages WHERE page NOT IN (SELECT id FROM pages)")
         self.recount()
 
     def reopen_misread(self, url: str, selector_set: str | None) -> set[str]:
@@ -70,7 +88,8 @@ class PageStore:
         rows = database.execute(
             "SELECT id, route, counted FROM pages JOIN urls USING (id) WHERE outcome = 'ok'"
             " AND counted IS NOT NULL AND selector_set IS ?1"
-            " AND (id IN (SELECT page FROM records) OR route IN"
+            " AND id NOT IN (SELECT page FROM list_pages)"
+            " AND (is_detail OR id IN (SELECT page FROM records) OR route IN"
             " (SELECT route FROM pages JOIN urls USING (id) WHERE pages.url = ?2))",
             (selector_set, url),
         ).fetchall()
@@ -81,6 +100,7 @@ class PageStore:
                 database.execute(f"DELETE FROM {table} WHERE page = ?", (number,))
             database.execute("DELETE FROM pages WHERE id = ?", (number,))
             self._corrections.add(number)
+        database.execute("DELETE FROM pages WHERE outcome = 'no_details'")
         self._frontier.requeue("state = 'done' AND id NOT IN (SELECT id FROM pages)")
         self.count("retries", "corrected", len(rows))
         self.recount()
@@ -104,7 +124,7 @@ class PageStore:
         and only the crawl's templates can tell whether anything was lost there.
         """
         outcome, reason = page.outcome, page.reason
-        identity = self._identity(entry, page) if page.ok else None
+        identity = self._identity(entry, page) if page.ok and not entry.is_detail else None
         twin = identity and self._database.value(
             "SELECT url FROM pages WHERE identity = ?", identity
         )
@@ -112,15 +132,14 @@ class PageStore:
             outcome, reason, identity = "duplicate", f"it leads to the same page as {twin}", None
         ok = outcome == "ok"
         extraction = page.extraction if page.extraction and ok else NO_EXTRACTION
-        failed = outcome not in HARMLESS and (entry.given or outcome not in REFUSALS)
-        failure = (
-            (f"http_{page.status}" if outcome == "http_error" else outcome) if failed else None
-        )
+        failure = _failure(entry, page, outcome)
+        if ok and page.broke_off:
+            reason = f"the list broke off: {page.broke_off}"
         crawled = CrawledPage(
             url=page.url,
             outcome=outcome,
             reason=reason or extraction.reason,
-            failed=failed,
+            failed=failure is not None,
             final_url=page.final_url,
             status=page.status,
             tier=page.tier,
@@ -158,7 +177,7 @@ class PageStore:
         self._frontier.finish(entry)
         self._frontier.yields.note_read(entry.route, 1, bool(crawled.records))
         self._summary.pages += 1
-        self._summary.records += len(crawled.records)
+        self._summary.records += 0 if entry.is_detail else len(crawled.records)
         self._summary.heals += len(extraction.heals)
         self._summary.failures.update(filter(None, [failure]))
         for count in counted:
@@ -174,6 +193,8 @@ class PageStore:
     def _add_records(
         self, entry: Entry, extraction: Extraction, template: str | None
     ) -> list[dict[str, Any]]:
+        if entry.is_detail:  # its values go into the records of its rows
+            return extraction.records
         if repeats_a_page_above(self._database, entry, extraction.records):
             return []
         kept, now = [], datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
@@ -197,6 +218,15 @@ class PageStore:
             query = "INSERT INTO fingerprints (key, data) VALUES (?, ?)"
             number = self._database.execute(query, (key, data)).lastrowid or 0
         return number
+
+
+def _failure(entry: Entry, page: FetchedPage, outcome: str) -> str | None:
+    if outcome == "ok":
+        return "list_broke_off" if page.broke_off else None
+    is_harmless = outcome in HARMLESS or (outcome in REFUSALS and not entry.given)
+    if is_harmless and not entry.is_detail:
+        return None
+    return f"http_{page.status}" if outcome == "http_error" else outcome
 
 
 @lru_cache(maxsize=64)

@@ -46,7 +46,7 @@ class CrawlState:
             prepare_history(database)
             claim(database, folder, requests, contract, options)
             # With a limit on depth, each URL must be reached by its shortest way.
-            seeks_records = contract is not None and options.max_depth is None
+            seeks_records = bool(contract) and options.max_depth is None and not options.paginate
             frontier = Frontier(database, seeks_records=seeks_records)
             frontier.add_given(requests)
             urls = [request.url for request in requests]
@@ -54,6 +54,9 @@ class CrawlState:
             page_store = PageStore(database, frontier, summary, options.unique)
             if options.retry_failed or not summary.tiers:
                 page_store.reopen_failures()
+            if options.max_next > database.recall("max_next", options.max_next):
+                page_store.reopen_cut_lists()
+            database.remember("max_next", options.max_next)
         summary.pages_before = summary.pages
         return cls(folder, options, database, frontier, admission, page_store, summary)
 
@@ -80,12 +83,15 @@ def claim(
         for name, flag in (("contract", "contract"), ("unique", "--unique")):
             if database.recall(name) != wanted[name]:
                 raise InputError(f"{folder} holds a crawl with a different {flag}; {CURE}")
+        if database.recall("paginate", False) != options.paginate:
+            raise InputError(f"{folder} holds a crawl with a different --paginate; {CURE}")
         keys = (key_of(request.key) for request in requests)
         if not any(database.value("SELECT given FROM urls WHERE key = ?", key) for key in keys):
             raise InputError(f"{folder} holds a crawl of different start URLs; {CURE}")
     else:
         for table in ("pages", "rejected", "urls", "counts", "meta"):
             database.execute(f"DELETE FROM {table}")
+    database.remember("paginate", options.paginate)
     for name, value in wanted.items():
         database.remember(name, value)
 

@@ -30,8 +30,8 @@ def awaits_a_page_above(
 
 
 def _keys_above(entry: Entry, records: list[dict[str, Any]]) -> list[bytes]:
-    """None for a page that the user asked for, or that is a list."""
-    if entry.given or len(records) != 1:
+    """None for a page that the user asked for, or that is a list or a row's own."""
+    if entry.given or entry.list_id or entry.is_detail or len(records) != 1:
         return []
     parts = entry.url.partition("?")[0].rstrip("/").split("/")
     above = ["/".join(parts[:end]) for end in range(max(4, len(parts) - LEVELS), len(parts))]

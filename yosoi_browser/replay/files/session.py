@@ -62,6 +62,8 @@ class Expected(BaseModel):
     url: str
     request: dict[str, Any] | None = None
     """The page's method, body and steps, if its URL does not say it all."""
+    contract: dict[str, Any] | None = None
+    """For a row's own page, which is not read by the session's contract."""
     recorded_at: datetime
     final_url: str
     status: int
@@ -156,7 +158,8 @@ class SessionFolder:
         (self.path / (name + NEXT_HAR)).replace(self.path / (name + HAR))
 
     def write_expected(self, name: str, expected: Expected) -> None:
-        data = expected.model_dump(mode="json", exclude=set() if expected.request else {"request"})
+        unset = {name for name in ("request", "contract") if not getattr(expected, name)}
+        data = expected.model_dump(mode="json", exclude=unset)
         write_atomic(self.path / (name + EXPECTED), json_text(data))
 
     def remove_replaced_bodies(self) -> None:

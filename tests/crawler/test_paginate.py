@@ -1,0 +1,191 @@
+"""`paginate` follows one list to its end, and nothing else."""
+
+from urllib.parse import parse_qsl, urlsplit
+
+import pytest
+
+import yosoi_browser as ys
+from tests.crawler.listings import (
+    AT_THE_END,
+    BROKEN,
+    PAGES,
+    SCRIPTED,
+    TITLES,
+    Row,
+    listing,
+    row,
+    rows,
+    scripted,
+    shop,
+)
+from tests.crawler.sites import asked, drain, lines, unrendered
+
+pytestmark = pytest.mark.anyio
+SITE = "http://127.0.0.1:9"
+
+
+def numbers(page, href="/list?page={}", current='<span class="current">{}</span>'):
+    entries = (
+        current.format(n) if n == page else f'<a href="{href.format(n)}">{n}</a>'
+        for n in range(1, PAGES + 1)
+    )
+    return f'<div class="pagination">{" ".join(entries)}</div>'
+
+
+def onward(markup):
+    return lambda page: markup.format(page + 1, page * 4) * (page < PAGES)
+
+
+NEWS = '<ul><li>News</ul><a rel="next" href="/news?page=2">Next</a>'
+LINKED = {
+    "rel": ("/list?page={}", onward('<a rel="next" href="?page={}"><i></i></a>')),
+    "rel in the head": ("/list?page={}", onward('<link rel="next" href="/list?page={}">')),
+    "numbers": ("/list?page={}", numbers),
+    "numbers in the path": ("/list/page/{}/", lambda n: numbers(n, "/list/page/{}/")),
+    "numbers with no name": ("/list-{}.html", lambda n: numbers(n, "/list-{}.html", "<b>{}</b>")),
+    "a word": ("/list?after=c{}", onward('<a href="/list?after=c{}">Weiter »</a>')),
+    "load more": ("/list?page={}", onward('<a href="/list?page={}">Load more</a>')),
+    "arrows": (
+        "/list?x={}",
+        onward('<p class="pager"><a href="?x={}">›</a> <a href="?x=3">»</a></p>'),
+    ),
+    "a hash route": ("/list#/all?page={}", onward('<a href="#/all?page={}">Next</a>')),
+}
+
+
+def titles(pages):
+    return [record["title"] for page in pages for record in page.records]
+
+
+async def walk(site, folder, start="/list", **options):
+    """Without a browser. `site` maps a path and its query to HTML."""
+    read = site.get if isinstance(site, dict) else site
+    opening = unrendered(
+        lambda url: read(url.removeprefix(SITE)),
+        [SITE + start],
+        folder,
+        Row,
+        paginate=True,
+        **options,
+    )
+    return await drain(opening)
+
+
+@pytest.mark.parametrize("kind", LINKED)
+async def test_pagers_with_links(kind, tmp_path):
+    address, pager = LINKED[kind]
+    site = {
+        address.format(n) if n > 1 else "/list": listing(rows(n), pager(n), NEWS)
+        for n in range(1, PAGES + 1)
+    }
+    pages, summary = await walk(site | {"/news?page=2": listing(row(77))}, tmp_path)
+    assert titles(pages) == TITLES
+    assert [page.url for page in pages] == [SITE + path for path in site]
+    assert [(it.pages, it.rows, it.ending) for it in summary.lists] == [(3, 12, "last_page")]
+
+
+async def test_filters_are_kept_and_sort_orders_ignored(tmp_path):
+    def site(path):
+        query = dict(parse_qsl(urlsplit(path).query))
+        page = int(query.pop("page", 1))
+        by_price = f'<a href="/list?colour=blue&sort=price&page={page + 1}">Price</a>'
+        shown = rows(page) if query == {"colour": "blue"} else row(77)
+        return listing(shown, by_price + numbers(page))  # this pager forgets the filter
+
+    pages, _ = await walk(site, tmp_path, "/list?colour=blue")
+    assert (titles(pages), len(pages)) == (TITLES, 3)
+
+
+async def test_each_row_once_and_twins_of_one_page_twice(tmp_path):
+    site = {
+        "/list": listing(row(1) + row(2) + row(2), '<a href="?page=2">Next</a>'),
+        "/list?page=2": listing(row(1, "/item/1?page=2") + row(2, "/item/22") + row(3)),
+    }
+    pages, summary = await walk(site, tmp_path)
+    assert titles(pages) == [f"Kettle {n}" for n in (1, 2, 2, 2, 3)]
+    assert summary.dropped["repeated"] == 1
+
+
+@pytest.mark.parametrize("past_the_end", ["", rows(PAGES)], ids=["empty", "the last again"])
+async def test_a_pager_that_never_ends(past_the_end, tmp_path):
+    def site(path):
+        page = int(path.partition("=")[2] or 1)
+        shown = rows(page) if page <= PAGES else past_the_end
+        return listing(shown, f'<a href="?page={page + 1}">Next</a>')
+
+    pages, summary = await walk(site, tmp_path)
+    assert (titles(pages), len(pages)) == (TITLES, 5)
+    assert summary.lists[0].ending == "no_new_rows" and not summary.failures
+
+
+@pytest.mark.parametrize(
+    ("stated", "total"),
+    [
+        ("Showing 1–4 of 1,200", 1200),
+        ("<b>30</b> results", 30),
+        ("1 200 résultats", 1200),
+        ("Page 2</p><p>300 results", 300),
+        ("Page 1 of 30", None),
+    ],
+)
+async def test_fewer_rows_than_the_page_states(stated, total, tmp_path):
+    _, summary = await walk({"/list": listing(rows(1), f"<p>{stated}</p>")}, tmp_path)
+    assert summary.lists[0].stated_total == total
+    assert summary.doubts["fewer_than_stated"] == bool(total)
+    assert ("but the site states" in summary.notes[0]) == bool(total)
+
+
+async def test_a_failed_page_and_a_spent_budget_are_gone_on_from(tmp_path):
+    site = {f"/list?page={n}": listing(rows(n), numbers(n)) for n in range(1, PAGES + 1)}
+    job = {"start": "/list?page=1", "out": tmp_path / "out"}
+    _, summary = await walk(site, tmp_path, max_pages=1, **job)
+    assert summary.lists[0].ending == "unfinished"
+    _, summary = await walk(site | {"/list?page=2": None}, tmp_path, **job)
+    assert (summary.lists[0].ending, summary.failures) == ("failed", {"http_404": 1})
+    _, summary = await walk(site, tmp_path, retry_failed=True, **job)
+    assert (summary.lists[0].ending, summary.failures) == ("last_page", {})
+    assert [it["title"] for it in lines(tmp_path / "out/records.jsonl")] == TITLES
+
+
+async def test_pagers_with_scripts(crawl, serve):
+    """As several lists of one crawl, of which one also fills each of its linked pages late."""
+    lazy = scripted('<a href="/last?page=2">Next</a>', AT_THE_END, "+=").replace(
+        f"page == {PAGES}", "page == 2"
+    )
+    pagers = {f"/{kind.replace(' ', '-')}": html for kind, html in SCRIPTED.items()}
+    server = serve(shop() | pagers | {"/lazy": lazy, "/last": listing(rows(3))})
+    starts = [server.url + path for path in (*pagers, "/lazy", "/list")]
+    pages, summary = await crawl(starts, Row, paginate=True)
+    assert sorted(titles(pages)) == sorted(TITLES * 5)
+    assert [(it.rows, it.ending) for it in summary.lists] == [(12, "last_page")] * 5
+    assert not (summary.failures or asked(server, "/item") or asked(server, "/about"))
+
+
+async def test_a_pager_whose_call_fails_is_a_failure_and_is_mended(crawl, serve, tmp_path):
+    pagers = {f"/{kind.replace(' ', '-')}": html for kind, html in SCRIPTED.items()}
+    server = serve(pagers | {"/rows": lambda it: BROKEN if it.query["n"] == "3" else rows(2)})
+    starts, out = [server.url + path for path in pagers], tmp_path / "out"
+    pages, summary = await crawl(starts, Row, paginate=True, out=out)
+    assert [(it.rows, it.ending) for it in summary.lists] == [(8, "failed")] * 3
+    assert all(page.failed and "/rows answered 500" in page.reason for page in pages)
+    server.routes |= shop()
+    _, summary = await crawl(starts, Row, paginate=True, out=out, retry_failed=True)
+    assert [it["title"] for it in lines(out / "records.jsonl")] == TITLES * 3
+    assert (summary.failures, summary.tiers) == ({}, {"browser": 3})
+
+
+async def test_a_higher_max_next_goes_further(crawl, serve, tmp_path):
+    url = serve(shop(lambda _: SCRIPTED["next button"])).url + "/list"
+    for clicks, expected in ((1, (8, "max_next")), (5, (12, "last_page"))):
+        _, summary = await crawl(url, Row, paginate=True, out=tmp_path / "out", max_next=clicks)
+        assert [(it.rows, it.ending) for it in summary.lists] == [expected]
+    assert (summary.records, +summary.doubts) == (12, {})
+
+
+async def test_a_folder_of_another_kind_of_crawl_and_other_ways_are_refused(tmp_path):
+    site, out = {"/list": listing(rows(1))}, tmp_path / "out"
+    await walk(site, tmp_path, out=out)
+    with pytest.raises(ys.InputError, match="different --paginate"):
+        await drain(unrendered(site.get, [SITE + "/list"], tmp_path, Row, out=out))
+    with pytest.raises(ys.InputError, match="follow one list"):
+        ys.CrawlOptions(paginate=True, sitemap=True)

@@ -1,0 +1,1 @@
+"""Following one list to its end, and joining its rows with their own pages."""

@@ -1,0 +1,199 @@
+"""The links that may lead to a list's next page, and the choice among them."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+from typing import NamedTuple
+
+from yosoi_browser.browser.steps.next_buttons import LABEL, LONE_ARROW, NOT_A_PAGER, PAGER
+from yosoi_browser.browser.words import LOAD_MORE
+from yosoi_browser.crawler.lists.addresses import ListAddress
+from yosoi_browser.extraction.row_marks import place_of
+from yosoi_browser.page.dom import Document, Element
+from yosoi_browser.page.links import WEB_ADDRESS, canonical_links, links_in_headers
+from yosoi_browser.page.text import raw_text_of, squash, text_of
+from yosoi_browser.page_capture import PageCapture
+
+WEIGHTS = {"same_list": 4, "keeps_filters": 4, "rel": 2, "named": 2, "numbered": 2, "follows": 1}
+NEXT_CLASS = re.compile(r"(?<![a-z])next(?![a-z])|next-?page", re.IGNORECASE)
+CURRENT_CLASS = re.compile(r"(?<!in)active|current|selected", re.IGNORECASE)
+SIDE = re.compile(r"(?<![\w-])(?:sidebar|complementary)(?![\w-])")
+NUMBER = re.compile(r"\W*(?:page )?(\d{1,6})\W*")
+LONGEST_LABEL = 40
+LEVELS_OF_A_PAGER = 4
+
+
+class NextLink(NamedTuple):
+    url: str
+    score: int
+    place: tuple[str, ...] = ()
+    """Empty for a link that is not in the page's body."""
+    aside: tuple[str, ...] = ()
+    """The place of the sidebar that it stands in."""
+
+
+def next_links(page: PageCapture) -> tuple[NextLink, ...]:
+    declared = links_in_headers(page.headers, page.source.url, rels={"next"})
+    return *page.source.derived(_in_document), *(
+        NextLink(it, 0) for it in canonical_links(declared)
+    )
+
+
+def links_onward(page: PageCapture) -> bool:
+    """Whether the list goes on by a link, so that nothing has to be scrolled or clicked."""
+    return any(not link.aside for link in next_links(page))
+
+
+def chosen_link(links: Sequence[NextLink], rows: Sequence[str]) -> str | None:
+    """Of several pagers, a list's own is the one nearest to the place of its `rows`."""
+
+    def rank(link: NextLink) -> tuple[int, ...]:
+        pairs = zip(link.place, rows, strict=False)
+        nearness = sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+        is_sure = link.score >= WEIGHTS["same_list"] + WEIGHTS["keeps_filters"]
+        return is_sure, nearness, link.score
+
+    within_reach = [it for it in links if tuple(rows[: len(it.aside)]) == it.aside]
+    return max(within_reach, key=rank).url if within_reach else None
+
+
+def _in_document(document: Document) -> list[NextLink]:
+    [url] = canonical_links([document.url]) or [document.url]
+    here, found = ListAddress.of(url), []
+    for anchor, target in _anchors(document):
+        if target == url or not _may_turn_the_page(anchor):
+            continue
+        there = ListAddress.of(target)
+        if signals := _signals(document, anchor, here, there):
+            lost = here.filters_lost_in(there) if signals["same_list"] else []
+            place = place_of(anchor) if anchor.tag == "a" else ()
+            score = sum(WEIGHTS[name] * value for name, value in signals.items())
+            link = NextLink(_with(target, lost), score, place, _aside_of(anchor))
+            found.append((link, _labels(anchor)[0]))
+    # A label that leads to many places, as "Show more" in each row does, turns no page.
+    uses = Counter(label for _, label in {(link.url, label) for link, label in found})
+    return [link for link, label in found if uses[label] <= 2 or link.score >= WEIGHTS["same_list"]]
+
+
+def _anchors(document: Document) -> Iterator[tuple[Element, str]]:
+    for anchor in document.root.iter("a", "link"):
+        href = anchor.get("href")
+        if href and (anchor.tag == "a" or "next" in _rels(anchor)):
+            target = document.absolute(href, anchor)
+            if WEB_ADDRESS.match(target):
+                yield from ((anchor, it) for it in canonical_links([target]))
+
+
+def _may_turn_the_page(anchor: Element) -> bool:
+    is_off = any(
+        it.get("aria-disabled") == "true" or "disabled" in it.get("class", "").split()
+        for it in (anchor, *anchor.iterancestors("li"))
+    )
+    is_brief = len(squash(raw_text_of(anchor))) <= LONGEST_LABEL
+    return not is_off and (is_brief or "next" in _rels(anchor))
+
+
+def _signals(
+    document: Document, anchor: Element, here: ListAddress, there: ListAddress
+) -> dict[str, bool] | None:
+    """None unless they make it the next page. The less alike the URL, the more must be said."""
+    likeness, labels = here.likeness(there), _labels(anchor)
+    around = " ".join(
+        f"{it.get('class', '')} {it.get('id', '')} {it.get('aria-label', '')}".lower()
+        for it in (anchor, *anchor.iterancestors())[:LEVELS_OF_A_PAGER]
+        if it.tag not in ("html", "body")
+    )
+    is_in_pager, is_same = bool(re.search(PAGER, around)), likeness == "same"
+    says_next = any(re.match(LABEL, label) for label in labels)
+    is_wordless = not re.search(r"\w", labels[0])
+    classes = " ".join(it.get("class", "") for it in (anchor, *anchor.iterancestors())[:2])
+    # Beside a single arrow, a double one means the last page.
+    is_arrow = bool(re.match(LONE_ARROW, labels[0])) and not _has_a_single_arrow_beside(anchor)
+    hints = is_arrow or bool(NEXT_CLASS.search(classes) and (is_wordless or is_same))
+    says_more = labels[0] == "more" or bool(re.match(LOAD_MORE, labels[0]))
+    is_rel = "next" in _rels(anchor)
+    follows = is_same and there.number == (1 if here.number is None else here.number) + 1
+    signals = {
+        "same_list": is_same,
+        "keeps_filters": is_same and not here.filters_lost_in(there),
+        "rel": is_rel and (is_same or says_next or says_more or is_wordless or is_in_pager),
+        "named": (says_next and (is_in_pager or not re.search(NOT_A_PAGER, around)))
+        or (hints and (is_same or is_in_pager))
+        or (says_more and is_same),
+        "numbered": (is_same or (is_in_pager and (likeness == "alike" or there.is_paged)))
+        and _follows_the_current_number(document, anchor, labels[0]),
+        "follows": follows,
+    }
+    has_left_the_list = (here.is_paged and not there.is_paged and not is_in_pager) or (
+        (here.number or 0) > 1 and here.path != there.path
+    )
+    is_next = any(signals[name] for name in ("rel", "named", "numbered", "follows"))
+    return signals if is_next and not has_left_the_list else None
+
+
+def _follows_the_current_number(document: Document, anchor: Element, label: str) -> bool:
+    number = NUMBER.fullmatch(label)
+    if not number:
+        return False
+    entry = _entry_of(anchor)
+    before, row = entry.getprevious(), entry.getparent()
+    while True:
+        between = (row.text if row is not None else "") if before is None else before.tail
+        if bare := re.search(r"(\d{1,6})\W*$", between or ""):
+            return int(bare[1]) + 1 == int(number[1])
+        if before is None:
+            return False
+        if shown := re.search(r"\d{1,6}", text_of(before)):
+            return int(shown[0]) + 1 == int(number[1]) and _is_current(document, before)
+        before = before.getprevious()
+
+
+def _is_current(document: Document, entry: Element) -> bool:
+    targets = [document.absolute(href) for it in entry.iter("a") if (href := it.get("href"))]
+    return canonical_links(targets) in ([], canonical_links([document.url])) or any(
+        it.get("aria-current", "false") != "false" or CURRENT_CLASS.search(it.get("class", ""))
+        for it in entry.iter("*")
+    )
+
+
+def _has_a_single_arrow_beside(anchor: Element) -> bool:
+    before = _entry_of(anchor).getprevious()
+    return before is not None and bool(re.match(LONE_ARROW, squash(raw_text_of(before))))
+
+
+def _entry_of(anchor: Element) -> Element:
+    """With the wrappers that hold nothing else, such as a list item."""
+    entry, label = anchor, raw_text_of(anchor).strip()
+    for above in anchor.iterancestors():
+        if len(above) > 1 or raw_text_of(above).strip() != label:
+            break
+        entry = above
+    return entry
+
+
+def _labels(anchor: Element) -> list[str]:
+    """Its text comes first, even if that is empty."""
+    named = (it.get(name) for it in anchor.iter("*") for name in ("aria-label", "title", "alt"))
+    return [
+        squash(it)[:LONGEST_LABEL].lower() for it in (raw_text_of(anchor), *filter(None, named))
+    ]
+
+
+def _rels(anchor: Element) -> list[str]:
+    return anchor.get("rel", "").lower().split()
+
+
+def _aside_of(anchor: Element) -> tuple[str, ...]:
+    for it in anchor.iterancestors():
+        names = " ".join(it.get(name, "") for name in ("class", "id", "role"))
+        if it.tag == "aside" or (it.tag not in ("html", "body") and SIDE.search(names)):
+            return place_of(it)
+    return ()
+
+
+def _with(url: str, parameters: list[str]) -> str:
+    """Some pagers forget the list's filters."""
+    if not parameters:
+        return url
+    return url + ("&" if "?" in url.rpartition("#")[2] else "?") + "&".join(parameters)

@@ -1,0 +1,38 @@
+"""How many rows a page says that its list has."""
+
+import re
+
+from yosoi_browser.page.appearance import hides
+from yosoi_browser.page.dom import Document, Element
+from yosoi_browser.page.text import squash, text_pieces
+
+COUNT = r"(?<![\d.,])(\d{1,3}(?:[,. ]\d{3}){1,3}|\d{1,9})(?![.,]?\d)"
+OF = r"of|out of|von|sur|de|di|van|av|af|z|из"
+NOUNS = (
+    r"results|products|items|entries|records|matches|jobs|listings|ergebnisse|treffer|produkte"
+    r"|résultats|produits|resultados|productos|produtos|risultati|prodotti|resultaten|producten"
+)
+PATTERNS = (
+    re.compile(rf"\d ?(?:[-–—]|to|bis|à|a) ?[\d,.]{{1,13}} (?:\w+ )?\(?(?:{OF}) {COUNT}(?! pages)"),
+    re.compile(rf"(?:showing|viewed) [\d,.]{{1,13}} (?:{OF}) {COUNT}"),
+    re.compile(rf"{COUNT} (?:{NOUNS})\b(?! (?:per|pro|par|por|in your|in cart)\b)"),
+)
+BLOCK_EDGE = "¶"
+SURROUNDINGS = ("aside", "select", "a", "button")
+
+
+def stated_total(document: Document) -> int | None:
+    """None also where the page gives several figures, as a list of categories does."""
+    # The number that ends one block must not become the thousands of the next block's.
+    pieces = text_pieces(document.root, _is_beside_the_point)
+    text = squash("".join(BLOCK_EDGE if it == " " else it for it in pieces))
+    text = re.sub(rf"(?<=\d)[ {BLOCK_EDGE}]*{BLOCK_EDGE} ?(?=\d)", " | ", text)
+    text = squash(text.replace(BLOCK_EDGE, " ")).lower()
+    for pattern in PATTERNS:
+        if totals := {int(re.sub(r"\D", "", count)) for count in pattern.findall(text)}:
+            return totals.pop() if len(totals) == 1 else None
+    return None
+
+
+def _is_beside_the_point(element: Element) -> bool:
+    return element.tag in SURROUNDINGS or hides(element)

@@ -1,0 +1,96 @@
+"""Committing a list's page: its new rows, and the step to its next page."""
+
+import dataclasses
+import json
+from collections import Counter
+
+from yosoi_browser.contract.following import Details
+from yosoi_browser.crawler.frontier.queue import Entry
+from yosoi_browser.crawler.jobs import FetchedPage
+from yosoi_browser.crawler.lists.addresses import without_position
+from yosoi_browser.crawler.lists.joining import Join
+from yosoi_browser.crawler.lists.next_links import chosen_link
+from yosoi_browser.crawler.results import CrawledPage
+from yosoi_browser.crawler.storage.history import newest_url, store_referrer
+from yosoi_browser.crawler.storage.keys import key_of
+from yosoi_browser.crawler.storage.state import CrawlState
+from yosoi_browser.extraction.results import Extraction, values_of
+from yosoi_browser.net.request import Request
+from yosoi_browser.outcomes import ListEnding
+
+# One page may have lost all its rows to a filter or a deletion, in the middle of the list.
+MAX_BARREN_PAGES = 2
+
+
+class ListWalk:
+    def __init__(self, state: CrawlState, details: Details | None) -> None:
+        self._state, self._database = state, state.database
+        self._join = Join(state, details) if details else None
+
+    def add(self, entry: Entry, page: FetchedPage, template: str | None) -> CrawledPage:
+        """Call it inside the page's transaction."""
+        if entry.is_detail and self._join:
+            return self._join.add_page(entry, page, template)
+        store, newest = self._state.page_store, newest_url(self._database)
+        if not page.ok:
+            return store.add(entry, page, template)
+        read = page.extraction
+        new = read and self._new_rows(entry, page, read)
+        crawled = store.add(entry, dataclasses.replace(page, extraction=new), template)
+        if read and new:
+            store.count("dropped", "repeated", len(read.records) - len(new.records))
+        ending = self._lead_on(entry, page, is_barren=bool(new and not new.records))
+        rows = len(new.records) + len(new.errors) if new else 0
+        self._database.execute(
+            "INSERT OR REPLACE INTO list_pages VALUES (?, ?, ?, ?)",
+            (entry.id, rows, page.stated_total, ending),
+        )
+        if self._join and new:
+            crawled = dataclasses.replace(crawled, records=self._join.add_rows(entry, page, new))
+        store_referrer(self._database, page.url, since=newest)
+        return crawled
+
+    def _new_rows(self, entry: Entry, page: FetchedPage, read: Extraction) -> Extraction:
+        """Rows that one page shows twice are two rows. On a later page they are the same again."""
+        new, times = [], Counter[str]()
+        for index, (record, mark) in enumerate(zip(read.records_as_read, read.rows, strict=True)):
+            link = mark.link and without_position(mark.link, page.landed_at or entry.url)
+            row = json.dumps([entry.list_id or entry.id, values_of(record), link, mark.text])
+            times[row] += 1
+            key = key_of(f"{row} {times[row]}")
+            note = "INSERT OR IGNORE INTO rows_met VALUES (?, ?)"
+            if self._database.execute(note, (key, entry.id)).rowcount:
+                new.append(index)
+        is_all_old = read.records and not new
+        return read.with_records(
+            [read.records[index] for index in new],
+            [read.records_as_read[index] for index in new],
+            rows=tuple(read.rows[index] for index in new),
+            reason="its rows were all on earlier pages" if is_all_old else read.reason,
+        )
+
+    def _lead_on(self, entry: Entry, page: FetchedPage, *, is_barren: bool) -> ListEnding | None:
+        rows = page.extraction.rows if page.extraction else ()
+        url = page.clicked_to or chosen_link(page.next_links, rows[0].place if rows else ())
+        if is_barren and page.extraction and page.extraction.errors:
+            is_barren = page.content == entry.parent_content
+        barren = entry.growth + 1 if is_barren else 0
+        if url is None and (page.broke_off or page.ran_out_of_clicks):
+            return "failed" if page.broke_off else "max_next"
+        if url is None:
+            return "no_new_rows" if barren else "last_page"
+        if barren >= MAX_BARREN_PAGES:
+            return "no_new_rows"
+        found = Entry(
+            Request(url),
+            entry.depth + 1,
+            growth=barren,
+            parent_content=page.content,
+            redacted=page.redacted_links.get(url),
+            list_id=entry.list_id or entry.id,
+        )
+        refusal = (
+            "unsafe_link" if url in page.unsafe_links else self._state.admission.refusal(found)
+        )
+        is_new = self._state.frontier.add(found, refusal)
+        return None if is_new or refusal else "known_page"

@@ -23,9 +23,10 @@ def shop(products, *others):
     )
 
 
-async def crawled(site, folder, contract=Product, **options):
+async def crawled(site, folder, contract=Product, start=("/",), **options):
     options = {"out": folder / "out", "exclude": [r"/all$", r"/product/\d{4}"]} | options
-    pages, summary = await drain(unrendered(site, [at("/")], folder, contract, **options))
+    options.setdefault("delay", 0)
+    pages, summary = await drain(unrendered(site, [*map(at, start)], folder, contract, **options))
     records = sorted(
         lines(folder / "out" / "records.jsonl"), key=lambda it: (len(it["_url"]), it["_url"])
     )
@@ -66,13 +67,15 @@ async def test_earlier_records_are_corrected_when_later_pages_show_more(tmp_path
     """The first pages' prices are hidden among other figures, and later ones stand alone."""
 
     def priced(n):
-        others = (
-            "<i class=new></i>" if n >= 12 else "<b class=price>$1.00</b><b class=price>$2.00</b>"
-        )
-        return product(n, offer=f"<b class=price>${truth(n)['price']:.2f}</b>{others}")
+        own = f"<b class='price ruby'>${truth(n)['price']:.2f}</b>"
+        among = f"<b class='price jade'>$7{n}.00</b>{own}<b class='price opal'>$8{n}.00</b>"
+        return product(n, offer=f"{own}<i class=new></i>" if n >= 12 else among)
 
     contract = contract_from(None, ["title", "price"], None, None)
-    records, summary, pages = await crawled(shop([*map(priced, range(40))]), tmp_path, contract)
+    site, in_order = shop([*map(priced, range(40))]), [f"/product/{n}" for n in range(40)]
+    records, _, _ = await crawled(site, tmp_path / "mixed", contract)
+    assert records == expected(range(40), contract)
+    records, summary, pages = await crawled(site, tmp_path, contract, in_order, max_depth=0)
     assert records == expected(range(40), contract)
     assert summary.retries["corrected"] == sum(it.is_correction for it in pages) > 0
     assert (summary.records, summary.pages) == (40, summary.tiers["browser"])

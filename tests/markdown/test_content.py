@@ -28,6 +28,7 @@ CARDS = "".join(
 PRODUCT = (
     '<div class="product"><h1>Blue kettle</h1><p class="price">$34.50</p><p>In stock</p>'
     f"<h2>Description</h2><p>{SENTENCES[0]}</p><table><tr><th>SKU<td>K-1<tr><th>Size<td>2 l</table>"
+    "</div>"
 )
 
 

@@ -40,6 +40,16 @@ def test_one_page_at_a_time_gives_the_same(scrape, contract, numbers):
         assert is_calm(result)
 
 
+def test_a_field_that_few_pages_state_is_found_on_those(scrape):
+    def made(n):
+        stated = json.dumps({"@type": "Product", "brand": f"Maker {n}"})
+        data = f"<script type=application/ld+json>{stated}</script>" * (n >= 12)
+        return product(n, offer=f"<b class=price>${n}.50</b><p class=line>Maker {n}</p>{data}")
+
+    result = scrape(map(made, range(16)), ["title", "price", "brand?"])
+    assert [it["brand"] for it in result][12:] == [f"Maker {n}" for n in range(12, 16)]
+
+
 def test_a_card_may_be_asked_for(scrape):
     shown = {"also": truth(1013)["title"]}
     result = scrape([product(3), product(4)], ["also"], examples=shown)

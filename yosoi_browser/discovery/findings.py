@@ -9,6 +9,8 @@ from yosoi_browser.selectors.entry import FieldSelectors
 
 NOTHING = "nothing on the page is clearly its"
 """How a reason begins if the field seems not to be there."""
+NO_RECORDS = "no repeated records"
+"""In the reason for a root that seems not to be there."""
 Memory: TypeAlias = dict[str, Any]
 """JSON about a field's element and the shape of its values. It never holds a value."""
 

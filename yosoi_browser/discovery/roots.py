@@ -16,7 +16,7 @@ from yosoi_browser.discovery.candidates.text_index import Extent
 from yosoi_browser.discovery.features.memory_signals import same_names
 from yosoi_browser.discovery.field_context import FieldContext
 from yosoi_browser.discovery.fields import discover_fields
-from yosoi_browser.discovery.findings import FieldQuery, Finding, Memory
+from yosoi_browser.discovery.findings import NO_RECORDS, FieldQuery, Finding, Memory
 from yosoi_browser.discovery.healing.drift import holder_of
 from yosoi_browser.discovery.healing.memory import memory_of, usable
 from yosoi_browser.discovery.ranking.deciding import sureness
@@ -225,7 +225,7 @@ def discover_root(
         for run in runs[:3]
         if (found := _selectors(context, run, []))
     )
-    reason = "no repeated records hold the fields" if runs else "the page has no repeated records"
+    reason = f"{NO_RECORDS} hold the fields" if runs else f"the page has {NO_RECORDS}"
     if runs and runs[0].lacks:
         reason += f"; the likeliest have no {runs[0].lacks}"
     return Finding(reason=reason, attempts=tuple(attempts), candidates=offered)

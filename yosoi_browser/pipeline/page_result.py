@@ -6,7 +6,7 @@ from typing import Any
 import pydantic
 
 from yosoi_browser.contract.base import Contract
-from yosoi_browser.discovery.findings import NOTHING
+from yosoi_browser.discovery.findings import NO_RECORDS, NOTHING
 from yosoi_browser.extraction.records import describe, rows_of, validate
 from yosoi_browser.extraction.results import Extraction, FieldResult
 from yosoi_browser.extraction.row_marks import row_marks
@@ -117,9 +117,14 @@ def _result(choice: Choice, check: Check, note: dict[str, Any]) -> FieldResult:
     if is_absent(choice, check) and (is_clear or not check.field.required):
         known = choice.verification.selector_set.evidence_for(check.field.name).confidence
         note = note | answer | {"reason": ABSENT, "confidence": known}
-    elif is_clear and is_unknown(choice, check) and NOTHING in note.get("reason", ""):
+    elif is_clear and is_unknown(choice, check) and _saw_nothing(check, note.get("reason", "")):
         note = note | answer
     return result.model_copy(update=note)
+
+
+def _saw_nothing(check: Check, reason: str) -> bool:
+    """Discovery is not asked for the members of a list that is not there."""
+    return NOTHING in reason or NO_RECORDS in reason or (bool(check.field.within) and not reason)
 
 
 def was_not_found(result: FieldResult) -> bool:

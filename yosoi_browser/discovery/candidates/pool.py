@@ -61,6 +61,9 @@ def candidates_for(context: FieldContext) -> list[Candidate]:
     found = _of_its_form(context)
     if context.scope is not None or may_be_in_a_card(context.field, context.memory):
         return found
+    if context.has("sentences") and context.headline is not None:
+        around = set(context.headline.iterancestors())  # the page, and no text about it
+        found = [it for it in found if it.form != "element" or it.element not in around]
     return [candidate for candidate in found if "card" not in context.regions_of(candidate)]
 
 

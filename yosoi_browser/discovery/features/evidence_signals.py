@@ -225,7 +225,8 @@ def sentences(context: FieldContext, candidate: Candidate) -> float:
     own = own_elements(context, candidate)
     extent, words = context.text_index.extents[own[0]], candidate.text.count(" ") + 1
     if context.scope is None:
-        return 0.25 * (words > 6)
+        is_running = own[0].find(".//table") is None and 2 * extent.link_length < extent.length
+        return 0.25 * (words > 6 * max(1, extent.blocks) and is_running)
     plain = not extent.blocks and not extent.link_length and candidate.form == "element"
     plain = (
         plain

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from statistics import fmean
 
 from yosoi_browser.discovery.candidates.candidate import Candidate
 from yosoi_browser.discovery.candidates.examples import example_identity, nearest_texts, places_of
@@ -45,6 +46,9 @@ def by_evidence(context: FieldContext) -> Finding:
     answers = ranked(shortlist(context), facts_of(context))
     chances = [(answer.best, answer.chance) for answer in answers]
     if doubt := _doubt(context, answers):
+        if tied := _tied_numbers(context, answers):
+            even = fmean(answer.chance for answer in tied)
+            chances = [(it.best, even if it in tied else it.chance) for it in answers]
         return Finding(reason=doubt, candidates=suggestions(context, chances))
     best = answers[0]
     # A run that no selector picks out exactly gives way to another cut of it.
@@ -74,8 +78,7 @@ def _doubt(context: FieldContext, answers: list[Answer]) -> str | None:
     if signals.get("items_are_lists", 0) >= 1:
         return f"{text} is a whole section, and its items cannot be told apart; give an example"
     rival = next((other for other in answers[1:] if are_rivals(first, other)), None)
-    tied = rival is not None and first.best.is_visible and have_the_same_evidence(first, rival)
-    if first.chance >= (BEYOND_REVIEW if tied and context.takes_a_number else LEAST_CHANCE):
+    if first.chance >= (BEYOND_REVIEW if _tied_numbers(context, answers) else LEAST_CHANCE):
         return None
     if "one_of_many" in signals and first.features.get("rivals_of_its_kind"):
         return f"{text} is one of several alike; for a listing, set a root"
@@ -83,6 +86,15 @@ def _doubt(context: FieldContext, answers: list[Answer]) -> str | None:
     if rival and (in_doubt or first.chance >= LEAST_CHANCE):
         return f"{text} and {quoted(rival.best.text)} are about equally likely; give an example"
     return f"{absent}; the nearest is {text}"
+
+
+def _tied_numbers(context: FieldContext, answers: list[Answer]) -> list[Answer]:
+    """The best answer and its first rival, if only their order tells them apart."""
+    if not (answers and context.takes_a_number and answers[0].best.is_visible):
+        return []
+    first = answers[0]
+    rival = next((other for other in answers[1:] if are_rivals(first, other)), None)
+    return [first, rival] if rival and have_the_same_evidence(first, rival) else []
 
 
 def by_example(context: FieldContext, example: object) -> Finding:

@@ -8,6 +8,7 @@ from typing import Any
 from yosoi_browser.contract.spec import FieldSpec
 from yosoi_browser.discovery.findings import Finding
 from yosoi_browser.discovery.healing.drift import drift
+from yosoi_browser.discovery.ranking.deciding import BEYOND_REVIEW
 from yosoi_browser.discovery.samples.beliefs import (
     OF_A_PRIMARY,
     Chances,
@@ -125,7 +126,8 @@ def _merit(field: FieldSpec, trial: _Ballot, said: dict[Place, Chances]) -> floa
         for place, chances in said.items()
     ]
     support = fmean(gains, [*map(_share_of_its_page, said)])
-    return support * (1 - COST_OF_LUCK * trial.luck + WORTH_OF_QUALITY * trial.option.quality)
+    luck = (1 + trial.luck) / 2 if trial.luck else 0  # once is enough to show that it is loose
+    return support * (1 - COST_OF_LUCK * luck + WORTH_OF_QUALITY * trial.option.quality)
 
 
 def _chance(values: dict[Place, Any], said: dict[Place, Chances]) -> float:
@@ -180,7 +182,11 @@ def _never_contradicts(trial: _Ballot, values: dict[Place, Any]) -> bool:
 def _refusal(witnesses: Sequence[Witness], *, is_chrome: bool = False) -> Finding:
     heard = [witness.finding for witness in witnesses if witness.finding.reason] or [Finding()]
     refused = next((finding for finding in heard if not finding.selectors), None)
-    if refused and not is_chrome:
+    sure = [it for it in heard if it.selectors and it.confidence >= BEYOND_REVIEW]
+    # What several pages clearly have is not absent.
+    if refused and len(sure) < 2 and not is_chrome:
         return refused
     why = "is the same on every page" if is_chrome else "does not hold on the other pages"
-    return replace(heard[0], selectors=None, confidence=0.0, reason=f"its best match {why}")
+    return replace(
+        [*sure, *heard][0], selectors=None, confidence=0.0, reason=f"its best match {why}"
+    )

@@ -156,7 +156,7 @@ def _choose(passed: list[Verified]) -> list[Verified]:
     ranked = sorted(passed, key=lambda verified: -verified.merit)
     chosen = ranked[:1]
     # What the page states for programs outlives any layout, so it always gets a slot.
-    firm = [v for v in ranked[1:] if v.place.is_firm and v.quality >= SPARE_QUALITY][:1]
+    firm = [v for v in ranked[1:] if v.place.is_firm and v.proposal.quality >= SPARE_QUALITY][:1]
     for spare in [*firm, *ranked[1:]]:
         independent = all(
             spare.proposal.evidence.isdisjoint(v.proposal.evidence)
@@ -166,7 +166,8 @@ def _choose(passed: list[Verified]) -> list[Verified]:
         trusted = spare.place.is_plausible or spare.place.score >= ranked[0].place.score - 0.01
         # A container that merely holds the value here would hold any other on the next page.
         trusted = trusted and spare.place.signals.get("composite", 0) < 0.4
-        if independent and trusted and spare.quality >= SPARE_QUALITY and len(chosen) < 3:
+        is_good = spare.quality >= SPARE_QUALITY or spare in firm
+        if independent and trusted and is_good and len(chosen) < 3:
             chosen.append(spare)
     return chosen[:1] + sorted(chosen[1:], key=lambda verified: verified.proposal.entry.level)
 

@@ -46,11 +46,12 @@ CrawlOutcome: TypeAlias = Literal[
     "redirected",
     "did_not_move",
     "no_details",
+    "needs_browser",
 ]
 """Why a crawl did not ask for a page, or did not keep it."""
 Outcome: TypeAlias = Literal[PageOutcome, LoadFailure, CrawlOutcome]
 
-Tier: TypeAlias = Literal["browser", "in_app", "http"]
+Tier: TypeAlias = Literal["browser", "in_app", "http", "api"]
 """How a page was had."""
 
 StopReason: TypeAlias = Literal[

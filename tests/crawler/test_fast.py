@@ -9,6 +9,7 @@ from tests.servers import Reply
 pytestmark = pytest.mark.anyio
 
 COUNT = 24
+# Its call is none that the `api` tier may repeat.
 APPLICATION = """<!doctype html><title>App</title><header><nav><b>App</b></nav></header>
 <main id=view></main><footer><p>End</p></footer><script>
 let shown = null;
@@ -16,7 +17,7 @@ async function show(moved) {
     const n = Number(location.pathname.split("/")[2]);
     if (!location.pathname.startsWith("/item/")) return (shown = null, view.innerHTML = "Unknown");
     BEFORE;
-    const data = await (await fetch(`/api/${n}`)).json();
+    const data = await (await fetch(`/api/${n}`, {method: "PUT"})).json();
     AFTER;
     shown = data;
     view.innerHTML = `<article><h1 class=item>${data.title}</h1><p class=code>${data.code}</p>

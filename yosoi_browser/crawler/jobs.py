@@ -1,6 +1,6 @@
 """The seam between the crawl loop and wherever pages are loaded: here, or on a cluster."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeAlias
@@ -15,6 +15,7 @@ from yosoi_browser.extraction.results import Extraction
 from yosoi_browser.fingerprint import PageFingerprint
 from yosoi_browser.net.exchange import Exchange
 from yosoi_browser.net.request import Request
+from yosoi_browser.net.responses import JsonResponse
 from yosoi_browser.net.validators import Validator
 from yosoi_browser.outcomes import Outcome, StopReason, Tier
 from yosoi_browser.page.script_hooks import Mark
@@ -22,6 +23,7 @@ from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.pipeline.sighting import Sighting
 
 if TYPE_CHECKING:
+    from yosoi_browser.crawler.recipes.recipe import Recipe
     from yosoi_browser.pipeline.cached import CachedSelectors
     from yosoi_browser.replay import PageRecording
 
@@ -68,6 +70,10 @@ class PageJob:
     session_storage: SessionStorage | None = field(default=None, repr=False)
     """What the start pages left. None for a start page, whose own is then sent back."""
     validators: tuple[Validator, ...] = field(default=(), repr=False)
+    wants_responses: bool = False
+    recipe: "Recipe | None" = field(default=None, repr=False)
+    exclude: Sequence[str] = ()
+    """URL patterns that the recipe's calls must not match."""
 
     @property
     def url(self) -> str:
@@ -112,6 +118,8 @@ class FetchedPage:
     inventory: Inventory | None = None
     validators: tuple[Validator, ...] = field(default=(), repr=False)
     endpoints: tuple[str, ...] | None = None
+    responses: tuple[JsonResponse, ...] | None = field(default=None, repr=False)
+    """If the job wanted them. Not redacted."""
     links: tuple[str, ...] = ()
     redacted_links: dict[str, str] = field(default_factory=dict)
     unsafe_links: frozenset[str] = frozenset()

@@ -84,6 +84,10 @@ class CrawlSummary:
     """After a refresh, how many records were `added`, `changed` and `removed`."""
     unchanged: int = field(default=0, kw_only=True)
     """The pages that this run did not load, since their validators showed them unchanged."""
+    without_shortcut: dict[str, str] = field(default_factory=dict, kw_only=True)
+    """With `fast`, the routes whose pages all needed a fresh load in this run, and why."""
+    learnt_calls: dict[str, list[str]] = field(default_factory=dict, kw_only=True)
+    """By route, the calls of the `api` tier and how each field follows from them."""
     discoveries: int = 0
     heals: int = 0
     stopped_by: CrawlStop | None = None

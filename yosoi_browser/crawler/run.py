@@ -177,7 +177,9 @@ async def run_crawl(
                     detail_examples=detail_examples,
                 )
                 fast = functools.partial(
-                    FastPolicy, shortcuts=Shortcuts(ramp.places if ramp else None)
+                    FastPolicy,
+                    shortcuts=Shortcuts(ramp.places if ramp else None),
+                    needs_markup=settings.markdown or settings.returns_captures,
                 )
                 policy = fast if options.fast else LoadPolicy
                 unchanged = UnchangedPages(loads, pipeline.config, refresh.old if refresh else None)

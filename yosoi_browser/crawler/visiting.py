@@ -160,6 +160,7 @@ class Visitor:
         if page.outcome == "private_address" and not (entry.given or entry.is_detail):
             state.frontier.skip(entry, page.outcome)
             return
+        await self.policy.note(entry, page)
         await self._write_evidence(entry, page)
         template = held_as or self.loads.sampler.template_of(page)
         with state.database.transaction():

@@ -19,10 +19,12 @@ class UrlRule(NamedTuple):
     parts: tuple[UrlPart, ...]
 
     @classmethod
-    def learnt_from(cls, samples: Sequence[tuple[Facts, str]]) -> "UrlRule | None":
+    def learnt_from(
+        cls, samples: Sequence[tuple[Facts, str]], fewest: int = FEWEST_SAMPLES
+    ) -> "UrlRule | None":
         """Each sample is a row and its URL. None unless the facts explain all that differs."""
         urls = [url for _, url in samples]
-        if len(set(urls)) < FEWEST_SAMPLES:
+        if len(set(urls)) < fewest:
             return None
         rows = [_spelt(facts) for facts, _ in samples]
         columns: dict[tuple[str, ...], set[str]] = {}

@@ -128,7 +128,10 @@ class CrawlFlags:
     ] = 2
     fast: Annotated[
         bool,
-        Option("--fast", help="Use plain HTTP or in-app moves where they prove to give the same."),
+        Option(
+            "--fast",
+            help="Use plain HTTP, the site's API or in-app moves where they prove the same.",
+        ),
     ] = False
     cluster: Annotated[
         str | None, Option(metavar="ADDRESS", help="Load pages on this Dask cluster's workers.")
@@ -155,6 +158,10 @@ def command(
         Option(metavar="FIELD", help="The row's link for --detail.  [default: its title's]"),
     ] = None,
     flags: CrawlFlags,
+    explain: Annotated[
+        bool,
+        Option("--explain", help="Show the calls that --fast has learnt, and each field's place."),
+    ] = False,
     url_file: UrlFile = None,
     browser: BrowserFlags,
     state_dir: StateDir = None,
@@ -208,4 +215,4 @@ def command(
                 yield pages
 
     expects_records = bool(wanted.field or wanted.example or wanted.contract)
-    raise Exit(watch_crawl(opening(), expects_records=expects_records))
+    raise Exit(watch_crawl(opening(), expects_records=expects_records, explain=explain))

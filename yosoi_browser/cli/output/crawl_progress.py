@@ -32,10 +32,13 @@ STOPS = {
 
 
 def watch_crawl(
-    opening: contextlib.AbstractAsyncContextManager[CrawlStream], *, expects_records: bool
+    opening: contextlib.AbstractAsyncContextManager[CrawlStream],
+    *,
+    expects_records: bool,
+    explain: bool = False,
 ) -> int:
     """Run the crawl to its end. Gives the exit code."""
-    watcher = _Watcher()
+    watcher = _Watcher(explain)
     try:
         anyio.run(watcher.run, opening)
     except CrawlError:
@@ -53,7 +56,8 @@ def watch_crawl(
 
 
 class _Watcher:
-    def __init__(self) -> None:
+    def __init__(self, explain: bool) -> None:
+        self._explain = explain
         self.summary: CrawlSummary | None = None
         self._began = time.monotonic()
         self._said: Counter[str] = Counter()
@@ -104,6 +108,16 @@ class _Watcher:
             f" {summary.failures.total():,} failed"
         )
 
+    def _shortcut_lines(self, summary: CrawlSummary) -> Iterator[str]:
+        reasons = [*summary.without_shortcut.items()]
+        shown = reasons if self._explain else reasons[:MAX_LINES_OF_A_KIND]
+        yield from (f"  no shortcut for {route}: {why}" for route, why in shown)
+        if more := len(reasons) - len(shown):
+            yield f"  no shortcut for {_some(more, 'further route')}; --explain says why"
+        for route, lines in summary.learnt_calls.items() if self._explain else ():
+            yield f"  api for {route}:"
+            yield from (f"    {line}" for line in lines)
+
     def summary_lines(self, expects_records: bool) -> Iterator[str]:
         from yosoi_browser.pipeline.redacting import loss_warning
 
@@ -128,6 +142,7 @@ class _Watcher:
         for title, counter in counts.items():
             if counter:
                 yield f"  {title}: " + ", ".join(f"{k} {n:,}" for k, n in counter.most_common())
+        yield from self._shortcut_lines(summary)
         if pages := summary.doubts["unfollowed_controls"]:
             yield (
                 f"  not followed: on {_some(pages, 'page')}, rows or buttons show more by a script"

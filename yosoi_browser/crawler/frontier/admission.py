@@ -73,6 +73,12 @@ class Admission:
             self._database.remember("redirected_sites", [*sites, site])
         return None
 
+    def is_new(self, entry: Entry, link: str) -> bool:
+        """Whether the crawl would lose a page if `entry`'s page did not supply this link."""
+        if link in self._depths_met or self.refusal(Entry(Request(link), entry.depth + 1)):
+            return False
+        return not self._frontier.knows(Request(link))
+
     def admit_links(self, entry: Entry, page: FetchedPage) -> None:
         if self._options.paginate:  # the list's own links are admitted with its rows
             return

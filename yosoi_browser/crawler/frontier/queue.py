@@ -110,6 +110,10 @@ class Frontier:
             self._count_in(entry)
         return not refusal
 
+    def knows(self, request: Request) -> bool:
+        query = "SELECT 1 FROM urls WHERE key = ?"
+        return bool(self._execute(query, (key_of(request.key),)).fetchone())
+
     def take(self, host: str, deepest: int = UNLIMITED_DEPTH) -> Entry | None:
         """The host's next URL. It is queued again if the crawl dies with it."""
         row = self._most_promising(host) if self._seeks_records else None

@@ -1,7 +1,7 @@
 """Which URLs belong to a crawl."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from urllib.parse import unquote, urlsplit
 
 from yosoi_browser.crawler.options import CrawlOptions
@@ -34,6 +34,10 @@ class Scope:
         if self._include and not _matches(self._include, url):
             return "not_included"
         return None
+
+
+def is_excluded(patterns: Sequence[str], url: str) -> bool:
+    return bool(patterns) and _matches([*map(_compile, patterns)], url)
 
 
 def _compile(pattern: str) -> re.Pattern[str]:

@@ -19,6 +19,7 @@ from yosoi_browser.browser.steps.next_buttons import has_next_button
 from yosoi_browser.crawler.jobs import FetchedPage, PageJob, WorkerSettings
 from yosoi_browser.crawler.lists.next_links import links_onward
 from yosoi_browser.crawler.lists.scrolling import Scrolled, fault_of, scrolled
+from yosoi_browser.crawler.loaders.call_headers import CallHeaders
 from yosoi_browser.crawler.loaders.page_reading import ReaderThread
 from yosoi_browser.crawler.loaders.thumbnails import Photographer
 from yosoi_browser.errors import CaptureError
@@ -45,6 +46,7 @@ class BrowserLoader:
     ) -> None:
         self.showing: WeakKeyDictionary[Tab, PageCapture] = WeakKeyDictionary()
         """The tabs whose page was left running, for a move to start from."""
+        self.call_headers = CallHeaders()
         self._settings, self._browser, self._reader = settings, browser, reader
         self._after_each_page = after_each_page
         self._photographer = Photographer()
@@ -79,7 +81,7 @@ class BrowserLoader:
         )
         async with self._browser.tab(tap=tap, veto=veto, lean=lean) as tab:
             tab.session_storage = job.session_storage or {}
-            tab.wants_responses = job.mode != "browser"
+            tab.wants_responses = job.wants_responses or job.mode != "browser"
             captures = [await show(tab, self.showing.pop(tab, None))]
             if job.selectors:
                 reveal = partial(self._panels.reveal, job.selectors, job.examples, job.request)
@@ -114,8 +116,14 @@ class BrowserLoader:
             left_the_host()
         page = await self._reader.run(lambda: self._reader.read(job, captures))
         shown = ((url, captures[0].redaction.url(url)) for url in explorer.urls)
+        responses = None
+        if job.wants_responses and page.ok and page.tier == "browser":
+            calls = captures[0].source.responses
+            self.call_headers.note(job.url, calls)
+            responses = tuple(dataclasses.replace(it, sent_headers=()) for it in calls)
         return dataclasses.replace(
             page,
+            responses=responses,
             thumbnail=thumbnail,
             session_storage=session_storage,
             links=tuple(dict.fromkeys([*page.links, *explorer.urls, *filter(None, [next_url])])),

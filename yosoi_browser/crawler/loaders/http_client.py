@@ -1,8 +1,9 @@
 """Requests without a browser, but with its cookies, headers and proxy."""
 
+import contextlib
 import ssl
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 from typing import Any
@@ -62,9 +63,25 @@ class HttpClient:
         conditions: Mapping[str, str] | None = None,
     ) -> Exchange:
         """The last exchange, after any redirects."""
+        with self._answered_in_time():
+            return await self._follow(url, max_bytes, veto, html_only, conditions or {})
+
+    async def call(self, request: Request, max_bytes: int) -> Exchange:
+        """One of a page's calls. No redirect is followed, since its headers may be credentials."""
+        url = request.url
+        with self._answered_in_time():
+            headers = self._headers_for(url, await self._cookies(), dict(request.headers))
+            async with self._client_for(url).stream(
+                request.method, url, headers=headers, content=request.body or None
+            ) as response:
+                await self._share_cookies(url, response)
+                return _exchange(url, headers, response, *await _read_body(response, max_bytes))
+
+    @contextlib.contextmanager
+    def _answered_in_time(self) -> Iterator[None]:
         try:
             with anyio.fail_after(self._browser.options.timeout):
-                return await self._follow(url, max_bytes, veto, html_only, conditions or {})
+                yield
         except TimeoutError:
             raise CaptureError("the server did not answer in time", "timeout") from None
         except (httpx.HTTPError, httpx.InvalidURL) as error:
@@ -89,13 +106,7 @@ class HttpClient:
                     await response.aread()  # nothing, which leaves the connection fit for use
                 elif is_wanted and max_bytes:
                     body, is_cut = await _read_body(response, max_bytes)
-                return Exchange(
-                    Request(url, headers=tuple(headers.multi_items())),
-                    status=response.status_code,
-                    headers=tuple(response.headers.multi_items()),
-                    body=body,
-                    truncated=is_cut,
-                )
+                return _exchange(url, headers, response, body, is_cut)
         raise CaptureError("the redirects do not end", "too_many_redirects")
 
     async def _cookies(self) -> list[Any]:
@@ -112,7 +123,9 @@ class HttpClient:
             await add_cookies(self._browser, cookies)
             self.note_cookies_may_have_changed()
 
-    def _headers_for(self, url: str, jar: list[Any]) -> httpx.Headers:
+    def _headers_for(
+        self, url: str, jar: list[Any], of_the_page: Mapping[str, str] | None = None
+    ) -> httpx.Headers:
         values = {
             "Accept": ACCEPT,
             "Accept-Encoding": ACCEPT_ENCODING,
@@ -121,6 +134,7 @@ class HttpClient:
             "Cookie": cookie_header(jar, url, time.time()),
         }
         own = {name: text for name, text in values.items() if text}
+        own |= of_the_page or {}
         pairs = with_users_headers(own, self._browser.headers_for(url))
         return httpx.Headers([(name.encode(), value.encode()) for name, value in pairs])
 
@@ -152,6 +166,18 @@ class HttpClient:
             )
         except (ValueError, ImportError):
             raise UnusableProxyError("the proxy that the environment names") from None
+
+
+def _exchange(
+    url: str, sent: httpx.Headers, response: httpx.Response, body: bytes, is_cut: bool
+) -> Exchange:
+    return Exchange(
+        Request(url, headers=tuple(sent.multi_items())),
+        status=response.status_code,
+        headers=tuple(response.headers.multi_items()),
+        body=body,
+        truncated=is_cut,
+    )
 
 
 async def _read_body(response: httpx.Response, max_bytes: int) -> tuple[bytes, bool]:

@@ -14,6 +14,7 @@ from yosoi_browser.browser.hooks import Veto
 from yosoi_browser.browser.interception.vetoes import SplitVeto
 from yosoi_browser.browser.signing_in.signs import SessionSigns
 from yosoi_browser.crawler.jobs import FetchedPage, FetchMode, PageJob, WorkerSettings
+from yosoi_browser.crawler.loaders.api import ApiLoader
 from yosoi_browser.crawler.loaders.browser import BrowserLoader
 from yosoi_browser.crawler.loaders.http import HttpLoader
 from yosoi_browser.crawler.loaders.http_client import HttpClient
@@ -81,6 +82,7 @@ class Worker:
         self._loaders: dict[FetchMode, Loader] = {
             "browser": self._tabs,
             "http": HttpLoader(http, reader, browser.redactor),
+            "api": ApiLoader(http, self._tabs, reader, browser.redactor),
             "revalidation": RevalidationLoader(http),
             "in_app": in_app,
             "in_app_by_detour": in_app,

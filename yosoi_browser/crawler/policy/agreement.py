@@ -11,13 +11,17 @@ logger = get_logger(__name__)
 LEAST_SHARED_STRUCTURE = 0.7
 
 
-def agree(quick: FetchedPage, fresh: FetchedPage, spare_links: Set[str] = frozenset()) -> bool:
-    difference = _difference(quick, fresh, spare_links)
-    logger.debug("%s by %s: %s", fresh.url, quick.tier, difference or "the same as a fresh load")
-    return difference is None
+def difference(
+    quick: FetchedPage, fresh: FetchedPage, spare_links: Set[str] = frozenset()
+) -> str | None:
+    found = _difference(quick, fresh, spare_links)
+    logger.debug("%s by %s: %s", fresh.url, quick.tier, found or "the same as a fresh load")
+    return found
 
 
 def _difference(quick: FetchedPage, fresh: FetchedPage, spare_links: Set[str]) -> str | None:
+    if quick.outcome == "did_not_move":
+        return "the application keeps the page before"
     if not fresh.ok or not quick.fingerprint or not fresh.fingerprint:
         return f"it is {quick.outcome}, and a fresh load is {fresh.outcome}"
     here = canonical_url(fresh.landed_at or fresh.url)

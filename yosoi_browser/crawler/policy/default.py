@@ -30,6 +30,9 @@ class LoadPolicy:
         """Commit this page now or later, and any earlier ones that it confirms."""
         await self._commit(entry, await self._loads.afresh(entry, rules))
 
+    async def note(self, entry: Entry, page: FetchedPage) -> None:
+        """Is told of each page once it has been read, before its links are admitted."""
+
     def last_checks(self) -> Iterator[tuple[Entry, Work]]:
         """The visits that settle the held pages, when no further page is going to come."""
         return iter(())

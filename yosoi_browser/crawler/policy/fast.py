@@ -5,19 +5,29 @@ import math
 import time
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 from yosoi_browser.crawler.frontier.queue import Entry
 from yosoi_browser.crawler.jobs import FetchedPage, FetchMode
 from yosoi_browser.crawler.policy.default import Commit, LoadPolicy, Work
 from yosoi_browser.crawler.policy.page_loads import PageLoads
+from yosoi_browser.crawler.policy.recipe_book import RecipeBook, RouteCalls
 from yosoi_browser.crawler.policy.shortcuts import CheckOutcome, ShortcutLoad, Shortcuts
+from yosoi_browser.crawler.policy.tier_notes import TierNotes
 from yosoi_browser.crawler.politeness.robots import RobotsRules
+from yosoi_browser.crawler.recipes.calls import route_name
+from yosoi_browser.redaction.logs import get_logger
+
+logger = get_logger(__name__)
 
 
 class FastPolicy(LoadPolicy):
-    def __init__(self, loads: PageLoads, commit: Commit, shortcuts: Shortcuts) -> None:
+    def __init__(
+        self, loads: PageLoads, commit: Commit, shortcuts: Shortcuts, *, needs_markup: bool
+    ) -> None:
         super().__init__(loads, commit)
-        self._shortcuts = shortcuts
+        self._shortcuts, self._needs_markup = shortcuts, needs_markup
+        self._book, self._notes = RecipeBook(), TierNotes(loads.state.summary)
 
     async def load(self, entry: Entry, rules: RobotsRules) -> None:
         if not entry.request.is_plain:  # only a tab can post a page's form or take its steps
@@ -25,6 +35,46 @@ class FastPolicy(LoadPolicy):
             return
         async with self._shortcuts.baseline_turn(entry) as is_baseline:
             await (self._baseline_load if is_baseline else self._try_shortcut)(entry, rules)
+
+    async def note(self, entry: Entry, page: FetchedPage) -> None:
+        if not (page.ok and entry.request.is_plain):
+            return
+        calls, route = self._calls_for(entry), route_name(entry.url)
+        is_current = page.corrections == self._loads.extractor.corrections
+        if calls and is_current and not calls.learner.has_given_up:
+            traits = calls.traits
+            await calls.learn(entry, page, partial(self._is_new, entry))
+            if calls.traits != traits:
+                await self._settle(self._shortcuts.withdraw(traits))
+        if page.tier == "api" and calls and (recipe := calls.learner.recipe):
+            self._notes.describe(route, recipe, recipe.described())
+        self._notes.count(route, page.tier, partial(self._reasons_for, entry))
+
+    def _calls_for(self, entry: Entry) -> RouteCalls | None:
+        extractor = self._loads.extractor
+        if self._needs_markup or not extractor.selectors_for(entry.url):
+            return None
+        return self._book.calls_for(entry.url, extractor.corrections)
+
+    def _reasons_for(self, entry: Entry) -> dict[str, str]:
+        reasons, calls = self._shortcuts.reasons_for(entry), self._calls_for(entry)
+        if calls is None:
+            return reasons | {"api": "it gives records only, and no markup"}
+        return reasons | {"api": calls.reason}
+
+    def _job_fields(self, entry: Entry) -> dict[str, Any]:
+        calls = self._calls_for(entry)
+        return {"wants_responses": bool(calls and not calls.learner.has_given_up)}
+
+    async def _afresh(self, entry: Entry, rules: RobotsRules) -> FetchedPage:
+        return await self._loads.afresh(entry, rules, **self._job_fields(entry))
+
+    def _known_links(self, attempt: ShortcutLoad, fresh: FetchedPage | None) -> set[str]:
+        links = {*attempt.page.links, *(fresh.links if fresh else ())}
+        return {it for it in links if not self._is_new(attempt.entry, it)}
+
+    def _is_new(self, entry: Entry, link: str) -> bool:
+        return self._loads.follows_links(entry) and self._loads.state.admission.is_new(entry, link)
 
     def last_checks(self) -> Iterator[tuple[Entry, Work]]:
         for attempt in self._shortcuts.last_checks():
@@ -38,34 +88,60 @@ class FastPolicy(LoadPolicy):
         try:
             rules = await self._loads.rules_for(entry.url)
             known = rules if isinstance(rules, RobotsRules) else RobotsRules()
-            fresh = await self._loads.afresh(entry, known)
+            fresh = await self._afresh(entry, known)
         finally:
             self.checking -= 1
-            verdict = self._shortcuts.compare(attempt, fresh if _is_telling(fresh) else None)
+            verdict = self._shortcuts.compare(
+                attempt, fresh if _is_telling(fresh) else None, self._known_links(attempt, fresh)
+            )
+        if attempt.mode == "api" and verdict.mismatch and (calls := self._calls_for(entry)):
+            calls.learner.give_up(verdict.mismatch)
         await self._settle(verdict)
         await self._commit(entry, fresh)
 
     async def _baseline_load(self, entry: Entry, rules: RobotsRules) -> None:
-        fresh = await self._loads.afresh(entry, rules)
-        if fresh.ok and not (fresh.awaits_others or fresh.awaits_its_template):
+        fresh = await self._afresh(entry, rules)
+        if _is_read(fresh):
             self._shortcuts.keep_baseline(entry, fresh)
             attempt = await self._attempt(entry, rules, "http")
-            await self._settle(self._shortcuts.compare_afterwards(attempt, fresh))
+            known = self._known_links(attempt, fresh)
+            await self._settle(self._shortcuts.compare_afterwards(attempt, fresh, known))
         await self._commit(entry, fresh)
 
+    def _mode_for(self, entry: Entry) -> FetchMode:
+        mode, calls = self._shortcuts.mode_for(entry), self._calls_for(entry)
+        if mode == "http" or calls is None or self._shortcuts.is_redone(entry):
+            return mode
+        return "api" if calls.learner.recipe else "browser" if calls.takes_a_render() else mode
+
     async def _try_shortcut(self, entry: Entry, rules: RobotsRules) -> None:
-        attempt = await self._attempt(entry, rules, self._shortcuts.mode_for(entry))
+        attempt = await self._attempt(entry, rules, self._mode_for(entry))
         if self._shortcuts.is_empty_shell(attempt):
-            attempt = await self._attempt(entry, rules, self._shortcuts.mode_for(entry))
+            attempt = await self._attempt(entry, rules, self._mode_for(entry))
         if attempt.page.outcome == "did_not_move":
             # Neighbouring URLs may have the same records, as the versions of one item do. A move
             # from some other page can still be believed.
             self._loads.pacer.host_of(entry.url).parts_neighbours = True
-            attempt = await self._attempt(entry, rules, self._shortcuts.mode_for(entry))
-        page = attempt.page
-        # A worker that had no tab in the application has loaded the page afresh.
+            attempt = await self._attempt(entry, rules, self._mode_for(entry))
+        if _was_refused(attempt) and (calls := self._calls_for(entry)):
+            async with calls.rendering:
+                if calls.learner.recipe not in (None, attempt.recipe):
+                    attempt = await self._attempt(entry, rules, "api")
+                if _was_refused(attempt):
+                    logger.debug("%s needs the browser: %s", entry.url, attempt.page.reason)
+                    calls.note_refusal(attempt.page.reason)
+                    await self._commit(entry, await self._afresh(entry, rules))
+                    return
+        await self._commit_or_hold(attempt, rules)
+
+    async def _commit_or_hold(self, attempt: ShortcutLoad, rules: RobotsRules) -> None:
+        entry, page = attempt.entry, attempt.page
+        # A worker that had no tab in the application, or no credentials, has loaded it afresh.
         if attempt.mode == "browser" or (page.tier == "browser" and page.status):
-            await self._commit(entry, await self._loads.completed(entry, page))
+            fresh = await self._loads.completed(entry, page)
+            if attempt.mode == "browser" and _is_read(fresh):
+                self._shortcuts.keep_baseline(entry, fresh)
+            await self._commit(entry, fresh)
             return
         with self._shortcuts.revisiting(attempt) as baselines:
             for first, fresh in baselines:
@@ -83,12 +159,24 @@ class FastPolicy(LoadPolicy):
 
     async def _attempt(self, entry: Entry, rules: RobotsRules, mode: FetchMode) -> ShortcutLoad:
         started_at = time.monotonic()
-        page = await self._loads.fetch(entry, rules, mode)
+        calls = self._calls_for(entry) if mode == "api" else None
+        recipe, more = calls.learner.recipe if calls else None, self._job_fields(entry)
+        if calls and recipe:
+            traits, exclude = calls.traits, self._loads.state.options.exclude
+            page = await self._loads.fetch(
+                entry, rules, mode, recipe=recipe, exclude=exclude, **more
+            )
+            page = calls.completed(page, traits)
+        else:
+            mode = "browser" if mode == "api" else mode  # its recipe has just been withdrawn
+            page = await self._loads.fetch(entry, rules, mode, **more)
         if page.tier != "browser" and self._loads.refusal_of_redirect(entry, page):
             page = dataclasses.replace(page, outcome="redirected")
-        return ShortcutLoad(
-            entry, mode, page, started_at, time.monotonic(), self._loads.follows_links(entry)
-        )
+        follows = self._loads.follows_links(entry)
+        attempt = ShortcutLoad(entry, mode, page, started_at, time.monotonic(), follows, recipe)
+        if calls and page.tier == "api" and not follows:  # links take proofs of their own
+            self._shortcuts.credit_pages_learnt_from(attempt, calls.proofs)
+        return attempt
 
     async def _settle(self, verdict: CheckOutcome) -> None:
         self.held -= len(verdict.to_redo)
@@ -100,6 +188,16 @@ class FastPolicy(LoadPolicy):
             page = await self._loads.extractor.complete(held.page, learns=False)
             await self._commit(held.entry, page, held.template)
             self.held -= 1
+
+
+def _is_read(page: FetchedPage) -> bool:
+    return page.ok and not (page.awaits_others or page.awaits_its_template)
+
+
+def _was_refused(attempt: ShortcutLoad) -> bool:
+    """The `api` tier makes no second try, even where it has rendered the page."""
+    page = attempt.page
+    return attempt.mode == "api" and (not page.ok or page.stop_reason == "request_failed")
 
 
 def _is_telling(fresh: FetchedPage | None) -> bool:

@@ -51,12 +51,16 @@ class PageLoads:
         deepest = self.state.options.max_depth
         return not self.list_extractor and (deepest is None or entry.depth < deepest)
 
-    async def afresh(self, entry: Entry, rules: RobotsRules) -> FetchedPage:
-        return await self.completed(entry, await self.fetch(entry, rules, "browser"))
+    async def afresh(self, entry: Entry, rules: RobotsRules, **more: Any) -> FetchedPage:
+        return await self.completed(entry, await self.fetch(entry, rules, "browser", **more))
 
-    async def fetch(self, entry: Entry, rules: RobotsRules, mode: FetchMode) -> FetchedPage:
+    async def fetch(
+        self, entry: Entry, rules: RobotsRules, mode: FetchMode, **more: Any
+    ) -> FetchedPage:
+        """`more` are further fields of the job."""
         corrections = self.extractor.corrections
-        page = await self.polite_fetcher.fetch(self._job(entry, rules, mode))
+        job = dataclasses.replace(self._job(entry, rules, mode), **more)
+        page = await self.polite_fetcher.fetch(job)
         self.session_storage = {**page.session_storage, **self.session_storage}
         return dataclasses.replace(page, corrections=corrections) if corrections else page
 

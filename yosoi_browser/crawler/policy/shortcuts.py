@@ -9,15 +9,16 @@ is always checked itself.
 import contextlib
 import math
 from collections import Counter, defaultdict
-from collections.abc import AsyncIterator, Iterable, Iterator, Set
+from collections.abc import AsyncIterator, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field, replace
 
 import anyio
 
 from yosoi_browser.crawler.frontier.queue import Entry
 from yosoi_browser.crawler.jobs import FetchedPage, FetchMode
-from yosoi_browser.crawler.policy.agreement import LEAST_SHARED_STRUCTURE, agree
+from yosoi_browser.crawler.policy.agreement import LEAST_SHARED_STRUCTURE, difference
 from yosoi_browser.crawler.policy.known_marks import KnownMarks
+from yosoi_browser.crawler.recipes.recipe import Recipe
 from yosoi_browser.net.routes import Section, section_of
 from yosoi_browser.net.urls import origin_of
 
@@ -26,6 +27,9 @@ PROOFS = 3
 MAX_BASELINES = 4
 FIRST_CHECK_INTERVAL = 20
 LONGEST_CHECK_INTERVAL = 50
+# Each of its pages is judged by all that it is made from, and a check costs as much as a hundred.
+LONGEST_CHECK_INTERVAL_OF_API = 200
+MAX_CHECKS_WITH_NEW_LINKS = 20
 MISSES_OF_A_NEW_MODE = 2
 MISSES_OF_A_PROVEN_MODE = 5
 MISSES_OF_A_SITE = {"http": 30, "in_app": 6, "in_app_by_detour": 6}
@@ -40,6 +44,7 @@ class _Progress:
     step: int = 0
     misses: int = 0
     has_served: bool = False
+    checks_with_new_links: int = 0
 
 
 @dataclass
@@ -91,6 +96,7 @@ class ShortcutLoad:
     started_at: float
     ended_at: float
     follows_links: bool
+    recipe: Recipe | None = None
     kind: _Kind | None = None
     template: str | None = None
     is_odd: bool = False
@@ -101,6 +107,8 @@ class ShortcutLoad:
 class CheckOutcome:
     confirmed: list[ShortcutLoad] = field(default_factory=list)
     to_redo: list[ShortcutLoad] = field(default_factory=list)
+    mismatch: str | None = None
+    """How the shortcut's page differed, if that rules the shortcut out for pages of its kind."""
 
 
 class Shortcuts:
@@ -115,6 +123,7 @@ class Shortcuts:
         self._baseline_loads: dict[str, _BaselineLoads] = defaultdict(_BaselineLoads)
         self._baselines: dict[Section, list[tuple[Entry, FetchedPage]]] = {}
         self._shells: set[str] = set()
+        self._reasons: dict[Section, dict[str, str]] = defaultdict(dict)
         self._marks: dict[tuple[str, FetchMode], KnownMarks] = defaultdict(KnownMarks)
         self._links_of_fresh_loads: set[str] = set()
 
@@ -139,17 +148,18 @@ class Shortcuts:
     def keep_baseline(self, entry: Entry, fresh: FetchedPage) -> None:
         """No application was running when it was loaded, so a move to it has to come later."""
         if len(self._baselines) < MAX_BASELINE_ROUTES and len(fresh.screens) == 1:
-            slim = replace(fresh, screens=(), thumbnail=None)
-            self._baselines.setdefault(section_of(entry.url), []).append((entry, slim))
+            slim = replace(fresh, screens=(), thumbnail=None, responses=None)
+            kept = self._baselines.setdefault(section_of(entry.url), [])
+            kept += [(entry, slim)] * (len(kept) < PROOFS - 1)
 
     @contextlib.contextmanager
     def revisiting(self, attempt: ShortcutLoad) -> Iterator[list[tuple[Entry, FetchedPage]]]:
         """Baseline pages to try `attempt`'s way on, for `credit`: that costs no fresh load."""
-        kind = None if attempt.mode == "http" else self._kind_of(attempt)
+        kind = None if attempt.mode in ("http", "api") else self._kind_of(attempt)
         if kind is None or kind.is_proven or kind.has_failed:
             yield []
             return
-        baselines = self._baselines.pop(section_of(attempt.entry.url), [])[: PROOFS - 1]
+        baselines = self._baselines.pop(section_of(attempt.entry.url), [])
         kind.revisits += len(baselines)
         try:
             yield baselines
@@ -164,7 +174,7 @@ class Shortcuts:
         that each route needs, of a page that it has not seen.
         """
         kind = self._kind_of(revisit)
-        if kind and not kind.is_proven and agree(revisit.page, fresh):
+        if kind and not kind.is_proven and not difference(revisit.page, fresh):
             kind.proofs.add(fresh.content)
             self._marks_for(revisit).trust(revisit.page.marks)
 
@@ -176,10 +186,28 @@ class Shortcuts:
         if self._routes[name].has_served:
             return False
         self._routes[name].step = max(1, self._routes[name].step)
+        self._reasons[name]["http"] = "the server sends an empty shell"
         return True
 
+    def is_redone(self, entry: Entry) -> bool:
+        return entry.id in self._redoing
+
+    def reasons_for(self, entry: Entry) -> dict[str, str]:
+        """By tier, how it last differed from a fresh load in this part of the site."""
+        return self._reasons[section_of(entry.url)]
+
+    def credit_pages_learnt_from(self, attempt: ShortcutLoad, contents: Sequence[str]) -> None:
+        """They never stand in for the check of a page that the recipe has not seen."""
+        if (kind := self._kind_of(attempt)) and not kind.proofs:
+            kind.proofs.update(contents[: PROOFS - 1])
+
+    def withdraw(self, traits: tuple[str, ...]) -> CheckOutcome:
+        """Give up the pages of a recipe that has proved wrong elsewhere."""
+        kinds = [kind for key, kind in self._kinds.items() if key[0] == "api" and traits in key]
+        return CheckOutcome(to_redo=[held for kind in kinds for held in self._give_up(kind)])
+
     def mode_for(self, entry: Entry) -> FetchMode:
-        if entry.id in self._redoing:
+        if self.is_redone(entry):
             return "browser"
         site = origin_of(entry.url)
         return next(
@@ -212,17 +240,21 @@ class Shortcuts:
             self._routes[route].misses = 0
             return True
         if trusted:
-            kind.interval = min(2 * kind.interval, LONGEST_CHECK_INTERVAL)
+            is_api = attempt.mode == "api"
+            longest = LONGEST_CHECK_INTERVAL_OF_API if is_api else LONGEST_CHECK_INTERVAL
+            kind.interval = min(2 * kind.interval, longest)
         kind.since_check = kind.since_check if attempt.is_odd else 0
         kind.checks.append(attempt)
         return False
 
-    def compare_afterwards(self, attempt: ShortcutLoad, fresh: FetchedPage) -> CheckOutcome:
+    def compare_afterwards(
+        self, attempt: ShortcutLoad, fresh: FetchedPage, known_links: Set[str] = frozenset()
+    ) -> CheckOutcome:
         """`compare`, for a page that was loaded afresh first."""
         if kind := self._kind_of(attempt):
             attempt.kind = kind
             kind.checks.append(attempt)
-        return self.compare(attempt, fresh)
+        return self.compare(attempt, fresh, known_links)
 
     def last_checks(self) -> list[ShortcutLoad]:
         """One held page of each kind, for `compare`, when no later page is going to come."""
@@ -237,35 +269,44 @@ class Shortcuts:
                 checks.append(last)
         return checks
 
-    def compare(self, attempt: ShortcutLoad, fresh: FetchedPage | None) -> CheckOutcome:
-        """`fresh` is None if the page could not be had, which proves nothing either way."""
-        verdict = self._judge(attempt, fresh)
+    def compare(
+        self, attempt: ShortcutLoad, fresh: FetchedPage | None, known_links: Set[str] = frozenset()
+    ) -> CheckOutcome:
+        """`fresh` is None if the page could not be had, which proves nothing either way.
+
+        By `known_links` the crawl gains no page, whichever side has them.
+        """
+        verdict = self._judge(attempt, fresh, known_links)
         if fresh and len(self._links_of_fresh_loads) < MAX_LINKS:
             self._links_of_fresh_loads.update(fresh.links)
         return verdict
 
-    def _judge(self, attempt: ShortcutLoad, fresh: FetchedPage | None) -> CheckOutcome:
+    def _judge(
+        self, attempt: ShortcutLoad, fresh: FetchedPage | None, known_links: Set[str]
+    ) -> CheckOutcome:
         kind, name = attempt.kind, section_of(attempt.entry.url)
         if kind is None:
-            if (
-                fresh
-                and fresh.ok
-                and not agree(attempt.page, fresh)
-                and not _had_moved(attempt, fresh)
-            ):
-                self._count_miss(attempt, fresh)
+            is_telling = fresh and fresh.ok and not _had_moved(attempt, fresh)
+            if fresh and is_telling and (why := difference(attempt.page, fresh)):
+                self._count_miss(attempt, fresh, why)
             return CheckOutcome()
         kind.checks.remove(attempt)
         kind.wake()
         if fresh is None:
             return _confirmed(kind)
-        spare = self._links_that_may_differ(attempt, fresh) if kind.is_proven else set()
-        if kind.has_failed or not agree(attempt.page, fresh, spare):
-            if kind.has_failed or not attempt.is_odd:
-                return self._fail(attempt, kind, fresh)
+        why = difference(attempt.page, fresh, self._links_that_may_differ(attempt, kind, fresh))
+        if kind.has_failed or (why and not attempt.is_odd):
+            return self._fail(attempt, kind, fresh, why)
+        if why:
             self._marks_for(attempt).distrust(attempt.page.marks)
-            self._count_miss(attempt, fresh)
+            self._count_miss(attempt, fresh, why)
             return _confirmed(kind)
+        if (
+            _is_unrendered(attempt, fresh)
+            and ({*attempt.page.links} ^ {*fresh.links}) - known_links
+        ):
+            return self._start_over(attempt, kind, fresh)
+        self._routes[name].checks_with_new_links = 0
         self._marks_for(attempt).trust(attempt.page.marks)
         kind.since_check = 0 if attempt.is_odd else kind.since_check
         kind.proofs |= set() if kind.is_proven else {fresh.content}
@@ -278,25 +319,56 @@ class Shortcuts:
     def _marks_for(self, attempt: ShortcutLoad) -> KnownMarks:
         return self._marks[origin_of(attempt.entry.url), attempt.mode]
 
-    def _links_that_may_differ(self, attempt: ShortcutLoad, fresh: FetchedPage) -> Set[str]:
+    def _links_that_may_differ(
+        self, attempt: ShortcutLoad, kind: _Kind, fresh: FetchedPage
+    ) -> Set[str]:
         """An application that has run for a while has loaded more of its lists, for one. That
         is no mismatch while the records agree and the crawl loses no page by it."""
-        if attempt.mode == "http" or not fresh.records:
+        if _is_unrendered(attempt, fresh):
+            return {*attempt.page.links, *fresh.links}
+        if not (kind.is_proven and fresh.records):
             return set()
         harmless = self._links_of_fresh_loads if attempt.follows_links else fresh.links
         return {*attempt.page.links, *harmless}
 
-    def _fail(self, attempt: ShortcutLoad, kind: _Kind, fresh: FetchedPage) -> CheckOutcome:
-        kind.has_failed = True
-        self._count_miss(attempt, fresh)
-        if kind.is_proven:
+    def _start_over(self, attempt: ShortcutLoad, kind: _Kind, fresh: FetchedPage) -> CheckOutcome:
+        """The records agree, but pages of this kind are rendered while they supply new links."""
+        route = self._routes[section_of(attempt.entry.url)]
+        route.checks_with_new_links += 1
+        why = "only a fresh load has links to new pages"
+        is_hopeless = route.checks_with_new_links >= MAX_CHECKS_WITH_NEW_LINKS
+        if is_hopeless:
+            self._count_miss(attempt, fresh, why)
+        if attempt.is_odd:
+            return _confirmed(kind)
+        kind.proofs, kind.passed, kind.interval = set(), [], FIRST_CHECK_INTERVAL
+        return CheckOutcome(to_redo=self._taken_back(kind), mismatch=why if is_hopeless else None)
+
+    def _fail(
+        self, attempt: ShortcutLoad, kind: _Kind, fresh: FetchedPage, why: str | None
+    ) -> CheckOutcome:
+        is_news = not kind.has_failed
+        self._count_miss(attempt, fresh, why)
+        if kind.is_proven and attempt.mode != "api":
             for name in (*kind.routes_checked, section_of(attempt.entry.url)):
                 self._routes[name].step = LADDER.index("browser")
+        return CheckOutcome(to_redo=self._give_up(kind), mismatch=why if is_news else None)
+
+    def _give_up(self, kind: _Kind) -> list[ShortcutLoad]:
+        kind.has_failed = True
+        kind.wake()
+        return self._taken_back(kind)
+
+    def _taken_back(self, kind: _Kind) -> list[ShortcutLoad]:
         to_redo, kind.held = kind.held, []
         self._redoing.update(held.entry.id for held in to_redo)
-        return CheckOutcome(to_redo=to_redo)
+        return to_redo
 
-    def _count_miss(self, attempt: ShortcutLoad, fresh: FetchedPage) -> None:
+    def _count_miss(self, attempt: ShortcutLoad, fresh: FetchedPage, why: str | None) -> None:
+        if attempt.mode == "api":  # which is no step of the ladder, since it can be learnt late
+            return
+        if why:
+            self.reasons_for(attempt.entry)[attempt.mode.removesuffix("_by_detour")] = why
         quick = attempt.page
         is_shell = attempt.mode == "http" and quick.ok and not quick.records
         if is_shell and quick.content != fresh.content and len(self._shells) < MAX_SHELLS:
@@ -314,6 +386,8 @@ class Shortcuts:
             return None
         if page.extraction and not page.screens[0].extraction:
             return None  # there is something to learn, and only a fresh load may teach it
+        if attempt.mode == "api":
+            return self._kinds[attempt.mode, page.traits]
         filled = {name for record in page.records for name in record if record[name] is not None}
         return self._kinds[
             attempt.mode,
@@ -346,6 +420,11 @@ def _confirmed(kind: _Kind) -> CheckOutcome:
 
 def _is_vouched_for(held: ShortcutLoad, checks: Iterable[ShortcutLoad]) -> bool:
     return any(held.ended_at <= it.started_at and held.entry.id < it.entry.id for it in checks)
+
+
+def _is_unrendered(attempt: ShortcutLoad, fresh: FetchedPage) -> bool:
+    """Whether it is a page with records that lacks whatever links its scripts would add."""
+    return attempt.mode in ("http", "api") and bool(fresh.records)
 
 
 def _had_moved(attempt: ShortcutLoad, fresh: FetchedPage) -> bool:

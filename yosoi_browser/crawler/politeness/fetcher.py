@@ -134,7 +134,7 @@ class PoliteFetcher:
 
     async def _fetch(self, job: PageJob) -> FetchedPage:
         # When plain HTTP fails, the fresh load that follows is the retry.
-        retries = 0 if job.mode in ("http", "revalidation") else self._options.retries
+        retries = 0 if job.mode in ("http", "api", "revalidation") else self._options.retries
         page = await self._ask(job.url, lambda end: self._fetcher.fetch(job, end), retries)
         if retries and page.ok and page.tier == "browser" and _lacks_an_answer(page):
             return await self._reload(dataclasses.replace(job, mode="browser"), page)

@@ -272,6 +272,7 @@ def _counts(
 
 
 def _line(crawled: CrawledPage, page: FetchedPage, extraction: Extraction) -> dict[str, Any]:
+    own = None if page.tier == "api" else crawled.fingerprint  # that is a rendered page's
     return {
         "url": crawled.url,
         "final_url": crawled.final_url,
@@ -281,7 +282,7 @@ def _line(crawled: CrawledPage, page: FetchedPage, extraction: Extraction) -> di
         "template": crawled.template,
         "tier": crawled.tier,
         "depth": crawled.depth,
-        "layers": list(crawled.fingerprint.layers) if crawled.fingerprint else [],
+        "layers": list(own.layers) if own else [],
         "endpoints": list(crawled.endpoints),
         "stop_reason": page.stop_reason,
         "partial": page.partial,

@@ -58,7 +58,8 @@ def scripted(control, trigger, place):
     """A list whose script fetches `/rows`, and keeps its URL."""
     script = f"""<script>
         let page = 1, busy = false;
-        const list = document.getElementById("rows"), button = document.querySelector("button");
+        const list = document.getElementById("rows");
+        const button = document.querySelector("button, .more");
         async function more() {{
             if (busy || page == {PAGES}) return;
             busy = true;
@@ -73,10 +74,16 @@ def scripted(control, trigger, place):
     return listing(rows(1), control + script)
 
 
+OTHER_LIST = '<div><h3>News</h3><ul><li>A story</ul><a href="/news?page=2">Older posts</a></div>'
 AT_THE_END = "onscroll = () => scrollY + innerHeight > document.body.offsetHeight - 50 && more()"
 SCRIPTED = {
-    "next button": scripted("<button>Next</button>", "button.onclick = more", "="),
+    "next button": scripted(f"<button>Next</button>{OTHER_LIST}", "button.onclick = more", "="),
     "load more": scripted("<button>Load more</button>", "button.onclick = more", "+="),
+    "a link to a fragment": scripted(
+        '<a class="more" href="/rows?n=2">Load more</a>',
+        "button.onclick = (event) => { event.preventDefault(); more() }",
+        "+=",
+    ),
     "endless scroll": scripted("", AT_THE_END, "+="),
 }
 BROKEN = Reply("busy", 500)

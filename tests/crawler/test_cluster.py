@@ -118,9 +118,20 @@ def test_appearance_and_session_storage_reach_the_workers(cluster, serve, tmp_pa
 
 def test_a_list_with_its_details(cluster, serve, tmp_path):
     start = serve(listings.shop()).url + "/list"
-    code, said = run_command(tmp_path, start, *listings.FIELDS, "--out", "out", *cluster.flags)
+    (tmp_path / "mine.py").write_text(
+        "import yosoi_browser as ys\n"
+        "class Facts(ys.Contract):\n"
+        "    code: str\n"
+        "class Row(ys.Contract):\n"
+        "    root = ys.discover()\n"
+        "    title: str = ys.Title()\n"
+        "    facts: Facts = ys.Follow()\n"
+    )
+    job = (start, "--contract", "mine.py:Row", "--out", "out")
+    code, said = run_command(tmp_path, *job, *cluster.flags)
     assert code == 0, said
-    assert listings.pairs(lines(tmp_path / "out/records.jsonl")) == listings.JOINED
+    records = lines(tmp_path / "out/records.jsonl")
+    assert listings.pairs(it | it["facts"] for it in records) == listings.JOINED
 
 
 def test_a_killed_worker_and_a_killed_coordinator(cluster, serve, tmp_path):

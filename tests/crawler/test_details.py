@@ -6,7 +6,6 @@ import json
 import pytest
 
 import yosoi_browser as ys
-from tests.commands import run
 from tests.crawler.listings import (
     BROKEN,
     FIELDS,
@@ -19,7 +18,7 @@ from tests.crawler.listings import (
     rows,
     shop,
 )
-from tests.crawler.sites import asked, lines, run_command, start_command, wait_until
+from tests.crawler.sites import TOKEN, asked, lines, run_command, start_command, wait_until
 from tests.servers import Reply
 from yosoi_browser.demo.catalog import PRODUCTS
 from yosoi_browser.demo.shop import Shop
@@ -127,7 +126,8 @@ async def test_a_refresh_takes_a_failed_page_for_no_change(join, serve, tmp_path
 
 def test_a_kill_and_a_fast_resume(serve, tmp_path):
     server = serve(shop() | {"/item/2": Reply(item(2), delay=120)})
-    job = (server.url + "/list", *FIELDS, "--out", "out", "--concurrency", "2")
+    job = (server.url + "/list", *FIELDS, "--example", "code=K-107", "--out", "out")
+    job += ("--concurrency", "2")
     process = start_command(tmp_path, *job)
     wait_until(lambda: "/item/4" in asked(server))
     process.kill()
@@ -139,16 +139,37 @@ def test_a_kill_and_a_fast_resume(serve, tmp_path):
     assert "http" in {line["tier"] for line in lines(tmp_path / "out/pages.jsonl")}
 
 
-def test_an_example_of_a_detail_and_a_recording_that_checks_it(serve, tmp_path):
-    server = serve(shop(lambda _: listing(row(1) + row(2))))
-    job = (server.url + "/list", *FIELDS[:4], "--detail", "ref", "--example", "ref=K-107")
-    assert run_command(tmp_path, *job, "--record", "session")[0] == 0
+async def test_an_example_of_a_detail_and_a_recording_that_checks_it(join, serve, tmp_path):
+    server, session = serve(shop(lambda _: listing(row(1) + row(2)))), tmp_path / "session"
+    job = {"detail": ["ref"], "examples": {"ref": "K-107"}}
+    await join(server.url + "/list", record=session, **job)
     server.routes["/item/2"] = item(2).replace("K-207", "K-208")
-    assert run_command(tmp_path, *job, "--replay", "session", "--out", "out")[0] == 0
-    assert [it["ref"] for it in lines(tmp_path / "out/records.jsonl")] == ["K-107", "K-207"]
-    report = json.loads(run("check", "session", "--live", "--json", cwd=tmp_path).stdout)
+    replayed = await join(server.url + "/list", replay=session, **job)
+    assert [it["ref"] for it in replayed] == ["K-107", "K-207"]
+    report = (await ys.check(session, live=True)).to_json()
     changes = [change for page in report["pages"] for change in page["changes"]]
     assert [(it["subject"], it["actual"]) for it in changes] == [("ref", "K-208")]
+
+
+async def test_rows_that_a_script_opens(join, serve):
+    def page_of(number):
+        shown = "".join(
+            f"""<div class="row" onclick="location = '/item/{n}'"><h2>Kettle {n}</h2>"""
+            f'<a href="/maker/{n % 2}">Maker</a></div>'
+            for n in range(number * 3 - 2, number * 3 + 1)
+        )
+        return listing(shown, '<a href="?page=2">Next</a>' * (number == 1))
+
+    server = serve(shop(page_of))
+    assert pairs(await join(server.url + "/list")) == JOINED[:6]
+    assert not asked(server, "/maker")
+
+
+async def test_a_secret_in_a_link_is_used_and_not_written(join, serve, tmp_path):
+    server = serve(shop(lambda _: listing(row(1, f"/item/1?access_token={TOKEN}") + row(2))))
+    assert pairs(await join(server.url + "/list", out=tmp_path / "out")) == JOINED[:2]
+    assert f"/item/1?access_token={TOKEN}" in asked(server)
+    assert not any(TOKEN in it.read_text() for it in (tmp_path / "out").glob("*.[jh]*"))
 
 
 @pytest.mark.parametrize(

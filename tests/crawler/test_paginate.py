@@ -8,6 +8,7 @@ import yosoi_browser as ys
 from tests.crawler.listings import (
     AT_THE_END,
     BROKEN,
+    OTHER_LIST,
     PAGES,
     SCRIPTED,
     TITLES,
@@ -19,6 +20,7 @@ from tests.crawler.listings import (
     shop,
 )
 from tests.crawler.sites import asked, drain, lines, unrendered
+from tests.servers import Reply
 
 pytestmark = pytest.mark.anyio
 SITE = "http://127.0.0.1:9"
@@ -51,6 +53,29 @@ LINKED = {
     ),
     "a hash route": ("/list#/all?page={}", onward('<a href="#/all?page={}">Next</a>')),
 }
+
+
+NUMBER_BUTTONS = scripted(
+    '<p class="pagination"></p>',
+    """const pager = document.querySelector(".pagination");
+    const draw = () => pager.innerHTML = [1, 2, 3]
+        .map((n) => `<button aria-current=${n == page}>${n}</button>`).join("");
+    pager.onclick = () => more().then(draw);
+    draw();""",
+    "=",
+)
+
+
+def with_a_moving_button(request):
+    page = int(request.query.get("n", 1))
+    button = f"""<button onclick="location = '?n={page + 1}'">Next</button>"""
+    return listing(rows(page), button * (page < PAGES))
+
+
+def with_a_link_header(request):
+    page = int(request.query.get("n", 1))
+    header = {"Link": f'<?n={page + 1}>; rel="next"'} if page < PAGES else {}
+    return Reply(listing(rows(page)), headers=header)
 
 
 def titles(pages):
@@ -94,6 +119,12 @@ async def test_filters_are_kept_and_sort_orders_ignored(tmp_path):
 
     pages, _ = await walk(site, tmp_path, "/list?colour=blue")
     assert (titles(pages), len(pages)) == (TITLES, 3)
+
+
+async def test_the_pager_of_another_list_is_not_followed(tmp_path):
+    site = {"/list": listing(rows(1), OTHER_LIST), "/news?page=2": listing(row(77))}
+    pages, _ = await walk(site, tmp_path)
+    assert (titles(pages), len(pages)) == (TITLES[:4], 1)
 
 
 async def test_each_row_once_and_twins_of_one_page_twice(tmp_path):
@@ -153,25 +184,27 @@ async def test_pagers_with_scripts(crawl, serve):
         f"page == {PAGES}", "page == 2"
     )
     pagers = {f"/{kind.replace(' ', '-')}": html for kind, html in SCRIPTED.items()}
-    server = serve(shop() | pagers | {"/lazy": lazy, "/last": listing(rows(3))})
-    starts = [server.url + path for path in (*pagers, "/lazy", "/list")]
+    pagers |= {"/lazy": lazy, "/numbers": NUMBER_BUTTONS, "/moving": with_a_moving_button}
+    pagers |= {"/header": with_a_link_header}
+    server = serve(shop() | pagers | {"/last": listing(rows(3))})
+    starts = [server.url + path for path in pagers]
     pages, summary = await crawl(starts, Row, paginate=True)
-    assert sorted(titles(pages)) == sorted(TITLES * 5)
-    assert [(it.rows, it.ending) for it in summary.lists] == [(12, "last_page")] * 5
-    assert not (summary.failures or asked(server, "/item") or asked(server, "/about"))
+    assert sorted(titles(pages)) == sorted(TITLES * len(starts))
+    assert [(it.rows, it.ending) for it in summary.lists] == [(12, "last_page")] * len(starts)
+    assert not (summary.failures or asked(server, "/item") or asked(server, "/news"))
 
 
 async def test_a_pager_whose_call_fails_is_a_failure_and_is_mended(crawl, serve, tmp_path):
-    pagers = {f"/{kind.replace(' ', '-')}": html for kind, html in SCRIPTED.items()}
+    pagers = {"/clicked": SCRIPTED["next button"], "/scrolled": SCRIPTED["endless scroll"]}
     server = serve(pagers | {"/rows": lambda it: BROKEN if it.query["n"] == "3" else rows(2)})
     starts, out = [server.url + path for path in pagers], tmp_path / "out"
     pages, summary = await crawl(starts, Row, paginate=True, out=out)
-    assert [(it.rows, it.ending) for it in summary.lists] == [(8, "failed")] * 3
+    assert [(it.rows, it.ending) for it in summary.lists] == [(8, "failed")] * 2
     assert all(page.failed and "/rows answered 500" in page.reason for page in pages)
     server.routes |= shop()
     _, summary = await crawl(starts, Row, paginate=True, out=out, retry_failed=True)
-    assert [it["title"] for it in lines(out / "records.jsonl")] == TITLES * 3
-    assert (summary.failures, summary.tiers) == ({}, {"browser": 3})
+    assert [it["title"] for it in lines(out / "records.jsonl")] == TITLES * 2
+    assert (summary.failures, summary.tiers) == ({}, {"browser": 2})
 
 
 async def test_a_higher_max_next_goes_further(crawl, serve, tmp_path):

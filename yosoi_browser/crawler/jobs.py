@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeAlias
 
+from yosoi_browser.browser.exploring.explorer import ClickResult
 from yosoi_browser.browser.hooks import Ready
 from yosoi_browser.browser.options import BrowserOptions
 from yosoi_browser.browser.session_storage import SessionStorage
@@ -131,6 +132,7 @@ class FetchedPage:
     next_links: tuple[NextLink, ...] = ()
     clicked_to: str | None = None
     """The URL that its "next" button led to."""
+    trial_clicks: tuple[ClickResult, ...] = field(default=(), repr=False)
     was_scrolled: bool = False
     """Whether its second screen is the first, scrolled to its end."""
     broke_off: str | None = None

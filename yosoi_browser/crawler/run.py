@@ -175,6 +175,7 @@ async def run_crawl(
                     examples,
                     list_extractor=list_extractor,
                     detail_examples=detail_examples,
+                    finds_row_links=bool(details and not details.link_field),
                 )
                 fast = functools.partial(
                     FastPolicy,

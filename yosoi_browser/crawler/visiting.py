@@ -81,11 +81,8 @@ class Visitor:
     async def _visit(self, entry: Entry) -> None:
         rules = await self.loads.rules_for(entry.url)
         if isinstance(rules, RobotsRules) and rules.allows(entry.url):
-            # Only a tab can scroll a list or press its buttons, and only a fresh load teaches.
-            if self.loads.is_list_page(entry) or (entry.is_detail and self.loads.detail_examples):
-                await self._commit(entry, await self.loads.afresh(entry, rules))
-                return
-            page = await self._unchanged.reused(entry, rules)
+            had_by = self.loads.afresh if self.loads.needs_a_tab(entry) else self._unchanged.reused
+            page = await had_by(entry, rules)
             await (self._commit(entry, page) if page else self.policy.load(entry, rules))
         elif isinstance(rules, Exchange) or entry.given or entry.is_detail:
             await self._commit(entry, refused_page(entry.redacted or entry.url, rules))

@@ -62,12 +62,12 @@ class Heal(_Value):
 
 
 class RowMark(_Value):
-    """What the page says of a record's row besides its values. The links are not redacted."""
+    """What the page says of a record's row besides its values. Nothing here is redacted."""
 
     link: str | None = None
     """To the row's own page."""
     text: str | None = None
-    """Names the row's text, unless a linked title says which row it is."""
+    """The row's text, unless a linked title says which row it is."""
     links: dict[str, str] = {}
     """By field, the link that it is or that it stands in."""
     place: tuple[str, ...] = ()

@@ -4,13 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from yosoi_browser.contract.spec import ROOT, digest
+from yosoi_browser.contract.spec import ROOT
 from yosoi_browser.extraction.results import RowMark
 from yosoi_browser.extraction.verification import Check, Scope, Verification
 from yosoi_browser.net.urls import is_hash_route
 from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.page.links import WEB_ADDRESS
-from yosoi_browser.page.text import raw_text_of, squash
+from yosoi_browser.page.text import raw_text_of, squash, text_of
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 TITLE_NAMES = ("title", "name")
@@ -53,12 +53,14 @@ def row_marks(
             marks.append(RowMark(link=url, links=links[index], place=place))
             continue
         url = next((link.url for link in found[index] if link.column == column), None)
-        marks.append(
-            RowMark(
-                link=url, text=digest(squash(raw_text_of(row))), links=links[index], place=place
-            )
-        )
+        text = plain_text(text_of(row))
+        marks.append(RowMark(link=url, text=text, links=links[index], place=place))
     return tuple(marks)
+
+
+def plain_text(text: str) -> str:
+    """Without the case and the spacing, which styles change."""
+    return squash(text).replace(" ", "").casefold()
 
 
 def place_of(element: Element) -> tuple[str, ...]:

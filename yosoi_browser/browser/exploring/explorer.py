@@ -32,6 +32,8 @@ PAGES_TO_TRUST = 3
 TIMEOUTS_FOR_A_PAGE = 10
 TELLING_GROWTH = 40  # characters
 MAX_REMEMBERED = 20_000
+LONGEST_NAME = 200
+"""Where script_links.js cuts the text that names an element."""
 
 
 class ScriptLink(NamedTuple):
@@ -50,6 +52,13 @@ class Destination(NamedTuple):
     url: str | None = None
     is_unknown: bool = False
     """Whether there is more behind the control, with no URL to be had for it."""
+
+
+class ClickResult(NamedTuple):
+    kind: str
+    text: str
+    """Of the element, or of the row that it is a button of."""
+    url: str | None
 
 
 @dataclass
@@ -72,18 +81,23 @@ class Explorer:
 
     _tab: Tab
 
-    def __init__(self, request: Request, memory: LinkMemory, delay: float, timeout: float) -> None:
+    def __init__(
+        self, request: Request, memory: LinkMemory, delay: float, timeout: float, menus: bool = True
+    ) -> None:
+        self._wants_menus = menus
         self._request, self._memory, self._delay = request, memory, delay
         self._give_up_at = anyio.current_time() + TIMEOUTS_FOR_A_PAGE * timeout
         self._met: set[tuple[str, str]] = set()
         self._plain_links: list[str] = []
         self.waiting: list[ScriptLink] = []
         self.urls: list[str] = []
+        self.results: list[ClickResult] = []
         self.unfollowed = 0
 
     async def look(self, tab: Tab, page: PageCapture, screen: int = 0) -> None:
         """Note what could be clicked on `page`, which is showing. This only reads."""
         links = [ScriptLink(**it, screen=screen) for it in await tab.evaluate(_call("list")) or ()]
+        links = [link for link in links if self._wants_menus or not link.is_in_menu]
         self.waiting += [link for link in links if link[:2] not in self._met]
         self._met.update(link[:2] for link in links)
         self._plain_links += page.links if links else ()
@@ -132,6 +146,10 @@ class Explorer:
                 if not is_new and (url := found[place].url):
                     samples.append((link.facts, url))
                     rule = None
+        self.results += (
+            ClickResult(group[place].kind, group[place].name.rpartition(" ")[0], it.url)
+            for place, it in found.items()
+        )
         return [*found.values()]
 
     async def _destination(self, link: ScriptLink) -> Destination:

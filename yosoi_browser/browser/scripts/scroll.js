@@ -62,10 +62,14 @@ function noteRows(list) {
 }
 
 function pressLoadMore() {
-  const button = queryAll('button, [role="button"], input[type="button"], a:not([href]), a[href^="#"], a[href^="javascript"]')
-    .find((each) => LOAD_MORE.test(wordsOf(each) || each.value || "") && !each.disabled && isShown(each) && pressed.get(each) !== changes.text);
+  const saysMore = (each) => LOAD_MORE.test(wordsOf(each) || each.value || "") && !each.disabled && isShown(each);
+  const buttons = queryAll('button, [role="button"], input[type="button"], a:not([href]), a[href^="#"], a[href^="javascript"]').filter(saysMore);
+  // A lone link to another path may name the fragment that its script fetches.
+  const links = queryAll("a[href]").filter((each) => /^http/.test(each.protocol) && each.pathname !== location.pathname && saysMore(each));
+  const button = [...buttons, ...(links.length === 1 ? links : [])].find((each) => pressed.get(each) !== changes.text);
   if (!button) return false;
   pressed.set(button, changes.text);
+  if (!buttons.includes(button)) button.addEventListener("click", (event) => event.preventDefault(), { once: true });
   button.click();
   return true;
 }

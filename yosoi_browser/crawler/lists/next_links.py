@@ -9,7 +9,7 @@ from typing import NamedTuple
 from yosoi_browser.browser.steps.next_buttons import LABEL, LONE_ARROW, NOT_A_PAGER, PAGER
 from yosoi_browser.browser.words import LOAD_MORE
 from yosoi_browser.crawler.lists.addresses import ListAddress
-from yosoi_browser.extraction.row_marks import place_of
+from yosoi_browser.extraction.row_marks import HEADINGS, place_of
 from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.page.links import WEB_ADDRESS, canonical_links, links_in_headers
 from yosoi_browser.page.text import raw_text_of, squash, text_of
@@ -30,7 +30,8 @@ class NextLink(NamedTuple):
     place: tuple[str, ...] = ()
     """Empty for a link that is not in the page's body."""
     aside: tuple[str, ...] = ()
-    """The place of the sidebar that it stands in."""
+    """The place of the sidebar or section whose own list it may belong to."""
+    is_in_sidebar: bool = False
 
 
 def next_links(page: PageCapture) -> tuple[NextLink, ...]:
@@ -54,7 +55,11 @@ def chosen_link(links: Sequence[NextLink], rows: Sequence[str]) -> str | None:
         is_sure = link.score >= WEIGHTS["same_list"] + WEIGHTS["keeps_filters"]
         return is_sure, nearness, link.score
 
-    within_reach = [it for it in links if tuple(rows[: len(it.aside)]) == it.aside]
+    within_reach = [
+        it
+        for it in links
+        if (tuple(rows[: len(it.aside)]) == it.aside if rows else not it.is_in_sidebar)
+    ]
     return max(within_reach, key=rank).url if within_reach else None
 
 
@@ -67,13 +72,23 @@ def _in_document(document: Document) -> list[NextLink]:
         there = ListAddress.of(target)
         if signals := _signals(document, anchor, here, there):
             lost = here.filters_lost_in(there) if signals["same_list"] else []
-            place = place_of(anchor) if anchor.tag == "a" else ()
             score = sum(WEIGHTS[name] * value for name, value in signals.items())
-            link = NextLink(_with(target, lost), score, place, _aside_of(anchor))
+            link = _placed(NextLink(_with(target, lost), score), anchor, signals["same_list"])
             found.append((link, _labels(anchor)[0]))
     # A label that leads to many places, as "Show more" in each row does, turns no page.
     uses = Counter(label for _, label in {(link.url, label) for link, label in found})
     return [link for link, label in found if uses[label] <= 2 or link.score >= WEIGHTS["same_list"]]
+
+
+def _placed(link: NextLink, anchor: Element, is_same_list: bool) -> NextLink:
+    if anchor.tag != "a":
+        return link
+    link = link._replace(place=place_of(anchor))
+    around = [it for it in anchor.iterancestors() if it.tag not in ("html", "body")]
+    for it in around:
+        if _is_sidebar(it) or (not is_same_list and _has_list(it, anchor)):
+            return link._replace(aside=place_of(it), is_in_sidebar=any(map(_is_sidebar, around)))
+    return link
 
 
 def _anchors(document: Document) -> Iterator[tuple[Element, str]]:
@@ -184,12 +199,18 @@ def _rels(anchor: Element) -> list[str]:
     return anchor.get("rel", "").lower().split()
 
 
-def _aside_of(anchor: Element) -> tuple[str, ...]:
-    for it in anchor.iterancestors():
-        names = " ".join(it.get(name, "") for name in ("class", "id", "role"))
-        if it.tag == "aside" or (it.tag not in ("html", "body") and SIDE.search(names)):
-            return place_of(it)
-    return ()
+def _is_sidebar(element: Element) -> bool:
+    names = " ".join(element.get(name, "") for name in ("class", "id", "role"))
+    return element.tag == "aside" or bool(SIDE.search(names))
+
+
+def _has_list(section: Element, anchor: Element) -> bool:
+    """Under a heading of its own, and other than the pager."""
+    above = set(anchor.iterancestors())
+    has_heading = next(section.iter(*HEADINGS[1:]), None) is not None
+    return has_heading and any(
+        it.getparent() not in above for it in section.iter("li", "article", "tr")
+    )
 
 
 def _with(url: str, parameters: list[str]) -> str:

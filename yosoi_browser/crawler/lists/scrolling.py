@@ -48,8 +48,9 @@ async def scrolled(tab: "Tab", page: PageCapture, clicks: int, *, if_linked: boo
     else:
         if not is_linked:
             return Scrolled(latest.marked(partial=True, stop_reason="scroll_limit"))
-    if is_linked and (fault or latest.stop_reason in CUT_OFF):
-        return Scrolled()  # it is endless, and the links are the surer way
+    has_moved = latest.source.url != page.source.url
+    if is_linked and (fault or has_moved or latest.stop_reason in CUT_OFF):
+        return Scrolled()  # scrolling turns its pages, and the links are the surer way
     has_changed = await anyio.to_thread.run_sync(_differ, page, latest)
     return Scrolled(latest if has_changed else None, fault)
 

@@ -8,6 +8,7 @@ from yosoi_browser.contract.following import Details
 from yosoi_browser.crawler.frontier.queue import Entry
 from yosoi_browser.crawler.jobs import FetchedPage
 from yosoi_browser.crawler.lists.addresses import without_position
+from yosoi_browser.crawler.lists.clicked_rows import with_clicked_links
 from yosoi_browser.crawler.lists.joining import Join
 from yosoi_browser.crawler.lists.next_links import chosen_link
 from yosoi_browser.crawler.results import CrawledPage
@@ -34,7 +35,7 @@ class ListWalk:
         store, newest = self._state.page_store, newest_url(self._database)
         if not page.ok:
             return store.add(entry, page, template)
-        read = page.extraction
+        read = page.extraction and with_clicked_links(page.extraction, page.trial_clicks)
         new = read and self._new_rows(entry, page, read)
         crawled = store.add(entry, dataclasses.replace(page, extraction=new), template)
         if read and new:
@@ -71,7 +72,8 @@ class ListWalk:
 
     def _lead_on(self, entry: Entry, page: FetchedPage, *, is_barren: bool) -> ListEnding | None:
         rows = page.extraction.rows if page.extraction else ()
-        url = page.clicked_to or chosen_link(page.next_links, rows[0].place if rows else ())
+        links = [it for it in page.next_links if not (is_barren and it.aside)]
+        url = page.clicked_to or chosen_link(links, rows[0].place if rows else ())
         if is_barren and page.extraction and page.extraction.errors:
             is_barren = page.content == entry.parent_content
         barren = entry.growth + 1 if is_barren else 0

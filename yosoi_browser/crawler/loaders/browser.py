@@ -76,9 +76,8 @@ class BrowserLoader:
         """`show` brings the page into a tab, and is told what that tab still has running."""
         tap = self._recorder.tap(job.request) if self._recorder else None
         lean = not self._reader.keeps_capture(job)
-        explorer = Explorer(
-            job.request, self._memory, job.click_delay, self._browser.options.timeout
-        )
+        timeout = self._browser.options.timeout
+        explorer = Explorer(job.request, self._memory, job.click_delay, timeout, not job.is_list)
         async with self._browser.tab(tap=tap, veto=veto, lean=lean) as tab:
             tab.session_storage = job.session_storage or {}
             tab.wants_responses = job.wants_responses or job.mode != "browser"
@@ -99,6 +98,8 @@ class BrowserLoader:
                     tab, captures[0], job.next_clicks, if_linked=job.scrolls_if_linked
                 )
                 captures += [scroll.page] if scroll.page else []
+                if scroll.page and job.explores:
+                    await explorer.look(tab, scroll.page)
             next_url, fault = await self._click_through(job, tab, captures, explorer)
             if tap is None:
                 await explorer.follow(tab)
@@ -129,6 +130,7 @@ class BrowserLoader:
             links=tuple(dict.fromkeys([*page.links, *explorer.urls, *filter(None, [next_url])])),
             redacted_links=page.redacted_links | {a: b for a, b in shown if a != b},
             clicked_to=next_url,
+            trial_clicks=tuple(explorer.results) if job.is_list else (),
             was_scrolled=scroll.page is not None,
             broke_off=(fault or scroll.fault) if job.is_list else None,
             unfollowed=explorer.unfollowed,
@@ -142,7 +144,7 @@ class BrowserLoader:
         await explorer.look(tab, page)
         if at_once and job.request.is_plain:
             await explorer.follow(tab)
-            if not tab.usable and job.next_clicks and _has_next(page):
+            if not tab.usable and job.next_clicks and (job.is_list or _has_next(page)):
                 await tab.load(job.request)
 
     async def _click_through(

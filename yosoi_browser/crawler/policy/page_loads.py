@@ -8,6 +8,7 @@ from yosoi_browser.browser.session_storage import SessionStorage
 from yosoi_browser.crawler.extracting import Extractor
 from yosoi_browser.crawler.frontier.queue import Entry
 from yosoi_browser.crawler.jobs import FetchedPage, FetchMode, PageJob
+from yosoi_browser.crawler.lists.clicked_rows import lacks_own_links
 from yosoi_browser.crawler.politeness.fetcher import PoliteFetcher
 from yosoi_browser.crawler.politeness.pacing import Pacer
 from yosoi_browser.crawler.politeness.robots import RobotsRules
@@ -33,14 +34,19 @@ class PageLoads:
     """For the pages of a list that is followed. `extractor` then reads those of its rows."""
     detail_examples: Mapping[str, Any] | None = None
     """Of the first row's own page."""
+    finds_row_links: bool = False
+    """Whether the rows' own pages are wanted, and no field names the link."""
+    _with_row_links: set[int] = dataclasses.field(default_factory=set)
+    """The lists whose rows have been seen to need no trial clicks."""
     _whole_unscrolled: set[int] = dataclasses.field(default_factory=set)
     """The lists whose pages, by the first one read, gain nothing from being scrolled."""
 
     def examples_for(self, entry: Entry) -> Mapping[str, Any] | None:
         return self.detail_examples if entry.is_detail else self.examples
 
-    def is_list_page(self, entry: Entry) -> bool:
-        return self.list_extractor is not None and not entry.is_detail
+    def needs_a_tab(self, entry: Entry) -> bool:
+        """No shortcut can scroll a list or press its buttons, or teach from an example."""
+        return bool(self.detail_examples if entry.is_detail else self.list_extractor)
 
     async def rules_for(self, url: str) -> RobotsRules | Exchange:
         if self.state.options.ignore_robots:
@@ -75,7 +81,7 @@ class PageLoads:
             next_clicks=options.max_next if lists or self.follows_links(entry) else 0,
             is_list=bool(lists),
             scrolls_if_linked=entry.list_id not in self._whole_unscrolled,
-            explores=self.follows_links(entry),
+            explores=self.follows_links(entry) or (bool(lists) and self._clicks_rows(entry)),
             click_delay=host.delay or host.spacing,
             is_suspect=entry.family is not None,
             wants_thumbnail=mode == "browser" and self.sampler.wants_thumbnail(entry.url),
@@ -83,6 +89,16 @@ class PageLoads:
             wants_capture=bool(self.examples_for(entry)),
             session_storage=None if entry.given else self.session_storage,
         )
+
+    def _clicks_rows(self, entry: Entry) -> bool:
+        """In doubt they are clicked: a second load may begin at the screen that the first left."""
+        return self.finds_row_links and entry.list_id not in self._with_row_links
+
+    def _note_list_page(self, entry: Entry, page: FetchedPage) -> None:
+        if entry.given and page.ok and not page.was_scrolled:
+            self._whole_unscrolled.add(entry.id)
+        if page.extraction and page.records and not lacks_own_links(page.extraction):
+            self._with_row_links.add(entry.list_id or entry.id)
 
     async def completed(self, entry: Entry, page: FetchedPage) -> FetchedPage:
         if refusal := self.refusal_of_redirect(entry, page):
@@ -92,8 +108,7 @@ class PageLoads:
             page = await self.list_extractor.complete_list_page(
                 page, self.examples, is_first=entry.given
             )
-            if entry.given and page.ok and not page.was_scrolled:
-                self._whole_unscrolled.add(entry.id)
+            self._note_list_page(entry, page)
         else:
             page = await self.extractor.complete(page, self.examples_for(entry))
         if page.ok and entry.is_detail:

@@ -199,7 +199,8 @@ def _together(extractions: list[Extraction]) -> Extraction:
     shown: Counter[str] = Counter()
     for it in extractions:
         times: Counter[str] = Counter()
-        for record, original, row in zip(it.records, it.records_as_read, it.rows, strict=True):
+        marks = it.rows or [RowMark()] * len(it.records)
+        for record, original, row in zip(it.records, it.records_as_read, marks, strict=True):
             key = json.dumps([values_of(original), row.text or row.link])
             times[key] += 1
             if times[key] > shown[key]:

@@ -130,6 +130,8 @@ async def run_crawl(
         ).expanduser()
         stack.enter_context(storage_errors_explained(folder))
         await stack.enter_async_context(pipeline)
+        if options.paginate and pipeline.contract:
+            pipeline.learner.marks_rows = True
         extractor = Extractor(pipeline)
         extractor.selectors_for(urls[0])  # a broken cache is reported before anything is changed
         list_extractor, of_details = extractor if options.paginate else None, None

@@ -96,7 +96,7 @@ class Extraction(_Value):
     redacted: tuple[str, ...] = ()
     """The fields in which a value, or a part of one, was taken for a secret."""
     rows: tuple[RowMark, ...] = Field(default=(), exclude=True, repr=False)
-    """For each record, what a crawl needs to follow its list."""
+    """For each record, but only in a crawl that follows a list."""
     _as_read: list[dict[str, Any]] | None = PrivateAttr(default=None)
 
     @property

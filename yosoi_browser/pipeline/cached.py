@@ -31,6 +31,8 @@ class CachedSelectors:
         audit: bool = False,
     ) -> None:
         self.contract, self.audit = contract, audit
+        self.marks_rows = False
+        """Whether extractions get their `rows`, which can cost more than the values."""
         self.owner = ContractSets.of(contract)
         self.sets = list(sets)
         self.run = run or RunMemory()
@@ -69,7 +71,9 @@ class CachedSelectors:
             for name, check in choice.verification.checks.items()
             if not check.result.attempts and (miss := self.run.misses.get(name))
         }
-        extraction = extraction_of(page, self.contract, choice, {**misses, **(notes or {})}, **more)
+        extraction = extraction_of(
+            page, self.contract, choice, {**misses, **(notes or {})}, self.marks_rows, **more
+        )
         return with_audit(extraction) if self.audit else extraction
 
     def extract(self, page: PageCapture) -> Extraction | None:

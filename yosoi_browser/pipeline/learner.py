@@ -48,6 +48,8 @@ class Learner:
         audit: bool = False,
     ) -> None:
         self._adds_audit = audit
+        self.marks_rows = False
+        """Set before the first page, by a crawl that follows a list."""
         self._contract, self._state, self._counts = contract, state, counts
         self._trust, self._force, self._adviser = trust, force, adviser
         self._owner = ContractSets.of(contract)
@@ -70,6 +72,7 @@ class Learner:
                 view = CachedSelectors(
                     self._contract, self._admitted(sets), run, audit=self._adds_audit
                 )
+                view.marks_rows = self.marks_rows
                 self._views[domain] = known = sets, view
         return known[1]
 

@@ -49,9 +49,10 @@ def extraction_of(
     contract: type[Contract],
     choice: Choice,
     notes: Mapping[str, dict[str, Any]],
+    marks_rows: bool,
     **more: Any,
 ) -> Extraction:
-    return redacted_extraction(page, _as_read(page, contract, choice, notes, more))
+    return redacted_extraction(page, _as_read(page, contract, choice, notes, marks_rows, more))
 
 
 def _as_read(
@@ -59,6 +60,7 @@ def _as_read(
     contract: type[Contract],
     choice: Choice,
     notes: Mapping[str, dict[str, Any]],
+    marks_rows: bool,
     more: dict[str, Any],
 ) -> Extraction:
     verification = choice.verification
@@ -85,7 +87,7 @@ def _as_read(
         reason = errors[0] if errors else next(stale, "every field is empty")
     return Extraction(
         records=records,
-        rows=row_marks(page.source, verification, rows),
+        rows=row_marks(page.source, verification, rows) if marks_rows else (),
         fields=fields,
         errors=tuple(errors),
         rejected=tuple(rejected),

@@ -166,6 +166,12 @@ async def test_fewer_rows_than_the_page_states(stated, total, tmp_path):
     assert ("but the site states" in summary.notes[0]) == bool(total)
 
 
+async def test_without_rows_the_pages_are_followed_and_no_total_is_missed(tmp_path):
+    site = {f"{SITE}/list?page={n}": listing("30 results", numbers(n)) for n in (1, 2, 3)}
+    pages, summary = await drain(unrendered(site.get, [*site][:1], tmp_path, paginate=True))
+    assert [page.url for page in pages] == [*site] and not summary.doubts
+
+
 async def test_a_failed_page_and_a_spent_budget_are_gone_on_from(tmp_path):
     site = {f"/list?page={n}": listing(rows(n), numbers(n)) for n in range(1, PAGES + 1)}
     job = {"start": "/list?page=1", "out": tmp_path / "out"}

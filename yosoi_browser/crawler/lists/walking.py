@@ -5,6 +5,7 @@ import json
 from collections import Counter
 
 from yosoi_browser.contract.following import Details
+from yosoi_browser.contract.spec import ROOT
 from yosoi_browser.crawler.frontier.queue import Entry
 from yosoi_browser.crawler.jobs import FetchedPage
 from yosoi_browser.crawler.lists.addresses import without_position
@@ -42,9 +43,9 @@ class ListWalk:
             store.count("dropped", "repeated", len(read.records) - len(new.records))
         ending = self._lead_on(entry, page, is_barren=bool(new and not new.records))
         rows = len(new.records) + len(new.errors) if new else 0
+        total = page.stated_total if read and ROOT in read.fields else None
         self._database.execute(
-            "INSERT OR REPLACE INTO list_pages VALUES (?, ?, ?, ?)",
-            (entry.id, rows, page.stated_total, ending),
+            "INSERT OR REPLACE INTO list_pages VALUES (?, ?, ?, ?)", (entry.id, rows, total, ending)
         )
         if self._join and new:
             crawled = dataclasses.replace(crawled, records=self._join.add_rows(entry, page, new))

@@ -239,3 +239,26 @@ def test_comments_under_an_article_are_not_its_opening_post(tmp_path):
     html = f"<article><h1>Tides</h1><p class=byline>By Ann Lee</p><p>{text}</p></article>{comments}"
     [record] = plain(ys.scrape_sync(page("/news/1", html), ["author", "body"], state_dir=tmp_path))
     assert record == {"author": "Ann Lee", "body": text.strip()}
+
+
+def test_a_post_has_neither_its_authors_joining_date_nor_the_signature(tmp_path):
+    posts = each(
+        "<div class=post><dl class=profile><dt><a class=author>{author}</a>"
+        "<dd><b>Joined:</b> 3 May 2011</dl><span class=date>{day}</span>"
+        "<div class=message-content><div class=text>{title}, and I have checked it twice.<br>"
+        "Nobody else seems to have noticed.</div>"
+        "<div class=signature>Sent from a boat by {author}, who is mostly at sea</div></div></div>"
+    )
+    capture, fields = page("/topic/1", posts), ["date:date", "text"]
+    found = plain(ys.scrape_sync(capture, fields, root="auto", state_dir=tmp_path))
+    rest = "and I have checked it twice. Nobody else seems to have noticed."
+    assert [(it["date"], " ".join(it["text"].split())) for it in found] == [
+        (it["date"], f"{it['title']}, {rest}") for it in ALL
+    ]
+
+
+def test_a_headed_cell_is_not_cut_at_a_dash(tmp_path):
+    cells = "".join(f"<tr><td>{t}<td><a href=/t>{a} Racing - North</a>" for t, a, _ in STORIES)
+    capture = page("/ranking", f"<table><thead><tr><th>Title<th>Team<tbody>{cells}</table>")
+    found = ys.scrape_sync(capture, ["title", "team"], root="auto", state_dir=tmp_path)
+    assert [it["team"] for it in found] == [f"{it['author']} Racing - North" for it in ALL]

@@ -64,6 +64,7 @@ def test_a_thread_gives_one_record_with_whole_comments(tmp_path):
     _, [record] = look(THREAD, tmp_path)
     last = record["comments"][-1]
     assert (record["title"], len(record["comments"])) == ("My lid rattles", 3)
+    assert " ".join(record["body"].split()) == f"{SENTENCES[0]} Bye 1."
     assert (last["author"], last["date"]) == ("user4", "2024-03-04")
     assert " ".join(last["text"].split()) == f"{SENTENCES[3]} Bye 4."
 

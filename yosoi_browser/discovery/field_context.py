@@ -83,7 +83,8 @@ class FieldContext:
     def takes_a_run(self) -> bool:
         """Whether the value is made of several elements."""
         listed = self.field.is_list and not self.field.delimiter
-        return listed or self.field.yosoi_type == "body_text"
+        is_a_post = self.has("prose") and self.scope is not None and not self.field.is_list
+        return listed or is_a_post or self.field.yosoi_type == "body_text"
 
     @property
     def takes_a_moment(self) -> bool:

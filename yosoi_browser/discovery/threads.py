@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 
 from yosoi_browser.discovery.candidates.labels import HEADINGS
@@ -22,7 +23,17 @@ MOST_TEXT_BEFORE_THE_POSTS = 120
 LONGEST_NAME = 25
 
 
-def in_the_opening_post(document: Document, wanted: FieldQuery) -> Finding | None:
+def discover_on_page(
+    document: Document, wanted: Sequence[FieldQuery], siblings: Sequence[Document] = ()
+) -> dict[str, Finding]:
+    """As `discover_fields`, but a thread's own fields are those of its opening post."""
+    opening = {one.field.name: _in_the_opening_post(document, one) for one in wanted}
+    findings = {name: found for name, found in opening.items() if found}
+    others = [one for one in wanted if one.field.name not in findings]
+    return findings | discover_fields(document, others, siblings=siblings)
+
+
+def _in_the_opening_post(document: Document, wanted: FieldQuery) -> Finding | None:
     """None if the page is no thread, or the field is not one that a post has."""
     field, concept = wanted.field, concept_for(wanted.field)
     is_open = wanted.example is None and not (wanted.memory or {}).get("taught")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from yosoi_browser.discovery import FieldQuery, discover_fields
+from yosoi_browser.discovery.threads import discover_on_page
 from yosoi_browser.inspection.offers import FieldOffer, offer_by_example, offer_of, spec_for
 from yosoi_browser.markdown.blocks import Block
 from yosoi_browser.markdown.content.choosing import main_blocks, page_blocks
@@ -53,7 +54,13 @@ def recognised_fields(
 ) -> list[FieldOffer]:
     queries = [FieldQuery(spec_for(name, type_name)) for name, type_name in names.items()]
     offers: list[FieldOffer] = []
-    for name, finding in discover_fields(document, queries, rows=rows).items():
+    findings = (
+        discover_fields(document, queries, rows=rows)
+        if rows
+        else discover_on_page(document, queries)
+    )
+    for name in names:
+        finding = findings[name]
         offer = offer_of(document, name, names[name], finding, rows)
         is_new = offer and all(offer.values != other.values for other in offers)
         if offer and is_new and finding.confidence >= LEAST_CONFIDENCE:

@@ -8,11 +8,10 @@ from yosoi_browser.contract.spec import FieldSpec
 from yosoi_browser.discovery import (
     FieldQuery,
     Finding,
-    discover_fields,
     discover_in_rows,
     discover_root,
 )
-from yosoi_browser.discovery.threads import in_the_opening_post
+from yosoi_browser.discovery.threads import discover_on_page
 from yosoi_browser.extraction.examples import agrees
 from yosoi_browser.extraction.profile import profile_of
 from yosoi_browser.extraction.results import Heal, Origin
@@ -189,10 +188,7 @@ def discover(
     if plain and rows is not None:
         findings = discover_in_rows(document, plain, rows)
     elif plain:
-        opening = {one.field.name: in_the_opening_post(document, one) for one in plain}
-        findings = {name: found for name, found in opening.items() if found}
-        others = [one for one in plain if one.field.name not in findings]
-        findings |= discover_fields(document, others, siblings=siblings)
+        findings = discover_on_page(document, plain, siblings)
     for root in (field for field in wanted if field.is_root):
         members = [query(f) for f in fields if f.within == root.name and not f.is_root]
         memory = query(root).memory

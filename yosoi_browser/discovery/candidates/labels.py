@@ -167,6 +167,8 @@ def _label(
         return None
     if element is not None and len(element) > 1 and text.endswith(("—", "–", "-")):
         return None  # a label with an empty value
+    if element is not None and element.tag in ("thead", "tr") and len(element.findall(".//th")) > 1:
+        return None  # the headings of all columns
     if colon or text.endswith(COLONS):
         certainty = 1.0
     elif any(mark in text for mark in COLONS):

@@ -25,6 +25,8 @@ DATE_IN_A_LINE = re.compile(
     r"\b(?:\d\d?\w{0,2}\.? [^\W\d]{3,}\.?,? |[^\W\d]{3,}\.? \d\d?\w{0,2},? )(?:19|20)\d\d\b"
 )
 SHOWN_INPUTS = ("text", "number", "email", "tel", "url", "date")
+MOST_WORDS_BESIDE_A_POST = 8
+SIGNATURE = re.compile(r"\bsignature\b|\blast ?edit")
 
 
 @dataclass(slots=True)
@@ -59,12 +61,28 @@ def runs_for(context: FieldContext) -> list[Candidate]:
 
 def candidates_for(context: FieldContext) -> list[Candidate]:
     found = _of_its_form(context)
+    if context.scope is not None and context.has("prose") and not context.memory.get("taught"):
+        signed = _around_the_signatures(context, context.scope)
+        found = [it for it in found if signed.isdisjoint(it.members) and not _is_amid_text(it)]
     if context.scope is not None or may_be_in_a_card(context.field, context.memory):
         return found
     if context.has("sentences") and context.headline is not None:
         around = set(context.headline.iterancestors())  # the page, and no text about it
         found = [it for it in found if it.form != "element" or it.element not in around]
     return [candidate for candidate in found if "card" not in context.regions_of(candidate)]
+
+
+def _around_the_signatures(context: FieldContext, post: Element) -> set[Element]:
+    """What a forum adds under a post is no part of its text."""
+    added = (it for it in context.text_index.inside(post) if SIGNATURE.search(names_of(it)))
+    return {element for it in added if it is not post for element in (it, *it.iterancestors())}
+
+
+def _is_amid_text(candidate: Candidate) -> bool:
+    """A quotation or a paragraph with bare sentences around it is only a piece of the post."""
+    parent = candidate.members[0].getparent() if candidate.members else None
+    bare = () if parent is None else (parent.text, *(child.tail for child in parent))
+    return sum(len((text or "").split()) for text in bare) > MOST_WORDS_BESIDE_A_POST
 
 
 def _of_its_form(context: FieldContext) -> list[Candidate]:
@@ -161,7 +179,14 @@ def _fits(context: FieldContext, candidate: Candidate) -> bool:
     text, must = candidate.text, context.concept.must
     if len(text) > context.concept.longest:
         return False
+    if candidate.is_part and context.concept.looks is None and _is_labelled(context, candidate):
+        return False  # a column's heading is for the whole cell
     return must is None or bool(must.search(text))
+
+
+def _is_labelled(context: FieldContext, part: Candidate) -> bool:
+    labels = () if part.before or context.memory else part.labels
+    return any(it.place == "column" and it.key in context.concept.labels for it in labels)
 
 
 def _links(context: FieldContext, pool: Pool) -> Iterator[Candidate]:

@@ -3,7 +3,7 @@
 import pytest
 
 import yosoi_browser as ys
-from tests.crawler.sites import asked, catalogue, item, lines, page
+from tests.crawler.sites import asked, catalogue, item, lines, page, titles
 from tests.servers import Reply
 
 pytestmark = pytest.mark.anyio
@@ -203,3 +203,16 @@ async def test_a_value_that_merged_state_keeps_from_the_page_before(serve, crawl
     routes |= {f"/api/{n}": {"title": f"Item {n}"} for n in (14, 15)}
     summary = await crawl_fast(serve(routes), code=lambda n: None if n in (14, 15) else "same")
     assert summary.tiers["browser"] <= COUNT / 2
+
+
+async def test_late_extras_and_learnt_selectors_are_no_reason_to_render(serve, crawl):
+    class Named(ys.Contract):
+        title: str = ys.Title()
+
+    late = """<aside id=strip></aside><script>fetch("/stock").then(it => it.json()).then(it =>
+        strip.innerHTML = `${it.left} left. <a href=/item/3>See also</a>`)</script>"""
+    routes = {f"/item/{n}": item(n) + late for n in range(30)}
+    server = serve(catalogue(30) | routes | {"/stock": {"left": 4}})
+    pages, summary = await crawl(server.url, Named, fast=True, concurrency=4)
+    assert {it.records[0]["title"] for it in pages if "/item/" in it.url} == set(titles(30))
+    assert summary.tiers["http"] >= 19

@@ -3,6 +3,7 @@
 from collections.abc import Set
 
 from yosoi_browser.crawler.jobs import FetchedPage
+from yosoi_browser.extraction.results import values_of
 from yosoi_browser.net.urls import canonical_url
 from yosoi_browser.redaction.logs import get_logger
 
@@ -28,7 +29,7 @@ def _difference(quick: FetchedPage, fresh: FetchedPage, spare_links: Set[str]) -
     if canonical_url(quick.landed_at or quick.url) != here:
         return "a fresh load ends at another URL"
     if quick.records != fresh.records or len(fresh.screens) > 1:
-        return "a fresh load gives other records"
+        return f"a fresh load gives {_what_differs(quick, fresh)}"
     if quick.markdown != fresh.markdown:
         return "a fresh load gives other Markdown"
     if links := ({*quick.links, here} ^ {*fresh.links, here}) - spare_links:
@@ -38,3 +39,11 @@ def _difference(quick: FetchedPage, fresh: FetchedPage, spare_links: Set[str]) -
     if not fresh.records and len(ours & theirs) < LEAST_SHARED_STRUCTURE * len(theirs):
         return "a fresh load has more structure"
     return None
+
+
+def _what_differs(quick: FetchedPage, fresh: FetchedPage) -> str:
+    if len(quick.records) == len(fresh.records):
+        for ours, theirs in zip(quick.records, fresh.records, strict=True):
+            if name := next((it for it in values_of(theirs) if ours.get(it) != theirs[it]), None):
+                return f"another {name}"
+    return "other records"

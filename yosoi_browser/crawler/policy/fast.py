@@ -1,5 +1,6 @@
 """`--fast`: try the cheaper tiers, and hold their pages until a fresh load has confirmed them."""
 
+import contextlib
 import dataclasses
 import math
 import time
@@ -10,10 +11,12 @@ from typing import Any
 from yosoi_browser.crawler.frontier.queue import Entry
 from yosoi_browser.crawler.jobs import FetchedPage, FetchMode
 from yosoi_browser.crawler.policy.default import Commit, LoadPolicy, Work
+from yosoi_browser.crawler.policy.first_pages import FirstPages
 from yosoi_browser.crawler.policy.page_loads import PageLoads
 from yosoi_browser.crawler.policy.recipe_book import RecipeBook, RouteCalls
 from yosoi_browser.crawler.policy.shortcuts import CheckOutcome, ShortcutLoad, Shortcuts
 from yosoi_browser.crawler.policy.tier_notes import TierNotes
+from yosoi_browser.crawler.politeness.fetcher import HostAwayError
 from yosoi_browser.crawler.politeness.robots import RobotsRules
 from yosoi_browser.crawler.recipes.calls import route_name
 from yosoi_browser.redaction.logs import get_logger
@@ -28,22 +31,34 @@ class FastPolicy(LoadPolicy):
         super().__init__(loads, commit)
         self._shortcuts, self._needs_markup = shortcuts, needs_markup
         self._book, self._notes = RecipeBook(), TierNotes(loads.state.summary)
+        self._first_pages = FirstPages()
+        self._untried: dict[int, set[str]] = {}
+        """The pages that were loaded before there were selectors, each with its new links."""
 
     async def load(self, entry: Entry, rules: RobotsRules) -> None:
         if not entry.request.is_plain:  # only a tab can post a page's form or take its steps
             await super().load(entry, rules)
             return
-        async with self._shortcuts.baseline_turn(entry) as is_baseline:
-            await (self._baseline_load if is_baseline else self._try_shortcut)(entry, rules)
+        async with (
+            self._first_pages.turn(entry.url),
+            self._shortcuts.baseline_turn(entry) as is_baseline,
+        ):
+            await (self._baseline_load(entry) if is_baseline else self._try_shortcut(entry, rules))
 
     async def note(self, entry: Entry, page: FetchedPage) -> None:
+        new_links = self._untried.pop(entry.id, None)
         if not (page.ok and entry.request.is_plain):
             return
+        if new_links is None:
+            new_links = self._new_links(entry, page)
+        elif page.records and self._shortcuts.mode_for(entry) == "http":
+            with contextlib.suppress(HostAwayError):
+                await self._try_http_afterwards(entry, page, new_links)
         calls, route = self._calls_for(entry), route_name(entry.url)
         is_current = page.corrections == self._loads.extractor.corrections
         if calls and is_current and not calls.learner.has_given_up:
             traits = calls.traits
-            await calls.learn(entry, page, partial(self._is_new, entry))
+            await calls.learn(entry, page, new_links)
             if calls.traits != traits:
                 await self._settle(self._shortcuts.withdraw(traits))
         if page.tier == "api" and calls and (recipe := calls.learner.recipe):
@@ -66,15 +81,25 @@ class FastPolicy(LoadPolicy):
         calls = self._calls_for(entry)
         return {"wants_responses": bool(calls and not calls.learner.has_given_up)}
 
-    async def _afresh(self, entry: Entry, rules: RobotsRules) -> FetchedPage:
-        return await self._loads.afresh(entry, rules, **self._job_fields(entry))
+    async def _afresh(self, entry: Entry) -> FetchedPage:
+        return await self._loads.afresh(
+            entry, await self._rules_for(entry), **self._job_fields(entry)
+        )
 
-    def _known_links(self, attempt: ShortcutLoad, fresh: FetchedPage | None) -> set[str]:
-        links = {*attempt.page.links, *(fresh.links if fresh else ())}
-        return {it for it in links if not self._is_new(attempt.entry, it)}
+    async def _rules_for(self, entry: Entry) -> RobotsRules:
+        rules = await self._loads.rules_for(entry.url)
+        return rules if isinstance(rules, RobotsRules) else RobotsRules()
 
-    def _is_new(self, entry: Entry, link: str) -> bool:
-        return self._loads.follows_links(entry) and self._loads.state.admission.is_new(entry, link)
+    async def _commit_fresh(self, entry: Entry, fresh: FetchedPage) -> None:
+        if fresh.awaits_its_template:
+            self._untried[entry.id] = self._new_links(entry, fresh)
+        await self._commit(entry, fresh)
+
+    def _new_links(self, entry: Entry, *pages: FetchedPage | None) -> set[str]:
+        """Those by which the crawl would gain a page."""
+        links = {link for page in pages if page for link in page.links}
+        admission, follows = self._loads.state.admission, self._loads.follows_links(entry)
+        return {link for link in links if follows and admission.is_new(entry, link)}
 
     def last_checks(self) -> Iterator[tuple[Entry, Work]]:
         for attempt in self._shortcuts.last_checks():
@@ -86,27 +111,38 @@ class FastPolicy(LoadPolicy):
         entry, fresh = attempt.entry, None
         self.checking += 1
         try:
-            rules = await self._loads.rules_for(entry.url)
-            known = rules if isinstance(rules, RobotsRules) else RobotsRules()
-            fresh = await self._afresh(entry, known)
+            fresh = await self._afresh(entry)
         finally:
             self.checking -= 1
-            verdict = self._shortcuts.compare(
-                attempt, fresh if _is_telling(fresh) else None, self._known_links(attempt, fresh)
-            )
+            new_links = self._new_links(entry, attempt.page, fresh)
+            if fresh and fresh.records and self._came_too_early(attempt):
+                self._untried[entry.id] = new_links
+            is_telling = _is_telling(fresh) and entry.id not in self._untried
+            verdict = self._shortcuts.compare(attempt, fresh if is_telling else None, new_links)
         if attempt.mode == "api" and verdict.mismatch and (calls := self._calls_for(entry)):
             calls.learner.give_up(verdict.mismatch)
         await self._settle(verdict)
-        await self._commit(entry, fresh)
+        await self._commit_fresh(entry, fresh)
 
-    async def _baseline_load(self, entry: Entry, rules: RobotsRules) -> None:
-        fresh = await self._afresh(entry, rules)
+    def _came_too_early(self, attempt: ShortcutLoad) -> bool:
+        """Whether the selectors for it have only been learnt since."""
+        is_outdated = attempt.selectors is not self._loads.extractor.selectors_for(
+            attempt.entry.url
+        )
+        return attempt.mode == "http" and attempt.kind is None and is_outdated
+
+    async def _baseline_load(self, entry: Entry) -> None:
+        fresh = await self._afresh(entry)
         if _is_read(fresh):
             self._shortcuts.keep_baseline(entry, fresh)
-            attempt = await self._attempt(entry, rules, "http")
-            known = self._known_links(attempt, fresh)
-            await self._settle(self._shortcuts.compare_afterwards(attempt, fresh, known))
-        await self._commit(entry, fresh)
+            await self._try_http_afterwards(entry, fresh, set())
+        await self._commit_fresh(entry, fresh)
+
+    async def _try_http_afterwards(self, entry: Entry, fresh: FetchedPage, new: set[str]) -> None:
+        """`new` are links that were new when the page was loaded."""
+        attempt = await self._attempt(entry, await self._rules_for(entry), "http")
+        new_links = new | self._new_links(entry, attempt.page, fresh)
+        await self._settle(self._shortcuts.compare_afterwards(attempt, fresh, new_links))
 
     def _mode_for(self, entry: Entry) -> FetchMode:
         mode, calls = self._shortcuts.mode_for(entry), self._calls_for(entry)
@@ -130,7 +166,7 @@ class FastPolicy(LoadPolicy):
                 if _was_refused(attempt):
                     logger.debug("%s needs the browser: %s", entry.url, attempt.page.reason)
                     calls.note_refusal(attempt.page.reason)
-                    await self._commit(entry, await self._afresh(entry, rules))
+                    await self._commit_fresh(entry, await self._afresh(entry))
                     return
         await self._commit_or_hold(attempt, rules)
 
@@ -141,7 +177,7 @@ class FastPolicy(LoadPolicy):
             fresh = await self._loads.completed(entry, page)
             if attempt.mode == "browser" and _is_read(fresh):
                 self._shortcuts.keep_baseline(entry, fresh)
-            await self._commit(entry, fresh)
+            await self._commit_fresh(entry, fresh)
             return
         with self._shortcuts.revisiting(attempt) as baselines:
             for first, fresh in baselines:
@@ -158,7 +194,7 @@ class FastPolicy(LoadPolicy):
             await self._check(attempt)
 
     async def _attempt(self, entry: Entry, rules: RobotsRules, mode: FetchMode) -> ShortcutLoad:
-        started_at = time.monotonic()
+        started_at, selectors = time.monotonic(), self._loads.extractor.selectors_for(entry.url)
         calls = self._calls_for(entry) if mode == "api" else None
         recipe, more = calls.learner.recipe if calls else None, self._job_fields(entry)
         if calls and recipe:
@@ -173,7 +209,9 @@ class FastPolicy(LoadPolicy):
         if page.tier != "browser" and self._loads.refusal_of_redirect(entry, page):
             page = dataclasses.replace(page, outcome="redirected")
         follows = self._loads.follows_links(entry)
-        attempt = ShortcutLoad(entry, mode, page, started_at, time.monotonic(), follows, recipe)
+        attempt = ShortcutLoad(
+            entry, mode, page, started_at, time.monotonic(), follows, recipe, selectors
+        )
         if calls and page.tier == "api" and not follows:  # links take proofs of their own
             self._shortcuts.credit_pages_learnt_from(attempt, calls.proofs)
         return attempt

@@ -1,7 +1,7 @@
 """The marks of the pages on which a shortcut gave what a fresh load gives. No I/O."""
 
 from collections import Counter
-from collections.abc import Set
+from collections.abc import Iterable, Set
 
 from yosoi_browser.page.script_hooks import Mark
 
@@ -18,6 +18,10 @@ class KnownMarks:
 
     def cover(self, marks: Set[Mark]) -> bool:
         return not any(map(self._is_telling, marks - self._trusted))
+
+    def may_come_to_cover(self, marks: Set[Mark], on_trial: Iterable[Set[Mark]]) -> bool:
+        rest = set(marks).difference(*on_trial)
+        return self._distrusted.isdisjoint(marks) and self.cover(rest)
 
     def trust(self, marks: Set[Mark]) -> None:
         new = marks - self._trusted - self._distrusted

@@ -1,7 +1,7 @@
 """What a crawl knows of each route's calls, and what an `api` page takes from rendered ones."""
 
 import dataclasses
-from collections.abc import Callable
+from collections.abc import Set
 from typing import Any
 
 import anyio
@@ -55,7 +55,7 @@ class RouteCalls:
         """After a mistake, a recipe has to earn its proofs again."""
         return self.name, str(self.learner.mistakes)
 
-    async def learn(self, entry: Entry, page: FetchedPage, is_new: Callable[[str], bool]) -> None:
+    async def learn(self, entry: Entry, page: FetchedPage, new_links: Set[str]) -> None:
         read = page.extraction
         if not (read and page.fingerprint) or page.responses is None or page.partial:
             return
@@ -67,9 +67,7 @@ class RouteCalls:
             self._likenesses[_filled(records)] = _as_from_a_call(read), page.fingerprint
             self.proofs += [page.content] * (len(self.proofs) < MAX_ROUTES)
         links = frozenset(page.links)
-        rendered = RenderedPage(
-            entry.url, page.responses, records, links, frozenset(filter(is_new, links))
-        )
+        rendered = RenderedPage(entry.url, page.responses, records, links, links & new_links)
         async with self._learning:
             await anyio.to_thread.run_sync(self.learner.add, rendered)
 

@@ -21,6 +21,7 @@ from yosoi_browser.crawler.policy.known_marks import KnownMarks
 from yosoi_browser.crawler.recipes.recipe import Recipe
 from yosoi_browser.net.routes import Section, section_of
 from yosoi_browser.net.urls import origin_of
+from yosoi_browser.pipeline.cached import CachedSelectors
 
 LADDER: tuple[FetchMode, ...] = ("http", "in_app", "in_app_by_detour", "browser")
 PROOFS = 3
@@ -97,6 +98,7 @@ class ShortcutLoad:
     ended_at: float
     follows_links: bool
     recipe: Recipe | None = None
+    selectors: CachedSelectors | None = None
     kind: _Kind | None = None
     template: str | None = None
     is_odd: bool = False
@@ -229,9 +231,9 @@ class Shortcuts:
         route = section_of(attempt.entry.url)
         while not kind.has_failed and kind.has_checks_enough and not kind.is_trusted_on(route):
             await kind.check_ended.wait()
-        attempt.is_odd = bool(kind.proofs) and not self._marks_for(attempt).cover(
-            attempt.page.marks
-        )
+        while not kind.has_failed and self._awaits_its_like(attempt, kind):
+            await kind.check_ended.wait()
+        attempt.is_odd = self._is_odd(attempt, kind)
         trusted = kind.is_trusted_on(route) and not attempt.is_odd
         is_near_the_end = pages_left < kind.interval / 4
         if trusted and (kind.since_check < kind.interval or is_near_the_end):
@@ -248,13 +250,13 @@ class Shortcuts:
         return False
 
     def compare_afterwards(
-        self, attempt: ShortcutLoad, fresh: FetchedPage, known_links: Set[str] = frozenset()
+        self, attempt: ShortcutLoad, fresh: FetchedPage, new_links: Set[str] = frozenset()
     ) -> CheckOutcome:
         """`compare`, for a page that was loaded afresh first."""
         if kind := self._kind_of(attempt):
-            attempt.kind = kind
+            attempt.kind, attempt.is_odd = kind, self._is_odd(attempt, kind)
             kind.checks.append(attempt)
-        return self.compare(attempt, fresh, known_links)
+        return self.compare(attempt, fresh, new_links)
 
     def last_checks(self) -> list[ShortcutLoad]:
         """One held page of each kind, for `compare`, when no later page is going to come."""
@@ -270,19 +272,19 @@ class Shortcuts:
         return checks
 
     def compare(
-        self, attempt: ShortcutLoad, fresh: FetchedPage | None, known_links: Set[str] = frozenset()
+        self, attempt: ShortcutLoad, fresh: FetchedPage | None, new_links: Set[str] = frozenset()
     ) -> CheckOutcome:
         """`fresh` is None if the page could not be had, which proves nothing either way.
 
-        By `known_links` the crawl gains no page, whichever side has them.
+        By `new_links` the crawl would gain a page, whichever side has them.
         """
-        verdict = self._judge(attempt, fresh, known_links)
+        verdict = self._judge(attempt, fresh, new_links)
         if fresh and len(self._links_of_fresh_loads) < MAX_LINKS:
             self._links_of_fresh_loads.update(fresh.links)
         return verdict
 
     def _judge(
-        self, attempt: ShortcutLoad, fresh: FetchedPage | None, known_links: Set[str]
+        self, attempt: ShortcutLoad, fresh: FetchedPage | None, new_links: Set[str]
     ) -> CheckOutcome:
         kind, name = attempt.kind, section_of(attempt.entry.url)
         if kind is None:
@@ -301,10 +303,8 @@ class Shortcuts:
             self._marks_for(attempt).distrust(attempt.page.marks)
             self._count_miss(attempt, fresh, why)
             return _confirmed(kind)
-        if (
-            _is_unrendered(attempt, fresh)
-            and ({*attempt.page.links} ^ {*fresh.links}) - known_links
-        ):
+        on_one_side = {*attempt.page.links} ^ {*fresh.links}
+        if _is_unrendered(attempt, fresh) and not on_one_side.isdisjoint(new_links):
             return self._start_over(attempt, kind, fresh)
         self._routes[name].checks_with_new_links = 0
         self._marks_for(attempt).trust(attempt.page.marks)
@@ -315,6 +315,14 @@ class Shortcuts:
         self._site_matches.add((origin_of(attempt.entry.url), attempt.mode))
         kind.passed.append(attempt)
         return _confirmed(kind)
+
+    def _is_odd(self, attempt: ShortcutLoad, kind: _Kind) -> bool:
+        return bool(kind.proofs) and not self._marks_for(attempt).cover(attempt.page.marks)
+
+    def _awaits_its_like(self, attempt: ShortcutLoad, kind: _Kind) -> bool:
+        """Whether the checks that are under way will settle all that is new about this page."""
+        marks, checked = self._marks_for(attempt), (it.page.marks for it in kind.checks)
+        return self._is_odd(attempt, kind) and marks.may_come_to_cover(attempt.page.marks, checked)
 
     def _marks_for(self, attempt: ShortcutLoad) -> KnownMarks:
         return self._marks[origin_of(attempt.entry.url), attempt.mode]

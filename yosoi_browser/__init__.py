@@ -43,7 +43,8 @@ _HOMES = {
     "pipeline.pipeline": "Pipeline",
     "regression.record": "RecordResult",
     "selectors.atoms": "FieldAtom",
-    "selectors.entry": "FieldSelectors SelectorEntry SelectorLevel css discover jsonld regex xpath",
+    "selectors.entry": "FieldSelectors SelectorEntry SelectorLevel"
+    " css discover json jsonld regex xpath",
     "selectors.snapshot": "CacheVerdict SelectorSnapshot SnapshotMap",
     "store.atom_store": "AtomStore",
 }
@@ -130,6 +131,7 @@ __all__ = [
     "group_templates",
     "inspect",
     "inspect_sync",
+    "json",
     "jsonld",
     "page_shape_fp",
     "press",
@@ -219,6 +221,7 @@ if TYPE_CHECKING:
         SelectorLevel,
         css,
         discover,
+        json,
         jsonld,
         regex,
         xpath,

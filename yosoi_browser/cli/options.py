@@ -79,7 +79,8 @@ class ContractFlags:
             metavar="NAME[?][:TYPE][=SELECTOR]",
             help="A field to extract; repeat it. NAME? is optional. TYPE is text, int, float, bool,"
             " title, author, body, markdown, price, rating, date or url, or list[TYPE]. SELECTOR"
-            " is CSS unless it starts with xpath:, regex: or jsonld:; without one it is discovered."
+            " is CSS unless it starts with xpath:, regex:, jsonld: or json:;"
+            " without one it is discovered."
             " seller.name and comments[].author are nested fields.",
         ),
     ] = None

@@ -113,6 +113,7 @@ class FetchedPage:
     was_denied: bool = False
     """Whether the site answered one of them with 401."""
     stop_reason: StopReason | None = None
+    is_json: bool = False
     partial: bool = False
     truncated: bool = False
     fingerprint: PageFingerprint | None = None

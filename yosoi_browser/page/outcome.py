@@ -12,6 +12,7 @@ from yosoi_browser.net.headers import HeaderPairs, header_value
 from yosoi_browser.net.routes import route_segments
 from yosoi_browser.outcomes import PageOutcome
 from yosoi_browser.page.dom import Document, Element
+from yosoi_browser.page.json_pages import is_json_page
 from yosoi_browser.page.stand_ins.gates import gate_on
 from yosoi_browser.page.stand_ins.notices import notice_on
 from yosoi_browser.page.stand_ins.outline import outline_of
@@ -81,7 +82,7 @@ def classify(
         if header_value(headers, name) in values.split():
             return "challenge"
     if not is_html(headers):
-        return "http_error" if status >= 400 else "not_html"
+        return "http_error" if status >= 400 else "ok" if is_json_page(document) else "not_html"
     body = document.root.find("body")
     inside = () if body is None else body.iterdescendants("*")
     small = next(islice(inside, LARGEST_WALL_ELEMENTS, None), None) is None

@@ -1,6 +1,7 @@
 """Extraction from what is already known. It does no I/O, so it can be sent to a worker."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 from yosoi_browser.contract.base import Contract
@@ -36,6 +37,14 @@ class CachedSelectors:
         self.owner = ContractSets.of(contract)
         self.sets = list(sets)
         self.run = run or RunMemory()
+
+    @cached_property
+    def reads_calls(self) -> bool:
+        """Whether a selector may need the answers to a page's calls."""
+        snapshots = (
+            it for found in (self.owner.blank(), *self.sets) for it in found.snapshots.values()
+        )
+        return any(entry.type == "json" for it in snapshots for entry in it.entries)
 
     def choice(self, page: PageCapture) -> Choice:
         """Made once for a page, although waiting and extracting both ask for it."""

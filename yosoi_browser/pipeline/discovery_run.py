@@ -11,6 +11,7 @@ from yosoi_browser.discovery import (
     discover_in_rows,
     discover_root,
 )
+from yosoi_browser.discovery.json_keys import find_array, find_key, is_json
 from yosoi_browser.discovery.threads import discover_on_page
 from yosoi_browser.extraction.examples import agrees
 from yosoi_browser.extraction.profile import profile_of
@@ -76,7 +77,9 @@ class DiscoveryRun:
             wanted = [self._wanted(f) for f in todo if not (atoms and self._take_atom(f, atoms))]
             specs = [one.field for one in wanted]
             findings = discover(self._page.source, specs, self._wanted, fields, rows, siblings)
-            askable = [one for one in wanted if not one.field.frozen]
+            askable = [
+                one for one in wanted if not (one.field.frozen or is_json(self._page.source, rows))
+            ]
             advice = adviser(self._page, askable, rows, findings) if adviser and askable else {}
             for one in wanted:
                 name = one.field.name
@@ -184,15 +187,21 @@ def discover(
 ) -> dict[str, Finding]:
     """A finding for each of the `wanted` fields. A root is found by those of `fields` in it."""
     plain = [query(field) for field in wanted if not field.is_root]
-    findings = {}
-    if plain and rows is not None:
+    findings, in_json = {}, is_json(document, rows)
+    if in_json:
+        findings = {one.field.name: find_key(document, one, rows) for one in plain}
+    elif plain and rows is not None:
         findings = discover_in_rows(document, plain, rows)
     elif plain:
         findings = discover_on_page(document, plain, siblings)
     for root in (field for field in wanted if field.is_root):
         members = [query(f) for f in fields if f.within == root.name and not f.is_root]
         memory = query(root).memory
-        findings[root.name] = discover_root(document, members, memory=memory, root=root)
+        findings[root.name] = (
+            find_array(document, root, members, rows)
+            if in_json
+            else discover_root(document, members, memory=memory, root=root)
+        )
     return findings
 
 

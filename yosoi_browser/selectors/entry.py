@@ -6,7 +6,7 @@ from typing import Any, Literal, Self, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, field_validator, model_serializer, model_validator
 
-SelectorType: TypeAlias = Literal["css", "xpath", "regex", "jsonld"]
+SelectorType: TypeAlias = Literal["css", "xpath", "regex", "jsonld", "json"]
 Slot: TypeAlias = Literal["primary", "fallback", "tertiary"]
 SLOTS: tuple[Slot, ...] = ("primary", "fallback", "tertiary")
 
@@ -37,7 +37,7 @@ class SelectorEntry(BaseModel):
         if not isinstance(data, str):
             return data
         prefix, colon, rest = data.partition(":")
-        if colon and prefix in ("xpath", "regex", "jsonld", "css"):
+        if colon and prefix in ("xpath", "regex", "jsonld", "json", "css"):
             return {"type": prefix, "value": rest}
         return {"type": "css", "value": data}
 
@@ -52,7 +52,7 @@ class SelectorEntry(BaseModel):
 
     @property
     def level(self) -> SelectorLevel:
-        return SelectorLevel[self.type.upper()]
+        return SelectorLevel.JSONLD if self.type == "json" else SelectorLevel[self.type.upper()]
 
     def __str__(self) -> str:
         return self.value if self.type == "css" else f"{self.type}:{self.value}"
@@ -115,6 +115,11 @@ def regex(value: str) -> SelectorEntry:
 def jsonld(value: str) -> SelectorEntry:
     """A JSONPath into the page's JSON-LD, or into a script: `#__NEXT_DATA__ $.props.name`."""
     return SelectorEntry("jsonld", value)
+
+
+def json(value: str) -> SelectorEntry:
+    """A JSONPath into a JSON page or row, or into a call's answer: `/api/items/* $.name`."""
+    return SelectorEntry("json", value)
 
 
 def discover() -> Discover:

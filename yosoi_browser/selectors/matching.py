@@ -24,7 +24,9 @@ from yosoi_browser.selectors.entry import SelectorEntry
 from yosoi_browser.selectors.equivalents import cure_for_css
 from yosoi_browser.selectors.implied_bodies import with_implied_bodies
 from yosoi_browser.selectors.json_paths import JsonPath
+from yosoi_browser.selectors.json_sources import answers_from, json_at, row_of
 from yosoi_browser.selectors.linked_data import plain_text
+from yosoi_browser.selectors.page_state import state_in
 from yosoi_browser.selectors.xpath_functions import compile_xpath
 
 REGEX_SECONDS = 1.0
@@ -205,9 +207,47 @@ def _jsonld(value: str) -> Runner:
     return run
 
 
+def _json(value: str) -> Runner:
+    parts = None if value.lstrip()[0] == "$" else SCRIPT_AND_PATH.fullmatch(value.strip())
+    source, path = parts.groups() if parts else ("", value.strip())
+    if not path.startswith("$"):
+        raise ValueError("a JSONPath starts with $")
+    query = jsonpath.compile(path)
+    scripts = _css(source) if re.match(r"#|script\b", source) else None
+
+    def run(document: Document, scope: Element | None) -> list[Match]:
+        if source and not scripts:  # a list may have come in several calls
+            return [it for data in answers_from(document, source) for it in _found(query, data)]
+        elements = [it.element for it in scripts(document, None)] if scripts else []
+        states = [it for element in elements if element is not None for it in state_in(element)]
+        found = (_found(query, data) for data in (states if scripts else json_at(document, scope)))
+        return next(filter(None, found), [])
+
+    return run
+
+
+def _found(query: Any, data: Any) -> list[Match]:
+    """An array stands for its items, and an object is a row. A string stays as it is."""
+    values = query.findall(data) if isinstance(data, dict | list) else []
+    items = (it for value in values for it in (value if isinstance(value, list) else [value]))
+    return [
+        Match("", row_of(it), is_element=True)
+        if isinstance(it, dict)
+        else Match(_well_formed(it) if isinstance(it, str) else str(it).lower(), is_data=True)
+        for it in items
+        if not isinstance(it, list | None)
+    ]
+
+
+def _well_formed(text: str) -> str:
+    """JSON can spell half of a surrogate pair, which no file can hold."""
+    return text.encode(errors="replace").decode()
+
+
 COMPILERS: dict[str, Callable[[str], Runner]] = {
     "css": _css,
     "xpath": _xpath,
     "regex": _regex,
     "jsonld": _jsonld,
+    "json": _json,
 }

@@ -22,7 +22,7 @@ from yosoi_browser.browser.failures import (
 from yosoi_browser.browser.hooks import SERVED_COOKIE_HEADER, Hook
 from yosoi_browser.browser.page_script import MainRealm
 from yosoi_browser.browser.reading.evidence import finished_capture
-from yosoi_browser.browser.reading.responses import json_responses
+from yosoi_browser.browser.reading.responses import fits_in, json_responses
 from yosoi_browser.browser.reading.snapshot import take_snapshot
 from yosoi_browser.browser.steps.acting import Actor, StepFailedError
 from yosoi_browser.browser.steps.next_buttons import click_next
@@ -33,8 +33,10 @@ from yosoi_browser.browser.waiting.traffic import Traffic
 from yosoi_browser.browser.waiting.wait_limits import FutileWaits
 from yosoi_browser.errors import CaptureError
 from yosoi_browser.net.headers import HeaderPairs, header_pairs, header_value
+from yosoi_browser.net.responses import is_json_type
 from yosoi_browser.net.steps import Step
 from yosoi_browser.outcomes import StopReason
+from yosoi_browser.page.json_pages import MAX_JSON_PAGE_BYTES, markup_of_json
 from yosoi_browser.page.outcome import is_html
 from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.redaction.logs import get_logger
@@ -177,6 +179,30 @@ class PageReader:
         capture = finished_capture(raw, self._redactor)
         return capture.marked(outcome="not_html") if capture.ok else capture
 
+    async def _json_page(self, wanted: CaptureRequest, request: Request) -> PageCapture | None:
+        _, response, status, headers = await self._answer_to(request)
+        is_json = status < 400 and is_json_type(header_value(headers, "content-type"))
+        if not (response and is_json and fits_in(response, MAX_JSON_PAGE_BYTES)):
+            return None
+        with anyio.CancelScope(deadline=wanted.deadline):
+            try:
+                body = await response.body()
+            except Error:
+                raise broken_off(self._redactor.url(wanted.url)) from None
+            if not (html := await anyio.to_thread.run_sync(markup_of_json, body)):
+                return None
+            raw = PageCapture(
+                wanted.url,
+                html,
+                headers=headers,
+                final_url=request.url,
+                status=status,
+                stop_reason="downloaded",
+                validators=self.traffic.validators,
+            )
+            return await anyio.to_thread.run_sync(finished_capture, raw, self._redactor)
+        raise broken_off(self._redactor.url(wanted.url))
+
     async def script_thread(self) -> str | None:
         """The id of the thread that runs this page's scripts, or None if it does not answer."""
         with anyio.move_on_after(LIFE_SIGN_SECONDS), contextlib.suppress(Error):
@@ -202,7 +228,8 @@ class PageReader:
         document = self.traffic.document
         headers = (await self._answer_to(document)).headers
         if document and not is_html(headers):
-            return await self.without_page(wanted.url, document) or self._fail(wanted)
+            page = await self._json_page(wanted, document)
+            return page or await self.without_page(wanted.url, document) or self._fail(wanted)
         stop, settler = Stop("deadline"), self._settler(header_value(headers, "refresh"))
         with anyio.CancelScope(deadline=wanted.deadline):
             settled = await settler.settle()
@@ -252,7 +279,7 @@ class PageReader:
             _, response, status, headers = await self._answer_to(document)
             snapshot = await take_snapshot(self.realm, stop.elements, response, wanted.roles)
             jar = await self.realm.cdp.send("Network.getCookies")
-            calls = self.traffic.finished_calls if wanted.reads_responses else ()
+            calls = self.traffic.answered_calls if wanted.reads_responses else ()
             responses = await json_responses(calls)
         if scope.cancelled_caught:
             raise PageFrozenError

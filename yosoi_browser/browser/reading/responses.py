@@ -14,7 +14,7 @@ from yosoi_browser.net.responses import (
     is_json_type,
 )
 
-READING_SECONDS = 3
+READING_SECONDS = 8
 
 
 async def json_responses(calls: Iterable[Request]) -> tuple[JsonResponse, ...]:
@@ -32,10 +32,14 @@ async def json_responses(calls: Iterable[Request]) -> tuple[JsonResponse, ...]:
     return tuple(found)
 
 
-def _is_wanted(answer: Response) -> bool:
+def fits_in(answer: Response, max_bytes: int) -> bool:
+    """As far as it says."""
     length = answer.headers.get("content-length", "")
-    is_too_long = length.isdecimal() and int(length) > MAX_RESPONSE_BYTES
-    return is_json_type(answer.headers.get("content-type")) and not is_too_long
+    return not (length.isdecimal() and int(length) > max_bytes)
+
+
+def _is_wanted(answer: Response) -> bool:
+    return is_json_type(answer.headers.get("content-type")) and fits_in(answer, MAX_RESPONSE_BYTES)
 
 
 def _described(answer: Response, body: bytes) -> JsonResponse:

@@ -98,13 +98,14 @@ class Traffic:
         return tuple(found)
 
     @property
-    def finished_calls(self) -> list[Request]:
+    def answered_calls(self) -> list[Request]:
         """The page's own, in the order in which it made them."""
         return [
             call
             for call in self._asked
             if call.resource_type in CALLS
-            and not (call in self._pending or call.failure)
+            and not call.failure
+            and (call not in self._pending or _has_a_known_end(call))
             and not is_data_of_another_page(call.url, self._page.url)
         ]
 
@@ -228,6 +229,12 @@ def _has_failed(request: Request) -> bool:
         return False
     # Long polls end in time-outs as a matter of course.
     return nature_of(Wait("request", _address(request.url))) != "endless"
+
+
+def _has_a_known_end(request: Request) -> bool:
+    """A page may be done with an answer before we are told that all of it has come."""
+    response = request.existing_response
+    return response is not None and "content-length" in response.headers
 
 
 def _is_denied(request: Request) -> bool:

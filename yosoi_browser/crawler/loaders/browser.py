@@ -80,7 +80,8 @@ class BrowserLoader:
         explorer = Explorer(job.request, self._memory, job.click_delay, timeout, not job.is_list)
         async with self._browser.tab(tap=tap, veto=veto, lean=lean) as tab:
             tab.session_storage = job.session_storage or {}
-            tab.wants_responses = job.wants_responses or job.mode != "browser"
+            reads_calls = bool(job.selectors and job.selectors.reads_calls)
+            tab.wants_responses = job.wants_responses or reads_calls or job.mode != "browser"
             captures = [await show(tab, self.showing.pop(tab, None))]
             if job.selectors:
                 reveal = partial(self._panels.reveal, job.selectors, job.examples, job.request)

@@ -8,8 +8,10 @@ from yosoi_browser.crawler.jobs import FetchedPage, PageJob
 from yosoi_browser.crawler.loaders.http_client import HttpClient, UnusableProxyError
 from yosoi_browser.crawler.loaders.page_reading import ReaderThread
 from yosoi_browser.net.exchange import Exchange
+from yosoi_browser.net.responses import is_json_type
 from yosoi_browser.net.validators import validator_of
 from yosoi_browser.page.encoding import decode_html
+from yosoi_browser.page.json_pages import markup_of_json
 from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.redaction.logs import get_logger
 from yosoi_browser.redaction.places import places_in_header
@@ -29,7 +31,7 @@ class HttpLoader:
         self, job: PageJob, veto: Veto, left_the_host: Callable[[], None]
     ) -> FetchedPage:
         try:
-            exchange = await self._client.get(job.url, MAX_PAGE_BYTES, veto, html_only=True)
+            exchange = await self._client.get(job.url, MAX_PAGE_BYTES, veto, pages_only=True)
         except UnusableProxyError as error:
             if not self._has_warned:
                 self._has_warned = True
@@ -48,7 +50,9 @@ class HttpLoader:
         validator = validator_of(exchange.request.url, dict(exchange.headers))
         raw = PageCapture(
             job.url,
-            decode_html(exchange.body, exchange.content_type),
+            markup_of_json(exchange.body)
+            if is_json_type(exchange.content_type)
+            else decode_html(exchange.body, exchange.content_type),
             headers=exchange.headers,
             final_url=exchange.request.url,
             status=exchange.status,

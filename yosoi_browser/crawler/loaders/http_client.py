@@ -22,6 +22,7 @@ from yosoi_browser.net.cookies import cookie_header, cookie_set_by
 from yosoi_browser.net.exchange import Exchange
 from yosoi_browser.net.headers import with_users_headers
 from yosoi_browser.net.request import Request
+from yosoi_browser.net.responses import is_json_type
 from yosoi_browser.net.urls import is_loopback, join_url
 
 MAX_REDIRECTS = 10
@@ -59,12 +60,12 @@ class HttpClient:
         max_bytes: int,
         veto: Veto,
         *,
-        html_only: bool = False,
+        pages_only: bool = False,
         conditions: Mapping[str, str] | None = None,
     ) -> Exchange:
         """The last exchange, after any redirects."""
         with self._answered_in_time():
-            return await self._follow(url, max_bytes, veto, html_only, conditions or {})
+            return await self._follow(url, max_bytes, veto, pages_only, conditions or {})
 
     async def call(self, request: Request, max_bytes: int) -> Exchange:
         """One of a page's calls. No redirect is followed, since its headers may be credentials."""
@@ -88,7 +89,7 @@ class HttpClient:
             raise CaptureError(f"no answer ({type(error).__name__})", "connection") from None
 
     async def _follow(
-        self, url: str, max_bytes: int, veto: Veto, html_only: bool, conditions: Mapping[str, str]
+        self, url: str, max_bytes: int, veto: Veto, pages_only: bool, conditions: Mapping[str, str]
     ) -> Exchange:
         for _ in range(MAX_REDIRECTS):
             if reason := await veto(url):
@@ -101,7 +102,8 @@ class HttpClient:
                     url = join_url(url, response.headers["location"])
                     continue
                 body, is_cut = b"", False
-                is_wanted = not html_only or "html" in response.headers.get("content-type", "")
+                kind = response.headers.get("content-type", "")
+                is_wanted = not pages_only or "html" in kind or is_json_type(kind)
                 if response.status_code == 304:
                     await response.aread()  # nothing, which leaves the connection fit for use
                 elif is_wanted and max_bytes:

@@ -15,6 +15,7 @@ from yosoi_browser.net.failed_calls import throttled_call
 from yosoi_browser.net.headers import header_value
 from yosoi_browser.page.digests import content_of, own_content_of, scripts_of
 from yosoi_browser.page.dom import Element
+from yosoi_browser.page.json_pages import is_json_page
 from yosoi_browser.page.links import canonical_links, links_in_headers, links_of
 from yosoi_browser.page.script_hooks import other_documents_of, script_hooks_of
 from yosoi_browser.page.unsafe_links import links_marked_unsafe
@@ -86,6 +87,7 @@ def read_page(job: PageJob, captures: Sequence[PageCapture], *, keep: bool) -> F
     return dataclasses.replace(
         page,
         extraction=extraction,
+        is_json=is_json_page(first.source),
         fingerprint=first.fingerprint,
         inventory=Inventory.of(first),
         validators=first.validators,

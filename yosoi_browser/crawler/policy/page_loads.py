@@ -68,7 +68,18 @@ class PageLoads:
         job = dataclasses.replace(self._job(entry, rules, mode), **more)
         page = await self.polite_fetcher.fetch(job)
         self.session_storage = {**page.session_storage, **self.session_storage}
+        if page.is_json and not self._takes_json(entry):
+            reason = "it is JSON, and no start URL is"
+            page = FetchedPage(page.url, "not_html", reason, page.status, page.tier, page.final_url)
         return dataclasses.replace(page, corrections=corrections) if corrections else page
+
+    def _takes_json(self, entry: Entry) -> bool:
+        """On a site of HTML pages, a link to JSON mostly leads to the same records once more."""
+        database = self.state.database
+        is_known = database.recall("began_with_json", False)
+        if entry.given and not is_known:
+            database.remember("began_with_json", True)
+        return bool(is_known or entry.given or self.list_extractor)
 
     def _job(self, entry: Entry, rules: RobotsRules, mode: FetchMode) -> PageJob:
         options, host = self.state.options, self.pacer.host_of(entry.url)

@@ -165,6 +165,13 @@ async def test_rows_that_a_script_opens(join, serve):
     assert not asked(server, "/maker")
 
 
+async def test_a_page_with_no_rows_of_a_nested_list_has_an_empty_one(join, serve):
+    reviewed = item(1).replace("</dl>", "</dl><ul><li class=review><b>Good</b></ul>")
+    server = serve(shop(lambda _: listing(row(1) + row(2))) | {"/item/1": reviewed})
+    records = await join(server.url + "/list", detail=["reviews[]=.review", "reviews[].text=b"])
+    assert [it["reviews"] for it in records] == [[{"text": "Good"}], []] and records.ok
+
+
 async def test_a_secret_in_a_link_is_used_and_not_written(join, serve, tmp_path):
     server = serve(shop(lambda _: listing(row(1, f"/item/1?access_token={TOKEN}") + row(2))))
     assert pairs(await join(server.url + "/list", out=tmp_path / "out")) == JOINED[:2]

@@ -116,7 +116,10 @@ class Join:
     def _part(self, url: str | None, error: str | None, read: Record | None = None) -> Record:
         """What a row's page adds to it."""
         under, read = self._details.under, read or {}
-        values = values_of(read) or dict.fromkeys(self._details.of_pages.model_fields)
+        values = values_of(read) or {
+            name: [] if not error and field.default == [] else None
+            for name, field in self._details.of_pages.model_fields.items()
+        }
         audit = {name: read[name] for name in ("_confidence", "_doubts") if name in read}
         own = {under: None if error else values} if under else values
         return own | audit | {"_detail_url": url, "_detail_error": error}

@@ -3,6 +3,7 @@
     python scripts/benchmark_peers.py PEER BROWSER URLS.txt SELECTOR OUT.jsonl [FLAG...]
 
 Each gets its best settings: reused tabs where it has them, images off and the selector to wait for.
+If the working folder has a sign_in.js, it runs before each page's own scripts.
 """
 
 import asyncio
@@ -12,6 +13,7 @@ import sys
 from pathlib import Path
 
 TABS = 4
+SIGN_IN = Path("sign_in.js").absolute()
 NO_IMAGES = "--blink-settings=imagesEnabled=false"
 
 
@@ -21,7 +23,11 @@ async def with_scrapling(browser: str, urls: list[str], selector: str, flags: li
     logging.getLogger("scrapling").setLevel(logging.ERROR)
     values, waiting = {}, iter(urls)
     async with AsyncDynamicSession(
-        max_pages=TABS, executable_path=browser, extra_flags=flags, google_search=False
+        max_pages=TABS,
+        executable_path=browser,
+        extra_flags=flags,
+        google_search=False,
+        init_script=str(SIGN_IN) if SIGN_IN.exists() else None,
     ) as session:
 
         async def work() -> None:
@@ -35,7 +41,11 @@ async def with_scrapling(browser: str, urls: list[str], selector: str, flags: li
 
 async def with_crawlee(browser: str, urls: list[str], selector: str, flags: list[str]) -> dict:
     from crawlee import ConcurrencySettings, Request
-    from crawlee.crawlers import PlaywrightCrawler, PlaywrightCrawlingContext
+    from crawlee.crawlers import (
+        PlaywrightCrawler,
+        PlaywrightCrawlingContext,
+        PlaywrightPreNavCrawlingContext,
+    )
     from crawlee.storage_clients import MemoryStorageClient
 
     values = {}
@@ -46,6 +56,11 @@ async def with_crawlee(browser: str, urls: list[str], selector: str, flags: list
         fingerprint_generator=None,
         configure_logging=False,
     )
+
+    @crawler.pre_navigation_hook
+    async def sign_in(context: PlaywrightPreNavCrawlingContext) -> None:
+        if SIGN_IN.exists():
+            await context.page.add_init_script(path=SIGN_IN)
 
     @crawler.router.default_handler
     async def handle(context: PlaywrightCrawlingContext) -> None:

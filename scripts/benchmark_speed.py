@@ -6,6 +6,7 @@
 
 URLS is a list of URLs, or JSON that maps each to the text that SELECTOR has there. Without those
 texts, every run must agree with the first. Times include start-up. Linux only.
+`--local-storage NAME=VALUE` signs every tool in to an application that keeps its token there.
 
 A shared machine's speed drifts from minute to minute, so a ratio is taken within each round,
 between runs that follow one another. The report has their median, the lowest and the highest.
@@ -25,13 +26,14 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import generated_site
 import psutil
 
 from yosoi_browser.browser.process.locate import find_browser
+from yosoi_browser.net.urls import origin_of
 
 HERE = Path(__file__).parent
 PEERS = ("scrapling", "crawlee")
@@ -44,6 +46,7 @@ class Case:
     name: str
     selector: str
     values: dict[str, str | None]
+    local_storage: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass
@@ -59,6 +62,9 @@ def command_of(tool: str, case: Case, folder: Path, peers: Path) -> list[str]:
     urls.write_text("\n".join(case.values))
     records = folder / "out" / "records.jsonl"
     if tool in PEERS:
+        if case.local_storage:
+            items = json.dumps(case.local_storage)
+            (folder / "sign_in.js").write_text(f"Object.assign(localStorage, {items})")
         records.parent.mkdir()
         flags = shlex.split(os.environ.get("YOSOI_BROWSER_ARGS", ""))
         program = [peers / "bin/python", HERE / "benchmark_peers.py", tool, find_browser().path]
@@ -68,7 +74,16 @@ def command_of(tool: str, case: Case, folder: Path, peers: Path) -> list[str]:
         *("--max-depth", "0", "--concurrency", "4", "--field", f"value={case.selector}"),
         *("--out", str(records.parent), "--state-dir", str(folder / "state")),
         *(["--fast"] if tool == "fast" else []),
+        *(["--storage-state", str(state_of(case, folder))] if case.local_storage else []),
     ]
+
+
+def state_of(case: Case, folder: Path) -> Path:
+    items = [{"name": name, "value": value} for name, value in case.local_storage.items()]
+    origins = [{"origin": it, "localStorage": items} for it in set(map(origin_of, case.values))]
+    path = folder / "storage.json"
+    path.write_text(json.dumps({"cookies": [], "origins": origins}))
+    return path
 
 
 def memory_of(process: psutil.Process) -> int:
@@ -157,6 +172,7 @@ def main() -> None:
     parser.add_argument("--generated", action="store_true", help="run on the generated site")
     parser.add_argument("--react", type=Path, metavar="NODE_MODULES", help="render it with React")
     parser.add_argument("--case", nargs=2, action="append", metavar=("URLS", "SELECTOR"))
+    parser.add_argument("--local-storage", action="append", default=[], metavar="NAME=VALUE")
     parser.add_argument("--tools", nargs="+", choices=TOOLS, default=TOOLS)
     parser.add_argument("--rounds", type=int, default=7)
     args = parser.parse_args()
@@ -167,6 +183,7 @@ def main() -> None:
         cases = [stack.enter_context(generated_case(args.react))] if args.generated else []
         cases += [listed_case(Path(path), selector) for path, selector in args.case or ()]
         for case in cases:
+            case.local_storage = dict(it.split("=", 1) for it in args.local_storage)
             runs: dict[str, list[Run]] = {tool: [] for tool in TOOLS if tool in args.tools}
             for _ in range(args.rounds):
                 for tool in runs:

@@ -178,3 +178,12 @@ def test_a_value_that_no_answer_has_is_not_taken_for_a_constant():
 def test_two_explanations_that_part_ways():
     recipe = assert_learns(lambda n: page(n, {"a": f"T{n}", "b": f"T{n}"}, {"title": f"T{n}"}))
     assert recipe.is_right_on(page(UNSEEN, {"a": "T1", "b": "T2"}, {"title": "T2"})) is None
+
+
+@pytest.mark.parametrize(("pages_with_it", "is_right"), [((70, 71), None), ((70, 71, 72), True)])
+def test_a_call_that_only_some_pages_make(pages_with_it, is_right):
+    def make(n):
+        more = [call(f"/api/check/{n}", {"score": n})] * (n >= 70)
+        return page(n, {"name": f"Lamp {n}", "is_checked": n >= 70}, {"name": f"Lamp {n}"}, *more)
+
+    assert learnt(map(make, NUMBERS + pages_with_it)).recipe.is_right_on(make(75)) is is_right

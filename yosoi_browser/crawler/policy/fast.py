@@ -240,6 +240,6 @@ def _was_refused(attempt: ShortcutLoad) -> bool:
 
 def _is_telling(fresh: FetchedPage | None) -> bool:
     """Whether a fresh load shows what the page gives, so that a shortcut can be held against it."""
-    if fresh is None or fresh.awaits_its_template:
+    if fresh is None or fresh.awaits_its_template or fresh.awaits_others:
         return False
     return bool(fresh.status and fresh.status < 500 and fresh.status != 429)

@@ -34,6 +34,7 @@ MAX_CHECKS_WITH_NEW_LINKS = 20
 MISSES_OF_A_NEW_MODE = 2
 MISSES_OF_A_PROVEN_MODE = 5
 MISSES_OF_A_SITE = {"http": 30, "in_app": 6, "in_app_by_detour": 6}
+MAX_FUTILE_MOVES = 6
 MAX_SHELLS = 1000
 MAX_LINKS = 10_000
 MAX_STRUCTURES = 200
@@ -46,6 +47,8 @@ class _Progress:
     misses: int = 0
     has_served: bool = False
     checks_with_new_links: int = 0
+    futile_moves: int = 0
+    """In a row, to pages that then had to be loaded afresh to be read."""
 
 
 @dataclass
@@ -239,7 +242,7 @@ class Shortcuts:
         if trusted and (kind.since_check < kind.interval or is_near_the_end):
             kind.since_check += 1
             kind.held.append(attempt)
-            self._routes[route].misses = 0
+            self._routes[route].misses = self._routes[route].futile_moves = 0
             return True
         if trusted:
             is_api = attempt.mode == "api"
@@ -291,7 +294,12 @@ class Shortcuts:
             is_telling = fresh and fresh.ok and not _had_moved(attempt, fresh)
             if fresh and is_telling and (why := difference(attempt.page, fresh)):
                 self._count_miss(attempt, fresh, why)
+            elif fresh and is_telling and attempt.page.tier == "in_app":
+                self._routes[name].futile_moves += 1
+                if self._routes[name].futile_moves >= MAX_FUTILE_MOVES:
+                    self._count_miss(attempt, fresh, "its selectors do not settle")
             return CheckOutcome()
+        self._routes[name].futile_moves = 0
         kind.checks.remove(attempt)
         kind.wake()
         if fresh is None:

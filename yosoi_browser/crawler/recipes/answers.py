@@ -17,6 +17,7 @@ EVERY = "*"
 """In a place, each item of a list."""
 FIRST_ITEMS = 3
 MAX_PLACES = 2000
+WHOLE_PARTS = ("segment", "parameter")
 ID_IN_A_SEGMENT = {
     "stem": re.compile(r"(.+)\.\w{2,5}$"),
     "first number": re.compile(r"^(\d+)[-_]"),

@@ -9,6 +9,7 @@ from typing import Any
 
 from yosoi_browser.crawler.recipes.answers import (
     EVERY,
+    WHOLE_PARTS,
     Answers,
     UnexpectedAnswerError,
     name_of,
@@ -47,7 +48,7 @@ class Expectations:
         seen: dict[JsonKeys, Counter[Any]] = defaultdict(Counter)
         for answers in known:
             for step, data in enumerate(answers):
-                for place, value, is_near in self._nodes((step,), data, is_near=True):
+                for place, value, is_near in self._nodes((step,), data):
                     self._note(place, value)
                     if is_near and _may_be_a_choice(value):
                         seen[place][value] += 1
@@ -57,7 +58,7 @@ class Expectations:
     def check(self, answers: Answers) -> None:
         """Of the last of them. Raises `UnexpectedAnswerError`."""
         step = len(answers) - 1
-        for place, value, _ in self._nodes((step,), answers[step], is_near=True):
+        for place, value, _ in self._nodes((step,), answers[step]):
             if novelty := self._novelty(place, value):
                 raise UnexpectedAnswerError(f"{name_of(place)} {novelty}")
         for one, other in self._twins:
@@ -111,11 +112,11 @@ class Expectations:
             )
             yield from ["a number of many places"] * (len(fraction) > 2)
 
-    def _nodes(
-        self, place: JsonKeys, value: Any, *, is_near: bool
-    ) -> Iterator[tuple[JsonKeys, Any, bool]]:
+    def _nodes(self, place: JsonKeys, value: Any) -> Iterator[tuple[JsonKeys, Any, bool]]:
         """A value `is_near` unless it is in a list that no field is read from."""
-        stack = [(place, value, is_near)]
+        if place == (0,):  # whether an id happens to end in a number says nothing
+            value = {name: it for name, it in value.items() if name.startswith(WHOLE_PARTS)}
+        stack = [(place, value, True)]
         while stack:
             place, value, is_near = node = stack.pop()
             yield node

@@ -9,7 +9,7 @@ from yosoi_browser.crawler.recipes.recipe import NO_CALLS, Recipe, learn_recipe,
 FEWEST_PAGES = 4
 MAX_PAGES_WITHOUT_A_RECIPE = 12
 MAX_PAGES_TO_LEAVE_ONE_OUT = 6
-MAX_PAGES = 40
+MAX_PAGES = 60
 
 
 class RecipeLearner:

@@ -24,6 +24,7 @@ from yosoi_browser.net.responses import JsonResponse
 from yosoi_browser.net.sites import is_same_site
 
 MAX_LOOK_UPS = 12
+PAGES_TO_IGNORE_A_CALL = 3
 MAX_DOUBTFUL_CALLS = 6
 NO_CALLS = "its pages make no call that reads JSON from the site"
 
@@ -170,11 +171,13 @@ def _needed(steps: Sequence[CallRule | LookUp], answers: set[int]) -> set[int]:
 def _without_surprises(
     pages: Sequence[RenderedPage], known: Sequence[Answers], links: Sequence[LinkRule]
 ) -> Iterator[Answers]:
-    """Pages like one that made a further call, or supplied a link, have to be rendered too."""
+    """Pages like one that supplied a link have to be rendered too. So have those like one that
+    made a further call, until several have shown that it changes nothing."""
     times_made = Counter(it for page in pages for it in {*map(text_of_call, page.responses)})
     rare = [sum(times_made[text_of_call(it)] < len(pages) for it in p.responses) for p in pages]
     common = links_on_all(pages)
     for page, answers, calls in zip(pages, known, rare, strict=True):
         derived = {link for rule in links for link in rule.links_in(answers)}
-        if calls == min(rare) and page.new_links <= common | derived:
+        is_usual = calls == min(rare) or rare.count(calls) >= PAGES_TO_IGNORE_A_CALL
+        if is_usual and page.new_links <= common | derived:
             yield answers

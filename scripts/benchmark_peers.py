@@ -7,14 +7,22 @@ If the working folder has a sign_in.js, it runs before each page's own scripts.
 """
 
 import asyncio
+import itertools
 import json
 import logging
 import sys
 from pathlib import Path
 
 TABS = 4
+LOADS = itertools.count()
 SIGN_IN = Path("sign_in.js").absolute()
 NO_IMAGES = "--blink-settings=imagesEnabled=false"
+
+
+def reloading(url: str) -> str:
+    """For another hash route, a reused tab would keep its page, and the old value would be read."""
+    address, mark, route = url.partition("#")
+    return f"{address}{'&' if '?' in address else '?'}n={next(LOADS)}#{route}" if mark else url
 
 
 async def with_scrapling(browser: str, urls: list[str], selector: str, flags: list[str]) -> dict:
@@ -32,7 +40,7 @@ async def with_scrapling(browser: str, urls: list[str], selector: str, flags: li
 
         async def work() -> None:
             for url in waiting:
-                page = await session.fetch(url, wait_selector=selector)
+                page = await session.fetch(reloading(url), wait_selector=selector)
                 values[url] = "".join(page.css(selector)[0].xpath(".//text()").getall())
 
         await asyncio.gather(*(work() for _ in range(TABS)))

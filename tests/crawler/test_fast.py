@@ -177,20 +177,25 @@ async def test_an_empty_shell_is_not_a_page_even_with_no_contract(serve, crawl):
 
 SHARED_SCRIPT = """<script>
 for (const it of document.querySelectorAll("[data-code], #late")) it.textContent = "C15"
+if (JSON.parse(state.text).isNew) document.querySelector(".code").textContent = "C15"
 </script>"""
+STATE = '<script id=state type=application/json>{"isNew": false}</script>'
 
 
 @pytest.mark.parametrize(
     "odd",
     [
-        "<iframe src=/partner></iframe>",
-        "<p class=code id=late></p>",
-        "<p class=code data-code>old</p>",
+        "<iframe src=/partner></iframe>" + STATE,
+        "<p class=code id=late></p>" + STATE,
+        "<p class=code data-code>old</p>" + STATE,
+        "<p class=code>old</p>" + STATE.replace("false", "true"),
     ],
-    ids=["a frame", "an empty place", "an attribute"],
+    ids=["a frame", "an empty place", "an attribute", "a flag"],
 )
 async def test_markup_that_the_proofs_never_had(serve, crawl_fast, odd):
-    routes = {f"/item/{n}": f"{item(n)}<p class=code>C{n}</p>{SHARED_SCRIPT}" for n in range(COUNT)}
+    routes = {
+        f"/item/{n}": f"{item(n)}<p class=code>C{n}</p>{STATE}{SHARED_SCRIPT}" for n in range(COUNT)
+    }
     routes |= {"/item/15": item(15) + odd + SHARED_SCRIPT, "/partner": "<p class=code>C15</p>"}
     summary = await crawl_fast(serve(routes))
     assert summary.tiers["http"] >= COUNT / 2

@@ -159,3 +159,10 @@ async def test_a_json_page_loses_its_secrets_and_a_broken_one_is_no_page(serve):
     assert page.ok
     assert "Ann" in page.html
     assert token not in json.dumps(page.to_json())
+
+
+async def test_inspect_offers_the_keys(extract):
+    page = json_page({"total": 3, "results": ITEMS})
+    options = (await ys.inspect(page)).scrape_options
+    found = await extract(page, *options["fields"], root=options["root"])
+    assert values(found)[0] == ["1", "Lamp 1", "1.125", "S1"]

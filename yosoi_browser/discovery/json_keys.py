@@ -38,10 +38,10 @@ def is_json(document: Document, rows: Sequence[Element] | None) -> bool:
 def find_key(document: Document, wanted: FieldQuery, rows: Sequence[Element] | None) -> Finding:
     field, scopes = wanted.field, _scopes(rows)
     scores = {}
-    for path in _paths(document, scopes, of_rows=False):
+    for path in key_paths(document, scopes, of_rows=False):
         score = _score(field, path, _wrappers_in(document, scopes[0]))
         if (score or wanted.example is not None) and (field.is_list or None not in path):
-            readings = (read_entry(document, field, _entry(path), it) for it in scopes)
+            readings = (read_entry(document, field, entry_for(path), it) for it in scopes)
             values = [it.value for it in readings if it.failure is None]
             is_taught = wanted.example is not None
             if values and (not is_taught or agrees(document, field, values, wanted.example)):
@@ -49,9 +49,11 @@ def find_key(document: Document, wanted: FieldQuery, rows: Sequence[Element] | N
     best = [path for path, score in scores.items() if score == max(scores.values())]
     if len(best) == 1:
         why = "its key has the field's name" if wanted.example is None else "it has the example"
-        return Finding(FieldSelectors.of(_entry(best[0])), scores[best[0]], why)
+        return Finding(FieldSelectors.of(entry_for(best[0])), scores[best[0]], why)
     if best:
-        return Finding(reason=f"{_entry(best[0])} and {_entry(best[1])} are as likely; pin one")
+        return Finding(
+            reason=f"{entry_for(best[0])} and {entry_for(best[1])} are as likely; pin one"
+        )
     if wanted.example is not None:
         return Finding(reason="no value in the JSON is the example")
     cure = "pin it with json:PATH" + ", or give --root auto for a list" * (rows is None)
@@ -67,10 +69,10 @@ def find_array(
     """A nested one is known by its key. The records are the array that has most of the fields."""
     scopes, merits = _scopes(rows), {}
     named = root.model_copy(update={"name": root.name.removesuffix(f".{ROOT}"), "yosoi_type": None})
-    for path in _paths(document, scopes, of_rows=True):
+    for path in key_paths(document, scopes, of_rows=True):
         score = _score(named, path, _wrappers_in(document, scopes[0]))
         if (root.is_list == (None in path)) if score else root.name == ROOT and path[-1] is None:
-            read = (read_entry(document, root, _entry(path), it).value or [] for it in scopes)
+            read = (read_entry(document, root, entry_for(path), it).value or [] for it in scopes)
             found = [row for its in read for row in its]
             if served := sum(_serves(document, it, found) for it in members if found):
                 merits[path] = served, score, -path.count(None), -len(path), len(found)
@@ -78,8 +80,10 @@ def find_array(
         return Finding(reason=f"the JSON has {NO_RECORDS} with these fields")
     best = [path for path, it in merits.items() if it[:-1] == max(merits.values())[:-1]]
     if len(best) > 1:
-        return Finding(reason=f"{_entry(best[0])} and {_entry(best[1])} are as likely; pin one")
-    return Finding(FieldSelectors.of(_entry(best[0])), SAME_NAME, "its items have the fields")
+        return Finding(
+            reason=f"{entry_for(best[0])} and {entry_for(best[1])} are as likely; pin one"
+        )
+    return Finding(FieldSelectors.of(entry_for(best[0])), SAME_NAME, "its items have the fields")
 
 
 def _serves(document: Document, member: FieldQuery, rows: list[Element]) -> bool:
@@ -128,7 +132,9 @@ def _wrappers_in(document: Document, scope: Element | None) -> frozenset[str]:
     return frozenset(keys)
 
 
-def _paths(document: Document, scopes: Sequence[Element | None], *, of_rows: bool) -> list[KeyPath]:
+def key_paths(
+    document: Document, scopes: Sequence[Element | None], *, of_rows: bool
+) -> list[KeyPath]:
     nodes = (it for scope in scopes for it in _nodes(json_at(document, scope)[0], ()))
     paths = (path for path, value in nodes if path and isinstance(value, dict) == of_rows)
     return [*dict.fromkeys(paths)][:MAX_PATHS]
@@ -146,7 +152,7 @@ def _nodes(data: Any, path: KeyPath) -> Iterator[tuple[KeyPath, Any]]:
             yield from _nodes(item, (*path, None))
 
 
-def _entry(path: KeyPath) -> SelectorEntry:
+def entry_for(path: KeyPath) -> SelectorEntry:
     return SelectorEntry("json", "$" + "".join(map(_step, path)))
 
 

@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 
+from yosoi_browser.inspection.json_offers import json_fields, json_lists
 from yosoi_browser.inspection.labelled import labelled_fields
 from yosoi_browser.inspection.lists import PARTS_OF_A_PAGE, page_lists
 from yosoi_browser.inspection.offers import FieldOffer, ListOffer
 from yosoi_browser.inspection.recognised import page_fields
 from yosoi_browser.inspection.shown import is_content, regions_of
 from yosoi_browser.page.dom import Document
+from yosoi_browser.page.json_pages import is_json_page
 from yosoi_browser.page.text import text_of, text_pieces
 
 SUBJECT_FIELDS = ("price", "sku", "ingredients", "salary")
@@ -29,6 +31,8 @@ class PageOffers:
 
 
 def page_offers(document: Document) -> PageOffers:
+    if is_json_page(document):
+        return _of_json(document)
     lists = page_lists(document)
     fields = _all_fields(document)
     # What is true of one row is not true of the page. A thread's first post is the page's.
@@ -39,6 +43,13 @@ def page_offers(document: Document) -> PageOffers:
         lists.sort(key=lambda it: it is not listing)
         return PageOffers([it for it in fields if it.type != "body"], lists, listing)
     return PageOffers(fields, lists, None)
+
+
+def _of_json(document: Document) -> PageOffers:
+    """A list is the subject unless the object around it has a name or an id of its own."""
+    fields, lists = json_fields(document), json_lists(document)
+    is_one_thing = any(it.name.rpartition("_")[2] in ("id", "name", "title") for it in fields)
+    return PageOffers(fields, lists, lists[0] if lists and not is_one_thing else None)
 
 
 def _all_fields(document: Document) -> list[FieldOffer]:

@@ -16,6 +16,13 @@ CLASSES = etree.XPath("//@class", smart_strings=False)
 NAMES_OF_EMPTY_ELEMENTS = etree.XPath(
     "//body//*[not(node())]/@*[name() = 'id' or name() = 'class']", smart_strings=False
 )
+# A name in code or a key in data, with its value if that is one that a script would branch on.
+SCRIPT_TOKEN = re.compile(
+    r"""("[\w$-]{1,60}"(?=\s*:)|[A-Za-z_$][\w$]*+)"""
+    r"""(?:\s*[:=(]\s*(true|false|null|""|''|\[\]|\{\}|0(?![\d.])))?"""
+    r"""|"(?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\.)*+'?"""
+)
+LONGEST_SCRIPT_READ = 100_000
 NUMBER = re.compile(r"\d+")
 NEAR_ANCESTORS = 2
 MAX_ELEMENTS_OF_A_VALUE = 200
@@ -54,6 +61,7 @@ def script_hooks_of(document: Document, read: Iterable[Element]) -> frozenset[Ma
         "class": " ".join(set(CLASSES(root))).split(),
         "empty element": " ".join(NAMES_OF_EMPTY_ELEMENTS(root)).split(),
         "style": [*sheets, *(it.text or "" for it in root.iter("style"))],
+        "script": [name for script in root.iter("script") for name in _names_in(script)],
         "look of a value": [name for element in read for name in _look_of(element)],
     }
     return frozenset(
@@ -61,6 +69,12 @@ def script_hooks_of(document: Document, read: Iterable[Element]) -> frozenset[Ma
         for family, names in families.items()
         for name in set(names)
     )
+
+
+def _names_in(script: Element) -> Iterator[str]:
+    if "ld+json" not in script.get("type", ""):
+        tokens = SCRIPT_TOKEN.findall(script.text or "", 0, LONGEST_SCRIPT_READ)
+        yield from (f"{name} {value}" for name, value in set(tokens) if name)
 
 
 def _place(document: Document, frame: Element) -> str:

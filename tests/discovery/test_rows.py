@@ -262,3 +262,14 @@ def test_a_headed_cell_is_not_cut_at_a_dash(tmp_path):
     capture = page("/ranking", f"<table><thead><tr><th>Title<th>Team<tbody>{cells}</table>")
     found = ys.scrape_sync(capture, ["title", "team"], root="auto", state_dir=tmp_path)
     assert [it["team"] for it in found] == [f"{it['author']} Racing - North" for it in ALL]
+
+
+def test_the_lists_in_an_opening_post_are_not_its_replies(tmp_path):
+    items = "".join(
+        f"<li>{title}, or so <em>{author}</em> tells me" for title, author, _ in STORIES
+    )
+    text = f"<p>Three things have gone wrong since the spring.</p>{f'<ul>{items}</ul>' * 3}"
+    post = f"<a class=author>wren</a><div class=comment-body><div>{text}</div></div>"
+    capture = page("/issues/1", f"<h1>The lid sticks</h1><div class=comment>{post}</div>")
+    fields = ["title", "body", "comments[].body"]
+    assert ys.scrape_sync(capture, fields, state_dir=tmp_path)[0]["comments"] == []

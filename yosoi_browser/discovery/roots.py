@@ -23,6 +23,7 @@ from yosoi_browser.discovery.ranking.deciding import sureness
 from yosoi_browser.discovery.ranking.explaining import shortened
 from yosoi_browser.discovery.synthesis.proposals import Proposal, best_first, proposals_for
 from yosoi_browser.discovery.synthesis.slots import MAX_ATTEMPTS_SHOWN, SPARE_QUALITY
+from yosoi_browser.discovery.threads import are_no_replies
 from yosoi_browser.discovery.values import fold
 from yosoi_browser.discovery.vocabulary.concepts import concept_for
 from yosoi_browser.discovery.vocabulary.names import lasting_classes, names_of
@@ -324,6 +325,8 @@ def _are_records(context: FieldContext, run: Run) -> bool:
     if first.tag == "dt" and run.go_on:
         return alike(context, run) >= LEAST_LIKENESS
     if CELLS.fullmatch(str(first.tag)) or CELLS.fullmatch(first.get("role", "")):
+        return False
+    if context.example is None and are_no_replies(context, run.rows):
         return False
     if len(run.rows) == 1:
         return _is_alone_in_a_list(context, run)

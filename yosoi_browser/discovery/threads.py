@@ -8,16 +8,20 @@ from dataclasses import replace
 from yosoi_browser.discovery.candidates.labels import HEADINGS
 from yosoi_browser.discovery.candidates.regions import regions_of
 from yosoi_browser.discovery.candidates.text_index import text_index_of
+from yosoi_browser.discovery.field_context import FieldContext
 from yosoi_browser.discovery.fields import discover_fields, headline_of
 from yosoi_browser.discovery.findings import FieldQuery, Finding
 from yosoi_browser.discovery.samples.rows import discover_in_rows
 from yosoi_browser.discovery.vocabulary.concepts import concept_for
+from yosoi_browser.discovery.vocabulary.words import words_in
 from yosoi_browser.extraction.reading import read_entry
 from yosoi_browser.net.urls import canonical_url
 from yosoi_browser.page.dom import Document, Element
 
 OF_THE_OPENING_POST = ("author", "date", "body")
 POST = re.compile(r"(?:^|[-_])(?:post(?:bit|container)?|comment|message|reply)$", re.IGNORECASE)
+REPLIES = ("comments", "replies", "answers", "posts", "messages")
+REPLY = re.compile(r"(?:post|comment|message|reply|answer)(?:[-_]?item)?$", re.IGNORECASE)
 MOST_TEXT_BEFORE_THE_POSTS = 120
 """In one block after the headline. Any more is an article, and the posts are comments on it."""
 LONGEST_NAME = 25
@@ -53,6 +57,21 @@ def _in_the_opening_post(document: Document, wanted: FieldQuery) -> Finding | No
     reason = f"it is the opening post's; {in_posts.reason}"
     sure = replace(found, confidence=in_posts.confidence, reason=reason, memory=memory)
     return sure if found.selectors else None
+
+
+def are_no_replies(context: FieldContext, rows: Sequence[Element]) -> bool:
+    """Whether a thread's replies are wanted, and these are bits of one post or something else."""
+    name = words_in(context.field.name)[-2:-1]
+    posts = set(context.document.derived(_posts)) if name and name[0] in REPLIES else set()
+    first = rows[0]
+    if not posts or any(map(REPLY.search, first.get("class", "").split())):
+        return False
+    if not posts.isdisjoint(first.iter()):
+        return False
+    homes = [next((it for it in row.iterancestors() if it in posts), None) for row in rows[:2]]
+    if homes[0] is None:
+        return "comments" not in regions_of(context.document, first)
+    return len(rows) == 1 or homes[0] is homes[1]
 
 
 def _posts(document: Document) -> list[Element]:

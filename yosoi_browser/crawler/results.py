@@ -80,6 +80,8 @@ class CrawlSummary:
     """Pages that were kept although something about them is in doubt."""
     redacted: Counter[str] = field(default_factory=Counter)
     """By field, the pages on which a record lost a value that looks like a secret."""
+    unread: Counter[str] = field(default_factory=Counter, kw_only=True)
+    """By field, the pages whose records lack it although they may show it."""
     changes: Counter[str] = field(default_factory=Counter, kw_only=True)
     """After a refresh, how many records were `added`, `changed` and `removed`."""
     unchanged: int = field(default=0, kw_only=True)

@@ -116,6 +116,10 @@ class Extraction(_Value):
         both = zip(to_jsonable_python(self.rejected, fallback=str), self.errors, strict=False)
         return [values | {"_error": error} for values, error in both]
 
+    def unread_fields(self) -> list[str]:
+        """Those that have no value and are not known to be absent."""
+        return [name for name, it in self.fields.items() if it.verdict is CacheVerdict.STALE]
+
     def doubts(self) -> list[str]:
         """A line for each value that is served but should not be taken on trust."""
         return [

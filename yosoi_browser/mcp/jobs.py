@@ -141,7 +141,7 @@ class AgentJobs:
 
 
 def _totals(summary: CrawlSummary, failures: list[dict[str, Any]]) -> dict[str, Any]:
-    names = ("pages", "records", "queued", "stopped_by", "skips", "dropped", "doubts")
+    names = ("pages", "records", "queued", "stopped_by", "skips", "dropped", "doubts", "unread")
     return {name: getattr(summary, name) for name in names} | {"failures": failures}
 
 

@@ -155,6 +155,11 @@ class _Watcher:
         if expects_records and not summary.records and self._why_no_record:
             yield f"  no record; for example {self._why_no_record}"
             yield f"  {LOOK_FIRST}"
+        for name, pages in summary.unread.items():
+            yield (
+                f"  not read: {name}, on {_some(pages, 'page')} that may show it;"
+                " pages.jsonl says why, and an --example helps"
+            )
         for name, pages in summary.redacted.items():
             yield f"  redacted: on {_some(pages, 'page')}, {loss_warning(name)}"
         yield from (f"  {note}" for note in summary.notes)

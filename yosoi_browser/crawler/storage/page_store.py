@@ -49,7 +49,7 @@ class PageStore:
         summary, database = self._summary, self._database
         summary.pages = database.value("SELECT count(*) FROM pages")
         summary.records = database.value("SELECT count(*) FROM records")
-        for kind in ("tiers", "skips", "retries", "dropped", "doubts", "redacted"):
+        for kind in ("tiers", "skips", "retries", "dropped", "doubts", "redacted", "unread"):
             rows = database.execute("SELECT reason, count FROM counts WHERE kind = ?", (kind,))
             setattr(summary, kind, +Counter(dict(rows)))
         failures = "SELECT failure, count(*) FROM pages WHERE failure IS NOT NULL GROUP BY 1"
@@ -267,6 +267,7 @@ def _counts(
         ("doubts", "max_next", page.ran_out_of_clicks),
         ("doubts", "unfollowed_controls", bool(page.unfollowed)),
         *(("redacted", name, 1) for name in extraction.redacted),
+        *(("unread", name, 1) for name in extraction.unread_fields() if crawled.records),
     ]
     return [(kind, reason, int(count)) for kind, reason, count in counts if count]
 

@@ -90,3 +90,38 @@ async def test_another_view_of_an_item_does_not_repeat_its_record(tmp_path):
     site = shop([*map(with_form, range(10))])
     records, summary, _ = await crawled(lambda url: site(url) or forms.get(url), tmp_path)
     assert (records, +summary.dropped) == (expected(range(10)), {"repeated": 10})
+
+
+def issue(n, replies=0):
+    def post(text):
+        header = f"<div class=comment-header><a class=author>wren</a> wrote {n + 2} days ago</div>"
+        body = f"<div class=comment-body><div class=rendered><p>{text}</p></div></div>"
+        return f"<div class=comment><div class=content>{header}{body}</div></div>"
+
+    opening = f"The lid of kettle {n} has stuck since the spring, and oil does not help at all."
+    texts = [opening, *(f"Mine did too, until I warmed it {k + 2} times." for k in range(replies))]
+    html = f"<h1>Lid {n} sticks</h1><div>{''.join(map(post, texts))}</div>"
+    return page(f"/issues/{n}", html), texts
+
+
+@pytest.mark.parametrize("own", ["title", "body"])
+async def test_replies_that_only_a_late_page_has(tmp_path, own):
+    pages, texts = zip(*map(issue, range(14)), issue(14, replies=3), strict=True)
+    contract = contract_from(None, [own, "comments[].body"], None, None)
+    start = [f"/issues/{n}" for n in range(15)]
+    records, summary, _ = await crawled(site_of(*pages), tmp_path, contract, start, max_depth=0)
+    assert [[it["body"] for it in r["comments"]] for r in records] == [it[1:] for it in texts]
+    assert own != "body" or [it["body"] for it in records] == [it[0] for it in texts]
+    assert not +summary.unread
+
+
+async def test_a_field_that_could_not_be_read_is_not_passed_off_as_absent(tmp_path):
+    def priced(n):
+        offers = "".join(f"<li><b class=price>${k}{n}.00</b>" for k in range(3, 8))
+        return page(f"/product/{n}", f"<h1>Lamp {n}</h1><ul>{offers}</ul><button>Buy now</button>")
+
+    contract = contract_from(None, ["title", "price?", "isbn?"], None, None)
+    site, start = site_of(*map(priced, range(10))), [f"/product/{n}" for n in range(10)]
+    records, summary, _ = await crawled(site, tmp_path, contract, start, max_depth=0)
+    assert {it["price"] for it in records} == {None}
+    assert +summary.unread == {"price": 10}

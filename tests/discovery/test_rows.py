@@ -273,3 +273,13 @@ def test_the_lists_in_an_opening_post_are_not_its_replies(tmp_path):
     capture = page("/issues/1", f"<h1>The lid sticks</h1><div class=comment>{post}</div>")
     fields = ["title", "body", "comments[].body"]
     assert ys.scrape_sync(capture, fields, state_dir=tmp_path)[0]["comments"] == []
+
+
+def test_a_post_is_read_without_the_hidden_source_beside_it(serve, tmp_path):
+    text = "The lid has stuck since the spring, and neither oil nor warm water helps."
+    shown = f"<div class=rendered><h3>Lid</h3>{f'<p>{text}</p>' * 3}<ul><li>One<li>Two</ul></div>"
+    source = f"<div class=source hidden>### Lid {text * 3}</div>"
+    post = f"<div class=comment><div class=comment-body>{shown}{source}</div></div>"
+    url = serve({"/": f"<h1>The lid sticks</h1>{post}"}).url
+    [found] = ys.scrape_sync(url, ["body"], root="div.comment", state_dir=tmp_path)
+    assert found["body"].count(text) == 3

@@ -22,13 +22,13 @@ from yosoi_browser.pipeline import discovery_run
 @pytest.fixture
 def looks(monkeypatch):
     """The URL of each page that discovery examines."""
-    urls, discover = [], discovery_run.discover_fields
+    urls, discover = [], discovery_run.discover_on_page
 
     def watched(document, *arguments, **keywords):
         urls.append(document.url)
         return discover(document, *arguments, **keywords)
 
-    monkeypatch.setattr(discovery_run, "discover_fields", watched)
+    monkeypatch.setattr(discovery_run, "discover_on_page", watched)
     return urls
 
 

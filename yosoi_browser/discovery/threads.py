@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
+from yosoi_browser.contract.spec import FieldSpec
 from yosoi_browser.discovery.candidates.labels import HEADINGS
 from yosoi_browser.discovery.candidates.regions import regions_of
 from yosoi_browser.discovery.candidates.text_index import text_index_of
@@ -13,14 +14,15 @@ from yosoi_browser.discovery.fields import discover_fields, headline_of
 from yosoi_browser.discovery.findings import FieldQuery, Finding
 from yosoi_browser.discovery.samples.rows import discover_in_rows
 from yosoi_browser.discovery.vocabulary.concepts import concept_for
+from yosoi_browser.discovery.vocabulary.names import POST
 from yosoi_browser.discovery.vocabulary.words import words_in
 from yosoi_browser.extraction.reading import read_entry
 from yosoi_browser.net.urls import canonical_url
 from yosoi_browser.page.dom import Document, Element
 
 OF_THE_OPENING_POST = ("author", "date", "body")
-POST = re.compile(r"(?:^|[-_])(?:post(?:bit|container)?|comment|message|reply)$", re.IGNORECASE)
-REPLIES = ("comments", "replies", "answers", "posts", "messages")
+REPLIES = ("comments", "replies", "answers")
+POSTS = (*REPLIES, "posts", "messages")
 REPLY = re.compile(r"(?:post|comment|message|reply|answer)(?:[-_]?item)?$", re.IGNORECASE)
 MOST_TEXT_BEFORE_THE_POSTS = 120
 """In one block after the headline. Any more is an article, and the posts are comments on it."""
@@ -61,9 +63,11 @@ def _in_the_opening_post(document: Document, wanted: FieldQuery) -> Finding | No
 
 def are_no_replies(context: FieldContext, rows: Sequence[Element]) -> bool:
     """Whether a thread's replies are wanted, and these are bits of one post or something else."""
-    name = words_in(context.field.name)[-2:-1]
-    posts = set(context.document.derived(_posts)) if name and name[0] in REPLIES else set()
+    posts = set(context.document.derived(_posts)) if _list_name(context.field) in POSTS else set()
     first = rows[0]
+    opening = opening_post(context.document, context.field)
+    if len(rows) == 1 and opening is not None and opening in first.iter():
+        return True
     if not posts or any(map(REPLY.search, first.get("class", "").split())):
         return False
     if not posts.isdisjoint(first.iter()):
@@ -72,6 +76,21 @@ def are_no_replies(context: FieldContext, rows: Sequence[Element]) -> bool:
     if homes[0] is None:
         return "comments" not in regions_of(context.document, first)
     return len(rows) == 1 or homes[0] is homes[1]
+
+
+def opening_post(document: Document, root: FieldSpec) -> Element | None:
+    """The post that looks like one of these replies and is none. Pinned rows are taken as meant."""
+    is_open = root.is_root and root.selector is None and _list_name(root) in REPLIES
+    return next(iter(document.derived(_posts)), None) if is_open else None
+
+
+def has_one_post(document: Document, root: FieldSpec) -> bool:
+    """Whether replies are wanted, and nothing else looks like the opening post."""
+    return opening_post(document, root) is not None and len(document.derived(_posts)) == 1
+
+
+def _list_name(root: FieldSpec) -> str:
+    return "".join(words_in(root.name)[-2:-1])
 
 
 def _posts(document: Document) -> list[Element]:

@@ -11,6 +11,7 @@ from yosoi_browser.contract.spec import ROOT
 from yosoi_browser.errors import YosoiError
 from yosoi_browser.extraction.results import FieldResult
 from yosoi_browser.extraction.verification import Scope, Verification
+from yosoi_browser.page.dom import Element
 from yosoi_browser.selectors.snapshot import CacheVerdict
 
 
@@ -37,11 +38,15 @@ def raise_if_invalid(contract: type[Contract], values: dict[str, Any], message: 
 
 
 def rows_of(
-    contract: type[Contract], verification: Verification, absent: Collection[str] = ()
+    contract: type[Contract],
+    verification: Verification,
+    absent: Collection[str],
+    opening_posts: Mapping[str, Element | None],
 ) -> list[tuple[Scope, dict[str, Any]]]:
     """The row and the values of each record, before validation. A record with none is left out.
 
     A required list is empty where a row lacks it, and where it is among the `absent` fields.
+    `opening_posts` has, by root, the post that a list of replies leaves out.
     """
     checks = verification.checks.items()
     lists = {
@@ -49,7 +54,7 @@ def rows_of(
         for name, check in checks
         if check.field.is_list and (check.served or name in absent)
     }
-    return list(_rows(contract, verification, lists, "", None))
+    return list(_rows(contract, verification, lists, opening_posts, "", None))
 
 
 def validate(contract: type[Contract], values: dict[str, Any]) -> dict[str, Any]:
@@ -74,13 +79,18 @@ def describe(error: pydantic.ValidationError, fields: Mapping[str, FieldResult])
 
 
 def _rows(
-    contract: type[Contract], verification: Verification, lists: set[str], prefix: str, scope: Scope
+    contract: type[Contract],
+    verification: Verification,
+    lists: set[str],
+    opening_posts: Mapping[str, Element | None],
+    prefix: str,
+    scope: Scope,
 ) -> Iterator[tuple[Scope, dict[str, Any]]]:
     scopes = [scope]
     if prefix + ROOT in verification.checks:
         scopes = _value(verification, prefix + ROOT, scope) or []
         if prefix and scope is None and verification.checks[prefix + ROOT].field.is_list:
-            scopes = _without_the_opening_post(verification, scopes)
+            scopes = _without_the_opening_post(verification, scopes, opening_posts[prefix + ROOT])
     nested = contract.nested_contracts()
     for row in scopes:
         values = {}
@@ -88,9 +98,8 @@ def _rows(
             if name not in nested:
                 values[name] = _value(verification, prefix + name, row)
                 continue
-            inner = [
-                it for _, it in _rows(nested[name], verification, lists, f"{prefix}{name}.", row)
-            ]
+            found = _rows(nested[name], verification, lists, opening_posts, f"{prefix}{name}.", row)
+            inner = [it for _, it in found]
             root = verification.checks.get(f"{prefix}{name}.{ROOT}")
             values[name] = (inner if root and root.field.is_list else inner[0]) if inner else None
         if any(value is not None for value in values.values()):
@@ -104,8 +113,13 @@ def _rows(
             )
 
 
-def _without_the_opening_post(verification: Verification, rows: list[Scope]) -> list[Scope]:
+def _without_the_opening_post(
+    verification: Verification, rows: list[Scope], post: Element | None
+) -> list[Scope]:
     """A thread's first post looks like the replies, and is the record's own body instead."""
+    first = rows[0] if rows else None
+    if post is not None and first is not None and (post in first.iter() or first in post.iter()):
+        return rows[1:]
     for check in verification.checks.values():
         field, reading = check.field, check.readings.get(None)
         if reading and reading.matches and field.yosoi_type == "body_text" and rows:

@@ -7,6 +7,7 @@ import pydantic
 
 from yosoi_browser.contract.base import Contract
 from yosoi_browser.discovery.findings import NO_RECORDS, NOTHING
+from yosoi_browser.discovery.threads import opening_post
 from yosoi_browser.extraction.records import describe, rows_of, validate
 from yosoi_browser.extraction.results import Extraction, FieldResult
 from yosoi_browser.extraction.row_marks import row_marks
@@ -74,7 +75,9 @@ def _as_read(
     source = {"_url": url, "_template": verification.selector_set.id}
     records, rows, errors, rejected = [], [], [], []
     absent = [name for name, result in fields.items() if result.verdict is CacheVerdict.FRESH]
-    for row, values in rows_of(contract, verification, absent):
+    checks = verification.checks.items()
+    opening_posts = {name: opening_post(page.source, check.field) for name, check in checks}
+    for row, values in rows_of(contract, verification, absent, opening_posts):
         try:
             records.append(validate(contract, values) | source)
             rows.append(row)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
-from yosoi_browser.contract.spec import FieldSpec
+from yosoi_browser.contract.spec import ROOT, FieldSpec
 from yosoi_browser.discovery.vocabulary.concepts import concept_for
 from yosoi_browser.fingerprint import page_shape_fp
 from yosoi_browser.net.routes import Route
@@ -74,9 +74,18 @@ def _names(sought: Sequence[FieldSpec]) -> str:
 
 
 def _marks(page: PageCapture, sought: Sequence[FieldSpec]) -> frozenset[str]:
-    """A field may come as new markup, or as one more row of a table, with its label."""
+    """A field may come as new markup, or as one more row of a table, with its label. A list may
+    come as a second element of a kind."""
     label_words = frozenset().union(*(concept_for(spec).label_words for spec in sought))
-    return page.fingerprint.skeleton | (page.source.derived(_words_of_labels) & label_words)
+    marks = page.fingerprint.skeleton | (page.source.derived(_words_of_labels) & label_words)
+    is_a_list_sought = any(spec.is_root and spec.name != ROOT for spec in sought)
+    return marks | page.source.derived(_repeated_kinds) if is_a_list_sought else marks
+
+
+def _repeated_kinds(document: Document) -> frozenset[str]:
+    elements = document.root.iter("*")
+    kinds = Counter((it.getparent(), it.tag, it.get("class")) for it in elements)
+    return frozenset(f"several {tag!s}.{names}" for (_, tag, names), n in kinds.items() if n > 1)
 
 
 def _words_of_labels(document: Document) -> frozenset[str]:

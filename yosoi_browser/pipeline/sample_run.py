@@ -9,6 +9,7 @@ from yosoi_browser.discovery import FieldQuery, Finding
 from yosoi_browser.discovery.samples.beliefs import Option, Witness, value_in
 from yosoi_browser.discovery.samples.masking import without
 from yosoi_browser.discovery.samples.voting import vote
+from yosoi_browser.discovery.threads import has_one_post
 from yosoi_browser.extraction.profile import profile_of_sample
 from yosoi_browser.extraction.results import Heal, Origin
 from yosoi_browser.extraction.verification import Check, Verification
@@ -155,7 +156,9 @@ class SampleRun:
                 looks -= 1
                 document = without(page.source, chrome) if chrome else page.source
                 witness.hear(field, self._examine(field, document, rows, checks))
-            witnesses.append(witness)
+            # A selector for replies also finds a lone opening post, and that is no fault.
+            if any(witness.chances.values()) or not has_one_post(page.source, field):
+                witnesses.append(witness)
         return witnesses
 
     def _examine(

@@ -16,6 +16,7 @@ from yosoi_browser.discovery.candidates.statements import data_statements, key_o
 from yosoi_browser.discovery.candidates.text_index import text_index_of
 from yosoi_browser.discovery.field_context import FieldContext
 from yosoi_browser.discovery.vocabulary.names import NAMING_ATTRIBUTES, names_of
+from yosoi_browser.page.appearance import is_hidden
 from yosoi_browser.page.dom import Document, Element
 
 VALUE_ATTRIBUTES = {"meta": "content", "input": "value", "link": "href", "time": "datetime"}
@@ -26,7 +27,7 @@ DATE_IN_A_LINE = re.compile(
 )
 SHOWN_INPUTS = ("text", "number", "email", "tel", "url", "date")
 MOST_WORDS_BESIDE_A_POST = 8
-SIGNATURE = re.compile(r"\bsignature\b|\blast ?edit")
+ADDED_TO_A_POST = re.compile(r"\bsignature\b|\blast ?edit|\b(?:comment|message|post) ?header\b")
 
 
 @dataclass(slots=True)
@@ -35,6 +36,7 @@ class Pool:
     attributes: list[Candidate]
     data: list[Candidate]
     groups: list[Candidate] | None = None
+    texts_of_groups: list[Candidate] | None = None
 
 
 def pool_of(context: FieldContext) -> Pool:
@@ -56,14 +58,29 @@ def runs_for(context: FieldContext) -> list[Candidate]:
     pool = pool_of(context)
     if pool.groups is None:
         pool.groups = list(groups_in(context.text_index, context.scope))
-    return pool.groups
+    if context.field.is_list:
+        return pool.groups
+    if pool.texts_of_groups is None:
+        shown = (_as_shown(group, context.scope) for group in pool.groups)
+        pool.texts_of_groups = list({group.members: group for group in shown}.values())
+    return pool.texts_of_groups
+
+
+def _as_shown(group: Candidate, scope: Element | None) -> Candidate:
+    """A text is read without its hidden parts, such as the source that a post keeps for editing."""
+    both = zip(group.members, group.items, strict=True)
+    shown = [(member, item) for member, item in both if not is_hidden(member, within=scope)]
+    if len(shown) in (0, len(group.members)):
+        return group
+    members, items = zip(*shown, strict=True)
+    return replace(group, text=items[0], items=items, members=members)
 
 
 def candidates_for(context: FieldContext) -> list[Candidate]:
     found = _of_its_form(context)
     if context.scope is not None and context.has("prose") and not context.memory.get("taught"):
-        signed = _around_the_signatures(context, context.scope)
-        found = [it for it in found if signed.isdisjoint(it.members) and not _is_amid_text(it)]
+        added = _around_what_is_added(context, context.scope)
+        found = [it for it in found if added.isdisjoint(it.members) and not _is_amid_text(it)]
     if context.scope is not None or may_be_in_a_card(context.field, context.memory):
         return found
     if context.has("sentences") and context.headline is not None:
@@ -72,9 +89,9 @@ def candidates_for(context: FieldContext) -> list[Candidate]:
     return [candidate for candidate in found if "card" not in context.regions_of(candidate)]
 
 
-def _around_the_signatures(context: FieldContext, post: Element) -> set[Element]:
-    """What a forum adds under a post is no part of its text."""
-    added = (it for it in context.text_index.inside(post) if SIGNATURE.search(names_of(it)))
+def _around_what_is_added(context: FieldContext, post: Element) -> set[Element]:
+    """What a forum adds above or under a post is no part of its text."""
+    added = (it for it in context.text_index.inside(post) if ADDED_TO_A_POST.search(names_of(it)))
     return {element for it in added if it is not post for element in (it, *it.iterancestors())}
 
 

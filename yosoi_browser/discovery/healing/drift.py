@@ -10,7 +10,7 @@ from yosoi_browser.discovery.candidates.labels import CLEAR_LABEL, label_before,
 from yosoi_browser.discovery.candidates.regions import regions_of
 from yosoi_browser.discovery.fields import ask_for
 from yosoi_browser.discovery.findings import FieldQuery, Memory
-from yosoi_browser.discovery.healing.memory import memory_of, setting_of, usable
+from yosoi_browser.discovery.healing.memory import memory_of, posts_around, setting_of, usable
 from yosoi_browser.discovery.values import agree, identity
 from yosoi_browser.discovery.vocabulary.concepts import Concept, concept_for
 from yosoi_browser.discovery.vocabulary.names import names_of
@@ -74,6 +74,8 @@ def drift(
         return "it states a price of zero, which shops write for no price"
     if match.element is None or "tag" not in memory:
         return _contradicted(document, field, memory, reading)
+    if memory.get("one_post") and len(posts_around(reading)) > 1:
+        return "it was one post's text, and now runs on through the replies"
     return (
         _moved(document, field, memory, match.element, scope)
         or _relabelled(concept, memory, match)

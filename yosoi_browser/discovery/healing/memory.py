@@ -12,11 +12,13 @@ from yosoi_browser.discovery.findings import Memory
 from yosoi_browser.discovery.values import checksum, fold, shape_of
 from yosoi_browser.discovery.vocabulary.names import (
     NAMING_ATTRIBUTES,
+    POST,
     is_generated,
     is_state,
     is_styling,
 )
 from yosoi_browser.discovery.vocabulary.words import word_list, words_in
+from yosoi_browser.extraction.reading import Reading
 from yosoi_browser.fingerprint.class_names import stable_classes
 from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.page.text import NOT_TEXT
@@ -26,7 +28,7 @@ LEVELS_AROUND = 4
 MAX_WORDS = 8
 COMMON_WORD = 12
 MAX_NEIGHBOURS = 12
-FLAGS = ("unique", "typical", "taught", "shaped", "unstated")
+FLAGS = ("unique", "typical", "taught", "shaped", "unstated", "one_post")
 
 
 def memory_of(
@@ -67,6 +69,17 @@ def usable(memory: Memory | None, old: FieldSelectors | None) -> Memory:
         names = re.findall(r"[.#]([\w-]+)", old.primary.value.split()[-1])
         kept["names"] = _joined({word for name in names for word in _telling_words(name)})
     return kept
+
+
+def posts_around(reading: Reading) -> set[Element]:
+    """The posts of a thread that the matches stand in."""
+    elements = (match.element for match in reading.matches if match.element is not None)
+    nearest = (next(filter(_is_a_post, (it, *it.iterancestors())), None) for it in elements)
+    return {post for post in nearest if post is not None}
+
+
+def _is_a_post(element: Element) -> bool:
+    return any(map(POST.search, element.get("class", "").split()))
 
 
 def elements_around(context: FieldContext, own: list[Element]) -> list[Element]:

@@ -11,7 +11,7 @@ from yosoi_browser.discovery.features.evidence_signals import stated
 from yosoi_browser.discovery.features.page_facts import facts_of
 from yosoi_browser.discovery.field_context import FieldContext
 from yosoi_browser.discovery.findings import NOTHING, Finding
-from yosoi_browser.discovery.healing.memory import memory_of, setting_of
+from yosoi_browser.discovery.healing.memory import memory_of, posts_around, setting_of
 from yosoi_browser.discovery.ranking import model
 from yosoi_browser.discovery.ranking.answers import Answer
 from yosoi_browser.discovery.ranking.chances import ranked
@@ -170,12 +170,17 @@ def _written(
         "witness": next((str(v.proposal.entry) for v in spares if v.place.is_firm), None),
         "setting": setting_of(matched, context.scope) if matched is not None and shown else None,
         "unique": primary.reading.count == 1,
+        "one_post": _is_the_pages_text(context) and len(posts_around(primary.reading)) == 1,
         "unstated": _is_not_the_stated_one(context, places),
         "taught": context.example is not None or context.memory.get("taught"),
     }
     memory = memory_of(context, primary.place.candidate, (place.candidate for place in places))
     memory |= {key: value for key, value in of_the_selectors.items() if value}
     return Finding(slots.selectors, min(0.99, round(confidence, 2)), reason, memory, attempts)
+
+
+def _is_the_pages_text(context: FieldContext) -> bool:
+    return context.scope is None and context.takes_a_run and not context.field.is_list
 
 
 def _is_not_the_stated_one(context: FieldContext, places: list[Scored]) -> bool:

@@ -28,6 +28,7 @@ ROLE_ATTRIBUTES = (
 )
 NAMING_ATTRIBUTES = frozenset({"class", "id", *ROLE_ATTRIBUTES})
 IDENTIFIER = re.compile(r"[A-Za-z_][A-Za-z0-9_-]*")
+POST = re.compile(r"(?:^|[-_])(?:post(?:bit|container)?|comment|message|reply)$", re.IGNORECASE)
 # Too doubtful for a fingerprint to drop, but no selector should lean on them.
 LIKELY_MINTED = re.compile(
     r"\d{3}|^_|^[A-Za-z]{1,2}\d[A-Za-z0-9]{3,}$|^(?:ember|mui-|radix-)|^[a-z]+\d[a-z]+$"

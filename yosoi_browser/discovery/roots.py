@@ -1,19 +1,8 @@
-"""Find the repeated records of a listing page."""
+"""Choose a listing's root: the run of rows that holds the fields, and selectors for it."""
 
-import math
-import re
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
-from itertools import pairwise
+from collections.abc import Sequence
 
 from yosoi_browser.contract.spec import ROOT, FieldSpec
-from yosoi_browser.discovery.candidates.candidate import Candidate
-from yosoi_browser.discovery.candidates.cards import may_be_in_a_card
-from yosoi_browser.discovery.candidates.groups import runs_in
-from yosoi_browser.discovery.candidates.text_index import Extent
-from yosoi_browser.discovery.features.memory_signals import same_names
 from yosoi_browser.discovery.field_context import FieldContext
 from yosoi_browser.discovery.fields import discover_fields
 from yosoi_browser.discovery.findings import NO_RECORDS, FieldQuery, Finding, Memory
@@ -21,156 +10,25 @@ from yosoi_browser.discovery.healing.drift import holder_of
 from yosoi_browser.discovery.healing.memory import memory_of, usable
 from yosoi_browser.discovery.ranking.deciding import sureness
 from yosoi_browser.discovery.ranking.explaining import shortened
+from yosoi_browser.discovery.row_runs import MAX_ROWS_READ, Run, scored_runs
 from yosoi_browser.discovery.synthesis.proposals import Proposal, best_first, proposals_for
 from yosoi_browser.discovery.synthesis.slots import MAX_ATTEMPTS_SHOWN, SPARE_QUALITY
-from yosoi_browser.discovery.threads import are_no_replies
 from yosoi_browser.discovery.values import fold
 from yosoi_browser.discovery.vocabulary.concepts import concept_for
-from yosoi_browser.discovery.vocabulary.names import lasting_classes, names_of
-from yosoi_browser.discovery.vocabulary.words import word_pattern, words_in
+from yosoi_browser.discovery.vocabulary.names import lasting_classes
 from yosoi_browser.extraction.reading import read_entry
 from yosoi_browser.extraction.results import Attempt, Suggestion
 from yosoi_browser.page.dom import Document, Element
-from yosoi_browser.page.sibling_rows import records_in, rest_of_row
-from yosoi_browser.selectors.entry import FieldSelectors, SelectorEntry
-from yosoi_browser.selectors.matching import beside_row, parts_of_row
+from yosoi_browser.page.sibling_rows import rest_of_row
+from yosoi_browser.selectors.entry import FieldSelectors
 
 ROWS = FieldSpec(name=ROOT, yosoi_type=ROOT, is_list=True)
-CELLS = re.compile(r"td|th|dt|dd|cell|gridcell|columnheader")
 MAX_RUNS_TRIED = 6
-MAX_ROWS_READ = 30
-LEAST_LIKENESS = 0.4
 LEAST_COVERAGE = 0.4
 """The share of rows in which a required field must be found."""
-LEVELS_NAMED = 3
 NEARLY = 0.8
 ENOUGH = 3.0
 FIELDS_WEIGHT = 6.0
-
-
-@dataclass(eq=False)
-class Run:
-    holder: Element
-    rows: tuple[Element, ...]
-    score: float = 0.0
-    share: float = 0.0
-    found: list[tuple[FieldSpec, SelectorEntry]] = field(default_factory=list)
-    """The fields that are in these rows, each with a selector."""
-    lacks: str | None = None
-    """A field that is needed and is not in these rows."""
-    equivalents: list["Run"] = field(default_factory=list)
-    """Runs with the same text, in elements that wrap these rows or that they wrap."""
-
-    def parts_of(self, row: Element) -> list[Element]:
-        return [row, *(it for it in beside_row(row) if self.go_on or it.tag in ("td", "th"))]
-
-    @cached_property
-    def go_on(self) -> bool:
-        """Whether each row only opens its record, which goes on in the siblings after it."""
-        rests = [rest_of_row(row) for row in self.rows[:MAX_ROWS_READ]]
-        holds_rows = not set(self.rows).isdisjoint(part for rest in rests for part in rest)
-        return any(rests) and not holds_rows and not any(map(_is_a_group, rests))
-
-    @property
-    def candidate(self) -> Candidate:
-        return Candidate("group", "", self.holder, members=self.rows, items=("",) * len(self.rows))
-
-
-def _is_a_group(rest: list[Element]) -> bool:
-    """Whether what follows a heading is several records, and not the rest of one."""
-    kinds = Counter((it.tag, it.get("class")) for it in rest if len(it) > 1 and it.tag != "p")
-    return max(kinds.values(), default=0) > 1
-
-
-def _extents(context: FieldContext, run: Run, row: Element) -> list[Extent]:
-    extents = context.text_index.extents
-    return [extents[part] for part in run.parts_of(row) if part in extents]
-
-
-def many(context: FieldContext, run: Run) -> float:
-    return min(1, math.log(len(run.rows)) / math.log(12))
-
-
-def rich(context: FieldContext, run: Run) -> float:
-    """A record says several things, and is not half a page."""
-    sizes = sorted(sum(it.text_nodes for it in _extents(context, run, row)) for row in run.rows)
-    usual = sizes[len(sizes) // 2]
-    return min(1, (usual - 1) / 3) if usual < 60 else 0
-
-
-def alike(context: FieldContext, run: Run) -> float:
-    """How much of their make-up neighbouring rows share."""
-    extents = context.text_index.extents
-    parts = [
-        {
-            (e.tag, e.get("class", "")[:6])
-            for part in run.parts_of(row)
-            for e in part.iter()
-            if e is not row and e in extents and extents[e].length
-        }
-        | {("", "")}
-        for row in run.rows[:8]
-    ]
-    shares = [len(a & b) / len(a | b) for a, b in pairwise(parts)]
-    return (sum(shares) / len(shares) * 2 + min(shares)) / 3 if shares else 0.7
-
-
-def share_of_page(context: FieldContext, run: Run) -> float:
-    extents = context.text_index.extents
-    length = sum(it.length for row in run.rows for it in _extents(context, run, row))
-    return math.sqrt(length / max(1, extents[context.document.root].length))
-
-
-def written_as_records(context: FieldContext, run: Run) -> float:
-    row = run.rows[0]
-    marked = row.get("role") in ("row", "listitem", "article") or row.get("itemscope") is not None
-    return (
-        marked
-        or row.tag in ("article", "li", "tr")
-        or bool(word_pattern("records").search(names_of(row)))
-    )
-
-
-def named_for_the_list(context: FieldContext, run: Run) -> float:
-    """`div.review`, or anything in `#reviews`, for a field called `reviews`."""
-    name = words_in(context.field.name)[-2:-1]
-    around = [run.rows[0], *run.rows[0].iterancestors()][:LEVELS_NAMED]
-    stems = {word.removesuffix("s") for element in around for word in words_in(names_of(element))}
-    return bool(name) and name[0].removesuffix("s") in stems
-
-
-def remembered(context: FieldContext, run: Run) -> float:
-    return same_names(context, run.candidate)
-
-
-def aside(context: FieldContext, run: Run) -> float:
-    """Menus and strips of related items repeat too. An example says that they are meant."""
-    regions = context.regions.of(run.rows[0]).difference(context.memory.get("regions", ()))
-    asides = {"chrome", "breadcrumb", "related", "hidden", "control"}
-    if context.field.name != ROOT:
-        is_about_others = may_be_in_a_card(context.field, context.memory)
-        asides = asides - {"related"} if is_about_others else asides | {"card"}
-    if regions.isdisjoint(asides):
-        return 0
-    return 1 if context.example is None else 0.4
-
-
-def all_the_same(context: FieldContext, run: Run) -> float:
-    rows = run.rows[:MAX_ROWS_READ]
-    return 1 - len(set(map(context.text_index.text, rows))) / len(rows)
-
-
-WEIGHTS: dict[Callable[[FieldContext, Run], float], float] = {
-    many: 2.0,
-    rich: 2.0,
-    alike: 2.0,
-    share_of_page: 2.0,
-    written_as_records: 0.5,
-    named_for_the_list: 3.0,
-    remembered: 2.0,
-    aside: -7.0,
-    all_the_same: -3.0,
-}
 
 
 def discover_root(
@@ -185,7 +43,7 @@ def discover_root(
     context = FieldContext(document, rows, concept_for(ROWS), memory=usable(memory, None))
     fields = [one for one in wanted if not one.field.is_root]
     context.example = next((one.example for one in fields if one.example is not None), None)
-    every_run = _runs(context)
+    every_run = scored_runs(context)
     runs = _likeliest(context, every_run, fields)
     fitting: list[Run] = []
     for run in runs:
@@ -279,90 +137,6 @@ def _chance(run: Run) -> float:
     return 0.0 if run.lacks else round(sureness((run.score - ENOUGH - 2) / 1.5), 2)
 
 
-def _runs(context: FieldContext) -> list[Run]:
-    """Every run that could be records, the best first."""
-    by_text: dict[object, Run] = {}
-    for holder, members in _with_openings(context):
-        rows = tuple(row for row in members if not _is_header(row))
-        run = Run(holder, rows)
-        if not rows or not _are_records(context, run):
-            continue
-        run.score = sum(weight * signal(context, run) for signal, weight in WEIGHTS.items())
-        extents = [extent for row in rows for extent in _extents(context, run, row)]
-        first = by_text.setdefault(tuple((e.position, e.length) for e in extents), run)
-        if first is not run:
-            first.equivalents.append(run)
-            first.score = max(first.score, run.score)
-    return sorted(map(_fullest, by_text.values()), key=lambda run: -run.score)
-
-
-def _fullest(run: Run) -> Run:
-    """A wrapper with no text of its own may still hold the row's link or its picture."""
-    both = [run, *run.equivalents]
-    counts = [sum(1 for _ in it.rows[0].iter("a", "img")) for it in both]
-    first, *others = (it for it, count in zip(both, counts, strict=True) if count == max(counts))
-    first.score, first.equivalents = run.score, others
-    return first
-
-
-def _with_openings(context: FieldContext) -> Iterator[tuple[Element, tuple[Element, ...]]]:
-    """The runs of one kind, and those that open records where a table's rows take turns."""
-    for holder, members in runs_in(context.text_index, None):
-        yield holder, members
-        openings = records_in(holder) if members[0].tag == "tr" else {}
-        if 0 < len(openings) < len(members) and openings.keys() <= set(members):
-            yield holder, tuple(openings)
-
-
-def _is_header(row: Element) -> bool:
-    if row.tag == "tr":
-        return row.find("td") is None
-    return row.get("role") == "row" and row.find("*[@role='columnheader']") is not None
-
-
-def _are_records(context: FieldContext, run: Run) -> bool:
-    first = run.rows[0]
-    if first.tag == "dt" and run.go_on:
-        return alike(context, run) >= LEAST_LIKENESS
-    if CELLS.fullmatch(str(first.tag)) or CELLS.fullmatch(first.get("role", "")):
-        return False
-    if context.example is None and are_no_replies(context, run.rows):
-        return False
-    if len(run.rows) == 1:
-        return _is_alone_in_a_list(context, run)
-    pieces = (
-        len(parts_of_row(first)) > 1
-        and parts_of_row(first)[-1] in run.rows[1:]
-        and parts_of_row(first)[0] in run.rows
-    )
-    return (
-        not pieces
-        and first not in run.rows[1].iterancestors()
-        and alike(context, run) >= LEAST_LIKENESS
-    )
-
-
-def _is_alone_in_a_list(context: FieldContext, run: Run) -> bool:
-    """A listing may have one result today."""
-    holder, extents = run.holder, context.text_index.extents
-    if named_for_the_list(context, run) and written_as_records(context, run):
-        return rich(context, run) > 0 and run.rows[0].find(".//textarea") is None
-    listed = holder.tag in ("ul", "ol", "tbody", "table") or holder.get("role") in (
-        "list",
-        "rowgroup",
-        "feed",
-        "table",
-    )
-    if not listed and not word_pattern("listings").search(names_of(holder)):
-        return False
-    filled = [e for e in holder if e in extents and extents[e].length and not _is_header(e)]
-    return (
-        filled == [run.rows[0]]
-        and rich(context, run) > 0
-        and bool(written_as_records(context, run))
-    )
-
-
 def _likeliest(context: FieldContext, runs: list[Run], wanted: list[FieldQuery]) -> list[Run]:
     """Those with the examples first, and none that is only a piece of each row of a better one."""
     texts = [fold(one.example) for one in wanted if isinstance(one.example, str)]
@@ -442,7 +216,7 @@ def likely_roots(document: Document, most: int) -> list[FieldSelectors]:
     """The page's lists of records, the likeliest first, when no field is known. None overlap."""
     context = FieldContext(document, ROWS, concept_for(ROWS))
     found: dict[Run, FieldSelectors] = {}
-    for run in _runs(context)[: MAX_RUNS_TRIED * most]:
+    for run in scored_runs(context)[: MAX_RUNS_TRIED * most]:
         if run.score < ENOUGH or len(found) == most:
             break
         overlaps = any(_holds(run, other) or _holds(other, run) for other in found)

@@ -1,4 +1,4 @@
-"""Score discovery through the pipeline, on labelled pages that docs/discovery.md describes.
+"""Score discovery through the pipeline, on the labelled pages of docs/reference/discovery.md.
 
 With `--folds WORK`, each site is scored by the ranker that `train_ranker.py` fitted without it.
 Otherwise the package's own ranker is used, which has seen these sites.

@@ -13,8 +13,8 @@ from tests.commands import run
 from yosoi_browser.demo.shop import Shop
 
 PROJECT = Path(__file__).parent.parent
-PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
-RECIPES = PROJECT / "docs/recipes.md"  # run by test_recipes.py
+PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").rglob("*.md"))]
+RECIPES = PROJECT / "docs/guides/recipes.md"  # run by test_recipes.py
 BLOCK = re.compile(r"^```(python|sh)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 SHOP_IN_THE_DOCS = "127.0.0.1:8000"
 

@@ -25,7 +25,7 @@ from playwright.async_api import async_playwright
 import yosoi_browser as ys
 from yosoi_browser.browser.process.launch import browser_flags
 from yosoi_browser.browser.process.locate import find_browser
-from yosoi_browser.page.text import text_of
+from yosoi_browser.page.elements.text import text_of
 
 LEAST_SHARE = 0.95
 TABS = 4

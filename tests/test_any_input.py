@@ -7,9 +7,9 @@ import re
 import pytest
 
 import yosoi_browser as ys
-from yosoi_browser.api.contracts import contract_and_examples
-from yosoi_browser.api.url_lists import read_urls
-from yosoi_browser.browser.storage_state import read_storage_state
+from yosoi_browser.api.inputs.contracts import contract_and_examples
+from yosoi_browser.api.inputs.url_lists import read_urls
+from yosoi_browser.browser.site_data.storage_state import read_storage_state
 from yosoi_browser.page.dom import Document
 from yosoi_browser.redaction.redactor import Redactor
 from yosoi_browser.replay.serving.library import Library

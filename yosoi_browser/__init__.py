@@ -14,12 +14,12 @@ _HOMES = {
     "api.compare": "CompareResult compare compare_sync",
     "api.crawl": "CrawlResult crawl crawl_sync",
     "api.diff": "DiffResult diff diff_sync",
-    "api.saved_pages": "read_page",
+    "api.inputs.saved_pages": "read_page",
     "api.inspect": "InspectResult inspect inspect_sync",
     "api.record": "record record_sync",
     "api.records": "export",
     "api.scrape": "ScrapeResult ScrapedPage scrape scrape_sync",
-    "api.url_lists": "read_urls",
+    "api.inputs.url_lists": "read_urls",
     "browser": "Browser BrowserOptions",
     "contract.base": "Contract ContractSpec",
     "contract.fields": "Author BodyText Datetime Field Markdown Price Rating Title Url"
@@ -37,7 +37,7 @@ _HOMES = {
     " weighted_jaccard",
     "net.steps": "Step click fill goto press select wait",
     "browser.signing_in.login": "Login",
-    "page.ax": "AxSnapshot",
+    "page.accessibility.tree": "AxSnapshot",
     "page_capture": "PageCapture",
     "pipeline.config": "Config",
     "pipeline.pipeline": "Pipeline",
@@ -159,12 +159,12 @@ if TYPE_CHECKING:
     from yosoi_browser.api.compare import CompareResult, compare, compare_sync
     from yosoi_browser.api.crawl import CrawlResult, crawl, crawl_sync
     from yosoi_browser.api.diff import DiffResult, diff, diff_sync
+    from yosoi_browser.api.inputs.saved_pages import read_page
+    from yosoi_browser.api.inputs.url_lists import read_urls
     from yosoi_browser.api.inspect import InspectResult, inspect, inspect_sync
     from yosoi_browser.api.record import record, record_sync
     from yosoi_browser.api.records import export
-    from yosoi_browser.api.saved_pages import read_page
     from yosoi_browser.api.scrape import ScrapedPage, ScrapeResult, scrape, scrape_sync
-    from yosoi_browser.api.url_lists import read_urls
     from yosoi_browser.browser import Browser, BrowserOptions
     from yosoi_browser.browser.signing_in.login import Login
     from yosoi_browser.contract.base import Contract, ContractSpec
@@ -209,7 +209,7 @@ if TYPE_CHECKING:
         weighted_jaccard,
     )
     from yosoi_browser.net.steps import Step, click, fill, goto, press, select, wait
-    from yosoi_browser.page.ax import AxSnapshot
+    from yosoi_browser.page.accessibility.tree import AxSnapshot
     from yosoi_browser.page_capture import PageCapture
     from yosoi_browser.pipeline.config import Config
     from yosoi_browser.pipeline.pipeline import Pipeline

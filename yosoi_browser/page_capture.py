@@ -14,9 +14,14 @@ from yosoi_browser.net.responses import JsonResponse
 from yosoi_browser.net.steps import Step
 from yosoi_browser.net.validators import Validator
 from yosoi_browser.outcomes import PageOutcome, StopReason, Tier
-from yosoi_browser.page.appearance import Marks, checked_marks, marks_in, with_texts_changed
-from yosoi_browser.page.ax import AxSnapshot
+from yosoi_browser.page.accessibility.tree import AxSnapshot
 from yosoi_browser.page.dom import Document
+from yosoi_browser.page.elements.appearance import (
+    Marks,
+    checked_marks,
+    marks_in,
+    with_texts_changed,
+)
 from yosoi_browser.page.links import links_of
 from yosoi_browser.redaction.redactor import Redaction, Redactor, redact_url
 

@@ -79,7 +79,7 @@ def serve_recording(request: pytest.FixtureRequest) -> Iterator[Callable[..., "l
 @pytest.fixture
 def recorded_page(request: pytest.FixtureRequest) -> "Iterator[Page]":
     """`page`, whose traffic is recorded when the test first passes, and replayed from then on."""
-    from yosoi_browser.api.arguments import as_texts
+    from yosoi_browser.api.inputs.arguments import as_texts
     from yosoi_browser.browser.signing_in.login import PASSWORD_VARIABLE
     from yosoi_browser.redaction.redactor import Redactor
     from yosoi_browser.replay.files.session import write_har

@@ -20,7 +20,7 @@ from yosoi_browser.discovery.roots import ROWS
 from yosoi_browser.discovery.values import fold
 from yosoi_browser.extraction.reading import read_entry
 from yosoi_browser.page.dom import Document, Element
-from yosoi_browser.page.text import text_of
+from yosoi_browser.page.elements.text import text_of
 
 Labels = dict[str, list[str]]
 ROWS_ASKED = 3

@@ -20,8 +20,8 @@ from yosoi_browser.discovery.field_context import FieldContext
 from yosoi_browser.discovery.findings import Finding
 from yosoi_browser.discovery.values import identity
 from yosoi_browser.extraction.reading import read_entry
-from yosoi_browser.page.appearance import marks_in
 from yosoi_browser.page.dom import Document, Element
+from yosoi_browser.page.elements.appearance import marks_in
 
 MAX_PER_TEST = 24
 LONGEST_PAGE = 200_000

@@ -1,7 +1,7 @@
 """Small pages for the browser's tests."""
 
 from tests.servers import Reply
-from yosoi_browser.page.text import text_of
+from yosoi_browser.page.elements.text import text_of
 
 NEVER = Reply("", delay=3600)
 HELPERS = """const out = document.getElementById("out");

@@ -3,7 +3,7 @@ import json
 import pytest
 
 import yosoi_browser as ys
-from yosoi_browser.browser.storage_state import read_storage_state
+from yosoi_browser.browser.site_data.storage_state import read_storage_state
 
 NETSCAPE = "#HttpOnly_127.0.0.1\tFALSE\t/\tFALSE\t0\ttheme\tdark\n"
 COOKIE = {"domain": "127.0.0.1", "name": "theme", "value": "dark", "path": "/", "httpOnly": True}

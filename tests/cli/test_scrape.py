@@ -5,7 +5,7 @@ import pytest
 
 from tests.commands import run
 from tests.pipeline.pages import GOODS, about, listing, product, redesigned
-from yosoi_browser.api.contracts import contract_and_examples
+from yosoi_browser.api.inputs.contracts import contract_and_examples
 from yosoi_browser.demo.catalog import PRODUCTS
 from yosoi_browser.demo.shop import Shop
 from yosoi_browser.errors import InputError

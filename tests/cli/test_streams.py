@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from tests.crawler.sites import catalogue, item, lines
-from yosoi_browser.api.pages import page_sources
+from yosoi_browser.api.inputs.pages import page_sources
 from yosoi_browser.browser.options import BrowserOptions
 from yosoi_browser.browser.process.launch import given_flags
 from yosoi_browser.store.files import write_atomic

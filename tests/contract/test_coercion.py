@@ -2,10 +2,10 @@ import random
 
 import pytest
 
-from yosoi_browser.contract.dates.parsing import parse_date
-from yosoi_browser.contract.numbers import parse_quantity
-from yosoi_browser.contract.prices import parse_price
-from yosoi_browser.contract.ratings import parse_rating
+from yosoi_browser.contract.values.dates.parsing import parse_date
+from yosoi_browser.contract.values.numbers import parse_quantity
+from yosoi_browser.contract.values.prices import parse_price
+from yosoi_browser.contract.values.ratings import parse_rating
 
 
 @pytest.mark.parametrize(

@@ -6,10 +6,10 @@ import pytest
 from babel import Locale
 from babel.numbers import format_compact_decimal
 
-from yosoi_browser.contract.dates.parsing import parse_date
-from yosoi_browser.contract.numbers import parse_quantity
-from yosoi_browser.contract.prices import parse_price
-from yosoi_browser.contract.ratings import parse_rating
+from yosoi_browser.contract.values.dates.parsing import parse_date
+from yosoi_browser.contract.values.numbers import parse_quantity
+from yosoi_browser.contract.values.prices import parse_price
+from yosoi_browser.contract.values.ratings import parse_rating
 
 PRICES = """
 en ; $1.2M ; 1200000

@@ -6,7 +6,7 @@ import yosoi_browser as ys
 from tests.crawler.sites import drain, lines, unrendered
 from tests.pipeline.pages import about, page
 from tests.pipeline.shop import Product, Reviewed, at, category, expected, product, site_of, truth
-from yosoi_browser.api.arguments import contract_from
+from yosoi_browser.api.inputs.arguments import contract_from
 from yosoi_browser.extraction.results import values_of
 
 pytestmark = pytest.mark.anyio

@@ -4,7 +4,7 @@ import openpyxl
 import pytest
 
 import yosoi_browser as ys
-from yosoi_browser.api.url_lists import read_urls
+from yosoi_browser.api.inputs.url_lists import read_urls
 
 A, B = "https://a.test/x?ids=1,2", "https://b.test/#/y"
 

@@ -5,7 +5,7 @@ import pytest
 
 import yosoi_browser as ys
 from tests.pipeline.pages import SHOP, page, plain
-from yosoi_browser.api.arguments import contract_from
+from yosoi_browser.api.inputs.arguments import contract_from
 
 STORIES = [
     ("Tide tables go digital", "wren", "2024-03-05"),

@@ -6,7 +6,7 @@ import pytest
 
 import yosoi_browser as ys
 from yosoi_browser.net.headers import cookie_names, header_pairs
-from yosoi_browser.page.ax import ax_roles
+from yosoi_browser.page.accessibility.tree import ax_roles
 
 CDP_REPLY = {
     "nodes": [

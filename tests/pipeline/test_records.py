@@ -9,7 +9,7 @@ import pytest
 
 import yosoi_browser as ys
 from tests.pipeline.pages import GOODS, listing, page, plain, product, values
-from yosoi_browser.pipeline.cached import CachedSelectors
+from yosoi_browser.pipeline.serving.cached import CachedSelectors
 
 Isbn = ys.register_type("isbn", lambda text: str(int(text.replace("-", ""))))
 

@@ -16,7 +16,7 @@ from tests.pipeline.pages import (
     redesigned,
     values,
 )
-from yosoi_browser.pipeline import discovery_run
+from yosoi_browser.pipeline.learning import discovery_run
 
 
 @pytest.fixture

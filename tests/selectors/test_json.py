@@ -7,7 +7,7 @@ import pytest
 import yosoi_browser as ys
 from tests.crawler.sites import drain
 from tests.servers import Reply
-from yosoi_browser.api.contracts import contract_and_examples
+from yosoi_browser.api.inputs.contracts import contract_and_examples
 from yosoi_browser.net.responses import JsonResponse
 from yosoi_browser.page.json_pages import markup_of_json
 

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from yosoi_browser.api.blocking import blocking
-from yosoi_browser.api.pages import Page, page_sources
-from yosoi_browser.api.saved_pages import read_page
+from yosoi_browser.api.inputs.pages import Page, page_sources
+from yosoi_browser.api.inputs.saved_pages import read_page
 from yosoi_browser.browser import Browser, BrowserOptions
 from yosoi_browser.errors import InputError
 from yosoi_browser.page_capture import PageCapture

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from yosoi_browser.api.arguments import as_texts, config_from
 from yosoi_browser.api.blocking import blocking
+from yosoi_browser.api.inputs.arguments import as_texts, config_from
 from yosoi_browser.pipeline.config import Config
 from yosoi_browser.regression import reports
 from yosoi_browser.regression.check import SessionCheck

@@ -7,9 +7,9 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any
 
-from yosoi_browser.api.arguments import as_texts, config_from
 from yosoi_browser.api.blocking import blocking
-from yosoi_browser.api.pages import Page, load_pages, page_sources
+from yosoi_browser.api.inputs.arguments import as_texts, config_from
+from yosoi_browser.api.inputs.pages import Page, load_pages, page_sources
 from yosoi_browser.differences.ignoring import Ignored
 from yosoi_browser.differences.inventory import Inventory
 from yosoi_browser.errors import InputError

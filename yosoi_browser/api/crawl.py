@@ -7,10 +7,10 @@ from collections.abc import Generator, Iterable, Mapping
 from pathlib import Path
 from typing import Any, NoReturn
 
-from yosoi_browser.api.arguments import Fields, config_from, contract_from, field_names
 from yosoi_browser.api.blocking import blocking
+from yosoi_browser.api.inputs.arguments import Fields, config_from, contract_from, field_names
+from yosoi_browser.api.inputs.url_lists import read_urls
 from yosoi_browser.api.records import Records
-from yosoi_browser.api.url_lists import read_urls
 from yosoi_browser.contract.base import Contract
 from yosoi_browser.contract.following import Details
 from yosoi_browser.crawler.options import CrawlOptions

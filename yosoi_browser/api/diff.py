@@ -10,8 +10,8 @@ from typing import Any, Literal, TextIO
 
 import anyio.to_thread
 
-from yosoi_browser.api.arguments import as_texts
 from yosoi_browser.api.blocking import blocking
+from yosoi_browser.api.inputs.arguments import as_texts
 from yosoi_browser.crawler.refresh.promotion import is_half_promoted
 from yosoi_browser.crawler.storage.stored_crawl import CrawlFolder, pair_origins
 from yosoi_browser.differences.ignoring import Ignored

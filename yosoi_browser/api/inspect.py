@@ -14,8 +14,8 @@ import anyio.to_thread
 
 from yosoi_browser.api.blocking import blocking
 from yosoi_browser.api.capture import capture
-from yosoi_browser.api.contracts import contract_and_examples, implied_type
-from yosoi_browser.api.pages import Page
+from yosoi_browser.api.inputs.contracts import contract_and_examples, implied_type
+from yosoi_browser.api.inputs.pages import Page
 from yosoi_browser.browser import BrowserOptions
 from yosoi_browser.inspection.offers import FieldOffer, ListOffer
 from yosoi_browser.inspection.survey import PageOffers, page_offers
@@ -23,8 +23,8 @@ from yosoi_browser.markdown.files import title_of_page
 from yosoi_browser.outcomes import PageOutcome
 from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.pipeline.config import Config
-from yosoi_browser.pipeline.page_result import reason_of
 from yosoi_browser.pipeline.pipeline import Pipeline
+from yosoi_browser.pipeline.serving.page_result import reason_of
 from yosoi_browser.redaction.redactor import Redactor
 
 ROWS_GIVEN = 20

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from yosoi_browser.api.arguments import Fields, as_texts, config_from, contract_from
 from yosoi_browser.api.blocking import blocking
-from yosoi_browser.api.pages import page_sources
+from yosoi_browser.api.inputs.arguments import Fields, as_texts, config_from, contract_from
+from yosoi_browser.api.inputs.pages import page_sources
 from yosoi_browser.errors import InputError
 from yosoi_browser.pipeline.config import Config
 from yosoi_browser.pipeline.pipeline import Pipeline

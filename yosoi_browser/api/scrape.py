@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
 
-from yosoi_browser.api.arguments import Fields, config_from, contract_from
 from yosoi_browser.api.blocking import blocking
-from yosoi_browser.api.pages import Page, PageSource, is_one_page, page_sources, try_pages
+from yosoi_browser.api.inputs.arguments import Fields, config_from, contract_from
+from yosoi_browser.api.inputs.pages import Page, PageSource, is_one_page, page_sources, try_pages
 from yosoi_browser.api.records import Records
 from yosoi_browser.errors import LOOK_FIRST, CaptureError, InputError
 from yosoi_browser.extraction.results import Extraction
@@ -15,12 +15,12 @@ from yosoi_browser.outcomes import Outcome
 from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.pipeline.batches import BatchReader, Read
 from yosoi_browser.pipeline.config import Config
-from yosoi_browser.pipeline.page_result import was_not_found
 from yosoi_browser.pipeline.pipeline import (
     Pipeline,
     raise_for_failed_page,
     raise_for_missing_example,
 )
+from yosoi_browser.pipeline.serving.page_result import was_not_found
 from yosoi_browser.redaction.logs import get_logger
 from yosoi_browser.redaction.redactor import redact_url
 

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, runtime_checkable
 
-from yosoi_browser.browser.session_storage import SessionStorage
+from yosoi_browser.browser.site_data.session_storage import SessionStorage
 from yosoi_browser.outcomes import Outcome
 
 if TYPE_CHECKING:

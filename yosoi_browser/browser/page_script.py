@@ -8,8 +8,8 @@ from typing import Any, Protocol
 from playwright.async_api import CDPSession, Error, Frame
 
 from yosoi_browser.browser import words
-from yosoi_browser.page.appearance import MARK_PREFIX
 from yosoi_browser.page.dom import FRAME_TAG
+from yosoi_browser.page.elements.appearance import MARK_PREFIX
 from yosoi_browser.page.limits import MAX_CHARACTERS, MAX_DEPTH, MAX_ELEMENTS
 
 PARTS = """common growth timers waits images figures unfinished consent settle serialize appearance

@@ -9,8 +9,8 @@ import anyio
 
 from yosoi_browser.browser.hooks import Hook, NetworkTap, Ready, Veto, is_replay
 from yosoi_browser.browser.options import BrowserOptions, default_concurrency
-from yosoi_browser.browser.session_storage import with_session_storage
 from yosoi_browser.browser.signing_in.signs import SessionSigns
+from yosoi_browser.browser.site_data.session_storage import with_session_storage
 from yosoi_browser.errors import BrowserCrashedError, BrowserUnavailableError, InputError
 from yosoi_browser.net.request import Request
 from yosoi_browser.redaction.logs import get_logger

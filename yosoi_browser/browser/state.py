@@ -9,9 +9,9 @@ import anyio
 from yosoi_browser.browser.capture_request import CaptureRequest
 from yosoi_browser.browser.hooks import Ready
 from yosoi_browser.browser.options import BrowserOptions
-from yosoi_browser.browser.session_storage import session_storage_in
+from yosoi_browser.browser.site_data.session_storage import session_storage_in
+from yosoi_browser.browser.site_data.storage_state import learn_secrets, read_storage_state
 from yosoi_browser.browser.steps.acting import secrets_of
-from yosoi_browser.browser.storage_state import learn_secrets, read_storage_state
 from yosoi_browser.browser.waiting.wait_limits import FutileWaits
 from yosoi_browser.net.request import Request
 from yosoi_browser.net.routes import looks_like_token

@@ -24,15 +24,15 @@ from yosoi_browser.browser.interception.tab_rules import TabRules
 from yosoi_browser.browser.page_script import call, page_script
 from yosoi_browser.browser.process.session import Session, tidying
 from yosoi_browser.browser.reading.page_reader import PageFrozenError, PageReader
-from yosoi_browser.browser.session_storage import (
+from yosoi_browser.browser.site_data.session_storage import (
     READ,
     SessionStorage,
     restoring_script,
     with_session_storage,
 )
+from yosoi_browser.browser.site_data.storage_state import learn_secrets
 from yosoi_browser.browser.state import BrowserState
 from yosoi_browser.browser.steps.panels import panels_call
-from yosoi_browser.browser.storage_state import learn_secrets
 from yosoi_browser.browser.window import Window
 from yosoi_browser.errors import BrowserCrashedError, CaptureError, InputError
 from yosoi_browser.net.request import Request

@@ -127,7 +127,7 @@ class ContractFlags:
         self, details: Sequence[str] = ()
     ) -> "tuple[type[Contract] | None, dict[str, Any] | None]":
         """The contract and the examples, which may be of `details`. Each None if there is none."""
-        from yosoi_browser.api.contracts import contract_and_examples
+        from yosoi_browser.api.inputs.contracts import contract_and_examples
 
         fields, examples = self.field or [], self.example or []
         return contract_and_examples(fields, examples, self.root, self.contract, details)
@@ -248,7 +248,7 @@ def config_from(
 
 def with_listed(pages: list[str] | None, url_file: Path | None) -> list[str]:
     """The pages named on the command line, and then those of `--urls`."""
-    from yosoi_browser.api.url_lists import read_urls
+    from yosoi_browser.api.inputs.url_lists import read_urls
 
     return [*(pages or ()), *(read_urls(url_file) if url_file else ())]
 

@@ -6,14 +6,14 @@ from decimal import Decimal
 from typing import Any
 from urllib.parse import urlsplit
 
-from yosoi_browser.contract import words
-from yosoi_browser.contract.dates.parsing import parse_date
 from yosoi_browser.contract.fields import REGISTERED_TYPES
-from yosoi_browser.contract.notation import language_at, order_among_peers, point_among_peers
-from yosoi_browser.contract.numbers import machine_number, parse_quantity
-from yosoi_browser.contract.prices import parse_price
-from yosoi_browser.contract.ratings import parse_rating
 from yosoi_browser.contract.spec import FieldSpec
+from yosoi_browser.contract.values import words
+from yosoi_browser.contract.values.dates.parsing import parse_date
+from yosoi_browser.contract.values.notation import language_at, order_among_peers, point_among_peers
+from yosoi_browser.contract.values.numbers import machine_number, parse_quantity
+from yosoi_browser.contract.values.prices import parse_price
+from yosoi_browser.contract.values.ratings import parse_rating
 from yosoi_browser.page.dom import Document, Element
 
 NUMBER_KINDS = ("int", "float", "decimal")

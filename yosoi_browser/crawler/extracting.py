@@ -17,11 +17,11 @@ from yosoi_browser.extraction.results import Extraction, RowMark, values_of
 from yosoi_browser.net.urls import domain_of
 from yosoi_browser.page.stand_ins.reasons import reason_for
 from yosoi_browser.page_capture import PageCapture
-from yosoi_browser.pipeline.cached import CachedSelectors
-from yosoi_browser.pipeline.held_pages import HeldPages
+from yosoi_browser.pipeline.learning.held_pages import HeldPages
+from yosoi_browser.pipeline.learning.template_batches import Lesson, Study
+from yosoi_browser.pipeline.page_signature import Sighting
 from yosoi_browser.pipeline.pipeline import Pipeline, raise_for_missing_example
-from yosoi_browser.pipeline.sighting import Sighting
-from yosoi_browser.pipeline.studying import Lesson, Study
+from yosoi_browser.pipeline.serving.cached import CachedSelectors
 
 HeldPage: TypeAlias = tuple[Entry, FetchedPage]
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeAlias
 from yosoi_browser.browser.exploring.explorer import ClickResult
 from yosoi_browser.browser.hooks import Ready
 from yosoi_browser.browser.options import BrowserOptions
-from yosoi_browser.browser.session_storage import SessionStorage
+from yosoi_browser.browser.site_data.session_storage import SessionStorage
 from yosoi_browser.crawler.lists.next_links import NextLink
 from yosoi_browser.crawler.politeness.robots import RobotsRules, RulesByOrigin
 from yosoi_browser.differences.inventory import Inventory
@@ -21,11 +21,11 @@ from yosoi_browser.net.validators import Validator
 from yosoi_browser.outcomes import Outcome, StopReason, Tier
 from yosoi_browser.page.script_hooks import Mark
 from yosoi_browser.page_capture import PageCapture
-from yosoi_browser.pipeline.sighting import Sighting
+from yosoi_browser.pipeline.page_signature import Sighting
 
 if TYPE_CHECKING:
     from yosoi_browser.crawler.recipes.recipe import Recipe
-    from yosoi_browser.pipeline.cached import CachedSelectors
+    from yosoi_browser.pipeline.serving.cached import CachedSelectors
     from yosoi_browser.replay import PageRecording
 
 FetchMode: TypeAlias = Literal[Tier, "in_app_by_detour", "revalidation"]

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from yosoi_browser.fingerprint import PageFingerprint
 from yosoi_browser.fingerprint.templates.page_summaries import RUN_OF_IDS, host_of, relative_host
 from yosoi_browser.net.routes import ID, route_segments
-from yosoi_browser.page.controls import IN_A_LIST, controls_of
+from yosoi_browser.page.accessibility.controls import IN_A_LIST, controls_of
 from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.redaction.placeholders import blanked
 

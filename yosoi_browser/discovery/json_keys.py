@@ -15,7 +15,7 @@ from yosoi_browser.net.routes import bare_letters
 from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.page.json_pages import is_json_page
 from yosoi_browser.selectors.entry import FieldSelectors, SelectorEntry
-from yosoi_browser.selectors.json_sources import is_json_row, json_at
+from yosoi_browser.selectors.json_data.sources import is_json_row, json_at
 
 KeyPath = tuple[str | None, ...]
 """None stands for each item of an array."""

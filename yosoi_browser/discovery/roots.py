@@ -19,7 +19,7 @@ from yosoi_browser.discovery.vocabulary.names import lasting_classes
 from yosoi_browser.extraction.reading import read_entry
 from yosoi_browser.extraction.results import Attempt, Suggestion
 from yosoi_browser.page.dom import Document, Element
-from yosoi_browser.page.sibling_rows import rest_of_row
+from yosoi_browser.page.elements.sibling_rows import rest_of_row
 from yosoi_browser.selectors.entry import FieldSelectors
 
 ROWS = FieldSpec(name=ROOT, yosoi_type=ROOT, is_list=True)

@@ -19,7 +19,7 @@ from yosoi_browser.discovery.threads import are_no_replies
 from yosoi_browser.discovery.vocabulary.names import names_of
 from yosoi_browser.discovery.vocabulary.words import word_pattern, words_in
 from yosoi_browser.page.dom import Element
-from yosoi_browser.page.sibling_rows import records_in, rest_of_row
+from yosoi_browser.page.elements.sibling_rows import records_in, rest_of_row
 from yosoi_browser.selectors.entry import SelectorEntry
 from yosoi_browser.selectors.matching import beside_row, parts_of_row
 

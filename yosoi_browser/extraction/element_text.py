@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from itertools import islice, pairwise
 
 from yosoi_browser.contract.spec import FieldSpec
-from yosoi_browser.page.appearance import HIDDEN, hides, is_struck
 from yosoi_browser.page.dom import Element
-from yosoi_browser.page.images import image_address, is_placeholder, lazy_address
-from yosoi_browser.page.text import squash, text_of, text_pieces
+from yosoi_browser.page.elements.appearance import HIDDEN, hides, is_struck
+from yosoi_browser.page.elements.images import image_address, is_placeholder, lazy_address
+from yosoi_browser.page.elements.text import squash, text_of, text_pieces
 from yosoi_browser.selectors.matching import Match
 
 URL_ATTRIBUTES = ("href", "data-src", "src", "content", "action", "data-href", "data-url")

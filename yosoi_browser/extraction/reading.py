@@ -6,18 +6,18 @@ from typing import Any
 import pydantic
 
 from yosoi_browser.contract.coercion import coerce
-from yosoi_browser.contract.numbers import machine_number
 from yosoi_browser.contract.spec import FieldSpec
+from yosoi_browser.contract.values.numbers import machine_number
 from yosoi_browser.errors import InvalidSelectorError
 from yosoi_browser.extraction.element_text import spellings
 from yosoi_browser.extraction.markdown_fields import markdown_value
 from yosoi_browser.extraction.shown import is_struck_out, shown_matches
 from yosoi_browser.page.dom import Document, Element
-from yosoi_browser.page.text import is_small_print
-from yosoi_browser.selectors.embedded import json_ld
+from yosoi_browser.page.elements.text import is_small_print
 from yosoi_browser.selectors.entry import SelectorEntry
+from yosoi_browser.selectors.json_data.embedded import json_ld
+from yosoi_browser.selectors.json_data.variants import named_prices
 from yosoi_browser.selectors.matching import Match, select
-from yosoi_browser.selectors.variants import named_prices
 
 NO_MATCH = "matches nothing"
 

@@ -9,8 +9,8 @@ from yosoi_browser.extraction.results import RowMark
 from yosoi_browser.extraction.verification import Check, Scope, Verification
 from yosoi_browser.net.urls import is_hash_route
 from yosoi_browser.page.dom import Document, Element
+from yosoi_browser.page.elements.text import raw_text_of, squash, text_of
 from yosoi_browser.page.links import WEB_ADDRESS
-from yosoi_browser.page.text import raw_text_of, squash, text_of
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 TITLE_NAMES = ("title", "name")

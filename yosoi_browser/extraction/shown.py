@@ -3,8 +3,8 @@
 from itertools import takewhile
 
 from yosoi_browser.contract.spec import FieldSpec
-from yosoi_browser.page.appearance import is_hidden, is_struck
 from yosoi_browser.page.dom import Element
+from yosoi_browser.page.elements.appearance import is_hidden, is_struck
 from yosoi_browser.selectors.matching import Match
 
 

@@ -16,7 +16,7 @@ from yosoi_browser.fingerprint.build_hashes import hashed_among, without_scope
 from yosoi_browser.fingerprint.class_names import classes_by_first_rules, stable_classes
 from yosoi_browser.net.headers import cookie_names, header_pairs
 from yosoi_browser.net.routes import looks_like_id, looks_like_token
-from yosoi_browser.page.ax import ax_roles
+from yosoi_browser.page.accessibility.tree import ax_roles
 from yosoi_browser.page.dom import Document, Element
 
 IDENTIFYING_ATTRIBUTES = frozenset({"id", "data-testid", "name", "role", "aria-label"})

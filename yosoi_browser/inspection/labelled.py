@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from yosoi_browser.inspection.offers import FieldOffer, name_from, offer_by_example, type_of
 from yosoi_browser.inspection.shown import is_content
 from yosoi_browser.page.dom import Document, Element
-from yosoi_browser.page.text import short_text_of, squash
+from yosoi_browser.page.elements.text import short_text_of, squash
 
 LABEL = re.compile(r"[^\W\d_][^:：.!?]{0,38}(?:\([^)]*\))?|[^\W\d_][^:：]{0,24}")
 LABEL_CLASS = re.compile(r"(?:^|[\s_-])(?:label|key|term)(?:\s|$)", re.IGNORECASE)

@@ -21,9 +21,9 @@ from yosoi_browser.inspection.offers import (
 )
 from yosoi_browser.inspection.recognised import OF_A_POST, OF_A_ROW, recognised_fields
 from yosoi_browser.inspection.shown import regions_of
-from yosoi_browser.page.appearance import hides
 from yosoi_browser.page.dom import Document, Element
-from yosoi_browser.page.text import NOT_TEXT, text_of
+from yosoi_browser.page.elements.appearance import hides
+from yosoi_browser.page.elements.text import NOT_TEXT, text_of
 from yosoi_browser.selectors.entry import SelectorEntry
 
 PARTS_OF_A_PAGE = ("comments", "reviews", "answers", "replies", "messages")

@@ -9,8 +9,8 @@ from yosoi_browser.inspection.offers import FieldOffer, ListOffer
 from yosoi_browser.inspection.recognised import page_fields
 from yosoi_browser.inspection.shown import is_content, regions_of
 from yosoi_browser.page.dom import Document
+from yosoi_browser.page.elements.text import text_of, text_pieces
 from yosoi_browser.page.json_pages import is_json_page
-from yosoi_browser.page.text import text_of, text_pieces
 
 SUBJECT_FIELDS = ("price", "sku", "ingredients", "salary")
 LEAST_SHARE_OF_A_LISTING = 0.3

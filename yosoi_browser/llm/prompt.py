@@ -10,8 +10,8 @@ from lxml import etree
 
 from yosoi_browser.discovery.findings import FieldQuery, Finding
 from yosoi_browser.page.dom import Document, Element
-from yosoi_browser.page.text import NOT_TEXT, squash
-from yosoi_browser.selectors.embedded import json_ld
+from yosoi_browser.page.elements.text import NOT_TEXT, squash
+from yosoi_browser.selectors.json_data.embedded import json_ld
 
 Redact: TypeAlias = Callable[[str], str]
 PAGE_TOKENS = 5000

@@ -11,10 +11,10 @@ from lxml import etree
 
 from yosoi_browser.markdown.code_blocks import code_language, code_text, is_numbered_listing
 from yosoi_browser.markdown.tables import data_rows, table_html
-from yosoi_browser.page.appearance import AFTER, BEFORE, is_struck
 from yosoi_browser.page.dom import FRAME_TAG, Document, Element
-from yosoi_browser.page.images import image_address
-from yosoi_browser.page.text import BLOCKS, squash
+from yosoi_browser.page.elements.appearance import AFTER, BEFORE, is_struck
+from yosoi_browser.page.elements.images import image_address
+from yosoi_browser.page.elements.text import BLOCKS, squash
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 BREAKING = BLOCKS - {"br", "button"} | {"body", "center", "hgroup", "menu", "noscript", FRAME_TAG}

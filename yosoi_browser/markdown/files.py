@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from yosoi_browser.markdown.documents import page_markdown
 from yosoi_browser.markdown.repeats import passages_of
 from yosoi_browser.page.dom import Document
-from yosoi_browser.page.text import squash, text_of
+from yosoi_browser.page.elements.text import squash, text_of
 
 END_OF_FRONT_MATTER = "\n---\n\n"
 MAX_NAME_BYTES = 100

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from yosoi_browser.page.dom import Element
-from yosoi_browser.page.text import raw_text_of
+from yosoi_browser.page.elements.text import raw_text_of
 
 MAX_SPAN = 50
 MAX_COLUMNS = 200

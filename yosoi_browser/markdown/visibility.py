@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable
 
-from yosoi_browser.page.appearance import hides
 from yosoi_browser.page.dom import Document, Element
+from yosoi_browser.page.elements.appearance import hides
 
 NEVER_READ = frozenset(
     """head script style template svg canvas select textarea input datalist object embed video

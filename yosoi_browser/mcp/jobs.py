@@ -10,8 +10,8 @@ from typing import Any, TypeAlias
 
 import anyio.to_thread
 
-from yosoi_browser.api.arguments import contract_from
 from yosoi_browser.api.compare import compare
+from yosoi_browser.api.inputs.arguments import contract_from
 from yosoi_browser.api.inspect import inspect_page
 from yosoi_browser.api.scrape import ScrapedPage, scrape_each
 from yosoi_browser.browser import Browser
@@ -25,8 +25,8 @@ from yosoi_browser.markdown.files import markdown_file
 from yosoi_browser.mcp.addresses import CURE, AddressRule
 from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.pipeline.config import Config
-from yosoi_browser.pipeline.page_result import reason_of
 from yosoi_browser.pipeline.pipeline import Pipeline
+from yosoi_browser.pipeline.serving.page_result import reason_of
 
 Progress: TypeAlias = Callable[[float, float | None, str | None], Awaitable[None]]
 ROWS_SHOWN = 3

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 from lxml import etree
 
 from yosoi_browser.page.dom import Document
-from yosoi_browser.page.text import raw_text_of
+from yosoi_browser.page.elements.text import raw_text_of
 
 OWN_TEXT = etree.XPath(
     "//text()[not(ancestor::a or parent::script or parent::style)]", smart_strings=False

@@ -10,7 +10,7 @@ from w3lib.encoding import html_body_declared_encoding, http_content_type_encodi
 
 from yosoi_browser.net.responses import JsonResponse
 from yosoi_browser.net.urls import join_url, with_query_in
-from yosoi_browser.page.appearance import SEEN, Marks, put_marks, without_marks
+from yosoi_browser.page.elements.appearance import SEEN, Marks, put_marks, without_marks
 from yosoi_browser.page.limits import MAX_CHARACTERS, MAX_DEPTH, MAX_ELEMENTS
 from yosoi_browser.page.markup import Element, parse_markup
 

@@ -12,11 +12,11 @@ from yosoi_browser.net.headers import HeaderPairs, header_value
 from yosoi_browser.net.routes import route_segments
 from yosoi_browser.outcomes import PageOutcome
 from yosoi_browser.page.dom import Document, Element
+from yosoi_browser.page.elements.text import short_text_of, text_of
 from yosoi_browser.page.json_pages import is_json_page
 from yosoi_browser.page.stand_ins.gates import gate_on
 from yosoi_browser.page.stand_ins.notices import notice_on
 from yosoi_browser.page.stand_ins.outline import outline_of
-from yosoi_browser.page.text import short_text_of, text_of
 
 HTML_TYPES = ("text/html", "application/xhtml+xml")
 # A 404 or a 401 is an answer. These stand in for one, and asking again may bring it.

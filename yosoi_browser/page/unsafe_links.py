@@ -7,8 +7,8 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from yosoi_browser.net.routes import PAGE_SUFFIX, looks_like_id, route_segments
 from yosoi_browser.net.urls import is_hash_route
 from yosoi_browser.page.dom import Document, Element
+from yosoi_browser.page.elements.text import raw_text_of
 from yosoi_browser.page.links import canonical_links
-from yosoi_browser.page.text import raw_text_of
 from yosoi_browser.redaction.secrets import NAME_WORD
 
 SIGN_OUT = re.compile(

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 from yosoi_browser.extraction.results import Extraction
 from yosoi_browser.fingerprint.templates.grouping import assign_templates
 from yosoi_browser.page_capture import PageCapture
+from yosoi_browser.pipeline.learning.template_batches import Study
+from yosoi_browser.pipeline.page_signature import Sighting
 from yosoi_browser.pipeline.pipeline import Pipeline
-from yosoi_browser.pipeline.sighting import Sighting
-from yosoi_browser.pipeline.studying import Study
 from yosoi_browser.redaction.logs import get_logger
 
 logger = get_logger(__name__)

@@ -14,9 +14,9 @@ import anyio.to_thread
 from yosoi_browser.extraction.results import Extraction
 from yosoi_browser.net.failed_calls import DENIALS, THROTTLES, throttled_call
 from yosoi_browser.outcomes import PageOutcome
-from yosoi_browser.pipeline.cached import CachedSelectors
-from yosoi_browser.pipeline.known_routes import is_familiar
-from yosoi_browser.pipeline.sighting import Sighting
+from yosoi_browser.pipeline.page_signature import Sighting
+from yosoi_browser.pipeline.serving.cached import CachedSelectors
+from yosoi_browser.pipeline.serving.known_routes import is_familiar
 
 Value = TypeVar("Value")
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field, replace
 
 from yosoi_browser.differences.text import TextChange, text_changes
-from yosoi_browser.page.text import text_of
+from yosoi_browser.page.elements.text import text_of
 from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.replay.recording import PageRecording
 

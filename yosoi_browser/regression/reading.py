@@ -16,7 +16,7 @@ from yosoi_browser.net.background_calls import is_background_call
 from yosoi_browser.net.exchange import DATA_KINDS
 from yosoi_browser.net.request import Request
 from yosoi_browser.page_capture import PageCapture
-from yosoi_browser.pipeline.cached import CachedSelectors
+from yosoi_browser.pipeline.serving.cached import CachedSelectors
 from yosoi_browser.redaction.redactor import map_texts, without_secrets
 from yosoi_browser.replay.files.har_files import validated
 from yosoi_browser.replay.files.session import EXPECTED, MANIFEST, Expected, SessionFolder

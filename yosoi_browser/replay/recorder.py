@@ -16,7 +16,7 @@ from playwright.async_api import Error as PlaywrightError
 
 from yosoi_browser.browser.interception.contexts import intercepting
 from yosoi_browser.browser.interception.paused import Command, PausedRequest
-from yosoi_browser.browser.session_storage import SessionStorage, with_session_storage
+from yosoi_browser.browser.site_data.session_storage import SessionStorage, with_session_storage
 from yosoi_browser.net.exchange import DATA_KINDS, Exchange, SocketMessage, media_type
 from yosoi_browser.net.headers import header_pairs, header_value
 from yosoi_browser.net.request import Request

@@ -12,7 +12,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import Any, TypeAlias
 
-from yosoi_browser.browser.storage_state import stored_items
+from yosoi_browser.browser.site_data.storage_state import stored_items
 from yosoi_browser.net.exchange import (
     Exchange,
     SocketMessage,

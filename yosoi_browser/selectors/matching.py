@@ -13,21 +13,21 @@ import regex
 from lxml import etree
 
 from yosoi_browser.errors import InvalidSelectorError
-from yosoi_browser.page.appearance import without_marks
 from yosoi_browser.page.dom import Document, Element
-from yosoi_browser.page.grids import grid_of
-from yosoi_browser.page.sibling_rows import rest_of_row
-from yosoi_browser.page.text import BLOCKS, squash, text_node_of, text_of
-from yosoi_browser.selectors.css_dialect import css_to_xpath
-from yosoi_browser.selectors.embedded import json_in
+from yosoi_browser.page.elements.appearance import without_marks
+from yosoi_browser.page.elements.grids import grid_of
+from yosoi_browser.page.elements.sibling_rows import rest_of_row
+from yosoi_browser.page.elements.text import BLOCKS, squash, text_node_of, text_of
+from yosoi_browser.selectors.dialects.css import css_to_xpath
+from yosoi_browser.selectors.dialects.equivalents import cure_for_css
+from yosoi_browser.selectors.dialects.implied_bodies import with_implied_bodies
+from yosoi_browser.selectors.dialects.xpath_functions import compile_xpath
 from yosoi_browser.selectors.entry import SelectorEntry
-from yosoi_browser.selectors.equivalents import cure_for_css
-from yosoi_browser.selectors.implied_bodies import with_implied_bodies
-from yosoi_browser.selectors.json_paths import JsonPath
-from yosoi_browser.selectors.json_sources import answers_from, json_at, row_of
-from yosoi_browser.selectors.linked_data import plain_text
-from yosoi_browser.selectors.page_state import state_in
-from yosoi_browser.selectors.xpath_functions import compile_xpath
+from yosoi_browser.selectors.json_data.embedded import json_in
+from yosoi_browser.selectors.json_data.linked_data import plain_text
+from yosoi_browser.selectors.json_data.page_state import state_in
+from yosoi_browser.selectors.json_data.paths import JsonPath
+from yosoi_browser.selectors.json_data.sources import answers_from, json_at, row_of
 
 REGEX_SECONDS = 1.0
 TAG = re.compile(r"</?([a-zA-Z][\w-]*)[^<>]*>")

@@ -13,7 +13,7 @@ from yosoi_browser.browser.capture_request import Roles
 from yosoi_browser.browser.page_script import MainRealm, Realm, call, foreign_frame
 from yosoi_browser.browser.reading.closed_roots import count_closed_roots, reveal_closed_roots
 from yosoi_browser.browser.waiting.settling import MAX_FOREIGN_FRAMES
-from yosoi_browser.page.ax import AxNode, AxSnapshot
+from yosoi_browser.page.accessibility.tree import AxNode, AxSnapshot
 from yosoi_browser.page.limits import MAX_CHARACTERS, MAX_ELEMENTS_WITH_ROLES
 from yosoi_browser.page.markup import EXACT_MARK
 

@@ -1,4 +1,4 @@
-// What only the browser knows of an element, as attributes that page/appearance.py reads.
+// What only the browser knows of an element, as attributes that page/elements/appearance.py reads.
 const MAX_MEASURED_TEXTS = 1500;
 const HAS_NO_LOOK = setOf("head title meta link base br wbr option optgroup source track template noscript");
 const FOLDING_CLASS = /(?:^|[\s_-])(?:tab-?(?:pane|panel|content)|collapse|accordion)/i;

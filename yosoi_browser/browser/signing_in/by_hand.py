@@ -9,7 +9,7 @@ from playwright.async_api import Error
 from yosoi_browser.browser.failures import GONE, failure_of
 from yosoi_browser.browser.options import BrowserOptions
 from yosoi_browser.browser.process.session import Session, tidying
-from yosoi_browser.browser.session_storage import READ, with_session_storage
+from yosoi_browser.browser.site_data.session_storage import READ, with_session_storage
 from yosoi_browser.browser.state import BrowserState
 
 SECONDS_BETWEEN_LOOKS = 0.3

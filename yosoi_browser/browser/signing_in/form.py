@@ -13,10 +13,10 @@ from playwright.async_api import CDPSession, ElementHandle, Error, Frame, Page
 from yosoi_browser.browser.failures import GONE, first_line, is_about_navigation
 from yosoi_browser.browser.interception.contexts import intercepting
 from yosoi_browser.browser.interception.paused import Command, PausedRequest
-from yosoi_browser.browser.session_storage import with_session_storage
 from yosoi_browser.browser.signing_in import words
 from yosoi_browser.browser.signing_in.login import PASSWORD_VARIABLE, Login
 from yosoi_browser.browser.signing_in.signs import Landing
+from yosoi_browser.browser.site_data.session_storage import with_session_storage
 from yosoi_browser.browser.steps.acting import click, type_into
 from yosoi_browser.browser.steps.controls import frames_of, script
 from yosoi_browser.browser.tab import Tab

@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 import anyio
 
 from yosoi_browser.browser.process.session import tidying
-from yosoi_browser.browser.session_storage import session_storage_in, with_session_storage
 from yosoi_browser.browser.signing_in.form import FormMissingError, SignInForm
 from yosoi_browser.browser.signing_in.login import Login
 from yosoi_browser.browser.signing_in.signs import REFUSALS, SessionSigns
+from yosoi_browser.browser.site_data.session_storage import session_storage_in, with_session_storage
 from yosoi_browser.browser.state import BrowserState
 from yosoi_browser.browser.tab import Tab
 from yosoi_browser.errors import CaptureError, LoginError

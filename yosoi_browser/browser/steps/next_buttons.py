@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from lxml import etree
 
 from yosoi_browser.page.dom import Document, Element
-from yosoi_browser.page.text import raw_text_of
+from yosoi_browser.page.elements.text import raw_text_of
 
 if TYPE_CHECKING:
     from playwright.async_api import Page

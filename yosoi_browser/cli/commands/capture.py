@@ -88,7 +88,7 @@ def _save_markdown(page: "PageCapture", path: Path) -> None:
 
 
 def _summary(page: "PageCapture") -> str:
-    from yosoi_browser.page.text import squash
+    from yosoi_browser.page.elements.text import squash
 
     layers = page.fingerprint.to_json()
     rows = [

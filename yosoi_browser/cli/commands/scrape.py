@@ -51,7 +51,7 @@ def command(
     """
     import anyio
 
-    from yosoi_browser.api.pages import page_sources
+    from yosoi_browser.api.inputs.pages import page_sources
     from yosoi_browser.api.scrape import ScrapedPage, scrape_each
     from yosoi_browser.cli.output.records import explain_page, record_sink
     from yosoi_browser.pipeline.pipeline import Pipeline

@@ -119,7 +119,7 @@ class _Watcher:
             yield from (f"    {line}" for line in lines)
 
     def summary_lines(self, expects_records: bool) -> Iterator[str]:
-        from yosoi_browser.pipeline.redacting import loss_warning
+        from yosoi_browser.pipeline.serving.redacting import loss_warning
 
         summary = self.summary
         assert summary

@@ -12,7 +12,7 @@ from dask.utils import parse_timedelta
 from distributed import Client, LocalCluster
 
 from yosoi_browser.browser.options import default_concurrency
-from yosoi_browser.browser.storage_state import read_storage_state
+from yosoi_browser.browser.site_data.storage_state import read_storage_state
 from yosoi_browser.crawler.jobs import WorkerSettings
 from yosoi_browser.errors import InputError
 

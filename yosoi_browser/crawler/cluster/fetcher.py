@@ -29,7 +29,7 @@ from yosoi_browser.crawler.politeness.robots import RulesByOrigin
 from yosoi_browser.errors import CrawlError, InputError, YosoiError
 from yosoi_browser.net.exchange import Exchange
 from yosoi_browser.net.request import Request
-from yosoi_browser.pipeline.cached import CachedSelectors
+from yosoi_browser.pipeline.serving.cached import CachedSelectors
 from yosoi_browser.redaction.logs import get_logger
 from yosoi_browser.redaction.redactor import redact_url
 

@@ -11,8 +11,8 @@ from yosoi_browser.browser.words import LOAD_MORE
 from yosoi_browser.crawler.lists.addresses import ListAddress
 from yosoi_browser.extraction.row_marks import HEADINGS, place_of
 from yosoi_browser.page.dom import Document, Element
+from yosoi_browser.page.elements.text import raw_text_of, squash, text_of
 from yosoi_browser.page.links import WEB_ADDRESS, canonical_links, links_in_headers
-from yosoi_browser.page.text import raw_text_of, squash, text_of
 from yosoi_browser.page_capture import PageCapture
 
 WEIGHTS = {"same_list": 4, "keeps_filters": 4, "rel": 2, "named": 2, "numbered": 2, "follows": 1}

@@ -2,9 +2,9 @@
 
 import re
 
-from yosoi_browser.page.appearance import hides
 from yosoi_browser.page.dom import Document, Element
-from yosoi_browser.page.text import squash, text_pieces
+from yosoi_browser.page.elements.appearance import hides
+from yosoi_browser.page.elements.text import squash, text_pieces
 
 COUNT = r"(?<![\d.,])(\d{1,3}(?:[,. ]\d{3}){1,3}|\d{1,9})(?![.,]?\d)"
 OF = r"of|out of|von|sur|de|di|van|av|af|z|из"

@@ -28,7 +28,7 @@ from yosoi_browser.net.steps import Step
 from yosoi_browser.net.urls import canonical_url
 from yosoi_browser.page.digests import content_of
 from yosoi_browser.page_capture import PageCapture
-from yosoi_browser.pipeline.closed_panels import PanelSearch
+from yosoi_browser.pipeline.learning.closed_panels import PanelSearch
 
 if TYPE_CHECKING:
     from collections.abc import Awaitable

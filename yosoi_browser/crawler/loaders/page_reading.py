@@ -20,8 +20,8 @@ from yosoi_browser.page.links import canonical_links, links_in_headers, links_of
 from yosoi_browser.page.script_hooks import other_documents_of, script_hooks_of
 from yosoi_browser.page.unsafe_links import links_marked_unsafe
 from yosoi_browser.page_capture import PageCapture
-from yosoi_browser.pipeline.page_result import reason_of
-from yosoi_browser.pipeline.sighting import Sighting
+from yosoi_browser.pipeline.page_signature import Sighting
+from yosoi_browser.pipeline.serving.page_result import reason_of
 
 
 class ReaderThread:

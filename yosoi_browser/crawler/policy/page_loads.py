@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Mapping
 from typing import Any
 
-from yosoi_browser.browser.session_storage import SessionStorage
+from yosoi_browser.browser.site_data.session_storage import SessionStorage
 from yosoi_browser.crawler.extracting import Extractor
 from yosoi_browser.crawler.frontier.queue import Entry
 from yosoi_browser.crawler.jobs import FetchedPage, FetchMode, PageJob

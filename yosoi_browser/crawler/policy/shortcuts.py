@@ -21,7 +21,7 @@ from yosoi_browser.crawler.policy.known_marks import KnownMarks
 from yosoi_browser.crawler.recipes.recipe import Recipe
 from yosoi_browser.net.routes import Section, section_of
 from yosoi_browser.net.urls import origin_of
-from yosoi_browser.pipeline.cached import CachedSelectors
+from yosoi_browser.pipeline.serving.cached import CachedSelectors
 
 LADDER: tuple[FetchMode, ...] = ("http", "in_app", "in_app_by_detour", "browser")
 PROOFS = 3

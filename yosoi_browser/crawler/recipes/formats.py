@@ -9,7 +9,7 @@ from decimal import ROUND_HALF_UP, Decimal
 from functools import lru_cache
 from typing import TypeAlias
 
-from yosoi_browser.page.text import squash
+from yosoi_browser.page.elements.text import squash
 
 Shown: TypeAlias = str | int | float
 

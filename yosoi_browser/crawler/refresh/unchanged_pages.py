@@ -25,8 +25,8 @@ from yosoi_browser.crawler.storage.page_store import unpacked_fingerprint
 from yosoi_browser.extraction.results import Extraction
 from yosoi_browser.net.urls import canonical_url
 from yosoi_browser.net.validators import Validator
-from yosoi_browser.pipeline.cached import CachedSelectors
 from yosoi_browser.pipeline.config import Config
+from yosoi_browser.pipeline.serving.cached import CachedSelectors
 
 PLAIN_FIELDS = (
     "url",

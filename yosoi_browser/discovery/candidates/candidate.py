@@ -16,10 +16,10 @@ from yosoi_browser.discovery.candidates.labels import (
 )
 from yosoi_browser.discovery.candidates.text_index import TextIndex
 from yosoi_browser.discovery.vocabulary.words import word_list
-from yosoi_browser.page.appearance import MARK_PREFIX, hides
 from yosoi_browser.page.dom import Element
-from yosoi_browser.page.images import image_address, is_placeholder
-from yosoi_browser.page.text import squash, text_node_of, text_of
+from yosoi_browser.page.elements.appearance import MARK_PREFIX, hides
+from yosoi_browser.page.elements.images import image_address, is_placeholder
+from yosoi_browser.page.elements.text import squash, text_node_of, text_of
 
 Form: TypeAlias = Literal["element", "text", "attribute", "data", "script", "group"]
 LONGEST_TEXT = 600

@@ -9,7 +9,7 @@ from yosoi_browser.discovery.values import fold
 from yosoi_browser.discovery.vocabulary.words import word_pattern, words_in
 from yosoi_browser.net.routes import are_siblings, route_segments
 from yosoi_browser.page.dom import Document, Element
-from yosoi_browser.page.text import text_of
+from yosoi_browser.page.elements.text import text_of
 
 MAX_ELEMENTS = 80
 MAX_CHARACTERS = 700

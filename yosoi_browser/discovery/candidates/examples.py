@@ -8,7 +8,7 @@ from decimal import Decimal
 from typing import Any
 
 from yosoi_browser.contract.coercion import coerce
-from yosoi_browser.contract.numbers import NUMBER
+from yosoi_browser.contract.values.numbers import NUMBER
 from yosoi_browser.discovery.candidates.candidate import Candidate
 from yosoi_browser.discovery.candidates.pool import pool_of, runs_for
 from yosoi_browser.discovery.field_context import FieldContext

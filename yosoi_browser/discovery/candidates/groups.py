@@ -8,7 +8,7 @@ from yosoi_browser.discovery.candidates.candidate import Candidate
 from yosoi_browser.discovery.candidates.text_index import TextIndex
 from yosoi_browser.discovery.vocabulary.names import classes_of
 from yosoi_browser.page.dom import Element
-from yosoi_browser.page.text import is_small_print
+from yosoi_browser.page.elements.text import is_small_print
 
 HIGHEST_HOLDER = 5
 MAX_OPENING = 3

@@ -8,8 +8,8 @@ from typing import Literal
 
 from yosoi_browser.discovery.vocabulary.names import names_of
 from yosoi_browser.page.dom import Element
-from yosoi_browser.page.grids import grid_of
-from yosoi_browser.page.text import NOT_TEXT, squash, text_of
+from yosoi_browser.page.elements.grids import grid_of
+from yosoi_browser.page.elements.text import NOT_TEXT, squash, text_of
 
 CLEAR_LABEL = 0.9
 """The certainty from which a text can only be a label."""

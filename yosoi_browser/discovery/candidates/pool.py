@@ -16,8 +16,8 @@ from yosoi_browser.discovery.candidates.statements import data_statements, key_o
 from yosoi_browser.discovery.candidates.text_index import text_index_of
 from yosoi_browser.discovery.field_context import FieldContext
 from yosoi_browser.discovery.vocabulary.names import NAMING_ATTRIBUTES, names_of
-from yosoi_browser.page.appearance import is_hidden
 from yosoi_browser.page.dom import Document, Element
+from yosoi_browser.page.elements.appearance import is_hidden
 
 VALUE_ATTRIBUTES = {"meta": "content", "input": "value", "link": "href", "time": "datetime"}
 DATA_ATTRIBUTE_STANDING = 0.5

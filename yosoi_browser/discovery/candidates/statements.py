@@ -10,9 +10,9 @@ from yosoi_browser.discovery.candidates.candidate import Candidate
 from yosoi_browser.discovery.candidates.text_index import text_index_of
 from yosoi_browser.discovery.values import fold
 from yosoi_browser.page.dom import Document, Element
-from yosoi_browser.selectors.embedded import embedded_json, json_ld
-from yosoi_browser.selectors.linked_data import SITE_FURNITURE, plain_text
-from yosoi_browser.selectors.variants import names_a_variant
+from yosoi_browser.selectors.json_data.embedded import embedded_json, json_ld
+from yosoi_browser.selectors.json_data.linked_data import SITE_FURNITURE, plain_text
+from yosoi_browser.selectors.json_data.variants import names_a_variant
 
 # Keys whose contents still describe the page's subject, unlike those of `review` or `publisher`.
 TRANSPARENT = frozenset(

@@ -11,9 +11,9 @@ from lxml import etree
 from yosoi_browser.discovery.candidates.labels import LONGEST_LABEL
 from yosoi_browser.discovery.values import fold, letters_of
 from yosoi_browser.discovery.vocabulary.names import classes_of
-from yosoi_browser.page.appearance import AFTER, BEFORE, CHOSEN, hides, text_style
 from yosoi_browser.page.dom import Document, Element
-from yosoi_browser.page.text import BLOCKS, NOT_TEXT, squash
+from yosoi_browser.page.elements.appearance import AFTER, BEFORE, CHOSEN, hides, text_style
+from yosoi_browser.page.elements.text import BLOCKS, NOT_TEXT, squash
 from yosoi_browser.selectors.matching import beside_row, parts_of_row
 
 TITLE_SEPARATOR = re.compile(r"[|•·»]|::| [-–—/:] ")

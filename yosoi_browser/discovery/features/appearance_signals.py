@@ -3,7 +3,7 @@
 from yosoi_browser.discovery.candidates.candidate import Candidate
 from yosoi_browser.discovery.features.evidence_signals import could_head_it, heading
 from yosoi_browser.discovery.field_context import FieldContext
-from yosoi_browser.page.appearance import TextStyle, text_style
+from yosoi_browser.page.elements.appearance import TextStyle, text_style
 
 BOLD = 600
 FIRST_SCREENS = 1500

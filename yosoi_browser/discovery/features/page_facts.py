@@ -12,7 +12,7 @@ from yosoi_browser.discovery.features.measures import Measured, doublings
 from yosoi_browser.discovery.field_context import FieldContext
 from yosoi_browser.discovery.vocabulary.words import word_pattern
 from yosoi_browser.page.dom import Document
-from yosoi_browser.selectors.embedded import json_ld
+from yosoi_browser.selectors.json_data.embedded import json_ld
 
 TYPES = {
     "product": re.compile(r"Product|Offer"),

@@ -13,7 +13,7 @@ from yosoi_browser.discovery.features.evidence_signals import (
 from yosoi_browser.discovery.features.surroundings import nearby_names, own_names
 from yosoi_browser.discovery.field_context import FieldContext
 from yosoi_browser.discovery.values import fold
-from yosoi_browser.page.text import BLOCKS
+from yosoi_browser.page.elements.text import BLOCKS
 
 
 def near_headline(context: FieldContext, candidate: Candidate) -> float:

@@ -8,7 +8,7 @@ from yosoi_browser.discovery.features.surroundings import own_elements
 from yosoi_browser.discovery.field_context import FieldContext
 from yosoi_browser.discovery.values import fold
 from yosoi_browser.discovery.vocabulary.words import word_list
-from yosoi_browser.page.text import BLOCKS
+from yosoi_browser.page.elements.text import BLOCKS
 
 
 def is_the_headline(context: FieldContext, candidate: Candidate) -> float:

@@ -17,7 +17,7 @@ from yosoi_browser.discovery.vocabulary.names import names_of
 from yosoi_browser.extraction.reading import Reading, read_entry
 from yosoi_browser.extraction.verification import Elsewhere
 from yosoi_browser.page.dom import Document, Element
-from yosoi_browser.page.text import text_of
+from yosoi_browser.page.elements.text import text_of
 from yosoi_browser.selectors.entry import FieldSelectors, SelectorEntry
 from yosoi_browser.selectors.matching import Match
 

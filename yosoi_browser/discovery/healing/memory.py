@@ -21,7 +21,7 @@ from yosoi_browser.discovery.vocabulary.words import word_list, words_in
 from yosoi_browser.extraction.reading import Reading
 from yosoi_browser.fingerprint.class_names import stable_classes
 from yosoi_browser.page.dom import Document, Element
-from yosoi_browser.page.text import NOT_TEXT
+from yosoi_browser.page.elements.text import NOT_TEXT
 from yosoi_browser.selectors.entry import FieldSelectors
 
 LEVELS_AROUND = 4

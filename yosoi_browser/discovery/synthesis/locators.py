@@ -16,9 +16,9 @@ from yosoi_browser.discovery.synthesis.steps import (
 )
 from yosoi_browser.discovery.values import fold
 from yosoi_browser.page.dom import Element
-from yosoi_browser.page.grids import grid_of
-from yosoi_browser.page.text import short_text_of
-from yosoi_browser.selectors.css_dialect import TRANSLATOR
+from yosoi_browser.page.elements.grids import grid_of
+from yosoi_browser.page.elements.text import short_text_of
+from yosoi_browser.selectors.dialects.css import TRANSLATOR
 
 BY_KNOWN_LABEL = 3.4
 BY_CLEAR_LABEL = 3.2

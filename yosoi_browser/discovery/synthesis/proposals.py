@@ -21,7 +21,7 @@ from yosoi_browser.discovery.synthesis.steps import Locator
 from yosoi_browser.discovery.vocabulary.names import IDENTIFIER, names_of
 from yosoi_browser.discovery.vocabulary.words import word_pattern
 from yosoi_browser.page.dom import Element
-from yosoi_browser.page.text import BLOCKS
+from yosoi_browser.page.elements.text import BLOCKS
 from yosoi_browser.selectors.entry import SelectorEntry, css, jsonld, regex, xpath
 
 BY_DATA_PATH = 3.0

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from yosoi_browser.outcomes import PageOutcome
 from yosoi_browser.page.dom import Document, Element
+from yosoi_browser.page.elements.text import text_of
 from yosoi_browser.page.stand_ins.outline import control_labels, outline_of
 from yosoi_browser.page.stand_ins.words import ACCEPTANCE, AGE, CONSENT
-from yosoi_browser.page.text import text_of
 
 LONGEST_TEXT_BEHIND = 20
 LONGEST_LABEL = 40

@@ -6,10 +6,10 @@ from functools import lru_cache
 
 from lxml import etree
 
-from yosoi_browser.page.appearance import HIDDEN, hides
 from yosoi_browser.page.dom import Document, Element
+from yosoi_browser.page.elements.appearance import HIDDEN, hides
+from yosoi_browser.page.elements.text import NOT_TEXT, squash, text_of
 from yosoi_browser.page.stand_ins.words import ACCEPTANCE
-from yosoi_browser.page.text import NOT_TEXT, squash, text_of
 
 MAX_ELEMENTS = 400
 LONGEST_NOTICE = 700

@@ -1,0 +1,1 @@
+"""What sites keep in a browser: cookies, local storage and session storage."""

@@ -1,0 +1,1 @@
+"""A page as assistive technology is told it: roles, names and landmarks."""

@@ -1,0 +1,1 @@
+"""Finding the selectors that the cache lacks, and adding them to it."""

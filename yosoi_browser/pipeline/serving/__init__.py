@@ -1,0 +1,1 @@
+"""Records from the selectors that are already cached. No I/O."""

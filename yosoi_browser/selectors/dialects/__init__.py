@@ -1,0 +1,1 @@
+"""CSS and XPath as other tools write them."""

@@ -1,0 +1,1 @@
+"""The JSON of a page, and the paths that select from it."""

@@ -1,0 +1,57 @@
+"""Which JSON a `json:` selector reads: a row, a page that is JSON, a call's answer, or state."""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+from urllib.parse import unquote
+
+from lxml import etree
+
+from yosoi_browser.net.responses import JsonResponse, decoded
+from yosoi_browser.net.routes import ID, route_segments
+from yosoi_browser.page.dom import Document, Element
+from yosoi_browser.page.json_pages import json_of_page
+from yosoi_browser.selectors.json_data.page_state import state_in, states_of
+
+ROW_TAG = "json-row"
+
+
+def row_of(data: dict[str, Any]) -> Element:
+    """An element that stands for an object, since a row is an element. It has no text to read."""
+    row = etree.Element(ROW_TAG)
+    etree.SubElement(row, "script").text = json.dumps(data).replace("\x7f", "\\u007f")
+    return row
+
+
+def is_json_row(scope: Element | None) -> bool:
+    return scope is not None and scope.tag == ROW_TAG and scope.getparent() is None
+
+
+def json_at(document: Document, scope: Element | None) -> list[Any]:
+    """What a path with no endpoint may be in."""
+    if scope is not None and is_json_row(scope):
+        return [_decoded_row(scope[0].text or "")]
+    if scope is not None:
+        return [state for script in scope.iter("script") for state in state_in(script)]
+    own = document.derived(json_of_page)
+    return document.derived(states_of) if own is None else [own]
+
+
+def answers_from(document: Document, endpoint: str) -> Iterator[Any]:
+    """Of the calls that fit best: `/api/item/*` is the item's own call, and not its reviews'."""
+    pattern = "[^/]*".join(map(re.escape, re.split(rf"\*|{re.escape(ID)}", endpoint.rstrip("/"))))
+    calls = [it for it in document.responses if it.status < 400]
+    whole = [it for it in calls if re.search(rf"{pattern}/?(?:[?&]|$)", unquote(it.url))]
+    calls = whole or [it for it in calls if re.search(rf"{pattern}\b", unquote(it.url))]
+    named = set(route_segments(document.url))
+    most = max((_shared(it, named) for it in calls), default=0)
+    return (it.data for it in calls if _shared(it, named) == most)
+
+
+def _shared(call: JsonResponse, named: set[str]) -> int:
+    return len(named.intersection(route_segments(call.url)))
+
+
+_decoded_row = lru_cache(maxsize=1024)(decoded)

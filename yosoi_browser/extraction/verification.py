@@ -9,6 +9,7 @@ from yosoi_browser.extraction.profile import count_doubt, profile_of, value_doub
 from yosoi_browser.extraction.reading import Reading, read_entry
 from yosoi_browser.extraction.results import Attempt, FieldResult
 from yosoi_browser.extraction.shown import is_hidden_match, is_struck_out
+from yosoi_browser.extraction.twin_prices import has_a_twin
 from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.selectors.entry import SelectorEntry, Slot
 from yosoi_browser.selectors.matching import select
@@ -18,6 +19,7 @@ from yosoi_browser.selectors.snapshot import CacheVerdict, SelectorSnapshot
 Scope: TypeAlias = Element | None
 Drift: TypeAlias = Callable[[Document, FieldSpec, dict[str, Any], Reading, Scope], str | None]
 """Says why a match no longer means what the field's memory describes."""
+TWO_PRICES = "matches one of two prices that nothing tells apart"
 
 
 class Elsewhere(str):
@@ -103,6 +105,8 @@ def check_field(
         readings = {scope: read_entry(document, field, entry, scope) for scope in scopes}
         if len(scopes) > 1 and document.has_appearance:
             readings = _without_hidden_rows(readings)
+        if evidence.memory.get("alone") and not by_hand:
+            readings = _without_twins(readings)
         first = next(((s, r) for s, r in readings.items() if r.failure is None), None)
         failure = None if first else readings[scopes[0]].failure
         judge = (drift_of_a_spare if index >= evidence.variants else None) or drift
@@ -122,6 +126,16 @@ def check_field(
     return Check(field, result, {}, drifted=drifted)
 
 
+def _without_twins(readings: dict[Scope, Reading]) -> dict[Scope, Reading]:
+    """For a price that was learnt where it stood alone. A selector may take the first of two."""
+    twinned = (
+        scope
+        for scope, reading in readings.items()
+        if reading.matches and has_a_twin(reading.matches[0].element, scope)
+    )
+    return readings | dict.fromkeys(twinned, Reading(failure=TWO_PRICES))
+
+
 def _without_rows_of_two_prices(
     document: Document, entry: SelectorEntry, readings: dict[Scope, Reading]
 ) -> dict[Scope, Reading]:
@@ -134,7 +148,7 @@ def _without_rows_of_two_prices(
     unclear = [row for row, reading in readings.items() if reading.count > 1 and is_unclear(row)]
     if len(unclear) == len(readings):
         return readings
-    return readings | dict.fromkeys(unclear, Reading(failure="matches two prices"))
+    return readings | dict.fromkeys(unclear, Reading(failure=TWO_PRICES))
 
 
 def _without_hidden_rows(readings: dict[Scope, Reading]) -> dict[Scope, Reading]:

@@ -11,6 +11,7 @@ from yosoi_browser.discovery.candidates.regions import regions_of
 from yosoi_browser.discovery.fields import ask_for
 from yosoi_browser.discovery.findings import FieldQuery, Memory
 from yosoi_browser.discovery.healing.memory import memory_of, posts_around, setting_of, usable
+from yosoi_browser.discovery.healing.sales import is_undercut
 from yosoi_browser.discovery.values import agree, identity
 from yosoi_browser.discovery.vocabulary.concepts import Concept, concept_for
 from yosoi_browser.discovery.vocabulary.names import names_of
@@ -76,6 +77,12 @@ def drift(
         return _contradicted(document, field, memory, reading)
     if memory.get("one_post") and len(posts_around(reading)) > 1:
         return "it was one post's text, and now runs on through the replies"
+    if (
+        memory.get("alone")
+        and scope is None
+        and is_undercut(document, field, concept, match.element)
+    ):
+        return "a lower price now stands beside it, and is named as the one to pay"
     return (
         _moved(document, field, memory, match.element, scope)
         or _relabelled(concept, memory, match)

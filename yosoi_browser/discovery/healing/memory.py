@@ -9,6 +9,7 @@ from yosoi_browser.discovery.candidates.labels import CLEAR_LABEL, Label
 from yosoi_browser.discovery.features.surroundings import own_elements, own_names
 from yosoi_browser.discovery.field_context import FieldContext
 from yosoi_browser.discovery.findings import Memory
+from yosoi_browser.discovery.healing.sales import is_undercut
 from yosoi_browser.discovery.values import checksum, fold, shape_of
 from yosoi_browser.discovery.vocabulary.names import (
     NAMING_ATTRIBUTES,
@@ -19,6 +20,7 @@ from yosoi_browser.discovery.vocabulary.names import (
 )
 from yosoi_browser.discovery.vocabulary.words import word_list, words_in
 from yosoi_browser.extraction.reading import Reading
+from yosoi_browser.extraction.twin_prices import has_a_twin, is_one_price
 from yosoi_browser.fingerprint.class_names import stable_classes
 from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.page.elements.text import NOT_TEXT
@@ -28,7 +30,7 @@ LEVELS_AROUND = 4
 MAX_WORDS = 8
 COMMON_WORD = 12
 MAX_NEIGHBOURS = 12
-FLAGS = ("unique", "typical", "taught", "shaped", "unstated", "one_post")
+FLAGS = ("unique", "typical", "taught", "shaped", "unstated", "one_post", "alone")
 
 
 def memory_of(
@@ -55,6 +57,7 @@ def memory_of(
         "shape": shape_of(texts),
         "from_headline": from_headline(context, candidate),
         "typical": _is_typical(context, candidate),
+        "alone": _stands_alone(context, candidate.element),
         "shaped": _is_known_by_its_shape(context, candidate, label),
         "seen": seen_as(context, candidate),
     }
@@ -151,6 +154,15 @@ def resembles(old: Memory, new: Memory) -> bool:
     labelled = "label" in old and old["label"] == new.get("label")
     named = likeness(old.get("names", ""), set(new.get("names", "").split())) >= 0.5
     return labelled or named or bool(old["setting"] == new["setting"])
+
+
+def _stands_alone(context: FieldContext, element: Element | None) -> bool:
+    """Whether it is a price with no other beside it that could be meant instead."""
+    return (
+        is_one_price(context.field)
+        and not has_a_twin(element, context.scope)
+        and not is_undercut(context.document, context.field, context.concept, element)
+    )
 
 
 def _joined(words: set[str]) -> str:

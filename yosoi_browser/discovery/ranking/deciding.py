@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 from statistics import fmean
 
 from yosoi_browser.discovery.candidates.candidate import Candidate
@@ -12,6 +13,7 @@ from yosoi_browser.discovery.features.page_facts import facts_of
 from yosoi_browser.discovery.field_context import FieldContext
 from yosoi_browser.discovery.findings import NOTHING, Finding
 from yosoi_browser.discovery.healing.memory import memory_of, posts_around, setting_of
+from yosoi_browser.discovery.healing.sales import is_undercut
 from yosoi_browser.discovery.ranking import model
 from yosoi_browser.discovery.ranking.answers import Answer
 from yosoi_browser.discovery.ranking.chances import ranked
@@ -24,6 +26,7 @@ from yosoi_browser.discovery.synthesis.slots import Slots, fill_slots
 from yosoi_browser.discovery.values import agree
 from yosoi_browser.discovery.vocabulary.concepts import Concept, concept_for
 from yosoi_browser.extraction.results import Suggestion
+from yosoi_browser.extraction.twin_prices import has_a_twin, is_one_price
 
 # What an example may show a field to be when its name says nothing.
 RECOGNISED = ("title", "author", "brand", "sku", "description", "date", "price")
@@ -43,7 +46,11 @@ USUAL_TEXT = 600
 
 
 def by_evidence(context: FieldContext) -> Finding:
-    answers = ranked(shortlist(context), facts_of(context))
+    offers = shortlist(context)
+    if _wants_a_lone_price(context):
+        undercut = partial(is_undercut, context.document, context.field, context.concept)
+        offers = [offer for offer in offers if not undercut(offer.place.candidate.element)]
+    answers = ranked(offers, facts_of(context))
     chances = [(answer.best, answer.chance) for answer in answers]
     if doubt := _doubt(context, answers):
         if tied := _tied_numbers(context, answers):
@@ -77,6 +84,10 @@ def _doubt(context: FieldContext, answers: list[Answer]) -> str | None:
     text, signals = quoted(first.best.text), first.places[0].signals
     if signals.get("items_are_lists", 0) >= 1:
         return f"{text} is a whole section, and its items cannot be told apart; give an example"
+    if _wants_a_lone_price(context) and all(
+        has_a_twin(it.candidate.element) for it in first.places
+    ):
+        return f"{text} is one of two prices that nothing tells apart; give an example"
     rival = next((other for other in answers[1:] if are_rivals(first, other)), None)
     if first.chance >= (BEYOND_REVIEW if _tied_numbers(context, answers) else LEAST_CHANCE):
         return None
@@ -86,6 +97,12 @@ def _doubt(context: FieldContext, answers: list[Answer]) -> str | None:
     if rival and (in_doubt or first.chance >= LEAST_CHANCE):
         return f"{text} and {quoted(rival.best.text)} are about equally likely; give an example"
     return f"{absent}; the nearest is {text}"
+
+
+def _wants_a_lone_price(context: FieldContext) -> bool:
+    """Not if it was learnt beside another, as an example may teach it."""
+    may_have_company = bool(context.memory) and not context.memory.get("alone")
+    return context.scope is None and is_one_price(context.field) and not may_have_company
 
 
 def _tied_numbers(context: FieldContext, answers: list[Answer]) -> list[Answer]:

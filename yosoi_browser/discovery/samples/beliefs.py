@@ -13,6 +13,7 @@ from yosoi_browser.discovery.healing.memory import setting_of
 from yosoi_browser.discovery.synthesis.proposals import proposals_for
 from yosoi_browser.discovery.values import agree, identity
 from yosoi_browser.extraction.reading import Reading, read_entry
+from yosoi_browser.extraction.twin_prices import is_one_price
 from yosoi_browser.extraction.verification import Scope
 from yosoi_browser.page.dom import Document
 from yosoi_browser.selectors.entry import FieldSelectors, SelectorEntry
@@ -90,6 +91,8 @@ class Witness:
         element = reading.matches[0].element
         if memory and element is not None and element.tag != "meta":
             memory["setting"] = setting_of(element, scope)
+        if memory and scope is None and is_one_price(spec):
+            memory["alone"] = True  # this page has not decided for it, so not against a twin either
         return memory
 
 

@@ -18,6 +18,7 @@ from yosoi_browser.discovery.samples.beliefs import (
     discounted,
     value_in,
 )
+from yosoi_browser.discovery.values import agree
 from yosoi_browser.discovery.vocabulary.concepts import concept_for
 from yosoi_browser.extraction.reading import NO_MATCH
 from yosoi_browser.extraction.verification import Scope, check_field
@@ -120,7 +121,7 @@ def _constants(field: FieldSpec, trials: list[_Ballot], witnesses: Sequence[Witn
 def _merit(field: FieldSpec, trial: _Ballot, said: dict[Place, Chances]) -> float:
     of_silence = WEIGHT_OF_SILENCE * field.may_be_absent
     gains = [
-        chance_of(trial.values[place], chances)
+        _gain(trial.values[place], chances)
         if place in trial.values
         else of_silence * (1 - sum(chances.values()))
         for place, chances in said.items()
@@ -128,6 +129,13 @@ def _merit(field: FieldSpec, trial: _Ballot, said: dict[Place, Chances]) -> floa
     support = fmean(gains, [*map(_share_of_its_page, said)])
     luck = (1 + trial.luck) / 2 if trial.luck else 0  # once is enough to show that it is loose
     return support * (1 - COST_OF_LUCK * luck + WORTH_OF_QUALITY * trial.option.quality)
+
+
+def _gain(value: Any, chances: Chances) -> float:
+    """Below zero where the page has a likelier value, since a wrong one is worse than none."""
+    own = chance_of(value, chances)
+    rivals = (chance for other, chance in chances.items() if not agree(value, other))
+    return own - max(0.0, max(rivals, default=0.0) - own)
 
 
 def _chance(values: dict[Place, Any], said: dict[Place, Chances]) -> float:

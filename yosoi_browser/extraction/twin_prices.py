@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import islice, takewhile
 
 from yosoi_browser.contract.spec import FieldSpec
-from yosoi_browser.page.appearance import MARK_PREFIX, hides, is_struck, text_style
 from yosoi_browser.page.dom import Element
-from yosoi_browser.page.text import short_text_of
+from yosoi_browser.page.elements.appearance import MARK_PREFIX, hides, is_struck, text_style
+from yosoi_browser.page.elements.text import short_text_of
 
 LEVELS = 3
 """How many elements may wrap each of the two, itself included."""

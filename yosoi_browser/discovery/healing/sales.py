@@ -11,7 +11,7 @@ from yosoi_browser.discovery.vocabulary.names import names_of
 from yosoi_browser.extraction.reading import value_of
 from yosoi_browser.extraction.twin_prices import LEVELS, LONGEST_BLOCK
 from yosoi_browser.page.dom import Document, Element
-from yosoi_browser.page.text import short_text_of, text_of
+from yosoi_browser.page.elements.text import short_text_of, text_of
 from yosoi_browser.selectors.matching import Match
 
 

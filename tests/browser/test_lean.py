@@ -4,7 +4,7 @@ import pytest
 
 import yosoi_browser as ys
 from tests.browser.pages import page, texts
-from yosoi_browser.crawler.loaders.thumbnails import Photographer
+from yosoi_browser.crawler.loaders.thumbnails import Thumbnailer
 
 pytestmark = pytest.mark.anyio
 
@@ -72,7 +72,7 @@ async def test_a_crawl_photographs_look_alikes_once(browser, serve):
     table = "<table><tr><td><a href=/one>1</a></table>"
     bodies = {"/one": card.format(1), "/two": card.format(2), "/list": table}
     site = serve({path: page(body=body) for path, body in bodies.items()})
-    photographer, taken = Photographer(), []
+    photographer, taken = Thumbnailer(), []
     async with browser.tab(lean=True) as tab:
         for path in bodies:
             taken.append(bool(await photographer.picture(tab, await tab.load(site.url + path))))

@@ -4,7 +4,7 @@ from playwright.async_api import Error, Page
 
 from yosoi_browser.browser.capture_request import CaptureRequest
 from yosoi_browser.browser.failures import failure_of
-from yosoi_browser.browser.process.session import tidying
+from yosoi_browser.browser.process.session import best_effort
 from yosoi_browser.browser.reading.page_reader import PageFrozenError, PageReader
 from yosoi_browser.browser.state import BrowserState
 from yosoi_browser.errors import CaptureError, InputError
@@ -29,5 +29,5 @@ async def capture_open_page(page: Page, state: BrowserState, wanted: CaptureRequ
         raise failure_of(url, state.redactor.text(error.message)) from None
     finally:
         reader.traffic.stop_listening()
-        with tidying():
+        with best_effort():
             await cdp.detach()

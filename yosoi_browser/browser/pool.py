@@ -105,9 +105,9 @@ class Browser:
     async def cookies(self) -> list[Any]:
         """Every cookie, in Playwright's form. This does not start a browser."""
         if self._session and self._session.is_alive:
-            from yosoi_browser.browser.process.session import tidying
+            from yosoi_browser.browser.process.session import best_effort
 
-            with tidying():
+            with best_effort():
                 return await self._session.context.cookies()
         return [cookie for cookie in self._state.storage["cookies"] if "domain" in cookie]
 
@@ -245,7 +245,7 @@ class Browser:
 
     async def _current_session(self) -> "Session":
         """The lock makes one restart serve all tabs. Pages under way finish in the old browser."""
-        from yosoi_browser.browser.process.session import Session, tidying
+        from yosoi_browser.browser.process.session import Session, best_effort
 
         async with self._starting:
             old = self._session
@@ -253,7 +253,7 @@ class Browser:
                 worn = old.pages >= PAGES_PER_BROWSER and not self.options.cdp_url
                 if not worn and old.options.images == self._images:
                     return old
-                with tidying(10):
+                with best_effort(10):
                     self._state.keep_storage(await old.context.storage_state(indexed_db=True))
             options = dataclasses.replace(self.options, images=self._images)
             if self._unavailable:  # every waiting page would try the download again

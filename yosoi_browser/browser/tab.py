@@ -22,7 +22,7 @@ from yosoi_browser.browser.hooks import (
 )
 from yosoi_browser.browser.interception.tab_rules import TabRules
 from yosoi_browser.browser.page_script import call, page_script
-from yosoi_browser.browser.process.session import Session, tidying
+from yosoi_browser.browser.process.session import Session, best_effort
 from yosoi_browser.browser.reading.page_reader import PageFrozenError, PageReader
 from yosoi_browser.browser.site_data.session_storage import (
     READ,
@@ -119,7 +119,7 @@ class Tab:
         owned = self._own_context or self._page
         self._is_open, self._page, self._own_context = False, None, None
         if owned and self.session.is_alive:
-            with tidying():
+            with best_effort():
                 await owned.close()
 
     async def load(
@@ -331,7 +331,7 @@ class Tab:
         seconds = f"{self._state.options.timeout:g} s"
         if await self._reader.awaits_server():
             return CaptureError(f"{url} did not answer in {seconds}; raise the timeout", "timeout")
-        with tidying(0.2):
+        with best_effort(0.2):
             await self._reader.realm.cdp.send("Runtime.terminateExecution")
         # Tabs may share a process, and then nothing shows whose script it was that never ended.
         others = self._state.working_tabs - {self}
@@ -358,5 +358,5 @@ class Tab:
 
 
 async def _close_popup(popup: Page) -> None:
-    with tidying():
+    with best_effort():
         await popup.close()

@@ -5,7 +5,7 @@ import base64
 from playwright.async_api import CDPSession, Page
 
 from yosoi_browser.browser.options import BrowserOptions
-from yosoi_browser.browser.process.session import tidying
+from yosoi_browser.browser.process.session import best_effort
 
 THUMBNAIL_WIDTH = 480
 CORNER = {"x": 0, "y": 0, "width": 8, "height": 8, "scale": 1}
@@ -29,7 +29,7 @@ class Window:
         size = self._page.viewport_size or {"width": width, "height": height}
         clip = {"x": 0, "y": 0, **size, "scale": THUMBNAIL_WIDTH / size["width"]}
         how = {"format": "jpeg", "quality": 60, "clip": clip}
-        with tidying(3):
+        with best_effort(3):
             # Reaching beyond the window lays the page out twice more, at five times the cost.
             view = (await self._cdp.send("Page.getLayoutMetrics"))["cssLayoutViewport"]
             how["captureBeyondViewport"] = bool(view["pageX"] or view["pageY"])

@@ -18,12 +18,12 @@ from yosoi_browser.net.urls import domain_of
 from yosoi_browser.page.stand_ins.reasons import reason_for
 from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.pipeline.learning.held_pages import HeldPages
-from yosoi_browser.pipeline.learning.template_batches import Lesson, Study
-from yosoi_browser.pipeline.page_signature import Sighting
+from yosoi_browser.pipeline.learning.template_batches import TemplateBatch, TemplateBatcher
+from yosoi_browser.pipeline.page_signature import PageSignature
 from yosoi_browser.pipeline.pipeline import Pipeline, raise_for_missing_example
 from yosoi_browser.pipeline.serving.cached import CachedSelectors
 
-HeldPage: TypeAlias = tuple[Entry, FetchedPage]
+HeldVisit: TypeAlias = tuple[Entry, FetchedPage]
 
 
 class Extractor:
@@ -31,26 +31,26 @@ class Extractor:
         self._pipeline = pipeline
         self._learning = anyio.Lock()
         self._snapshots: dict[str, CachedSelectors] = {}
-        self._study: Study[HeldPage] | None = None
+        self._batcher: TemplateBatcher[HeldVisit] | None = None
         if pipeline.contract:
-            self._study = Study(pipeline.learner, self._is_right)
+            self._batcher = TemplateBatcher(pipeline.learner, self._is_right)
         self.corrections = 0
 
     @property
-    def held(self) -> HeldPages[HeldPage]:
-        return self._study.pages if self._study else HeldPages()
+    def held(self) -> HeldPages[HeldVisit]:
+        return self._batcher.pages if self._batcher else HeldPages()
 
-    async def next_lesson(self, *, is_last: bool) -> Lesson[HeldPage] | None:
-        lesson = await self._study.next_lesson(is_last=is_last) if self._study else None
-        if lesson:
+    async def next_batch(self, *, is_last: bool) -> TemplateBatch[HeldVisit] | None:
+        batch = await self._batcher.next_batch(is_last=is_last) if self._batcher else None
+        if batch:
             self._snapshots.clear()
-            self.corrections += bool(lesson.misread)
-        return lesson
+            self.corrections += bool(batch.misread)
+        return batch
 
-    async def released(self, page: FetchedPage, studied: Extraction | None) -> FetchedPage:
+    async def released(self, page: FetchedPage, from_batch: Extraction | None) -> FetchedPage:
         """A held page, completed."""
         first, *later = page.screens
-        screens = dataclasses.replace(first, extraction=studied), *later
+        screens = dataclasses.replace(first, extraction=from_batch), *later
         page = dataclasses.replace(
             page, screens=screens, awaits_its_template=False, corrections=self.corrections
         )
@@ -65,9 +65,9 @@ class Extractor:
         selectors = self.selectors_for(page.final_url or page.url)
         return bool(selectors and page.extraction and selectors.claims(page.extraction))
 
-    async def _is_right(self, held: HeldPage) -> bool:
+    async def _is_right(self, held: HeldVisit) -> bool:
         page = held[1]
-        return not page.sighting or (await self._judged(page, page.sighting, may_wait=False)).ok
+        return not page.signature or (await self._judged(page, page.signature, may_wait=False)).ok
 
     def selectors_for(self, url: str) -> CachedSelectors | None:
         """The same object until something is learnt, so that a cluster serialises it once."""
@@ -110,8 +110,8 @@ class Extractor:
     async def _complete(
         self, page: FetchedPage, examples: Mapping[str, Any] | None, learns: bool, may_wait: bool
     ) -> FetchedPage:
-        if page.sighting and not examples:
-            page = await self._judged(page, page.sighting, may_wait=learns and may_wait)
+        if page.signature and not examples:
+            page = await self._judged(page, page.signature, may_wait=learns and may_wait)
             if not page.ok or page.awaits_others:
                 return page
         if learns and may_wait and not examples and await self._wants_others(page):
@@ -130,31 +130,31 @@ class Extractor:
                     self._pipeline.keep_for_debugging(screen.capture)
             if extraction:
                 extractions.append(extraction)
-        if page.sighting:
-            self._pipeline.wrong_pages.note_read(page.sighting, extractions[0])
+        if page.signature:
+            self._pipeline.wrong_pages.note_read(page.signature, extractions[0])
         if page.was_scrolled:
             page, extractions[0] = _before_scrolling(page, *extractions[:2])
         return dataclasses.replace(page, extraction=_together(extractions))
 
     async def _wants_others(self, page: FetchedPage) -> bool:
         first = page.screens[0]
-        if self._study is None or first.capture is None or first.extraction:
+        if self._batcher is None or first.capture is None or first.extraction:
             return False
-        return await self._study.wants_others(first.capture)
+        return await self._batcher.wants_others(first.capture)
 
     async def _judged(
-        self, page: FetchedPage, sighting: Sighting, *, may_wait: bool
+        self, page: FetchedPage, signature: PageSignature, *, may_wait: bool
     ) -> FetchedPage:
         """Before anything is learnt from the page."""
         pipeline, screen = self._pipeline, page.screens[0]
-        cached, known = pipeline.cached(sighting.url), screen.extraction or page.extraction
+        cached, known = pipeline.cached(signature.url), screen.extraction or page.extraction
         if known is None and screen.capture:
             known = await anyio.to_thread.run_sync(cached.verify, screen.capture)
         known = known or Extraction()
-        pipeline.wrong_pages.note_seen(sighting)
-        outcome = await pipeline.outcome_of(sighting, known, screen.capture)
+        pipeline.wrong_pages.note_seen(signature)
+        outcome = await pipeline.outcome_of(signature, known, screen.capture)
         may_wait = may_wait and outcome in ("ok", "stand_in")
-        waits = may_wait and pipeline.wrong_pages.awaits_others(sighting, cached, known)
+        waits = may_wait and pipeline.wrong_pages.awaits_others(signature, cached, known)
         if waits or outcome == "ok":
             return dataclasses.replace(page, awaits_others=waits)
         return dataclasses.replace(

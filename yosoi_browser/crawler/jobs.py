@@ -21,7 +21,7 @@ from yosoi_browser.net.validators import Validator
 from yosoi_browser.outcomes import Outcome, StopReason, Tier
 from yosoi_browser.page.script_hooks import Mark
 from yosoi_browser.page_capture import PageCapture
-from yosoi_browser.pipeline.page_signature import Sighting
+from yosoi_browser.pipeline.page_signature import PageSignature
 
 if TYPE_CHECKING:
     from yosoi_browser.crawler.recipes.recipe import Recipe
@@ -149,7 +149,7 @@ class FetchedPage:
     """What else must be alike before a shortcut that served one page may serve another."""
     marks: frozenset[Mark] = field(default=frozenset(), repr=False)
     """Of a shortcut's page. One that no checked page has had sends it to a fresh load."""
-    sighting: Sighting | None = None
+    signature: PageSignature | None = None
     awaits_others: bool = False
     """It has not been read, since only other pages can show whether it is a notice."""
     awaits_its_template: bool = False

@@ -1,4 +1,4 @@
-"""Templates while the crawl runs: provisional ids, `--per-template`, and what to photograph."""
+"""Templates while the crawl runs: provisional ids, `--per-template`, and which get a picture."""
 
 import contextlib
 from collections.abc import AsyncIterator
@@ -23,7 +23,7 @@ class Sampler:
         self._templates = TemplateMap()
         self._sampling: list[str] = []
         self._sample_ended = anyio.Event()
-        self._photographed: dict[str, Section] = {}
+        self._thumbnailed: dict[str, Section] = {}
         for url, fingerprint in stored_fingerprints(state.database, MAX_PAGES_RECALLED):
             self._templates.add(url, fingerprint)
         state.summary.templates = len(self._templates)
@@ -57,11 +57,11 @@ class Sampler:
 
     def wants_thumbnail(self, url: str) -> bool:
         """A template is only known after the tab has moved on, so its URL has to foretell it."""
-        if self._state.options.out is None or len(self._photographed) >= MAX_THUMBNAILS:
+        if self._state.options.out is None or len(self._thumbnailed) >= MAX_THUMBNAILS:
             return False
         pattern, route = self._templates.pattern_of(url), section_of(url)
-        taken = list(self._photographed.values()).count(route)
-        if pattern in self._photographed or taken >= MAX_THUMBNAILS_OF_A_ROUTE:
+        taken = list(self._thumbnailed.values()).count(route)
+        if pattern in self._thumbnailed or taken >= MAX_THUMBNAILS_OF_A_ROUTE:
             return False
-        self._photographed[pattern] = route
+        self._thumbnailed[pattern] = route
         return True

@@ -133,13 +133,13 @@ class Visitor:
 
     async def _release(self, *, is_last: bool) -> None:
         extractor = self.loads.extractor
-        while lesson := await extractor.next_lesson(is_last=is_last):
+        while batch := await extractor.next_batch(is_last=is_last):
             with self.state.database.transaction():
-                for url, misread in lesson.misread:
+                for url, misread in batch.misread:
                     for route in self.state.page_store.reopen_misread(url, misread.selector_set):
                         self._corrected[route] = extractor.corrections
-            for (entry, page), studied in lesson.read:
-                await self._add(entry, await extractor.released(page, studied), has_led_on=True)
+            for (entry, page), from_batch in batch.read:
+                await self._add(entry, await extractor.released(page, from_batch), has_led_on=True)
                 self.policy.held -= 1
 
     async def _add(

@@ -15,7 +15,7 @@ from yosoi_browser.differences.inventory import Inventory
 from yosoi_browser.net.routes import ID, Route
 
 # A few pages such as /about and /login may have been grouped only for being thin.
-MOST_PAGES_OF_A_LOOSE_GROUP = 12
+MAX_PAGES_OF_A_LOOSE_GROUP = 12
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ def _routes_of(
     groups = defaultdict(list)
     for address in pages:
         pattern = by_depth.get(_depth(address), patterns[0])
-        is_loose = pattern == f"/{ID}" and len(pages) <= MOST_PAGES_OF_A_LOOSE_GROUP
+        is_loose = pattern == f"/{ID}" and len(pages) <= MAX_PAGES_OF_A_LOOSE_GROUP
         controls = crawl.inventories.get(address, Inventory()).controls if is_loose else None
         groups[pattern, controls].append(address)
     for (pattern, controls), group in groups.items():

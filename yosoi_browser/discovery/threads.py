@@ -24,7 +24,7 @@ OF_THE_OPENING_POST = ("author", "date", "body")
 REPLIES = ("comments", "replies", "answers")
 POSTS = (*REPLIES, "posts", "messages")
 REPLY = re.compile(r"(?:post|comment|message|reply|answer)(?:[-_]?item)?$", re.IGNORECASE)
-MOST_TEXT_BEFORE_THE_POSTS = 120
+MAX_TEXT_BEFORE_THE_POSTS = 120
 """In one block after the headline. Any more is an article, and the posts are comments on it."""
 LONGEST_NAME = 25
 
@@ -109,7 +109,7 @@ def _posts(document: Document) -> list[Element]:
             continue
         # One `div.post` is any blog's article.
         is_a_run = len(posts) > 1 or name.casefold().endswith("comment")
-        is_first = _text_between(document, start, first) <= MOST_TEXT_BEFORE_THE_POSTS
+        is_first = _text_between(document, start, first) <= MAX_TEXT_BEFORE_THE_POSTS
         return posts if is_a_run and is_first and not _is_a_teaser(document, first) else []
     return []
 

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 from yosoi_browser.extraction.results import Extraction
 from yosoi_browser.fingerprint.templates.grouping import assign_templates
 from yosoi_browser.page_capture import PageCapture
-from yosoi_browser.pipeline.learning.template_batches import Study
-from yosoi_browser.pipeline.page_signature import Sighting
+from yosoi_browser.pipeline.learning.template_batches import TemplateBatcher
+from yosoi_browser.pipeline.page_signature import PageSignature
 from yosoi_browser.pipeline.pipeline import Pipeline
 from yosoi_browser.redaction.logs import get_logger
 
@@ -24,29 +24,31 @@ class Read(NamedTuple):
 class BatchReader:
     def __init__(self, pipeline: Pipeline) -> None:
         self._pipeline = pipeline
-        self._study: Study[tuple[int, PageCapture]] = Study(pipeline.learner, self._is_right)
+        self._batcher: TemplateBatcher[tuple[int, PageCapture]] = TemplateBatcher(
+            pipeline.learner, self._is_right
+        )
 
     async def read(
         self, pages: Sequence[PageCapture], examples: Mapping[str, Any] | None
     ) -> list[Read]:
         """In the order given. `examples` are for a batch of one."""
-        pipeline, study, read = (
+        pipeline, batcher, read = (
             self._pipeline,
-            self._study,
+            self._batcher,
             dict[int, tuple[PageCapture, Extraction]](),
         )
         for page in pages:  # so that the first of several like notices is known for one
             if page.ok:
-                pipeline.wrong_pages.note_seen(Sighting.of(page))
+                pipeline.wrong_pages.note_seen(PageSignature.of(page))
         for index, page in enumerate(pages):
-            if not examples and await study.wants_others(page):
-                study.pages.hold((index, page), page)
+            if not examples and await batcher.wants_others(page):
+                batcher.pages.hold((index, page), page)
             else:
                 read[index] = await pipeline.read(page, examples)
-        while lesson := await study.next_lesson(is_last=True):
-            for (index, page), studied in lesson.read:
-                read[index] = await pipeline.read(page, studied=studied)
-            for url, _ in lesson.misread[:1]:
+        while batch := await batcher.next_batch(is_last=True):
+            for (index, page), from_batch in batch.read:
+                read[index] = await pipeline.read(page, from_batch=from_batch)
+            for url, _ in batch.misread[:1]:
                 logger.warning("%s: later pages changed how it is read; run this again", url)
         in_order = [read[index] for index in range(len(pages))]
         return [

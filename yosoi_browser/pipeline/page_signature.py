@@ -15,7 +15,7 @@ HOME_SEGMENT = re.compile(r"#|[a-z]{2}(?:[-_][a-z]{2})?|(?:index|home|default)(?
 
 
 @dataclass(frozen=True)
-class Sighting:
+class PageSignature:
     url: str
     route: str | None
     """What the URL shares with those of its kind. None if it names no item."""
@@ -29,7 +29,7 @@ class Sighting:
     failed_calls: tuple[FailedCall, ...]
 
     @classmethod
-    def of(cls, page: PageCapture) -> "Sighting":
+    def of(cls, page: PageCapture) -> "PageSignature":
         outline = page.source.derived(outline_of)
         route, item = _route_and_item(page.url)
         said = None

@@ -22,7 +22,7 @@ from yosoi_browser.pipeline.config import Config
 from yosoi_browser.pipeline.host_pauses import HostPauses
 from yosoi_browser.pipeline.learning.closed_panels import PanelSearch
 from yosoi_browser.pipeline.learning.learner import Learner
-from yosoi_browser.pipeline.page_signature import Sighting
+from yosoi_browser.pipeline.page_signature import PageSignature
 from yosoi_browser.pipeline.serving.cached import CachedSelectors
 from yosoi_browser.pipeline.serving.known_routes import page_digest
 from yosoi_browser.pipeline.serving.page_result import unusable
@@ -179,38 +179,38 @@ class Pipeline:
 
     async def judged(self, page: PageCapture) -> PageCapture:
         """The page with the outcome that the run's other pages imply."""
-        sighting = Sighting.of(page)
-        self.wrong_pages.note_seen(sighting)
+        signature = PageSignature.of(page)
+        self.wrong_pages.note_seen(signature)
         known = await anyio.to_thread.run_sync(self.cached(page.final_url).verify, page)
-        return page.marked(outcome=await self.outcome_of(sighting, known, page))
+        return page.marked(outcome=await self.outcome_of(signature, known, page))
 
     async def read(
         self,
         page: PageCapture,
         examples: Mapping[str, Any] | None = None,
-        studied: Extraction | None = None,
+        from_batch: Extraction | None = None,
     ) -> tuple[PageCapture, Extraction]:
-        """`judged`, then `extract`, unless the page has been `studied` with others."""
+        """`judged`, then `extract`, unless a batch of its template has given `from_batch`."""
         if self._learner is None or not page.ok:
             return page, await self.extract(page, examples)
-        sighting = Sighting.of(page)
-        self.wrong_pages.note_seen(sighting)
+        signature = PageSignature.of(page)
+        self.wrong_pages.note_seen(signature)
         page = page if examples else await self.judged(page)
-        if studied and page.ok:
+        if from_batch and page.ok:
             self.keep_for_debugging(page)
-            self.count(extraction := studied)
+            self.count(extraction := from_batch)
         else:
             extraction = await self.extract(page, examples)
-        self.wrong_pages.note_read(sighting, extraction)
+        self.wrong_pages.note_read(signature, extraction)
         return page, extraction
 
     async def outcome_of(
-        self, sighting: Sighting, known: Extraction, page: PageCapture | None
+        self, signature: PageSignature, known: Extraction, page: PageCapture | None
     ) -> PageOutcome:
         """`known` is what the cached selectors give. With `page`, discovery may be tried on it."""
         findable = partial(self._learner.findable, page) if self._learner and page else None
-        cached = self.cached(sighting.url)
-        return await self.wrong_pages.outcome_of(sighting, cached, known, findable)
+        cached = self.cached(signature.url)
+        return await self.wrong_pages.outcome_of(signature, cached, known, findable)
 
     def count(self, extraction: Extraction) -> None:
         """Add a page's cache hits to the statistics. `extract` does it for its own pages."""

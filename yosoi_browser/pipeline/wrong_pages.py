@@ -14,7 +14,7 @@ import anyio.to_thread
 from yosoi_browser.extraction.results import Extraction
 from yosoi_browser.net.failed_calls import DENIALS, THROTTLES, throttled_call
 from yosoi_browser.outcomes import PageOutcome
-from yosoi_browser.pipeline.page_signature import Sighting
+from yosoi_browser.pipeline.page_signature import PageSignature
 from yosoi_browser.pipeline.serving.cached import CachedSelectors
 from yosoi_browser.pipeline.serving.known_routes import is_familiar
 
@@ -34,19 +34,19 @@ class _RouteHistory:
     fields: Counter[str] = field(default_factory=Counter)
     length: int = 0
     harmless_calls: set[str] = field(default_factory=set)
-    brief_pages: dict[str, Sighting] = field(default_factory=dict)
+    brief_pages: dict[str, PageSignature] = field(default_factory=dict)
     """By item, the latest that might be notices."""
 
     def usual(self, counts: Counter[str]) -> set[str]:
         return {name for name, count in counts.items() if 2 * count > self.pages}
 
-    def is_another_template(self, page: Sighting) -> bool:
+    def is_another_template(self, page: PageSignature) -> bool:
         usual = self.usual(self.marks)
         lost = len(usual - page.marks)
         has_shrunk = 2 * page.length * self.pages < self.length
         return 2 * lost > len(usual) or (lost >= MANY_MARKS and has_shrunk)
 
-    def others_like(self, page: Sighting) -> list[Sighting]:
+    def others_like(self, page: PageSignature) -> list[PageSignature]:
         others = self.brief_pages.values()
         return [it for it in others if it.item != page.item and it.marks == page.marks]
 
@@ -55,11 +55,11 @@ class WrongPages:
     def __init__(self) -> None:
         self._routes: dict[str, _RouteHistory] = {}
 
-    def note_seen(self, page: Sighting) -> None:
+    def note_seen(self, page: PageSignature) -> None:
         if page.brief_text and not page.went_home:
             _put(self._history(page).brief_pages, page.item, page, MAX_NOTICES)
 
-    def note_read(self, page: Sighting, extraction: Extraction) -> None:
+    def note_read(self, page: PageSignature, extraction: Extraction) -> None:
         history = self._history(page)
         if extraction.records and history.pages < PAGES_LEARNT_FROM and not page.went_home:
             history.pages += 1
@@ -68,13 +68,15 @@ class WrongPages:
             history.fields.update(_filled(extraction))
             history.harmless_calls.update(call.route for call in page.failed_calls)
 
-    def awaits_others(self, page: Sighting, cached: CachedSelectors, known: Extraction) -> bool:
+    def awaits_others(
+        self, page: PageSignature, cached: CachedSelectors, known: Extraction
+    ) -> bool:
         """Whether the page may be a notice, and no other page has yet shown what it is."""
         return self._is_suspect(page, cached, known) and not self._history(page).others_like(page)
 
     async def outcome_of(
         self,
-        page: Sighting,
+        page: PageSignature,
         cached: CachedSelectors,
         known: Extraction,
         findable: Callable[[], set[str]] | None,
@@ -99,7 +101,7 @@ class WrongPages:
 
     async def _blame_on_calls(
         self,
-        page: Sighting,
+        page: PageSignature,
         cached: CachedSelectors,
         known: Extraction,
         find: Callable[[], Awaitable[set[str]]],
@@ -127,13 +129,13 @@ class WrongPages:
         wanted &= set(cached.contract.model_fields) - {it.name for it in specs if it.is_root}
         return None if wanted <= _filled(known) or wanted <= await find() else outcome
 
-    def _is_suspect(self, page: Sighting, cached: CachedSelectors, known: Extraction) -> bool:
+    def _is_suspect(self, page: PageSignature, cached: CachedSelectors, known: Extraction) -> bool:
         # A list may well be empty, and all empty lists are alike.
         return (
             bool(page.brief_text) and not _is_a_list(cached) and self._differs(page, cached, known)
         )
 
-    def _differs(self, page: Sighting, cached: CachedSelectors, known: Extraction) -> bool:
+    def _differs(self, page: PageSignature, cached: CachedSelectors, known: Extraction) -> bool:
         """Whether the route is known, from this run or an earlier one, for other pages."""
         history = self._history(page)
         if history.pages:
@@ -141,7 +143,7 @@ class WrongPages:
         is_complete = len(_filled(known)) >= len(cached.contract.model_fields)
         return page.route is not None and not is_complete and _is_learnt(page, cached)
 
-    def _history(self, page: Sighting) -> _RouteHistory:
+    def _history(self, page: PageSignature) -> _RouteHistory:
         if page.route is None:
             return _RouteHistory()
         if page.route not in self._routes:
@@ -162,7 +164,7 @@ def _is_a_list(cached: CachedSelectors) -> bool:
     return any(spec.is_root for spec in cached.contract.field_specs())
 
 
-def _is_learnt(page: Sighting, cached: CachedSelectors) -> bool:
+def _is_learnt(page: PageSignature, cached: CachedSelectors) -> bool:
     sets = cached.owner.usable(cached.sets, page.url)
     return any(known.routes and is_familiar(known, page.url) for known in sets)
 

@@ -33,7 +33,7 @@ from yosoi_browser.regression.reading import (
     stored_page,
     without_background_calls,
 )
-from yosoi_browser.regression.rerecording import StoredPage, steadied
+from yosoi_browser.regression.rerecording import StoredPage, smallest_update
 from yosoi_browser.regression.staging import Staging
 from yosoi_browser.replay import Recorder, Replay
 from yosoi_browser.replay.files.session import Expected, SessionFolder
@@ -250,11 +250,11 @@ class SessionCheck:
 
     async def _update(self, report: PageReport, new: StoredPage, live_text: LiveText) -> None:
         name = report.name
-        steady = await anyio.to_thread.run_sync(steadied, self.folder, name, new)
-        if steady and await self.replays(name, steady.page, live_text):
-            if not steady.is_stored:
-                self.folder.write_page(*steady.page, name)
-            report.updated, report.is_as_stored = True, steady.is_stored and not report.changes
+        update = await anyio.to_thread.run_sync(smallest_update, self.folder, name, new)
+        if update and await self.replays(name, update.page, live_text):
+            if not update.is_stored:
+                self.folder.write_page(*update.page, name)
+            report.updated, report.is_as_stored = True, update.is_stored and not report.changes
             return
         reader = reader_for(new.expected, self._contract)
         trial = await self._replay(name, *new, reader, live_text)

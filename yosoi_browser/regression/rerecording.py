@@ -39,27 +39,27 @@ class StoredPage(NamedTuple):
     expected: Expected
 
 
-class SteadyPage(NamedTuple):
+class PageUpdate(NamedTuple):
     page: StoredPage
     is_stored: bool
     """Whether it is the very page that the folder has, so that nothing needs writing."""
 
 
-def steadied(folder: SessionFolder, name: str, new: StoredPage) -> SteadyPage | None:
+def smallest_update(folder: SessionFolder, name: str, new: StoredPage) -> PageUpdate | None:
     """What to store in place of `new`, if it replays. None if the folder has nothing to go by."""
     try:
         old = StoredPage(folder.recording(name), folder.expected(name))
     except StoredFileError:
         return None
-    if _gist(old.expected) == _gist(new.expected) and _is_same_traffic(
+    if _essentials(old.expected) == _essentials(new.expected) and _is_same_traffic(
         old.recording, new.recording
     ):
-        return SteadyPage(old, True)
+        return PageUpdate(old, True)
     recording = _with_old_exchanges(old.recording, new.recording)
-    return SteadyPage(StoredPage(recording, new.expected), False)
+    return PageUpdate(StoredPage(recording, new.expected), False)
 
 
-def _gist(expected: Expected) -> dict[str, Any]:
+def _essentials(expected: Expected) -> dict[str, Any]:
     """Given the same answers, the layers of the markup differ only by a race of scripts."""
     gist = expected.model_dump(mode="json", exclude={"recorded_at", "selector_set", "fingerprint"})
     headers = expected.fingerprint.get("network", ())

@@ -18,7 +18,7 @@ from yosoi_browser.pipeline.pipeline import Pipeline
 from yosoi_browser.redaction.redactor import Redactor, compile_patterns
 from yosoi_browser.regression.check import REPEATED_OPTIONS
 from yosoi_browser.regression.reading import ExpectationReader, PageReading
-from yosoi_browser.regression.rerecording import StoredPage, steadied
+from yosoi_browser.regression.rerecording import StoredPage, smallest_update
 from yosoi_browser.replay.files.har_files import validated
 from yosoi_browser.replay.files.session import MANIFEST, Manifest, SessionFolder, page_name
 from yosoi_browser.replay.recording import PageRecording
@@ -126,14 +126,14 @@ class SessionRecorder:
         reading = self._reader_for(capture, is_detail=is_detail).read_recorded(capture, recording)
         name = self.name_of(recording)
         page = StoredPage(recording, reading.values)
-        steady = await anyio.to_thread.run_sync(steadied, self.folder, name, page)
-        if steady and not (await replays(name, steady.page) if replays else steady.is_stored):
-            steady = None
+        update = await anyio.to_thread.run_sync(smallest_update, self.folder, name, page)
+        if update and not (await replays(name, update.page) if replays else update.is_stored):
+            update = None
         async with self._writing:
             if not self.names:
                 self.folder.write_manifest(self._manifest)
-            if not (steady and steady.is_stored):
-                stored = steady.page if steady else page
+            if not (update and update.is_stored):
+                stored = update.page if update else page
                 await anyio.to_thread.run_sync(self.folder.write_page, *stored, name)
             self.names.append(name)
         self._removed.update(set(recording.removed.values()))

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 from playwright.async_api import CDPSession
 
 from yosoi_browser.browser.interception.paused import Command, PausedRequest
-from yosoi_browser.browser.process.session import tidying
+from yosoi_browser.browser.process.session import best_effort
 
 Rule: TypeAlias = Callable[[PausedRequest, CDPSession], Awaitable[Command | None]]
 """Gives the command that settles a request, or None to leave it waiting for good."""
@@ -36,6 +36,6 @@ class RequestInterceptor:
                 await self.cdp.send("Fetch.disable")
 
     async def _settle(self, event: dict[str, Any]) -> None:
-        with tidying(math.inf):  # the page may give the request up, or the browser be gone
+        with best_effort(math.inf):  # the page may give the request up, or the browser be gone
             if command := await self._rule(PausedRequest(event), self.cdp):
                 await self.cdp.send(*command)

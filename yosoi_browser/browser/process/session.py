@@ -108,7 +108,7 @@ class Session:
     async def check(self) -> None:
         """Find out whether more than a tab has died. A dead driver sends no event."""
         answered = False
-        with tidying(ANSWER_SECONDS), self.while_alive():
+        with best_effort(ANSWER_SECONDS), self.while_alive():
             answered = self.is_alive and bool(await self._cdp.send("Browser.getVersion"))
         if not answered:
             self.mark_dead()
@@ -121,12 +121,12 @@ class Session:
     async def close(self) -> None:
         """Stopping the driver closes a browser that it launched, and lets go of any other."""
         self.mark_dead()
-        with tidying(CLOSING_SECONDS * 10):
+        with best_effort(CLOSING_SECONDS * 10):
             await self._playwright.stop()
 
 
 @contextlib.contextmanager
-def tidying(seconds: float = CLOSING_SECONDS) -> Iterator[None]:
+def best_effort(seconds: float = CLOSING_SECONDS) -> Iterator[None]:
     """For a step that must be tried even when cancelled, and may find the browser gone or hung."""
     with anyio.move_on_after(seconds, shield=True):
         try:
@@ -134,4 +134,4 @@ def tidying(seconds: float = CLOSING_SECONDS) -> Iterator[None]:
         except Exception as error:
             if not is_from_playwright(error):
                 raise
-            logger.debug("while tidying up: %s", first_line(str(error)))
+            logger.debug("a step that may fail did: %s", first_line(str(error)))

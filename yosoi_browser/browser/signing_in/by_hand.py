@@ -8,7 +8,7 @@ from playwright.async_api import Error
 
 from yosoi_browser.browser.failures import GONE, failure_of
 from yosoi_browser.browser.options import BrowserOptions
-from yosoi_browser.browser.process.session import Session, tidying
+from yosoi_browser.browser.process.session import Session, best_effort
 from yosoi_browser.browser.site_data.session_storage import READ, with_session_storage
 from yosoi_browser.browser.state import BrowserState
 
@@ -32,11 +32,11 @@ async def sign_in(url: str, options: BrowserOptions, on_open: Callable[[], None]
         of_the_tab = dict(state.session_storage)
         # Quitting the browser leaves nothing to ask, so the cookies are noted all along.
         while session.is_alive and not page.is_closed():
-            with tidying():
+            with best_effort():
                 saved["cookies"] = await session.context.cookies()
                 of_the_tab |= await page.evaluate(READ)
             await anyio.sleep(SECONDS_BETWEEN_LOOKS)
-        with tidying(30):
+        with best_effort(30):
             saved = await session.context.storage_state(indexed_db=True)
         return with_session_storage(saved, of_the_tab)
     finally:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import anyio
 
-from yosoi_browser.browser.process.session import tidying
+from yosoi_browser.browser.process.session import best_effort
 from yosoi_browser.browser.signing_in.form import FormMissingError, SignInForm
 from yosoi_browser.browser.signing_in.login import Login
 from yosoi_browser.browser.signing_in.signs import REFUSALS, SessionSigns
@@ -137,7 +137,7 @@ class SessionKeeper:
                 form = SignInForm(tab, self._login, password, self._state.redactor)
                 self._landing, signed_in = await form.submit()
             except BaseException:
-                with tidying():
+                with best_effort():
                     await context.close()
                 raise
             tab.session.context = context

@@ -34,7 +34,7 @@ PAUSE_MILLISECONDS = 250
 SCRIPTLESS_PAUSE_SECONDS = 0.02
 # A page that was running before our script came has timers that we cannot see.
 LATE_STILL_SECONDS = 0.5
-LONGEST_STIR_SECONDS = 10
+LONGEST_CHANGING_SECONDS = 10
 FOREIGN_FRAMES_SECONDS = 10
 MAX_FOREIGN_FRAMES = 30
 
@@ -80,14 +80,14 @@ class Settler:
                 return Stop("too_large", look["elements"])
             inside = [Wait(*wait) for wait in look["waits"]]
             outside = self._traffic.waits([] if look["late"] else look["ownAddresses"])
-            worthy = self._sift(inside + outside, look)
+            worthy = self._worth_waiting_for(inside + outside, look)
             pause, may_hurry = 0, not worthy
             if worthy:
                 self._waited_at = time.monotonic()
                 if not set(worthy) & set(inside):
                     await self._traffic.next_answer(PAUSE_MILLISECONDS / 1000)
             elif look["state"] != "quiet":
-                if time.monotonic() - self._waited_at > LONGEST_STIR_SECONDS and look["parsed"]:
+                if time.monotonic() - self._waited_at > LONGEST_CHANGING_SECONDS and look["parsed"]:
                     return self._stop("still_changing", look)
             elif await self._settle_foreign_frames(look):
                 continue
@@ -118,7 +118,7 @@ class Settler:
             self._signs.add(look["sign"])
         return look
 
-    def _sift(self, waits: list[Wait], look: dict[str, Any]) -> list[Wait]:
+    def _worth_waiting_for(self, waits: list[Wait], look: dict[str, Any]) -> list[Wait]:
         """The waits that are worth more time. The others are abandoned."""
         url, now = self._realm.frame.url, time.monotonic()
         sign = look.get("sign")

@@ -21,7 +21,7 @@ from yosoi_browser.crawler.lists.next_links import links_onward
 from yosoi_browser.crawler.lists.scrolling import Scrolled, fault_of, scrolled
 from yosoi_browser.crawler.loaders.call_headers import CallHeaders
 from yosoi_browser.crawler.loaders.page_reading import ReaderThread
-from yosoi_browser.crawler.loaders.thumbnails import Photographer
+from yosoi_browser.crawler.loaders.thumbnails import Thumbnailer
 from yosoi_browser.errors import CaptureError
 from yosoi_browser.net.failed_calls import throttled_call
 from yosoi_browser.net.steps import Step
@@ -49,7 +49,7 @@ class BrowserLoader:
         self.call_headers = CallHeaders()
         self._settings, self._browser, self._reader = settings, browser, reader
         self._after_each_page = after_each_page
-        self._photographer = Photographer()
+        self._thumbnailer = Thumbnailer()
         self._panels = PanelSearch()
         self._memory = LinkMemory()
         self._recorder = None
@@ -90,7 +90,7 @@ class BrowserLoader:
             session_storage = await tab.read_session_storage() if is_start else {}
             thumbnail = None
             if job.wants_thumbnail and captures[0].ok:
-                thumbnail = await self._photographer.picture(tab, captures[0])
+                thumbnail = await self._thumbnailer.picture(tab, captures[0])
             if job.explores and captures[0].ok:
                 await self._explore(job, tab, captures[0], explorer, at_once=tap is None)
             scroll = Scrolled()

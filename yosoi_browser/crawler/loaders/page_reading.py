@@ -20,7 +20,7 @@ from yosoi_browser.page.links import canonical_links, links_in_headers, links_of
 from yosoi_browser.page.script_hooks import other_documents_of, script_hooks_of
 from yosoi_browser.page.unsafe_links import links_marked_unsafe
 from yosoi_browser.page_capture import PageCapture
-from yosoi_browser.pipeline.page_signature import Sighting
+from yosoi_browser.pipeline.page_signature import PageSignature
 from yosoi_browser.pipeline.serving.page_result import reason_of
 
 
@@ -99,7 +99,7 @@ def read_page(job: PageJob, captures: Sequence[PageCapture], *, keep: bool) -> F
         ),
         unsafe_links=frozenset().union(*(links_marked_unsafe(c.source) for c in captures)),
         screens=tuple(screens),
-        sighting=Sighting.of(first) if job.selectors else None,
+        signature=PageSignature.of(first) if job.selectors else None,
         has_next=has_next,
         ran_out_of_clicks=(has_next and len(captures) > job.next_clicks)
         or (job.is_list and captures[-1].stop_reason == "scroll_limit"),

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from yosoi_browser.browser import Browser
 from yosoi_browser.browser.interception.paused import PausedRequest
-from yosoi_browser.browser.process.session import tidying
+from yosoi_browser.browser.process.session import best_effort
 from yosoi_browser.net.exchange import Exchange
 from yosoi_browser.net.headers import header_pairs, header_value
 from yosoi_browser.net.request import Request
@@ -29,11 +29,11 @@ async def read_file(tab: "Tab", request: Request, max_bytes: int) -> Exchange:
         assert cdp
         paused, status = PausedRequest(event), event.get("responseStatusCode", 0)
         headers = header_pairs(event.get("responseHeaders"))
-        with tidying(tab.session.options.timeout):
+        with best_effort(tab.session.options.timeout):
             if not status or (300 <= status < 400 and header_value(headers, "location")):
                 await cdp.send(*paused.proceed())
                 return
-            with tidying(tab.session.options.timeout):
+            with best_effort(tab.session.options.timeout):
                 body = await _read_body(cdp, paused, max_bytes)
                 is_cut = len(body) > max_bytes
                 exchange = Exchange(
@@ -53,7 +53,7 @@ async def read_file(tab: "Tab", request: Request, max_bytes: int) -> Exchange:
     finally:
         tab.before_load = None
         if cdp:
-            with tidying():
+            with best_effort():
                 await cdp.detach()
     return exchange
 
@@ -74,5 +74,5 @@ async def _read_body(cdp: "CDPSession", paused: PausedRequest, max_bytes: int) -
 async def add_cookies(browser: Browser, cookies: list[Any]) -> None:
     async with browser.tab() as tab:
         for cookie in cookies:  # singly, or one that the browser refuses would cost the others
-            with tidying():
+            with best_effort():
                 await tab.session.context.add_cookies([cookie])

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 SHARED_BY_LOOK_ALIKES = 0.9
 
 
-class Photographer:
+class Thumbnailer:
     def __init__(self) -> None:
         self._taken: list[frozenset[str]] = []
 

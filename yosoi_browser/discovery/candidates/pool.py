@@ -26,7 +26,7 @@ DATE_IN_A_LINE = re.compile(
     r"\b(?:\d\d?\w{0,2}\.? [^\W\d]{3,}\.?,? |[^\W\d]{3,}\.? \d\d?\w{0,2},? )(?:19|20)\d\d\b"
 )
 SHOWN_INPUTS = ("text", "number", "email", "tel", "url", "date")
-MOST_WORDS_BESIDE_A_POST = 8
+MAX_WORDS_BESIDE_A_POST = 8
 ADDED_TO_A_POST = re.compile(r"\bsignature\b|\blast ?edit|\b(?:comment|message|post) ?header\b")
 
 
@@ -99,7 +99,7 @@ def _is_amid_text(candidate: Candidate) -> bool:
     """A quotation or a paragraph with bare sentences around it is only a piece of the post."""
     parent = candidate.members[0].getparent() if candidate.members else None
     bare = () if parent is None else (parent.text, *(child.tail for child in parent))
-    return sum(len((text or "").split()) for text in bare) > MOST_WORDS_BESIDE_A_POST
+    return sum(len((text or "").split()) for text in bare) > MAX_WORDS_BESIDE_A_POST
 
 
 def _of_its_form(context: FieldContext) -> list[Candidate]:

@@ -1,4 +1,4 @@
-"""What a lesson adds to the cache. A heal or a new template adds a set, and overwrites nothing."""
+"""What discovery adds to the cache. A heal or a new template adds a set, and overwrites nothing."""
 
 from collections.abc import Sequence
 

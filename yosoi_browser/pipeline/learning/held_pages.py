@@ -22,14 +22,14 @@ KEPT_OF_A_TEMPLATE = 12
 
 
 @dataclass(eq=False)
-class Held(Generic[Item]):
+class HeldPage(Generic[Item]):
     item: Item
     capture: PageCapture
     since: int
 
 
 @dataclass(eq=False)
-class Kept:
+class KeptPage:
     """A page whose records have been given out. It is parsed only while it is needed."""
 
     unparsed: PageCapture
@@ -37,7 +37,7 @@ class Kept:
     extraction: Extraction
 
     @classmethod
-    def of(cls, capture: PageCapture, extraction: Extraction) -> "Kept":
+    def of(cls, capture: PageCapture, extraction: Extraction) -> "KeptPage":
         return cls(copy.copy(capture), capture.fingerprint, extraction)
 
     def capture(self) -> PageCapture:
@@ -46,14 +46,14 @@ class Kept:
 
 @dataclass(frozen=True)
 class TemplatePages(Generic[Item]):
-    held: list[Held[Item]]
-    kept: list[Kept]
+    held: list[HeldPage[Item]]
+    kept: list[KeptPage]
 
 
 class HeldPages(Generic[Item]):
     def __init__(self) -> None:
-        self._held: list[Held[Item]] = []
-        self.kept: list[Kept] = []
+        self._held: list[HeldPage[Item]] = []
+        self.kept: list[KeptPage] = []
         self._pages_seen = 0
 
     def __len__(self) -> int:
@@ -64,7 +64,7 @@ class HeldPages(Generic[Item]):
         return self._held[0].item
 
     def hold(self, item: Item, capture: PageCapture) -> None:
-        self._held.append(Held(item, capture, self._pages_seen))
+        self._held.append(HeldPage(item, capture, self._pages_seen))
 
     def count_page(self) -> None:
         """Whether or not it is held: a template with few pages must not wait for ever."""
@@ -82,13 +82,13 @@ class HeldPages(Generic[Item]):
         templates = sorted(self._templates(), key=lambda template: -len(template.held))
         is_full = len(self._held) > MAX_HELD
         for template in templates:
-            is_ripe = len(template.held) >= SAMPLE_SIZE
-            if is_last or is_full or is_ripe or self._is_overdue(template.held[0]):
+            is_enough = len(template.held) >= SAMPLE_SIZE
+            if is_last or is_full or is_enough or self._is_overdue(template.held[0]):
                 self._held = [held for held in self._held if held not in template.held]
                 return template
         return None
 
-    def keep(self, template: TemplatePages[Item], pages: list[Kept]) -> None:
+    def keep(self, template: TemplatePages[Item], pages: list[KeptPage]) -> None:
         """The first pages of a template stay, and the latest, which had something new to show."""
         both = [*template.kept, *pages]
         half = KEPT_OF_A_TEMPLATE // 2
@@ -97,7 +97,7 @@ class HeldPages(Generic[Item]):
         while len(self.kept) > MAX_KEPT:
             self.kept.remove(min(self.kept, key=lambda kept: bool(kept.extraction.records)))
 
-    def _is_overdue(self, held: Held[Item]) -> bool:
+    def _is_overdue(self, held: HeldPage[Item]) -> bool:
         return self._pages_seen - held.since >= MAX_PAGES_WAITED
 
     def _templates(self) -> Iterator[TemplatePages[Item]]:
@@ -105,9 +105,9 @@ class HeldPages(Generic[Item]):
         located += [(kept.unparsed.final_url, kept.fingerprint) for kept in self.kept]
         groups: dict[Any, TemplatePages[Item]] = {}
         templates = assign_templates(located)[1] if self._held else []
-        pages: list[Held[Item] | Kept] = [*self._held, *self.kept]
+        pages: list[HeldPage[Item] | KeptPage] = [*self._held, *self.kept]
         for page, (url, _), template in zip(pages, located, templates, strict=False):
             key = domain_of(url), Route.of(url).action, template.id
             group = groups.setdefault(key, TemplatePages([], []))
-            group.held.append(page) if isinstance(page, Held) else group.kept.append(page)
+            group.held.append(page) if isinstance(page, HeldPage) else group.kept.append(page)
         return (group for group in groups.values() if group.held)

@@ -88,10 +88,10 @@ class Learner:
         if extraction is None:
             # Tabs that want the same discovery wait here, and then find it in the cache.
             with self._learning:
-                extraction = self._attend_to(page, examples)
+                extraction = self._extract_alone(page, examples)
         return extraction
 
-    def study(
+    def extract_sample(
         self, pages: Sequence[PageCapture], earlier: Sequence[PageCapture]
     ) -> list[Extraction]:
         """The extractions of one template's `pages`, from what holds on all of them and on the
@@ -99,13 +99,13 @@ class Learner:
         with self._learning:
             cached = self.cached(pages[0].final_url)
             if len(pages) + len(earlier) == 1:
-                return [self._attend_to(pages[0], {})]
+                return [self._extract_alone(pages[0], {})]
             sample = SampleRun(cached, pages, earlier)
             single = DiscoveryRun(cached, sample.lead, {})
-            atoms = self._look_alone(cached, sample.lead, single)
+            atoms = self._discover(cached, sample.lead, single)
             sample.run(single)
             if not sample.fits and sample.may_be_mixed:
-                return [self._attend_to(page, {}) for page in pages]
+                return [self._extract_alone(page, {}) for page in pages]
             if not sample.fits:
                 sample.heals.clear()
             elif self._keep_sample(cached, sample):
@@ -132,7 +132,7 @@ class Learner:
         for page, verification in zip(pages, sample.verifications, strict=False):
             cached = self.cached(page.final_url)
             choice = cached.choice(page)
-            cached.note_looked_at(page, choice)
+            cached.note_discovery(page, choice)
             self._audit(cached, page, choice)
             if not sample.fits and choice.fits and not is_complete(choice.verification):
                 # Too little was found to keep, but the error should name only what is missing.
@@ -161,12 +161,12 @@ class Learner:
             trial.run(None, None, [])
         return trial
 
-    def _attend_to(self, page: PageCapture, examples: Mapping[str, Any]) -> Extraction:
+    def _extract_alone(self, page: PageCapture, examples: Mapping[str, Any]) -> Extraction:
         cached = self.cached(page.final_url)
         discovery_run = DiscoveryRun(cached, page, examples)
         choice = discovery_run.before
-        if examples or cached.wants_a_look(page, choice):
-            choice = self._look(cached, page, discovery_run, examples)
+        if examples or cached.wants_discovery(page, choice):
+            choice = self._discover_and_keep(cached, page, discovery_run, examples)
         else:
             self._audit(cached, page, choice)
         found = choice.verification
@@ -185,16 +185,16 @@ class Learner:
             warnings=tuple(warnings),
         )
 
-    def _look(
+    def _discover_and_keep(
         self,
         cached: CachedSelectors,
         page: PageCapture,
         discovery_run: DiscoveryRun,
         examples: Mapping[str, Any],
     ) -> Choice:
-        """Run the lesson, keep what is worth keeping, and give the set that serves the page."""
+        """Run discovery, keep what is worth keeping, and give the set that serves the page."""
         choice = before = discovery_run.before
-        atoms = self._look_alone(cached, page, discovery_run)
+        atoms = self._discover(cached, page, discovery_run)
         taught = not examples.keys().isdisjoint(discovery_run.learnt)
         if taught or (
             discovery_run.learnt
@@ -205,14 +205,14 @@ class Learner:
         else:
             discovery_run.heals.clear()
             self._audit(cached, page, before)
-        cached.note_looked_at(page, choice)
+        cached.note_discovery(page, choice)
         self._log(page, discovery_run, cached.run)
         if choice is before and before.fits:
             # Too little was found to keep, but the error should name only what is missing.
             return replace(before, verification=discovery_run.verification)
         return choice
 
-    def _look_alone(
+    def _discover(
         self, cached: CachedSelectors, page: PageCapture, discovery_run: DiscoveryRun
     ) -> AtomLookup:
         atoms = AtomLookup(self._atoms, self._trust, self._owner, page)
@@ -254,12 +254,12 @@ class Learner:
         self._count(discovery_run)
         return Choice(replace(discovery_run.verification, selector_set=found), fits=True)
 
-    def _count(self, lesson: DiscoveryRun | SampleRun) -> None:
-        origins = Counter(lesson.learnt.values())
+    def _count(self, attempt: DiscoveryRun | SampleRun) -> None:
+        origins = Counter(attempt.learnt.values())
         self._counts.update(
             discoveries=origins["discovered"] + origins["model"],
             atom_hits=origins["atom"],
-            heals=len(lesson.heals),
+            heals=len(attempt.heals),
         )
 
     def _audit(self, cached: CachedSelectors, page: PageCapture, choice: Choice) -> None:
@@ -267,9 +267,9 @@ class Learner:
             self._cache.update(domain_of(page.final_url), lambda sets: stored(sets, found, None))
             cached.run.flagged.update((found.id, name) for name in failures(choice))
 
-    def _log(self, page: PageCapture, lesson: DiscoveryRun | SampleRun, run: RunMemory) -> None:
-        lines = [str(heal) for heal in lesson.heals]
-        for name, note in lesson.notes.items():
+    def _log(self, page: PageCapture, attempt: DiscoveryRun | SampleRun, run: RunMemory) -> None:
+        lines = [str(heal) for heal in attempt.heals]
+        for name, note in attempt.notes.items():
             lines.append(f"{name}: {note.get('origin', 'not found')}: {note.get('reason', '')}")
             lines += [f"{name}: tried {attempt}" for attempt in note.get("attempts", ())]
             if "origin" not in note and "reason" in note:

@@ -9,19 +9,19 @@ import anyio.to_thread
 
 from yosoi_browser.extraction.results import Extraction, values_of
 from yosoi_browser.page_capture import PageCapture
-from yosoi_browser.pipeline.learning.held_pages import HeldPages, Item, Kept, TemplatePages
+from yosoi_browser.pipeline.learning.held_pages import HeldPages, Item, KeptPage, TemplatePages
 from yosoi_browser.pipeline.learning.learner import Learner
 
 
 @dataclass(frozen=True)
-class Lesson(Generic[Item]):
+class TemplateBatch(Generic[Item]):
     read: list[tuple[Item, Extraction | None]]
     """The template's held pages, those with records first. A wrong page has no extraction."""
     misread: list[tuple[str, Extraction]]
     """Earlier pages that now give other records, each with its URL and what it gave then."""
 
 
-class Study(Generic[Item]):
+class TemplateBatcher(Generic[Item]):
     def __init__(self, learner: Learner, is_right: Callable[[Item], Awaitable[bool]]) -> None:
         """Nothing is learnt from a page that `is_right` does not take for the one asked for."""
         self._learner, self._is_right = learner, is_right
@@ -32,7 +32,7 @@ class Study(Generic[Item]):
         cached = self._learner.cached(page.final_url)
         return page.ok and await anyio.to_thread.run_sync(cached.wants_others, page)
 
-    async def next_lesson(self, *, is_last: bool) -> Lesson[Item] | None:
+    async def next_batch(self, *, is_last: bool) -> TemplateBatch[Item] | None:
         """With `is_last`, no more pages are coming, and a template does not wait for any."""
         async with self._turn:
             if not (self.pages.may_be_due or (is_last and self.pages)):
@@ -45,23 +45,25 @@ class Study(Generic[Item]):
             extractions, misread = await anyio.to_thread.run_sync(read) if right else ([], [])
         found = dict(zip(right, extractions, strict=True))
         order = sorted(template.held, key=lambda held: not (held in found and found[held].records))
-        return Lesson([(held.item, found.get(held)) for held in order], misread)
+        return TemplateBatch([(held.item, found.get(held)) for held in order], misread)
 
     def _read(
         self, template: TemplatePages[Item], pages: list[PageCapture]
     ) -> tuple[list[Extraction], list[tuple[str, Extraction]]]:
         before = self._learner.cached(pages[0].final_url)
-        extractions = self._learner.study(pages, [kept.capture() for kept in template.kept])
+        extractions = self._learner.extract_sample(
+            pages, [kept.capture() for kept in template.kept]
+        )
         misread = []
         if self._learner.cached(pages[0].final_url).sets != before.sets:
             used = {extraction.selector_set for extraction in extractions if extraction.records}
             for kept in self.pages.kept:
                 if kept in template.kept or kept.extraction.selector_set in used:
                     misread += self._read_again(kept)
-        self.pages.keep(template, [*map(Kept.of, pages, extractions)])
+        self.pages.keep(template, [*map(KeptPage.of, pages, extractions)])
         return extractions, misread
 
-    def _read_again(self, kept: Kept) -> list[tuple[str, Extraction]]:
+    def _read_again(self, kept: KeptPage) -> list[tuple[str, Extraction]]:
         page, then = kept.capture(), kept.extraction
         kept.extraction = self._learner.cached(page.final_url).verify(page)
         return [(page.url, then)] if _values(then) != _values(kept.extraction) else []

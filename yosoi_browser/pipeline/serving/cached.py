@@ -89,7 +89,7 @@ class CachedSelectors:
         """None when there is something to learn or to write down, which `Pipeline.extract` does."""
         if page.ok:
             choice = self.choice(page)
-            if self.wants_a_look(page, choice) or self.unsaved(page, choice):
+            if self.wants_discovery(page, choice) or self.unsaved(page, choice):
                 return None
         return self.verify(page)
 
@@ -136,7 +136,7 @@ class CachedSelectors:
         )
         return (
             (choice.fits and any(guessed))
-            or self.wants_a_look(page, choice)
+            or self.wants_discovery(page, choice)
             or bool(doubted and not self.run.has_given_up(page, doubted, fits=True))
         )
 
@@ -145,11 +145,11 @@ class CachedSelectors:
         found = next((it for it in self.sets if it.id == extraction.selector_set), None)
         return found is not None and any(Route.parse(it).says_what for it in found.routes)
 
-    def note_looked_at(self, page: PageCapture, choice: Choice) -> None:
+    def note_discovery(self, page: PageCapture, choice: Choice) -> None:
         for fields in filter(None, (self.sought(choice), self.doubted(choice))):
             self.run.found_nothing(page, fields)
 
-    def wants_a_look(self, page: PageCapture, choice: Choice) -> bool:
+    def wants_discovery(self, page: PageCapture, choice: Choice) -> bool:
         return bool(self.sought(choice)) and not self.has_given_up(page, choice)
 
     def has_given_up(self, page: PageCapture, choice: Choice) -> bool:

@@ -21,7 +21,7 @@ from yosoi_browser.selectors.snapshot import CacheVerdict
 
 OTHER_TEMPLATE = "the page is of another template, which the contract does not fit"
 ABSENT = "not on this page"
-MOST_CHANCE_IF_ABSENT = 0.3
+MAX_CHANCE_IF_ABSENT = 0.3
 CHANCE_OF_SEEING = 0.95
 """That a value which is on a page is among discovery's candidates."""
 
@@ -114,7 +114,7 @@ def _result(choice: Choice, check: Check, note: dict[str, Any]) -> FieldResult:
         )
     # A value that discovery saw and could not be sure of is not absent.
     nearest = max((candidate.score for candidate in note.get("candidates", ())), default=0.0)
-    is_clear = nearest <= MOST_CHANCE_IF_ABSENT
+    is_clear = nearest <= MAX_CHANCE_IF_ABSENT
     answer = {
         "verdict": CacheVerdict.FRESH,
         "confidence": round(CHANCE_OF_SEEING * (1 - nearest), 3),

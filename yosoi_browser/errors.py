@@ -18,6 +18,8 @@ YosoiError                     exit code 1
 A message is one line that names the cause and the cure.
 """
 
+from typing import Any
+
 from yosoi_browser.outcomes import Outcome
 
 
@@ -82,3 +84,10 @@ LOOK_FIRST = "`yosoi-browser inspect URL` shows what a page has"
 
 def cure_for_extra(extra: str) -> str:
     return f"in the project's folder, run: pip install '.[{extra}]'"
+
+
+def first_error(error: Any) -> Any:
+    """The error itself, without the groups in which task groups wrap it."""
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    return error

@@ -8,7 +8,7 @@ import pytest
 from tests.replay.builders import SITE, answer, ask, recording
 from yosoi_browser.net.exchange import SocketMessage
 from yosoi_browser.redaction.redactor import Redactor
-from yosoi_browser.replay.files.har import inline_body, to_har
+from yosoi_browser.replay.files.har_writing import inline_body, to_har
 from yosoi_browser.replay.redacting import redact_recording
 
 SECRET = "Zq81xKp40vWm"

@@ -4,8 +4,8 @@ import pytest
 
 from yosoi_browser.net.exchange import Exchange
 from yosoi_browser.net.request import Request
-from yosoi_browser.replay.files.har import inline_body, to_har
 from yosoi_browser.replay.files.har_files import read_har
+from yosoi_browser.replay.files.har_writing import inline_body, to_har
 from yosoi_browser.replay.recording import Environment, PageRecording
 from yosoi_browser.replay.serving.library import Library
 

@@ -19,7 +19,7 @@ from yosoi_browser.browser.process.locate import find_browser
 from yosoi_browser.errors import CaptureError
 from yosoi_browser.page.elements.text import text_of
 from yosoi_browser.replay import Recorder, open_replay
-from yosoi_browser.replay.files.har import inline_body, to_har
+from yosoi_browser.replay.files.har_writing import inline_body, to_har
 
 pytestmark = pytest.mark.anyio
 

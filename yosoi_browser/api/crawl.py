@@ -15,8 +15,9 @@ from yosoi_browser.contract.base import Contract
 from yosoi_browser.contract.following import Details
 from yosoi_browser.crawler.options import CrawlOptions
 from yosoi_browser.crawler.results import CrawledPage, CrawlSummary
-from yosoi_browser.crawler.run import CrawlStream, run_crawl
+from yosoi_browser.crawler.run import run_crawl
 from yosoi_browser.crawler.storage.outputs import check_formats
+from yosoi_browser.crawler.stream import CrawlStream
 from yosoi_browser.errors import InputError
 from yosoi_browser.net.urls import parse_url
 from yosoi_browser.pipeline.config import Config

@@ -12,7 +12,7 @@ from yosoi_browser import __version__
 from yosoi_browser.cli.groups import expand_groups
 from yosoi_browser.cli.output.streams import guard_streams
 from yosoi_browser.cli.output.terminal import package_logger, say, show_logs
-from yosoi_browser.errors import YosoiError
+from yosoi_browser.errors import YosoiError, first_error
 
 COMMANDS = (
     "inspect",
@@ -91,8 +91,7 @@ def _report(error: BaseException, *, debug: bool) -> int:
         import traceback
 
         say("".join(traceback.format_exception(error)), logging.ERROR)
-    while isinstance(error, BaseExceptionGroup):
-        error = error.exceptions[0]
+    error = first_error(error)
     if isinstance(error, typer.Exit):
         return error.exit_code
     if isinstance(error, KeyboardInterrupt):

@@ -5,11 +5,10 @@ import dataclasses
 import functools
 import json
 import operator
-import sqlite3
 import tempfile
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Self, TypeAlias
+from typing import Any, TypeAlias
 from urllib.parse import urlsplit
 
 import anyio
@@ -37,10 +36,8 @@ from yosoi_browser.crawler.politeness.ramp import Ramp
 from yosoi_browser.crawler.refresh.promotion import discard_refresh, promote
 from yosoi_browser.crawler.refresh.refresh import refreshing
 from yosoi_browser.crawler.refresh.unchanged_pages import UnchangedPages
-from yosoi_browser.crawler.results import CrawledPage, CrawlSummary
 from yosoi_browser.crawler.sampling import Sampler
 from yosoi_browser.crawler.storage.database import (
-    explain_storage_error,
     open_database,
     storage_errors_explained,
 )
@@ -51,8 +48,9 @@ from yosoi_browser.crawler.storage.markdown_files import (
 )
 from yosoi_browser.crawler.storage.outputs import check_formats, remove_outputs, write_outputs
 from yosoi_browser.crawler.storage.state import CrawlState
+from yosoi_browser.crawler.stream import CrawlStream
 from yosoi_browser.crawler.visiting import Visitor
-from yosoi_browser.errors import InputError, YosoiError, cure_for_extra
+from yosoi_browser.errors import InputError, cure_for_extra, first_error
 from yosoi_browser.extraction.examples import checked_examples
 from yosoi_browser.net.request import Request
 from yosoi_browser.net.urls import origin_of
@@ -65,47 +63,7 @@ logger = get_logger(__name__)
 
 OpenFetcher: TypeAlias = Callable[[WorkerSettings], contextlib.AbstractAsyncContextManager[Fetcher]]
 
-PAGES_AHEAD_OF_THE_READER = 4
 MAX_ORIGINS_LOOKED_UP = 100
-
-
-class CrawlStream:
-    """The pages as they are committed. The crawl waits while nobody takes them."""
-
-    def __init__(self, summary: CrawlSummary) -> None:
-        self.summary = summary
-        self._send, self._receive = anyio.create_memory_object_stream[CrawledPage](
-            PAGES_AHEAD_OF_THE_READER
-        )
-        self._error: Exception | None = None
-        self._joined: list[dict[str, Any]] | None = None
-        """At the end, the records of a crawl with details that keeps no folder."""
-
-    def __aiter__(self) -> Self:
-        return self
-
-    async def __anext__(self) -> CrawledPage:
-        with contextlib.suppress(anyio.EndOfStream, anyio.ClosedResourceError):
-            return await self._receive.receive()
-        raise self._error or StopAsyncIteration
-
-    @contextlib.asynccontextmanager
-    async def _fed_by(self, loop: CrawlLoop, folder: Path) -> AsyncIterator[None]:
-        async def feed() -> None:
-            with self._send:
-                try:
-                    await loop.run()
-                except* (YosoiError, OSError, sqlite3.DatabaseError) as errors:
-                    self._error = explain_storage_error(_first(errors), folder)
-                except* anyio.get_cancelled_exc_class():
-                    self.summary.stopped_by = self.summary.stopped_by or "interrupt"
-                    raise
-
-        with self._receive, self._send:
-            async with anyio.create_task_group() as tasks:
-                tasks.start_soon(feed)
-                yield
-                tasks.cancel_scope.cancel()
 
 
 @contextlib.asynccontextmanager
@@ -191,7 +149,7 @@ async def run_crawl(
                 async with stream._fed_by(CrawlLoop(visitor, urls), folder):
                     yield stream
         except BaseExceptionGroup as errors:
-            error = _first(errors)
+            error = first_error(errors)
             raise error from error.__cause__
         finally:
             state.summary.discoveries = pipeline.counts["discoveries"]
@@ -289,9 +247,3 @@ def _opener_for(options: CrawlOptions) -> OpenFetcher:
     except ModuleNotFoundError:
         raise InputError(f"a cluster needs Dask; {cure_for_extra('cluster')}") from None
     return lambda settings: open_cluster(settings, options.cluster, options.workers)
-
-
-def _first(error: Any) -> Any:
-    while isinstance(error, BaseExceptionGroup):
-        error = error.exceptions[0]
-    return error

@@ -7,7 +7,7 @@ import anyio
 
 from yosoi_browser.crawler.frontier.queue import Entry
 from yosoi_browser.crawler.jobs import FetchedPage
-from yosoi_browser.crawler.storage.page_store import stored_fingerprints
+from yosoi_browser.crawler.storage.packing import stored_fingerprints
 from yosoi_browser.crawler.storage.state import CrawlState
 from yosoi_browser.fingerprint import TemplateMap
 from yosoi_browser.net.routes import Section, section_of

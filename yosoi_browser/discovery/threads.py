@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from yosoi_browser.contract.spec import FieldSpec
-from yosoi_browser.discovery.candidates.labels import HEADINGS
 from yosoi_browser.discovery.candidates.regions import regions_of
 from yosoi_browser.discovery.candidates.text_index import text_index_of
 from yosoi_browser.discovery.field_context import FieldContext
@@ -19,6 +18,7 @@ from yosoi_browser.discovery.vocabulary.words import words_in
 from yosoi_browser.extraction.reading import read_entry
 from yosoi_browser.net.urls import canonical_url
 from yosoi_browser.page.dom import Document, Element
+from yosoi_browser.page.elements.text import HEADINGS
 
 OF_THE_OPENING_POST = ("author", "date", "body")
 REPLIES = ("comments", "replies", "answers")

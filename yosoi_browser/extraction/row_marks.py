@@ -9,10 +9,9 @@ from yosoi_browser.extraction.results import RowMark
 from yosoi_browser.extraction.verification import Check, Scope, Verification
 from yosoi_browser.net.urls import is_hash_route
 from yosoi_browser.page.dom import Document, Element
-from yosoi_browser.page.elements.text import raw_text_of, squash, text_of
+from yosoi_browser.page.elements.text import HEADINGS, raw_text_of, squash, text_of
 from yosoi_browser.page.links import WEB_ADDRESS
 
-HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 TITLE_NAMES = ("title", "name")
 LEVELS_OF_A_COLUMN = 4
 WEIGHTS = {"heading": 8.0, "first_field": 2.0, "repeated": 2.0, "picture": 1.0, "letter": 0.02}

@@ -18,10 +18,10 @@ from yosoi_browser.net.headers import cookie_names, header_pairs
 from yosoi_browser.net.routes import looks_like_id, looks_like_token
 from yosoi_browser.page.accessibility.tree import ax_roles
 from yosoi_browser.page.dom import Document, Element
+from yosoi_browser.page.elements.text import HEADINGS
 
 IDENTIFYING_ATTRIBUTES = frozenset({"id", "data-testid", "name", "role", "aria-label"})
 LANDMARKS = ("header", "nav", "main", "aside", "footer", "section", "article", "form")
-HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 # These draw nothing. Counting them would lift an application's empty shell out of degeneracy.
 UNSEEN_TAGS = frozenset({"base", "link", "meta", "noscript", "script", "style", "template"})
 

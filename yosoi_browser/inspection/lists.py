@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import compress
 
 from yosoi_browser.discovery.candidates.labels import column_label
+from yosoi_browser.discovery.candidates.regions import regions_of
 from yosoi_browser.discovery.roots import ROWS, likely_roots
 from yosoi_browser.extraction.reading import read_entry
 from yosoi_browser.inspection.labelled import is_marked_as_a_label
@@ -20,7 +21,6 @@ from yosoi_browser.inspection.offers import (
     type_of,
 )
 from yosoi_browser.inspection.recognised import OF_A_POST, OF_A_ROW, recognised_fields
-from yosoi_browser.inspection.shown import regions_of
 from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.page.elements.appearance import hides
 from yosoi_browser.page.elements.text import NOT_TEXT, text_of

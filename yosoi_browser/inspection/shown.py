@@ -1,13 +1,9 @@
 """Which elements are a page's subject, and which its furniture."""
 
-from yosoi_browser.discovery.candidates.regions import Regions
+from yosoi_browser.discovery.candidates.regions import regions_of
 from yosoi_browser.page.dom import Document, Element
 
 FURNITURE = frozenset({"chrome", "breadcrumb", "hidden", "control"})
-
-
-def regions_of(document: Document, element: Element) -> frozenset[str]:
-    return document.derived(Regions).of(element)
 
 
 def is_content(document: Document, element: Element) -> bool:

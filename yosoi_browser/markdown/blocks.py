@@ -14,9 +14,8 @@ from yosoi_browser.markdown.tables import data_rows, table_html
 from yosoi_browser.page.dom import FRAME_TAG, Document, Element
 from yosoi_browser.page.elements.appearance import AFTER, BEFORE, is_struck
 from yosoi_browser.page.elements.images import image_address
-from yosoi_browser.page.elements.text import BLOCKS, squash
+from yosoi_browser.page.elements.text import BLOCKS, HEADINGS, squash
 
-HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 BREAKING = BLOCKS - {"br", "button"} | {"body", "center", "hgroup", "menu", "noscript", FRAME_TAG}
 NESTING = frozenset({"ul", "ol", "li", "blockquote"})
 EMPHASIS = {

@@ -39,6 +39,11 @@ def header_pairs(headers: object) -> HeaderPairs:
     return tuple(pairs)
 
 
+def name_value_objects(pairs: Iterable[tuple[str, str]]) -> list[dict[str, str]]:
+    """The form that HAR and CDP use."""
+    return [{"name": name, "value": value} for name, value in pairs]
+
+
 def cookies_set(pairs: HeaderPairs) -> list[tuple[str, str]]:
     """The name and value of each cookie that these headers set."""
     cookies = (

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
-from yosoi_browser.net.headers import with_users_headers
+from yosoi_browser.net.headers import name_value_objects, with_users_headers
 from yosoi_browser.net.request import Request
 
 
@@ -44,7 +44,7 @@ class PausedRequest:
         changes: dict[str, Any] = {}
         if headers:
             own = self.event["request"]["headers"]
-            changes["headers"] = _listed(with_users_headers(own, headers))
+            changes["headers"] = name_value_objects(with_users_headers(own, headers))
         if sent_as:
             changes |= {"method": sent_as.method, "postData": _encoded(sent_as.body)}
         return self._command("continueRequest", changes)
@@ -58,17 +58,13 @@ class PausedRequest:
         answer = {
             "responseCode": status,
             "responsePhrase": phrase,
-            "responseHeaders": _listed(headers),
+            "responseHeaders": name_value_objects(headers),
             "body": _encoded(body),
         }
         return self._command("fulfillRequest", answer)
 
     def _command(self, name: str, parameters: dict[str, Any]) -> Command:
         return Command(f"Fetch.{name}", {"requestId": self.id, **parameters})
-
-
-def _listed(pairs: Iterable[tuple[str, str]]) -> list[dict[str, str]]:
-    return [{"name": name, "value": value} for name, value in pairs]
 
 
 def _encoded(body: bytes) -> str:

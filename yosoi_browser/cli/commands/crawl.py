@@ -21,7 +21,7 @@ from yosoi_browser.cli.options import (
 )
 
 if TYPE_CHECKING:
-    from yosoi_browser.crawler.run import CrawlStream
+    from yosoi_browser.crawler.stream import CrawlStream
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from yosoi_browser.errors import LOOK_FIRST, CrawlError
 
 if TYPE_CHECKING:
     from yosoi_browser.crawler.results import CrawledPage, CrawlSummary
-    from yosoi_browser.crawler.run import CrawlStream
+    from yosoi_browser.crawler.stream import CrawlStream
 
 INTERRUPTED = 130
 TERMINAL_SECONDS = 0.2

@@ -18,10 +18,10 @@ from yosoi_browser.crawler.loaders.revalidation import NOT_MODIFIED
 from yosoi_browser.crawler.policy.page_loads import PageLoads
 from yosoi_browser.crawler.politeness.robots import RobotsRules
 from yosoi_browser.crawler.storage.database import CrawlDatabase
-from yosoi_browser.crawler.storage.history import store_history, unpacked_inventory
+from yosoi_browser.crawler.storage.history import store_history
 from yosoi_browser.crawler.storage.keys import key_of
 from yosoi_browser.crawler.storage.markdown_files import MARKDOWN
-from yosoi_browser.crawler.storage.page_store import unpacked_fingerprint
+from yosoi_browser.crawler.storage.packing import unpacked_fingerprint, unpacked_inventory
 from yosoi_browser.extraction.results import Extraction
 from yosoi_browser.net.urls import canonical_url
 from yosoi_browser.net.validators import Validator

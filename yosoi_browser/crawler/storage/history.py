@@ -1,13 +1,11 @@
 """What a crawl keeps for a later `diff` or refresh. An earlier release's folder lacks the rows."""
 
 import json
-import zlib
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import Any
 
 from yosoi_browser.crawler.storage.database import CrawlDatabase
-from yosoi_browser.crawler.storage.keys import key_of
+from yosoi_browser.crawler.storage.packing import packed
 from yosoi_browser.differences.inventory import Inventory
 
 TABLES = {
@@ -28,7 +26,7 @@ def prepare_history(database: CrawlDatabase) -> None:
 def store_history(
     database: CrawlDatabase, page: int, url: str, inventory: Inventory, reusable: bytes | None
 ) -> None:
-    key, data = _packed(inventory)
+    key, data = packed(inventory)
     database.execute("INSERT OR IGNORE INTO inventories VALUES (?, ?)", (key, data))
     database.execute("INSERT OR REPLACE INTO page_history VALUES (?, ?, ?)", (page, key, reusable))
     database.execute("DELETE FROM kept_records WHERE url = ?", (url,))
@@ -53,13 +51,3 @@ def store_referrer(database: CrawlDatabase, url: str, since: int) -> None:
         " WHERE id > ? AND state = 'queued'",
         (url, since),
     )
-
-
-@lru_cache(maxsize=64)
-def _packed(inventory: Inventory) -> tuple[bytes, bytes]:
-    text = json.dumps(inventory.to_json())
-    return key_of(text), zlib.compress(text.encode(), 1)
-
-
-def unpacked_inventory(data: bytes) -> Inventory:
-    return Inventory.from_json(json.loads(zlib.decompress(data)))

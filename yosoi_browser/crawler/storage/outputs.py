@@ -14,7 +14,7 @@ from yosoi_browser.crawler.storage.markdown_files import (
     remove_markdown,
     write_markdown_files,
 )
-from yosoi_browser.crawler.storage.page_store import stored_fingerprints
+from yosoi_browser.crawler.storage.packing import stored_fingerprints
 from yosoi_browser.crawler.storage.state import CrawlState
 from yosoi_browser.errors import CrawlError, InputError
 from yosoi_browser.fingerprint import Template, group_templates

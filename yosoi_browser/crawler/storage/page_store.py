@@ -1,11 +1,9 @@
 """Committing a page: its line, records, fingerprint and done mark, all or nothing."""
 
 import json
-import zlib
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import UTC, datetime
-from functools import lru_cache
 from typing import Any
 
 from yosoi_browser.crawler.frontier.queue import Entry, Frontier
@@ -14,14 +12,13 @@ from yosoi_browser.crawler.results import CrawledPage, CrawlSummary
 from yosoi_browser.crawler.storage.database import CrawlDatabase
 from yosoi_browser.crawler.storage.keys import key_of, unique_key
 from yosoi_browser.crawler.storage.markdown_files import store_markdown
+from yosoi_browser.crawler.storage.packing import packed
+from yosoi_browser.crawler.storage.page_lines import counts_of, failure_name, page_line
 from yosoi_browser.crawler.storage.views import repeats_a_page_above
-from yosoi_browser.extraction.results import Extraction, FieldResult, values_of
+from yosoi_browser.extraction.results import Extraction, values_of
 from yosoi_browser.fingerprint import PageFingerprint
 from yosoi_browser.net.urls import canonical_url
 
-# The crawl's own rules at work. They count as skips, unless the user asked for that very URL.
-REFUSALS = ("robots", "off_site", "excluded", "unsafe_link", "private_address", "not_recorded")
-HARMLESS = ("not_html", "duplicate")
 NO_EXTRACTION = Extraction()
 
 
@@ -132,7 +129,7 @@ class PageStore:
             outcome, reason, identity = "duplicate", f"it leads to the same page as {twin}", None
         ok = outcome == "ok"
         extraction = page.extraction if page.extraction and ok else NO_EXTRACTION
-        failure = _failure(entry, page, outcome)
+        failure = failure_name(entry, page, outcome)
         if ok and page.broke_off:
             reason = f"the list broke off: {page.broke_off}"
         crawled = CrawledPage(
@@ -155,8 +152,8 @@ class PageStore:
         )
         self._corrections.discard(entry.id)
         is_sure = is_claimed or bool(extraction.records)
-        counted = _counts(crawled, page, extraction, is_sure=is_sure)
-        line = json.dumps(_line(crawled, page, extraction))
+        counted = counts_of(crawled, page, extraction, is_sure=is_sure)
+        line = json.dumps(page_line(crawled, page, extraction))
         fingerprint = crawled.fingerprint and self._add_fingerprint(crawled.fingerprint)
         served = extraction.selector_set, json.dumps(counted)
         self._database.execute(
@@ -212,91 +209,9 @@ class PageStore:
 
     def _add_fingerprint(self, fingerprint: PageFingerprint) -> int:
         """Pages of one template mostly have the very same fingerprint, which is stored once."""
-        key, data = _packed(fingerprint)
+        key, data = packed(fingerprint)
         number: int | None = self._database.value("SELECT id FROM fingerprints WHERE key = ?", key)
         if number is None:
             query = "INSERT INTO fingerprints (key, data) VALUES (?, ?)"
             number = self._database.execute(query, (key, data)).lastrowid or 0
         return number
-
-
-def _failure(entry: Entry, page: FetchedPage, outcome: str) -> str | None:
-    if outcome == "ok":
-        return "list_broke_off" if page.broke_off else None
-    is_harmless = outcome in HARMLESS or (outcome in REFUSALS and not entry.given)
-    if is_harmless and not entry.is_detail:
-        return None
-    return f"http_{page.status}" if outcome == "http_error" else outcome
-
-
-@lru_cache(maxsize=64)
-def _packed(fingerprint: PageFingerprint) -> tuple[bytes, bytes]:
-    text = json.dumps(fingerprint.to_json())
-    return key_of(text), zlib.compress(text.encode(), 1)
-
-
-def stored_fingerprints(
-    database: CrawlDatabase, most: int = -1
-) -> Iterator[tuple[str, PageFingerprint]]:
-    """The URL and fingerprint of each page that came through."""
-    rows = database.execute(
-        "SELECT url, data FROM pages JOIN fingerprints ON fingerprints.id = fingerprint"
-        " ORDER BY pages.id LIMIT ?",
-        (most,),
-    )
-    return ((url, unpacked_fingerprint(data)) for url, data in rows)
-
-
-@lru_cache(maxsize=64)
-def unpacked_fingerprint(data: bytes) -> PageFingerprint:
-    return PageFingerprint.from_json(json.loads(zlib.decompress(data)))
-
-
-def _counts(
-    crawled: CrawledPage, page: FetchedPage, extraction: Extraction, *, is_sure: bool
-) -> list[tuple[str, str, int]]:
-    if not crawled.ok:
-        return [] if crawled.failed else [("skips", crawled.outcome, 1)]
-    counts = [
-        ("tiers", page.tier, 1),
-        ("dropped", "repeated", len(extraction.records) - len(crawled.records)),
-        ("dropped", "invalid", len(extraction.errors) * is_sure),
-        ("doubts", "partial", page.partial and page.stop_reason != "fields_missing"),
-        ("doubts", "truncated", page.truncated),
-        ("doubts", "degraded", bool(extraction.doubts())),
-        ("doubts", "max_next", page.ran_out_of_clicks),
-        ("doubts", "unfollowed_controls", bool(page.unfollowed)),
-        *(("redacted", name, 1) for name in extraction.redacted),
-        *(("unread", name, 1) for name in extraction.unread_fields() if crawled.records),
-    ]
-    return [(kind, reason, int(count)) for kind, reason, count in counts if count]
-
-
-def _line(crawled: CrawledPage, page: FetchedPage, extraction: Extraction) -> dict[str, Any]:
-    own = None if page.tier == "api" else crawled.fingerprint  # that is a rendered page's
-    return {
-        "url": crawled.url,
-        "final_url": crawled.final_url,
-        "status": crawled.status,
-        "outcome": crawled.outcome,
-        "reason": crawled.reason,
-        "template": crawled.template,
-        "tier": crawled.tier,
-        "depth": crawled.depth,
-        "layers": list(own.layers) if own else [],
-        "endpoints": list(crawled.endpoints),
-        "stop_reason": page.stop_reason,
-        "partial": page.partial,
-        "truncated": page.truncated,
-        "unfollowed_controls": page.unfollowed,
-        "records": len(crawled.records),
-        "fits": extraction.fits and bool(extraction.fields),
-        "fields": {name: _verdict(result) for name, result in extraction.fields.items()},
-        "heals": [heal.model_dump() for heal in extraction.heals],
-        "errors": list(extraction.errors),
-        "redacted": list(extraction.redacted),
-    }
-
-
-def _verdict(result: FieldResult) -> dict[str, Any]:
-    return result.model_dump(mode="json", exclude={"attempts", "candidates"})

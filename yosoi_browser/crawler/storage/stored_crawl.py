@@ -16,8 +16,7 @@ from yosoi_browser.crawler.storage.database import (
     CrawlDatabase,
     storage_errors_explained,
 )
-from yosoi_browser.crawler.storage.history import unpacked_inventory
-from yosoi_browser.crawler.storage.page_store import stored_fingerprints
+from yosoi_browser.crawler.storage.packing import stored_fingerprints, unpacked_inventory
 from yosoi_browser.differences.crawls import SeenCrawl, SeenPage
 from yosoi_browser.differences.inventory import Inventory, header_phrases
 from yosoi_browser.differences.records import Values

@@ -3,13 +3,12 @@
 from itertools import islice
 
 from yosoi_browser.contract.spec import ROOT, FieldSpec
-from yosoi_browser.discovery.candidates.labels import HEADINGS
 from yosoi_browser.discovery.findings import Memory
 from yosoi_browser.discovery.values import fold
 from yosoi_browser.discovery.vocabulary.words import word_pattern, words_in
 from yosoi_browser.net.routes import are_siblings, route_segments
 from yosoi_browser.page.dom import Document, Element
-from yosoi_browser.page.elements.text import text_of
+from yosoi_browser.page.elements.text import HEADINGS, text_of
 
 MAX_ELEMENTS = 80
 MAX_CHARACTERS = 700

@@ -9,7 +9,7 @@ from typing import Literal
 from yosoi_browser.discovery.vocabulary.names import names_of
 from yosoi_browser.page.dom import Element
 from yosoi_browser.page.elements.grids import grid_of
-from yosoi_browser.page.elements.text import NOT_TEXT, squash, text_of
+from yosoi_browser.page.elements.text import HEADINGS, NOT_TEXT, squash, text_of
 
 CLEAR_LABEL = 0.9
 """The certainty from which a text can only be a label."""
@@ -17,7 +17,6 @@ LONGEST_LABEL = 48
 HIGHEST_CLIMB = 5
 MAX_PIECES = 3
 LANDMARKS = frozenset({"body", "main", "article", "aside", "nav"})
-HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 LABEL_TAGS = frozenset({"th", "dt", "label", "legend", "caption"})
 EMPHASIS = frozenset({"b", "strong", "em", *HEADINGS}) - {"h1"}
 CELLS = frozenset({"td", "dd", "div"})

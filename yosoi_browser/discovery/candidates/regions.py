@@ -5,12 +5,11 @@ import re
 from lxml import etree
 
 from yosoi_browser.discovery.candidates.cards import is_card
-from yosoi_browser.discovery.candidates.labels import HEADINGS
 from yosoi_browser.discovery.vocabulary.names import names_of
 from yosoi_browser.discovery.vocabulary.words import word_list, word_pattern
 from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.page.elements.appearance import FOLDED, hides, is_struck
-from yosoi_browser.page.elements.text import text_of
+from yosoi_browser.page.elements.text import HEADINGS, text_of
 
 BY_TAG = {
     "nav": "chrome",

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
 
 from yosoi_browser.discovery.candidates.candidate import Candidate
-from yosoi_browser.discovery.candidates.labels import HEADINGS
 from yosoi_browser.discovery.candidates.text_index import TITLE_SEPARATOR
 from yosoi_browser.discovery.features.appearance_signals import style_of
 from yosoi_browser.discovery.features.evidence_signals import PERSONAL_NAME
@@ -22,6 +21,7 @@ from yosoi_browser.discovery.field_context import FieldContext
 from yosoi_browser.discovery.values import fold, letters_of
 from yosoi_browser.discovery.vocabulary.words import word_list, word_pattern
 from yosoi_browser.page.dom import Element
+from yosoi_browser.page.elements.text import HEADINGS
 
 Measured: TypeAlias = Iterator[tuple[str, float]]
 LONGEST_MEASURED = 300
@@ -123,7 +123,7 @@ def _markup(context: FieldContext, candidate: Candidate) -> Measured:
     tags, link = {element.tag for element in own}, link_of(context, candidate)
     yield "h1", "h1" in tags
     yield "inside_h1", "h1" not in tags and next(own[-1].iterancestors("h1"), None) is not None
-    yield "lesser_heading", not tags.isdisjoint(HEADINGS - {"h1"})
+    yield "lesser_heading", not tags.isdisjoint(HEADINGS[1:])
     yield "in_a_link", next(own[0].iterancestors("a"), None) is not None or own[0].tag == "a"
     host, name = context.document.url.split("/")[2:3], letters_of(candidate.text)
     yield "links_elsewhere", "//" in link and link.split("/")[2:3] != host

@@ -5,12 +5,13 @@ import re
 
 from yosoi_browser.discovery.candidates.candidate import Candidate
 from yosoi_browser.discovery.candidates.groups import emphasised_opening
-from yosoi_browser.discovery.candidates.labels import HAS_LETTER, HEADINGS
+from yosoi_browser.discovery.candidates.labels import HAS_LETTER
 from yosoi_browser.discovery.candidates.regions import ASIDES
 from yosoi_browser.discovery.field_context import FieldContext
 from yosoi_browser.discovery.values import fold, overlap
 from yosoi_browser.discovery.vocabulary.names import classes_of, names_of
 from yosoi_browser.page.dom import Element
+from yosoi_browser.page.elements.text import HEADINGS
 
 SHORTEST_PARAGRAPH = 25
 OPENS_THE_TEXT = re.compile(r"\b(?:first|drop|dropcap|initial|opening)\b")

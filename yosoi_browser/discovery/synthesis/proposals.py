@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from yosoi_browser.discovery.candidates.candidate import Candidate
-from yosoi_browser.discovery.candidates.labels import HEADINGS
 from yosoi_browser.discovery.field_context import FieldContext
 from yosoi_browser.discovery.synthesis.cutting import cuts_for
 from yosoi_browser.discovery.synthesis.locators import (
@@ -21,7 +20,7 @@ from yosoi_browser.discovery.synthesis.steps import Locator
 from yosoi_browser.discovery.vocabulary.names import IDENTIFIER, names_of
 from yosoi_browser.discovery.vocabulary.words import word_pattern
 from yosoi_browser.page.dom import Element
-from yosoi_browser.page.elements.text import BLOCKS
+from yosoi_browser.page.elements.text import BLOCKS, HEADINGS
 from yosoi_browser.selectors.entry import SelectorEntry, css, jsonld, regex, xpath
 
 BY_DATA_PATH = 3.0

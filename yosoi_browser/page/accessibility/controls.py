@@ -14,7 +14,7 @@ from lxml import etree
 
 from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.page.elements.appearance import hides
-from yosoi_browser.page.elements.text import squash, text_of, text_pieces
+from yosoi_browser.page.elements.text import HEADINGS, squash, text_of, text_pieces
 
 IN_A_LIST = " in a list"
 MAX_ELEMENTS = 3000
@@ -42,7 +42,6 @@ INPUT_ROLES = {
     **{"search": "searchbox", "hidden": ""},
 }
 FIELD_TAGS = ("input", "select", "textarea")
-HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 CLOSED_TAGS = frozenset({"template", "noscript", "svg", "iframe", "frame"})
 WITH_A_ROLE = etree.XPath("descendant::*[@role]")
 # The links in these follow the content, where those of a menu are the site's own.

@@ -8,6 +8,7 @@ from yosoi_browser.page.dom import Element
 from yosoi_browser.page.elements.appearance import AFTER, BEFORE, CHOSEN, hides
 
 NOT_TEXT = frozenset({"script", "style", "template", "noscript"})
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 BLOCKS = frozenset(
     """address article aside blockquote br button caption dd details dialog div dl dt fieldset
     figcaption figure footer form h1 h2 h3 h4 h5 h6 header hr iframe legend li main nav ol option p

@@ -13,15 +13,8 @@ from pydantic import BaseModel, ValidationError
 from yosoi_browser.errors import StoredFileError
 from yosoi_browser.net.exchange import media_type
 from yosoi_browser.redaction.logs import get_logger
-from yosoi_browser.replay.files.har import (
-    FORMAT_VERSION,
-    Content,
-    Har,
-    HarEntry,
-    ReadFile,
-    check_entry,
-    from_har,
-)
+from yosoi_browser.replay.files.har import FORMAT_VERSION, Content, Har, HarEntry
+from yosoi_browser.replay.files.har_reading import ReadFile, check_entry, from_har
 from yosoi_browser.replay.recording import PageRecording
 from yosoi_browser.store.files import check_version, write_atomic
 

@@ -16,7 +16,7 @@ from yosoi_browser.net.request import Request
 from yosoi_browser.net.urls import canonical_url
 from yosoi_browser.redaction.placeholders import blanked
 from yosoi_browser.redaction.redactor import Redactor
-from yosoi_browser.replay.files.har import FORMAT_VERSION, inline_body, to_har
+from yosoi_browser.replay.files.har import FORMAT_VERSION
 from yosoi_browser.replay.files.har_files import (
     BODIES,
     CURE,
@@ -27,6 +27,7 @@ from yosoi_browser.replay.files.har_files import (
     store_body,
     validated,
 )
+from yosoi_browser.replay.files.har_writing import inline_body, to_har
 from yosoi_browser.replay.recording import PageRecording
 from yosoi_browser.store.files import check_version, json_text, read_json_object, write_atomic
 

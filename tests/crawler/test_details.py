@@ -122,6 +122,7 @@ async def test_a_refresh_takes_a_failed_page_for_no_change(join, serve, tmp_path
     assert [it["fields"] for it in lines(tmp_path / "out/changes.jsonl")] == [
         {"code": {"old": "K-307", "new": "K-308"}}
     ]
+    assert "1 changed. All are in" in (tmp_path / "out/report.html").read_text("utf-8")
 
 
 def test_a_kill_and_a_fast_resume(serve, tmp_path):

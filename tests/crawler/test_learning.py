@@ -61,6 +61,7 @@ async def test_a_lost_record_is_counted_and_kept(tmp_path, price):
     [rejected] = lines(tmp_path / "out" / "rejected.jsonl")
     assert (rejected["_url"], rejected["title"]) == (at("/product/0"), truth(0)["title"])
     assert "required field price" in rejected["_error"]
+    assert "1 of 1 that broke the contract" in (tmp_path / "out/report.html").read_text("utf-8")
 
 
 async def test_earlier_records_are_corrected_when_later_pages_show_more(tmp_path):

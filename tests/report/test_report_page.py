@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -5,6 +6,8 @@ from playwright.sync_api import expect
 
 import yosoi_browser as ys
 from tests.fingerprint import sites
+from yosoi_browser.crawler.results import ListResult
+from yosoi_browser.differences.records import RecordChange
 from yosoi_browser.report.builder import ReportBuilder
 from yosoi_browser.report.rendering import write_report
 
@@ -25,11 +28,18 @@ def report_url(tmp_path_factory):
         verdict = "STALE" if url.endswith("/3") else "FRESH"
         fields = {"price": {"verdict": verdict, "selector": ".now", "reason": HOSTILE}}
         heals = [{"field": "price", "old": ".was", "new": ".now"}] * url.endswith("/0")
-        report.add_page(url, product.id, fields=fields, heals=heals)
+        report.add_page(
+            url, product.id, fields=fields, heals=heals, tier="http" if heals else "browser"
+        )
         report.add_record({"title": HOSTILE, "_url": url, "_template": product.id})
     report.add_page("javascript:alert(1)", None, failure="timeout", detail=HOSTILE)
     report.add_thumbnail(product.urls[0], PICTURE)
     report.add_count("skipped", "robots", 1234)
+    report.add_rejected({"title": HOSTILE, "_url": product.urls[1], "_error": HOSTILE})
+    short = ListResult(HOSTILE, 2, 40, 57, "max_next")
+    report.set_lists([ListResult(product.urls[0], 1, 8, None, "last_page"), short])
+    fields = json.dumps({"title": {"old": "Kettle", "new": HOSTILE}})
+    report.set_changes([RecordChange("changed", HOSTILE, fields, product.urls[0])])
     path = tmp_path_factory.mktemp("report") / "report.html"
     write_report(report, path)
     return path.as_uri()
@@ -49,6 +59,16 @@ def test_it_opens_offline_and_shows_the_crawl(page, report_url):
     expect(page.locator("#failures tbody tr")).to_contain_text(["timeout", "1,234"])
     assert [url for url in asked if not url.startswith("data:")] == [report_url]
     assert complaints == []
+
+
+def test_it_shows_tiers_lists_changes_and_rejections_on_a_phone(page, report_url):
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.goto(report_url)
+    expect(page.locator(".tiers .pill")).to_have_text(["11 browser", "1 http"])
+    expect(page.locator("#lists tbody tr")).to_contain_text(["the site states 57", "last page"])
+    expect(page.locator("#changes tbody td")).to_contain_text(["title", "Kettle", "onerror"])
+    expect(page.locator("#rejected tbody tr")).to_contain_text([HOSTILE])
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
 
 
 def test_text_from_pages_stays_text(page, report_url):

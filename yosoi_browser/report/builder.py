@@ -4,17 +4,23 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple, Protocol
 
+from yosoi_browser.differences.records import RecordChange
+from yosoi_browser.differences.wording import excerpts, key_text
 from yosoi_browser.fingerprint import PageFingerprint, Template
 
 TEMPLATES_WITH_CARDS = 120
 UNSHOWN = ("_template", "_fetched_at")
+LINKS = ("_url", "_detail_url")
 HEAT_MAP_SIDE = 24
 RECORDS_SHOWN = 60
 RECORDS_SHOWN_OF_A_TEMPLATE = 20
 EXAMPLES_OF_A_FAILURE = 10
 MAX_HEALS = 200
+MAX_LISTS = 50
+MAX_REJECTED = 20
+MAX_CHANGES = 60
 LONGEST_VALUE = 240
 
 
@@ -42,15 +48,49 @@ class HeatMap:
     thresholds: Mapping[str, float | None] = field(default_factory=dict)
 
 
+class FollowedList(Protocol):
+    """The crawler's `ListResult`, which this package may not import."""
+
+    @property
+    def url(self) -> str: ...
+    @property
+    def ending(self) -> str: ...
+    @property
+    def is_short(self) -> bool: ...
+
+
+class ChangeRow(NamedTuple):
+    record: RecordChange
+    key: str
+    fields: dict[str, list[str]]
+    """The old and the new value of each, as text."""
+
+
+def change_rows(changes: Iterable[RecordChange]) -> list[ChangeRow]:
+    return [
+        ChangeRow(
+            change,
+            key_text(change.key),
+            {name: excerpts(*it.values()) for name, it in change.fields.items()},
+        )
+        for change in changes
+    ]
+
+
 class ReportBuilder:
     def __init__(self, title: str, templates: Sequence[Template]) -> None:
         self.title, self.templates = title, templates
-        self.pages = self.records = self.heal_count = 0
+        self.pages = self.records = self.heal_count = self.rejected_count = self.list_count = 0
         self.health: dict[str, dict[str, FieldHealth]] = {}
         self.heals: list[dict[str, str]] = []
         self.failures: dict[str, Failure] = {}
         self.counts: dict[str, Counter[str]] = {}
         self.preview: list[dict[str, str]] = []
+        self.rejected: list[dict[str, str]] = []
+        self.lists: list[FollowedList] = []
+        self.tiers: dict[str, Counter[str]] = {}
+        self.change_counts: Counter[str] | None = None  # None unless the crawl was a refresh
+        self.changes: list[ChangeRow] = []
         self.thumbnails: dict[str, bytes] = {}
         mapped = templates[:HEAT_MAP_SIDE]
         labels, fingerprints = [t.pattern for t in mapped], [t.fingerprint for t in mapped]
@@ -67,6 +107,7 @@ class ReportBuilder:
         detail: str | None = None,
         fields: Mapping[str, Mapping[str, Any]] | None = None,
         heals: Iterable[Mapping[str, Any]] | None = None,
+        tier: str | None = None,
     ) -> None:
         """`fields` gives each name a verdict, selector and reason; a heal has field, old, new."""
         self.pages += 1
@@ -75,6 +116,8 @@ class ReportBuilder:
             failed.count += 1
             if len(failed.examples) < EXAMPLES_OF_A_FAILURE:
                 failed.examples.append((url, _short(detail)))
+        if tier and template_id in self._shown:
+            self.tiers.setdefault(template_id, Counter())[tier] += 1
         health = self.health.setdefault(template_id, {}) if template_id in self._shown else {}
         for name, result in (fields or {}).items():
             entry = health.setdefault(name, FieldHealth())
@@ -96,7 +139,26 @@ class ReportBuilder:
         if is_wanted and len(self.preview) < RECORDS_SHOWN:
             self._previewed[template] += 1
             shown = {name: _short(value) for name, value in record.items() if name not in UNSHOWN}
-            self.preview.append({**shown, "_url": str(record.get("_url", ""))})
+            links = {name: str(record[name]) for name in LINKS if record.get(name)}
+            self.preview.append(shown | links)
+
+    def add_rejected(self, record: Mapping[str, Any]) -> None:
+        """A record that broke the contract, with its `_url` and `_error`."""
+        self.rejected_count += 1
+        if len(self.rejected) < MAX_REJECTED:
+            values = {name: value for name, value in record.items() if not name.startswith("_")}
+            shown = {"values": _short(values), "error": _short(record.get("_error"))}
+            self.rejected.append({**shown, "url": str(record.get("_url", ""))})
+
+    def set_lists(self, lists: Sequence[FollowedList]) -> None:
+        """Those that may lack rows come first."""
+        self.list_count = len(lists)
+        by_doubt = sorted(lists, key=lambda it: it.ending == "last_page" and not it.is_short)
+        self.lists = by_doubt[:MAX_LISTS]
+
+    def set_changes(self, changes: Sequence[RecordChange]) -> None:
+        self.change_counts = Counter(change.change for change in changes)
+        self.changes = change_rows(changes[:MAX_CHANGES])
 
     def add_thumbnail(self, url: str, image: bytes, template_id: str = "") -> None:
         """One is kept for each template, the typical page's if that is offered."""
@@ -106,7 +168,8 @@ class ReportBuilder:
 
     def add_count(self, kind: str, reason: str, count: int) -> None:
         """`kind` is what happened, such as `skipped` or `retried`."""
-        self.counts.setdefault(kind, Counter())[reason] += count
+        if count:
+            self.counts.setdefault(kind, Counter())[reason] += count
 
 
 def _short(value: object) -> str:

@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from yosoi_browser.differences.records import RecordChange
 from yosoi_browser.differences.templates import TemplateChange
-from yosoi_browser.differences.wording import excerpts, key_text
+from yosoi_browser.report.builder import change_rows
 from yosoi_browser.report.rendering import write_page
 
 MAX_TEMPLATES_DRAWN = 120
@@ -22,21 +22,19 @@ def write_diff_report(
     notes: Sequence[str],
 ) -> None:
     """`pictures` has the old and the new one of the first templates."""
-    rows = [
-        (
-            record,
-            key_text(record.key),
-            {name: excerpts(*it.values()) for name, it in record.fields.items()},
-        )
-        for record in records[:MAX_RECORDS_DRAWN]
-    ]
     write_page(
         "diff.html.jinja",
         path,
-        sides=sides,
+        sides=_short_names(*sides),
         templates=[*zip(templates, pictures, strict=False)],
         template_count=len(templates),
-        rows=rows,
+        rows=change_rows(records[:MAX_RECORDS_DRAWN]),
         kinds=Counter(record.change for record in records),
         notes=notes,
     )
+
+
+def _short_names(old: str, new: str) -> tuple[str, str]:
+    """The folders' own names, if those tell them apart."""
+    names = PurePath(old).name, PurePath(new).name
+    return names if all(names) and names[0] != names[1] else (old, new)

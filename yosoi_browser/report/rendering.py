@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from jinja2 import Environment, StrictUndefined
+from jinja2 import Environment, FunctionLoader, StrictUndefined
 
 from yosoi_browser.fingerprint import Template
 from yosoi_browser.report.builder import TEMPLATES_WITH_CARDS, HeatMap, ReportBuilder
@@ -26,10 +26,7 @@ def write_report(report: ReportBuilder, path: Path) -> None:
         report=report,
         cards=report.templates[:TEMPLATES_WITH_CARDS],
         failed=sum(failure.count for failure in report.failures.values()),
-        columns=sorted(
-            dict.fromkeys(name for record in report.preview for name in record),
-            key=lambda name: name == "_url",
-        ),
+        columns=_columns(report.preview),
         evidence=_evidence(report.heat_map),
         script=script,
         # The page's policy lets this script run and no other, whatever slips into the markup.
@@ -39,17 +36,27 @@ def write_report(report: ReportBuilder, path: Path) -> None:
 
 def write_page(layout: str, path: Path, **values: object) -> None:
     environment = Environment(
-        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        loader=FunctionLoader(_asset),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
     environment.filters.update(
         number="{:,}".format, image_source=_image_source, samples=_samples, short_url=_short_url
     )
-    html = environment.from_string(_asset(layout)).render(style=_asset("report.css"), **values)
+    html = environment.get_template(layout).render(style=_asset("report.css"), **values)
     write_atomic(path, html.encode(errors="replace"))
 
 
 def _asset(name: str) -> str:
     return files("yosoi_browser.report").joinpath("page", name).read_text("utf-8")
+
+
+def _columns(records: list[dict[str, str]]) -> list[str]:
+    """The contract's fields first. What is said about a record is left out where it is empty."""
+    names = (name for record in records for name, it in record.items() if it or name[:1] != "_")
+    return sorted(dict.fromkeys(names), key=lambda name: name.startswith("_"))
 
 
 def _evidence(heat_map: HeatMap) -> dict[str, Any]:

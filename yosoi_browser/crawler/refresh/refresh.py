@@ -19,7 +19,7 @@ from yosoi_browser.crawler.storage.state import CrawlState, claim
 from yosoi_browser.crawler.storage.stored_crawl import StoredCrawl, pair_origins
 from yosoi_browser.differences.crawls import Reach
 from yosoi_browser.differences.ignoring import Ignored
-from yosoi_browser.differences.records import field_names, record_changes
+from yosoi_browser.differences.records import RecordChange, field_names, record_changes
 from yosoi_browser.differences.wording import counted
 from yosoi_browser.net.request import Request
 from yosoi_browser.report.exports import write_records
@@ -52,13 +52,12 @@ class Refresh:
             summary.queued = frontier.queued.total() + frontier.taken()
             summary.notes.append("the earlier crawl stays until the same command has finished")
             return
-        self._write_changes(state)
-        write_outputs(*arguments)
+        write_outputs(*arguments, changes=self._write_changes(state))
         self._keep_markdown()
         summary.files = [self.folder / it.name for it in (*summary.files, Path(CHANGES))]
         self.is_whole = True
 
-    def _write_changes(self, state: CrawlState) -> None:
+    def _write_changes(self, state: CrawlState) -> list[RecordChange]:
         database, summary = state.database, state.summary
         database.execute("DELETE FROM kept_records")  # of an attempt that was killed
         old, new = StoredCrawl(self.old), StoredCrawl(database)
@@ -85,6 +84,7 @@ class Refresh:
             summary.notes.append(
                 f"{len(found.unknown):,} earlier record(s) kept, whose pages could not be read"
             )
+        return found.changes
 
     def _keep_markdown(self) -> None:
         if (self.staging / MARKDOWN).is_dir():

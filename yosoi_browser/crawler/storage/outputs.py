@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from yosoi_browser.contract.base import Contract
+from yosoi_browser.crawler.results import CrawlSummary
 from yosoi_browser.crawler.storage.history import kept_records
 from yosoi_browser.crawler.storage.markdown_files import (
     MARKDOWN,
@@ -16,6 +17,7 @@ from yosoi_browser.crawler.storage.markdown_files import (
 )
 from yosoi_browser.crawler.storage.packing import stored_fingerprints
 from yosoi_browser.crawler.storage.state import CrawlState
+from yosoi_browser.differences.records import RecordChange
 from yosoi_browser.errors import CrawlError, InputError
 from yosoi_browser.fingerprint import Template, group_templates
 from yosoi_browser.net.urls import domain_of
@@ -55,7 +57,9 @@ def write_outputs(
     redactor: Redactor,
     contract: type[Contract] | None = None,
     audit: bool = False,
+    changes: Sequence[RecordChange] | None = None,
 ) -> None:
+    """`changes` are those that a refresh found, for the report."""
     database, summary = state.database, state.summary
     summary.skips += state.frontier.skips()
     summary.queued = state.frontier.queued.total() + state.frontier.taken()
@@ -71,7 +75,7 @@ def write_outputs(
     summary.templates = len(templates)
     others = _of_other_kinds(state, templates)
     if state.options.out is not None:
-        _write_files(state, templates, others, redactor, contract, audit)
+        _write_files(state, templates, others, redactor, contract, audit, changes)
 
 
 def _of_other_kinds(state: CrawlState, templates: list[Template]) -> set[str]:
@@ -97,6 +101,7 @@ def _write_files(
     redactor: Redactor,
     contract: type[Contract] | None,
     audit: bool,
+    changes: Sequence[RecordChange] | None,
 ) -> None:
     database, summary, folder = state.database, state.summary, state.folder
     template_of = {url: template.id for template in templates for url in template.urls}
@@ -122,8 +127,15 @@ def _write_files(
                     detail=line["reason"] or "",
                     fields=line["fields"] if line["fits"] else {},
                     heals=line["heals"],
+                    tier=line["tier"],
                 )
             yield line
+
+    def rejected() -> Iterator[dict[str, Any]]:
+        for (data,) in database.execute("SELECT data FROM rejected ORDER BY page, position"):
+            if (record := json.loads(data))["_url"] not in of_other_kinds:
+                report.add_rejected(record)
+                yield record
 
     faults: list[str] = []
 
@@ -152,10 +164,8 @@ def _write_files(
         "SELECT coalesce(scrubbed, url), reason FROM urls WHERE state = 'skipped' ORDER BY id"
     )
     write("skipped.jsonl", ({"url": redactor.url(url), "reason": why} for url, why in skipped))
-    dropped = database.execute("SELECT data FROM rejected ORDER BY page, position")
-    rejected = (it for (data,) in dropped if (it := json.loads(data))["_url"] not in of_other_kinds)
     if audit or summary.dropped["invalid"]:
-        write("rejected.jsonl", rejected)
+        write("rejected.jsonl", rejected())
     else:
         (folder / "rejected.jsonl").unlink(missing_ok=True)
     attempt("templates.json", lambda path: write_templates(templates, path))
@@ -163,9 +173,7 @@ def _write_files(
         report.add_record(record)
     for url, image in database.execute("SELECT url, image FROM thumbnails JOIN pages ON id = page"):
         report.add_thumbnail(url, image)
-    for kind, counts in (("skipped", summary.skips), ("retried", summary.retries)):
-        for reason, count in counts.items():
-            report.add_count(kind, reason, count)
+    _add_totals(report, summary, changes)
     attempt("report.html", lambda path: write_report(report, path))
     for name in list(formats)[1:]:
         write(f"records.{name}", records())
@@ -173,6 +181,25 @@ def _write_files(
         attempt(MARKDOWN, lambda path: write_markdown_files(database, template_of, path))
     if faults:
         raise CrawlError(f"{'; '.join(faults)}. The crawl is kept, and the same command writes it")
+
+
+def _add_totals(
+    report: ReportBuilder, summary: CrawlSummary, changes: Sequence[RecordChange] | None
+) -> None:
+    totals = {
+        "not read": summary.unread,
+        "in doubt": summary.doubts,
+        "redacted": summary.redacted,
+        "records dropped": summary.dropped,
+        "skipped": summary.skips,
+        "retried": summary.retries,
+    }
+    for kind, counts in totals.items():
+        for reason, count in counts.items():
+            report.add_count(kind, reason, count)
+    report.set_lists(summary.lists)
+    if changes is not None:
+        report.set_changes(changes)
 
 
 def _can_hold(name: str, contract: type[Contract] | None) -> bool:

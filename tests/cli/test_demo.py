@@ -19,7 +19,12 @@ def demo(folder, *arguments, expect=0):
 def test_the_story_ends_with_healed_and_right_records(tmp_path):
     done = demo(tmp_path, "--out", "out")
     assert done.stdout.count("24 records; 24 of 24 products match") == 2
+    assert "8 records; 8 of 8 products match" in done.stdout
     assert "healed price" in done.stderr
+    assert re.findall(r"price: .*", done.stdout) == ["price: 34.5 -> 29.5", "price: 64.0 -> 56.0"]
+    assert 'lost    button "Add to basket"' in done.stdout
+    assert "at its last page" in (tmp_path / "out/list/report.html").read_text("utf-8")
+    assert "29.5" in (tmp_path / "out/changes.html").read_text("utf-8")
     for crawl in (tmp_path / "out/before", tmp_path / "out/after"):
         templates = json.loads((crawl / "templates.json").read_bytes())["templates"]
         assert [(template["pattern"], template["count"]) for template in templates] == [

@@ -37,6 +37,8 @@ class Article:
 
 CATEGORIES = ("kitchen", "table", "garden")
 BRANDS = ("Alder Works", "Norrby", "Fenwick Forge", "Osprey Home", "Tolland")
+SALE_PRICES = {1: 29.5, 7: 56.0}
+"""By product id, what changes when the sale starts."""
 _STOCK = (
     ("Blue kettle", 34.50, 42.00, "Enamelled steel that whistles softly and pours cleanly."),
     ("Linen napkins", 18.00, None, "Four stonewashed squares that soften with every wash."),

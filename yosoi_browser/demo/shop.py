@@ -4,7 +4,7 @@ import contextlib
 import json
 import threading
 from collections import deque
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from importlib.resources import files
 from typing import Any, Self
@@ -15,6 +15,7 @@ from yosoi_browser.demo.catalog import (
     CATEGORIES,
     PATHS,
     PRODUCTS,
+    SALE_PRICES,
     Article,
     CatalogProduct,
 )
@@ -29,7 +30,7 @@ class Shop:
     """Serves the shop on loopback while its `with` block lasts. Port 0 takes any free one."""
 
     def __init__(self, port: int = 0) -> None:
-        self.redesigned = False
+        self.redesigned = self.is_on_sale = False
         self.requests: deque[str] = deque(maxlen=REQUESTS_KEPT)
         self._port = port
 
@@ -52,6 +53,16 @@ class Shop:
     def redesign(self, redesigned: bool = True) -> None:
         """From now on, serve the same products at the same URLs in different markup."""
         self.redesigned = redesigned
+
+    def start_sale(self) -> None:
+        """From now on a few products cost less, so that two crawls differ in their records."""
+        self.is_on_sale = True
+
+    @property
+    def products(self) -> list[CatalogProduct]:
+        """At today's prices."""
+        prices = SALE_PRICES if self.is_on_sale else {}
+        return [replace(it, price=prices.get(it.id, it.price)) for it in PRODUCTS]
 
 
 class _Server(ThreadingHTTPServer):
@@ -92,7 +103,7 @@ class _Handler(BaseHTTPRequestHandler):
         elif parts.path == "/robots.txt":
             self._send(200, "text/plain", b"User-agent: *\nAllow: /\n")
         elif parts.path.startswith("/api/"):
-            answer = _api(parts.path.split("/")[2:], parse_qs(parts.query))
+            answer = _api(parts.path.split("/")[2:], parse_qs(parts.query), shop.products)
             body = json.dumps({"error": "not found"} if answer is None else answer).encode()
             self._send(404 if answer is None else 200, "application/json", body)
         else:
@@ -119,8 +130,8 @@ class _Handler(BaseHTTPRequestHandler):
         """`Shop.requests` is the log."""
 
 
-def _api(route: list[str], query: dict[str, list[str]]) -> object:
-    products = {str(product.id): product for product in PRODUCTS}
+def _api(route: list[str], query: dict[str, list[str]], stock: list[CatalogProduct]) -> object:
+    products = {str(product.id): product for product in stock}
     articles = {article.slug: article for article in ARTICLES}
     match route:
         case ["shop"]:
@@ -129,13 +140,13 @@ def _api(route: list[str], query: dict[str, list[str]]) -> object:
             return {"items": []}
         case ["products"]:
             wanted = query.get("category", CATEGORIES)
-            return [_json(product) for product in PRODUCTS if product.category in wanted] or None
+            return [_json(product) for product in stock if product.category in wanted] or None
         case ["products", key] if key in products:
             return _json(products[key])
         case ["products", key, "related"] if key in products:
-            atoms = [other for other in PRODUCTS if other.category == products[key].category]
-            after = atoms.index(products[key]) + 1
-            return [_json(other) for other in (atoms * 2)[after : after + RELATED_PRODUCTS]]
+            shelf = [other for other in stock if other.category == products[key].category]
+            after = shelf.index(products[key]) + 1
+            return [_json(other) for other in (shelf * 2)[after : after + RELATED_PRODUCTS]]
         case ["articles"]:
             return [{"title": article.title, "path": article.path} for article in ARTICLES]
         case ["articles", key] if key in articles:

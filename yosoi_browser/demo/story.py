@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from yosoi_browser.contract.base import Contract
 from yosoi_browser.contract.fields import Field, Price, Title
-from yosoi_browser.demo.catalog import PRODUCTS
+from yosoi_browser.demo.catalog import CatalogProduct
 
 
 class ShopProduct(Contract):
@@ -18,13 +18,18 @@ class ShopProduct(Contract):
     sku: str = Field()
 
 
-def count_right(records: Iterable[Mapping[str, Any]]) -> int:
-    """How many products have a record that agrees with the catalogue in every field."""
-    found = {urlsplit(record["_url"]).path: record for record in records}
+LIST_CATEGORY = "kitchen"
+ROW_FIELDS = ("title", "price")
+DETAIL_FIELDS = ("brand", "sku")
+
+
+def count_right(records: Iterable[Mapping[str, Any]], products: Iterable[CatalogProduct]) -> int:
+    """How many of the products have a record that agrees with them in every field."""
+    found = {urlsplit(it.get("_detail_url") or it["_url"]).path: it for it in records}
     return sum(
         all(
             found.get(product.path, {}).get(name) == getattr(product, name)
             for name in ShopProduct.model_fields
         )
-        for product in PRODUCTS
+        for product in products
     )

@@ -30,7 +30,7 @@ def command(
         ),
     ] = None,
     redesigned: Annotated[
-        bool, Option("--redesigned", help="With --serve, serve the shop's second design.")
+        bool, Option("--redesigned", help="With --serve, serve the second design and its sale.")
     ] = False,
     out: Annotated[
         Path | None,
@@ -40,7 +40,7 @@ def command(
     browser: BrowserFlags,
     state_dir: StateDir = None,
 ) -> None:
-    """Crawl the bundled shop, redesign it, and watch the selectors heal."""
+    """Crawl the bundled shop, redesign it, and see what heals and what changed."""
     from yosoi_browser.cli.output import demo_story
     from yosoi_browser.store.folder import StateFolder
 

@@ -3,6 +3,7 @@
 import ast
 import inspect
 import re
+import runpy
 import shlex
 from pathlib import Path
 
@@ -51,6 +52,12 @@ def test_examples_run(doc, tmp_path, monkeypatch):
                 run_python(source, namespace)
             else:
                 run_shell(source, tmp_path)
+
+
+def test_the_api_reference_is_current():
+    script = runpy.run_path(str(PROJECT / "scripts/write_api_reference.py"))
+    is_current = script["PAGE"].read_text("utf-8") == script["reference"]()
+    assert is_current, "run `python scripts/write_api_reference.py`"
 
 
 def test_links_lead_somewhere():

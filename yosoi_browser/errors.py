@@ -24,7 +24,7 @@ from yosoi_browser.outcomes import Outcome
 
 
 class YosoiError(Exception):
-    """The root of the tree."""
+    """The base class of every error that the package raises on purpose."""
 
     exit_code = 1
 

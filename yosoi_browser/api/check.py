@@ -16,6 +16,8 @@ from yosoi_browser.store.files import write_atomic
 
 @dataclass(frozen=True)
 class CheckResult:
+    """What `check` found: a report for each page of the session."""
+
     session: Path
     live: bool
     pages: list[PageReport]

@@ -29,7 +29,7 @@ THRESHOLDS = tuple(f"{layer.name}_threshold" for layer in LAYERS)
 
 @dataclass(frozen=True)
 class CompareResult:
-    """Pages are named by their position."""
+    """How two or more pages compare. Methods take a page's position, counted from 0."""
 
     pages: Sequence[PageCapture]
     comparison: Comparison = field(repr=False)
@@ -56,7 +56,7 @@ class CompareResult:
 
     @property
     def same_shape(self) -> bool:
-        """Of every pair."""
+        """Whether every pair of pages has the same shape."""
         return all(self.similarity(*pair).same_shape for pair in self._pairs())
 
     @property

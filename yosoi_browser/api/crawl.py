@@ -25,7 +25,10 @@ from yosoi_browser.pipeline.pipeline import Pipeline
 
 
 class CrawlResult(Records):
-    """The records of a whole crawl, with those of earlier runs in its folder."""
+    """A list of the records of a whole crawl, with those of earlier runs in its folder.
+
+    `summary` is its `CrawlSummary`, and `failures` has a `CrawledPage` for each page that failed.
+    """
 
     def __init__(
         self,
@@ -101,10 +104,12 @@ def crawl(
 ) -> Crawl:
     """Crawl from `urls`, or from the URLs in the file that a `Path` names.
 
-    Leaving the `async with` block stops the crawl, closes it and writes its files. `examples`
-    describes the first page. `detail` is read on the page that each row links to, and `follow`
-    names that link. Further keywords are fields of `CrawlOptions`, of `Config` or of
-    `BrowserOptions`.
+    `await` it for a `CrawlResult`, or enter it with `async with` for a stream of `CrawledPage`.
+    Leaving that block stops the crawl, closes it and writes its files.
+
+    `examples` are values on the first page. `detail` has the fields to read on the page that each
+    row links to, and `follow` names that link. Further keywords are fields of `CrawlOptions`, of
+    `Config` or of `BrowserOptions`.
     """
     names = field_names(CrawlOptions)
     own = {name: overrides.pop(name) for name in names & overrides.keys()}

@@ -27,6 +27,8 @@ FORMAT_VERSION = 1
 
 @dataclass
 class DiffResult:
+    """What differs between two crawls. `str()` gives the text that the command prints."""
+
     old: Path
     new: Path
     # asyncio takes the repr of what a task returns, which here could be a gigabyte.

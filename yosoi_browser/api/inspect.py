@@ -56,6 +56,8 @@ class InspectedList:
 
 @dataclass(frozen=True)
 class InspectResult:
+    """The fields, lists and calls that a page has, and the command that extracts them."""
+
     url: str
     outcome: PageOutcome
     reason: str | None = None

@@ -31,6 +31,8 @@ MAX_PAGES_WAITING = 64
 
 @dataclass(frozen=True)
 class ScrapedPage:
+    """One page of a `scrape`: its records, or why it has none."""
+
     url: str
     outcome: Outcome
     extraction: Extraction = field(repr=False)
@@ -50,7 +52,10 @@ class ScrapedPage:
 
 
 class ScrapeResult(Records):
-    """The records of all pages, in the order given."""
+    """A list of the records of all pages, in the order given.
+
+    `pages` has a `ScrapedPage` for each page.
+    """
 
     def __init__(self, pages: Sequence[ScrapedPage] = ()) -> None:
         super().__init__(record for page in pages for record in page.records)

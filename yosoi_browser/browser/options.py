@@ -23,22 +23,31 @@ HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 
 @dataclass(frozen=True, kw_only=True)
 class BrowserOptions:
-    """Every field is optional. Those that may hold a secret are left out of `repr`."""
+    """How pages are loaded. Every field is optional.
+
+    Fields that may hold a secret are left out of `repr`.
+    """
 
     timeout: float = 30
     """The deadline for one page, in seconds."""
     concurrency: int | None = None
     """How many tabs work at once. The default follows the machine's cores and memory."""
     scroll: bool = False
+    """Scroll through endless lists, and press "load more"."""
     wait_for: str | None = None
+    """A selector that has to match before the page is read. Rarely needed."""
     steps: Sequence[Step | str] = field(default=(), repr=False)
     """What is done to each page that is given, once it has loaded."""
     hook: Hook | None = None
+    """An async function that is given the settled Playwright page, to act on it."""
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """Extra request headers, which go only to `header_origins`."""
     header_origins: Sequence[str] = ()
     """The origins that are sent `headers`. By default, that of the URL being captured."""
     proxy: str | None = field(default=None, repr=False)
+    """Such as `http://user:password@host:port` or `socks5://host:port`."""
     storage_state: Path | str | Mapping[str, Any] | None = field(default=None, repr=False)
+    """Cookies and storage to start with, such as the file that `login` saved."""
     login: Login | None = None
     """Sign in before the first page, and again when the session ends."""
     user_agent: str | None = None
@@ -47,8 +56,11 @@ class BrowserOptions:
     images: bool = False
     """Load images. They are switched on anyway from the first screenshot on."""
     headed: bool = False
+    """Show the browser's window."""
     cdp_url: str | None = field(default=None, repr=False)
+    """The debugging address of a running browser, to use in place of a new one."""
     args: Sequence[str] = field(default=(), repr=False)
+    """Further flags for the browser."""
     keep: Sequence[str] = ()
     """Regular expressions for values that are no secret, however much they look like one."""
 

@@ -33,7 +33,7 @@ class ContractSpec(pydantic.BaseModel):
 
     @property
     def fingerprint(self) -> str:
-        """Equal for two contracts exactly when they are the same ask."""
+        """A hash of what the contract asks for. Cached selectors are filed under it."""
         root = self.root
         return digest(
             {

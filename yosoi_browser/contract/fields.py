@@ -83,6 +83,12 @@ def field_factory(
     return declare
 
 
+def _built_in(yosoi_type: str, summary: str, *, as_markdown: bool = False) -> FieldFactory:
+    declare = field_factory(yosoi_type, as_markdown=as_markdown)
+    declare.__doc__ = f"{summary} It takes the arguments of `Field`."
+    return declare
+
+
 def register_type(
     name: str, parse: Callable[[str], Any], *, description: str | None = None
 ) -> FieldFactory:
@@ -94,11 +100,13 @@ def register_type(
 
 
 Field = field_factory(None)
-Title = field_factory("title")
-Author = field_factory("author")
-BodyText = field_factory("body_text")
-Markdown = field_factory("body_text", as_markdown=True)
-Price = field_factory("price")
-Rating = field_factory("rating")
-Datetime = field_factory("datetime")
-Url = field_factory("url")
+Title = _built_in("title", "The main title or name of the page or row, as text.")
+Author = _built_in("author", "Who wrote or made it, without a leading 'By'.")
+BodyText = _built_in("body_text", "The main text: all matches, with a blank line between them.")
+Markdown = _built_in(
+    "body_text", "The main content, or the matches, as Markdown.", as_markdown=True
+)
+Price = _built_in("price", "The current price, as a number. Struck-out prices are skipped.")
+Rating = _built_in("rating", "A rating, as a number on the page's own scale.")
+Datetime = _built_in("datetime", "A date or time, as ISO text or as the annotated type.")
+Url = _built_in("url", "A link, as an absolute URL.")

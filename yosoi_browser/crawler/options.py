@@ -21,39 +21,67 @@ LEAST = {
 
 @dataclass(frozen=True, kw_only=True)
 class CrawlOptions:
-    """Each field is the flag of `yosoi-browser crawl` with the same name."""
+    """What a crawl visits, how fast, and what it writes.
+
+    Each field is the flag of `yosoi-browser crawl` with the same name.
+    """
 
     out: Path | str | None = None
     """The folder of the crawl. Without one nothing is kept, so nothing resumes."""
     formats: Sequence[str] = ()
+    """Formats to write besides JSON Lines, such as `csv` or `markdown`."""
     unique: Sequence[str] = ()
+    """Drop a record whose values in these fields repeat an earlier record's."""
     keep_captures: bool = False
+    """Save each page's capture in `captures/`."""
     record: Path | str | None = None
+    """A folder in which to record the pages, for `check` and `replay`."""
     scrub: Sequence[str] = ()
+    """Regular expressions for further secrets to keep out of that recording."""
     fresh: bool = False
+    """Discard the folder's crawl and start over."""
     refresh: bool = False
+    """Crawl the folder's site again, and write `changes.jsonl`."""
     retry_failed: bool = False
+    """Visit again the pages that failed in earlier runs."""
 
     paginate: bool = False
+    """Follow only the pages of the list at each start URL."""
     max_pages: int = 10_000
+    """The most pages to visit, counting earlier runs in the folder."""
     max_depth: int | None = None
+    """How many links deep to go. 0 visits only the start URLs."""
     max_next: int = 50
+    """How often to click a "next" button that has no link, for each URL."""
     per_template: int | None = None
+    """Sample the site: visit about this many pages of each route."""
     include: Sequence[str] = ()
+    """Follow only links that contain one of these patterns."""
     exclude: Sequence[str] = ()
+    """Never follow links that contain one of these patterns."""
     whole_domain: bool = False
+    """Follow links to all subdomains of the start URLs."""
     sitemap: bool = False
+    """Also visit the URLs that the site's sitemaps list."""
     follow_traps: bool = False
+    """Go on where URLs look endless, as in a calendar."""
 
     ignore_robots: bool = False
     concurrency: int | None = None
+    """The number of tabs, and the most pages at once from one host."""
     per_host: int | None = None
+    """The most pages at once from one host, if that is to differ from `concurrency`."""
     delay: float | None = None
+    """Load a host's pages one by one, this many seconds apart. 0 lifts the rate limit."""
     retries: int = 2
+    """Further tries after a failure that may pass."""
 
     fast: bool = False
+    """Use plain HTTP, the site's API or in-app moves where they give the same records."""
     cluster: str | None = None
+    """The address of a Dask scheduler whose workers load the pages."""
     workers: int | None = None
+    """Load pages in this many processes on this machine."""
 
     def __post_init__(self) -> None:
         for name in ("formats", "unique", "scrub", "include", "exclude"):

@@ -13,15 +13,15 @@ from yosoi_browser.page_capture import PageCapture
 
 @dataclass(frozen=True, kw_only=True)
 class CrawledPage:
-    """One URL, after it has been committed. `template` is provisional until the crawl ends."""
+    """One URL that a crawl has finished. `template` may change until the crawl ends."""
 
     url: str
     outcome: Outcome
     """`ok`, or why not."""
     reason: str | None = None
-    """The same in a sentence; for a page that is `ok`, why it has no record."""
+    """The outcome in a sentence. For a page that is `ok`, why it has no record."""
     failed: bool = False
-    """False also for what is no failure of the crawl, such as a download or a duplicate."""
+    """Whether it counts as a failure. A download or a duplicate is not `ok`, but is none."""
     final_url: str | None = None
     status: int | None = None
     tier: Tier = "browser"
@@ -70,12 +70,14 @@ class CrawlSummary:
     records: int = 0
     templates: int = 0
     tiers: Counter[str] = field(default_factory=Counter)
+    """Pages, by the way in which they were loaded."""
     failures: Counter[str] = field(default_factory=Counter)
+    """Failed pages, by outcome."""
     skips: Counter[str] = field(default_factory=Counter)
-    """Of URLs. Those that were never visited are added when the crawl ends."""
+    """Skipped URLs, by reason. Those never visited are added when the crawl ends."""
     retries: Counter[str] = field(default_factory=Counter)
     dropped: Counter[str] = field(default_factory=Counter)
-    """Of records."""
+    """Dropped records, by reason."""
     doubts: Counter[str] = field(default_factory=Counter)
     """Pages that were kept although something about them is in doubt."""
     redacted: Counter[str] = field(default_factory=Counter)

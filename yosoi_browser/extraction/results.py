@@ -35,18 +35,24 @@ class Suggestion(_Value):
 
 
 class FieldResult(_Value):
+    """How one field was read on one page, or why it has no value."""
+
     verdict: CacheVerdict
     level: SelectorLevel | None = None
     slot: Slot | None = None
     selector: str | None = None
     """The selector that gave the value. `level` says which kind it is."""
     confidence: float = 0.0
+    """For a discovered field, the chance that its value is right."""
     reason: str = ""
     origin: Origin | None = None
+    """Where the selector came from, such as `cache`, `pinned` or `healed`."""
     quarantined: bool = False
     """Served on the strength of a similar page only, under `trust="yellow"`."""
     attempts: tuple[Attempt, ...] = ()
+    """Each `selector` that was tried, with its `failure` if it was not used."""
     candidates: tuple[Suggestion, ...] = ()
+    """The best values that discovery weighed, each with `text`, `selector` and `score`."""
 
 
 class Heal(_Value):
@@ -75,7 +81,10 @@ class RowMark(_Value):
 
 
 class Extraction(_Value):
-    """`records` holds only what passed the contract. Whatever did not is in `errors`."""
+    """What was read from one page.
+
+    `records` holds only what passed the contract. Whatever did not is in `errors`.
+    """
 
     records: list[dict[str, Any]] = []
     fields: dict[str, FieldResult] = {}

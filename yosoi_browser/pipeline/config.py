@@ -10,14 +10,18 @@ from yosoi_browser.selectors.atoms import Trust
 
 @dataclass(frozen=True, kw_only=True)
 class Config:
+    """Where a run keeps its state, and how it finds selectors. Every field is optional."""
+
     state_dir: Path | str | None = None
     """The folder for selectors, logs and statistics. By default the project's `.yosoi`."""
     browser: BrowserOptions = field(default_factory=BrowserOptions)
+    """How pages are loaded."""
     replay: Path | str | None = None
     """A recording to serve pages from, with the network closed."""
     model: str | None = field(default=None, repr=False)
     """`provider:name`, or an OpenAI-compatible base URL. With none, nothing is sent anywhere."""
     trust: Trust = "strict"
+    """With `yellow`, atoms from pages that are only similar are used too, and marked."""
     audit: bool = False
     """Add `_confidence` and `_doubts` to each record."""
     debug: bool = False

@@ -38,10 +38,10 @@ logger = get_logger(__name__)
 
 
 class Pipeline:
-    """Use it with `async with`. The browser starts when the first URL is loaded.
+    """Captures pages and extracts a contract's records, with one browser and one selector cache.
 
-    With `force`, the selectors discovered earlier for this contract are discarded on each domain
-    that it meets.
+    Use it with `async with`. The browser starts when the first URL is loaded. With `force`, the
+    selectors discovered earlier for this contract are discarded on each domain that it meets.
     """
 
     def __init__(

@@ -22,7 +22,10 @@ VERSION = 1
 
 
 class AtomStore:
-    """With a `path`, every change is written at once and other processes' changes are seen."""
+    """The atoms: selectors that any domain or contract may reuse on pages of the same shape.
+
+    With a `path`, every change is written at once and other processes' changes are seen.
+    """
 
     def __init__(self, path: Path | str | None = None) -> None:
         self._path = Path(path) if path else None

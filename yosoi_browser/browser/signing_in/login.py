@@ -15,9 +15,10 @@ PASSWORD_VARIABLE = "YOSOI_PASSWORD"
 
 @dataclass(frozen=True)
 class Login:
-    """`url` is the sign-in page. Without `password`, that is read from `YOSOI_PASSWORD`.
+    """How to sign in to a site. `url` is its sign-in page.
 
-    The password is typed on, and sent to, only the origin of `url` and those in `origins`.
+    Without `password`, the password is read from `YOSOI_PASSWORD`. It is typed on, and sent to,
+    only the origin of `url` and those in `origins`.
     """
 
     url: str

@@ -22,6 +22,8 @@ USUAL_ENDPOINT_SHARE = 0.25
 
 @dataclass(frozen=True)
 class Template:
+    """A group of pages that are built alike, such as all the product pages of a shop."""
+
     id: str
     """Made from the pattern, so it is the same in every crawl that finds that pattern."""
     patterns: tuple[str, ...]

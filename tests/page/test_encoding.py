@@ -1,6 +1,6 @@
 import pytest
 
-from yosoi_browser.page.encoding import decode_html
+from yosoi_browser.page.encoding import decode_text
 
 WESTERN = "Crème brûlée für 5 €, “très” bon"
 RUSSIAN = "Съешь же ещё этих мягких французских булок, да выпей чаю. Цена указана в рублях."
@@ -22,12 +22,12 @@ JAPANESE = "これは日本語のページです。価格は税込みで表示�
 )
 def test_any_encoding_reads_as_its_utf8_form(text, encoding, declared):
     html = f"<html>{declared and f'<meta charset={declared}>'}<p>{text}</p></html>"
-    assert decode_html(html.encode(encoding)) == html
+    assert decode_text(html.encode(encoding)) == html
 
 
 def test_the_header_outranks_the_meta_tag():
     html = f"<meta charset=latin1>{RUSSIAN}"
-    assert decode_html(html.encode("koi8-r"), "text/html; charset=koi8-r") == html
+    assert decode_text(html.encode("koi8-r"), "text/html; charset=koi8-r") == html
 
 
 @pytest.mark.parametrize(
@@ -39,4 +39,4 @@ def test_the_header_outranks_the_meta_tag():
     ],
 )
 def test_a_label_covers_what_browsers_add_to_it(label, data, text):
-    assert decode_html(data, f"text/html; charset={label}") == text
+    assert decode_text(data, f"text/html; charset={label}") == text

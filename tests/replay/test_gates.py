@@ -73,6 +73,17 @@ def test_a_recording_without_an_inventory_gets_one_from_its_replay(recorded, ser
     assert 'button "Add to cart"' in result.pages[0].lost
 
 
+def test_a_notice_that_the_first_release_took_for_a_page_still_passes(serve, tmp_path):
+    url = serve({"/lamp": "<title>Shop</title><h1>Page not found</h1>"}).url + "/lamp"
+    ys.record_sync(url, session=tmp_path / "s", state_dir=tmp_path / "state")
+    [file] = (tmp_path / "s").glob("*.expected.json")
+    expected = json.loads(file.read_text())
+    assert expected["outcome"] == "not_found"
+    for inventory, passes in ((None, True), (expected["inventory"], False)):
+        file.write_text(json.dumps(expected | {"outcome": "ok", "inventory": inventory}))
+        assert ys.check_sync(tmp_path / "s").ok == passes
+
+
 def test_only_what_has_changed_is_written_again(recorded, tmp_path):
     (server, record), session = recorded, tmp_path / "s"
     before = files(session)

@@ -109,7 +109,7 @@ class FetchedPage:
     """A URL that it leads to, whose origin's robots.txt the job did not have. Not redacted."""
     retry_after: str | None = None
     is_throttled: bool = False
-    """Whether the site answered one of the page's own calls with 429 or 503."""
+    """Whether the site answered the page, or one of its own calls, with 429 or 503."""
     was_denied: bool = False
     """Whether the site answered one of them with 401."""
     stop_reason: StopReason | None = None

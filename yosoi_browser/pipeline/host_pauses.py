@@ -1,4 +1,7 @@
-"""Retry-After and broken connections, for pages that are loaded outside a crawl."""
+"""Retry-After: which pause a page asks for, and waiting for it outside a crawl.
+
+A crawl reads it in the same way, and leaves the waiting to its pacer.
+"""
 
 from collections import Counter
 from collections.abc import Awaitable, Callable
@@ -8,7 +11,7 @@ import anyio
 from yosoi_browser.errors import CaptureError
 from yosoi_browser.net.failed_calls import (
     LONGEST_PAUSE,
-    THROTTLES,
+    FailedCall,
     retry_after_seconds,
     throttled_call,
 )
@@ -20,6 +23,7 @@ from yosoi_browser.redaction.redactor import redact_url
 
 logger = get_logger(__name__)
 RETRIES = 2
+LONGEST_SILENT_PAUSE = 10
 MAX_PAUSES_IN_A_ROW = 4
 
 
@@ -68,8 +72,7 @@ class HostPauses:
             return
         if self._seconds_left(host) <= 0:
             self._pauses[host] += 1
-            if seconds > 10:
-                logger.warning("%s asks for a pause of %.0f s", host, seconds)
+            warn_of_pause(host, seconds)
         self._ready_at[host] = anyio.current_time() + max(seconds, self._seconds_left(host))
 
     def _seconds_left(self, host: str) -> float:
@@ -79,8 +82,20 @@ class HostPauses:
         return self._seconds_left(host) > LONGEST_PAUSE or self._pauses[host] > MAX_PAUSES_IN_A_ROW
 
 
+def throttle_of(*pages: PageCapture) -> FailedCall | None:
+    """The 429 or 503 that asks for the longest pause, to a page or to one of its own calls."""
+    own = (
+        FailedCall("", page.status, retry_after=header_value(page.headers, "retry-after"))
+        for page in pages
+    )
+    return throttled_call([*own, *(call for page in pages for call in page.failed_calls)])
+
+
+def warn_of_pause(host: str, seconds: float) -> None:
+    if seconds > LONGEST_SILENT_PAUSE:
+        logger.warning("%s asks for a pause of %.0f s", host, seconds)
+
+
 def _pause_asked_by(page: PageCapture) -> float | None:
-    if page.status in THROTTLES:
-        return retry_after_seconds(header_value(page.headers, "retry-after"))
-    call = throttled_call(page.failed_calls)
-    return retry_after_seconds(call.retry_after) if call else None
+    throttle = throttle_of(page)
+    return retry_after_seconds(throttle.retry_after) if throttle else None

@@ -13,7 +13,6 @@ from yosoi_browser.differences.ignoring import Ignored
 from yosoi_browser.differences.inventory import Inventory
 from yosoi_browser.differences.text import TextChange
 from yosoi_browser.errors import CaptureError, InputError, StoredFileError
-from yosoi_browser.page.stand_ins.reasons import STAND_INS
 from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.redaction.placeholders import REDACTED
 from yosoi_browser.regression.comparison import (
@@ -25,13 +24,13 @@ from yosoi_browser.regression.comparison import (
     compare_page,
     subjects_of,
 )
+from yosoi_browser.regression.first_release import without_background_calls
 from yosoi_browser.regression.proof import LiveText
 from yosoi_browser.regression.reading import (
     ExpectationReader,
     reader_for,
     stored_contract,
     stored_page,
-    without_background_calls,
 )
 from yosoi_browser.regression.rerecording import StoredPage, smallest_update
 from yosoi_browser.regression.staging import Staging
@@ -185,8 +184,6 @@ class SessionCheck:
         tap = Replay(Library.of(recording), lambda miss: misses.append(str(miss)))
 
         def compared(page: PageCapture) -> tuple[PageReport, list[TextChange]]:
-            if page.outcome in STAND_INS and expected.outcome == "ok" and reader.first_rules:
-                page = page.marked(outcome="ok")  # the first release took these for pages
             reading = reader.read(page, expected.page_request, expected.recorded_at)
             report = compare_page(name, expected, reading, live=False)
             add_losses(report, expected, self._ignored, strict=self._strict)

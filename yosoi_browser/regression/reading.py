@@ -11,16 +11,15 @@ from yosoi_browser.differences.inventory import Inventory
 from yosoi_browser.errors import InputError, StoredFileError
 from yosoi_browser.extraction.results import Extraction
 from yosoi_browser.fingerprint import PageFingerprint
-from yosoi_browser.fingerprint.features import endpoint_features
-from yosoi_browser.net.background_calls import is_background_call
-from yosoi_browser.net.exchange import DATA_KINDS
 from yosoi_browser.net.request import Request
 from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.pipeline.serving.cached import CachedSelectors
 from yosoi_browser.redaction.redactor import map_texts, without_secrets
+from yosoi_browser.regression.first_release import (
+    without_stand_in_outcome,
+)
 from yosoi_browser.replay.files.har_files import validated
 from yosoi_browser.replay.files.session import EXPECTED, MANIFEST, Expected, SessionFolder
-from yosoi_browser.replay.prefetches import is_prefetch
 from yosoi_browser.replay.recording import PageRecording
 from yosoi_browser.selectors.selector_set import SelectorSet
 
@@ -66,6 +65,7 @@ class ExpectationReader:
         inventory, fingerprint = Inventory.of(page).to_json(), page.fingerprint
         if self.first_rules:
             fingerprint = fingerprint.by_first_rules(page.source)
+            page = without_stand_in_outcome(page)
         page = self._as_read(page)
         values = Expected(
             url=request.url,
@@ -146,15 +146,3 @@ def reader_for(expected: Expected, contract: type[Contract] | None) -> Expectati
 
 def _stored_set(expected: Expected) -> dict[str, object]:
     return expected.selector_set | {"snapshots": expected.selectors}
-
-
-def without_background_calls(expected: Expected, recording: PageRecording) -> Expected:
-    """The first release counted prefetches and analytics among a page's endpoints."""
-    urls: dict[bool, list[str]] = {True: [], False: []}
-    for request in (item.request for item in recording.exchanges):
-        is_background = is_background_call(request.method, request.url, dict(request.headers))
-        if request.kind in DATA_KINDS:
-            urls[is_background or is_prefetch(request, expected.final_url)].append(request.url)
-    dropped = endpoint_features(urls[True]) - endpoint_features(urls[False])
-    kept = [call for call in expected.fingerprint.get("endpoints", ()) if call not in dropped]
-    return expected.model_copy(update={"fingerprint": expected.fingerprint | {"endpoints": kept}})

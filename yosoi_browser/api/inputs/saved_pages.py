@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from yosoi_browser.errors import InputError, StoredFileError
-from yosoi_browser.page.encoding import decode_html
+from yosoi_browser.page.encoding import decode_text
 from yosoi_browser.page.limits import MAX_CHARACTERS, MAX_ELEMENTS
 from yosoi_browser.page.markup import EXACT_MARK
 from yosoi_browser.page_capture import PageCapture
@@ -35,9 +35,9 @@ def read_page(path: Path | str) -> PageCapture:
     data, address = path.read_bytes(), None
     # Our own HTML is UTF-8, whatever charset its page named.
     content_type = "text/html; charset=utf-8" if data.startswith(EXACT_MARK.encode()) else None
-    if MIME_HEADER.match("\n".join(decode_html(data[:8192]).splitlines())):
+    if MIME_HEADER.match("\n".join(decode_text(data[:8192]).splitlines())):
         data, content_type, address = _root_of_archive(path, data)
-    text = decode_html(data, content_type)
+    text = decode_text(data, content_type)
     if path.suffix.lower() == ".json" or text.lstrip().startswith("{"):
         return _read_capture(path)
     if "\0" in text[:4096] or "<" not in text:

@@ -11,7 +11,7 @@ from typing import Any
 
 from yosoi_browser.api.inputs.url_columns import URL_LIKE, Rows, has_urls, urls_in
 from yosoi_browser.errors import InputError, cure_for_extra
-from yosoi_browser.page.encoding import decode_html
+from yosoi_browser.page.encoding import decode_text
 
 SEPARATORS = "\t;,|"
 COMMENT = re.compile(r"\s*(?:#(?![,;|\t])|//\s|sep=.\s*$)")
@@ -37,7 +37,7 @@ def read_urls(path: Path | str) -> list[str]:
 def _rows_of(path: Path, data: bytes) -> Rows:
     if data.startswith(b"PK\x03\x04"):
         return _workbook_rows(path, data)
-    text = decode_html(data)
+    text = decode_text(data)
     if data.startswith(b"\x1f\x8b") or (text.lstrip()[:1] == "<" and SITEMAP.search(text, 0, 4096)):
         return _sitemap_rows(path, data)
     if "\0" in text:

@@ -7,7 +7,7 @@ from typing import Any
 
 from yosoi_browser.browser.site_data.cookie_files import netscape_cookies, playwright_cookie
 from yosoi_browser.errors import InputError
-from yosoi_browser.page.encoding import decode_html
+from yosoi_browser.page.encoding import decode_text
 from yosoi_browser.redaction.places import places_in_stored_value
 from yosoi_browser.redaction.redactor import Redactor
 from yosoi_browser.store.files import read_json_object
@@ -42,7 +42,7 @@ def read_storage_state(source: Path | str | Mapping[str, Any] | None) -> dict[st
 
 
 def _read_file(path: Path) -> dict[str, Any]:
-    text = decode_html(path.read_bytes())
+    text = decode_text(path.read_bytes())
     if text.lstrip().startswith("{"):
         return read_json_object(path)
     if not text.lstrip().startswith("["):

@@ -10,9 +10,8 @@ import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from w3lib.encoding import html_body_declared_encoding, read_bom
-
 from yosoi_browser.net.content_encoding import gunzipped_pieces
+from yosoi_browser.page.encoding import decode_text
 
 MAX_BYTES = 50 * 1024 * 1024  # the protocol's own limit, unpacked
 MAX_GZIP_LAYERS = 3
@@ -48,7 +47,7 @@ def parse_sitemap(data: bytes) -> Sitemap:
         if data.startswith(b"\x1f\x8b"):
             data, is_whole = _unpacked(data)
             sitemap.is_cut |= not is_whole
-    text = _decoded(data[:MAX_BYTES])
+    text = decode_text(data[:MAX_BYTES])
     if root := ROOT.search(text):
         entries = _entries(text, FEED_TAGS if root["feed"] else SITEMAP_TAGS)
     else:
@@ -70,15 +69,6 @@ def _unpacked(data: bytes) -> tuple[bytes, bool]:
     except (OSError, EOFError, zlib.error):
         return bytes(unpacked), False
     return bytes(unpacked), len(unpacked) <= MAX_BYTES
-
-
-def _decoded(data: bytes) -> str:
-    encoding, mark = read_bom(data)
-    declared = html_body_declared_encoding(data[:200]) or "utf-8"
-    # A declaration that can be read as ASCII is not in UTF-16, whatever it says.
-    if not declared.startswith(("cp", "iso8859", "euc", "gb", "big5", "koi8")):
-        declared = "utf-8"
-    return data[len(mark or b"") :].decode(encoding or declared, "replace")
 
 
 def _lines(text: str) -> Iterator[tuple[str, str]]:

@@ -23,11 +23,11 @@ from yosoi_browser.crawler.loaders.call_headers import CallHeaders
 from yosoi_browser.crawler.loaders.page_reading import ReaderThread
 from yosoi_browser.crawler.loaders.thumbnails import Thumbnailer
 from yosoi_browser.errors import CaptureError
-from yosoi_browser.net.failed_calls import throttled_call
 from yosoi_browser.net.steps import Step
 from yosoi_browser.net.urls import canonical_url
 from yosoi_browser.page.digests import content_of
 from yosoi_browser.page_capture import PageCapture
+from yosoi_browser.pipeline.host_pauses import throttle_of
 from yosoi_browser.pipeline.learning.closed_panels import PanelSearch
 
 if TYPE_CHECKING:
@@ -114,7 +114,7 @@ class BrowserLoader:
                 await explorer.follow(tab)
         self._after_each_page()
         # Otherwise the host may have to be paused before the next turn.
-        if captures[0].ok and not any(throttled_call(it.failed_calls) for it in captures):
+        if captures[0].ok and not throttle_of(*captures):
             left_the_host()
         page = await self._reader.run(lambda: self._reader.read(job, captures))
         shown = ((url, captures[0].redaction.url(url)) for url in explorer.urls)

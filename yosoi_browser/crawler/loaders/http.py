@@ -10,7 +10,7 @@ from yosoi_browser.crawler.loaders.page_reading import ReaderThread
 from yosoi_browser.net.exchange import Exchange
 from yosoi_browser.net.responses import is_json_type
 from yosoi_browser.net.validators import validator_of
-from yosoi_browser.page.encoding import decode_html
+from yosoi_browser.page.encoding import decode_text
 from yosoi_browser.page.json_pages import markup_of_json
 from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.redaction.logs import get_logger
@@ -52,7 +52,7 @@ class HttpLoader:
             job.url,
             markup_of_json(exchange.body)
             if is_json_type(exchange.content_type)
-            else decode_html(exchange.body, exchange.content_type),
+            else decode_text(exchange.body, exchange.content_type),
             headers=exchange.headers,
             final_url=exchange.request.url,
             status=exchange.status,

@@ -11,8 +11,6 @@ from yosoi_browser.crawler.jobs import FetchedPage, PageJob, Screen
 from yosoi_browser.crawler.lists.next_links import next_links
 from yosoi_browser.crawler.lists.totals import stated_total
 from yosoi_browser.differences.inventory import Inventory
-from yosoi_browser.net.failed_calls import throttled_call
-from yosoi_browser.net.headers import header_value
 from yosoi_browser.page.digests import content_of, own_content_of, scripts_of
 from yosoi_browser.page.dom import Element
 from yosoi_browser.page.json_pages import is_json_page
@@ -20,6 +18,7 @@ from yosoi_browser.page.links import canonical_links, links_in_headers, links_of
 from yosoi_browser.page.script_hooks import other_documents_of, script_hooks_of
 from yosoi_browser.page.unsafe_links import links_marked_unsafe
 from yosoi_browser.page_capture import PageCapture
+from yosoi_browser.pipeline.host_pauses import throttle_of
 from yosoi_browser.pipeline.page_signature import PageSignature
 from yosoi_browser.pipeline.serving.page_result import reason_of
 
@@ -57,7 +56,7 @@ class ReaderThread:
 def read_page(job: PageJob, captures: Sequence[PageCapture], *, keep: bool) -> FetchedPage:
     """`captures` are the page as loaded, and then after each click on its "next" button."""
     first = captures[0]
-    throttled = throttled_call(call for capture in captures for call in capture.failed_calls)
+    throttle = throttle_of(*captures)
     reason = reason_of(first)
     page = FetchedPage(
         url=first.url,
@@ -67,10 +66,8 @@ def read_page(job: PageJob, captures: Sequence[PageCapture], *, keep: bool) -> F
         tier=first.tier,
         final_url=first.final_url,
         landed_at=first.source.url,
-        retry_after=throttled.retry_after
-        if throttled
-        else header_value(first.headers or (), "retry-after"),
-        is_throttled=throttled is not None,
+        retry_after=throttle.retry_after if throttle else None,
+        is_throttled=throttle is not None,
         was_denied=any(map(was_denied, captures)),
         stop_reason=first.stop_reason,
         partial=any(capture.partial for capture in captures),

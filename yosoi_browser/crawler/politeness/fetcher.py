@@ -20,6 +20,7 @@ from yosoi_browser.net.request import Request
 from yosoi_browser.net.routes import Section, section_of
 from yosoi_browser.net.urls import domain_of, origin_of
 from yosoi_browser.page.outcome import PASSING_STATUSES
+from yosoi_browser.pipeline.host_pauses import warn_of_pause
 from yosoi_browser.redaction.logs import get_logger
 from yosoi_browser.redaction.redactor import redact_url
 
@@ -207,8 +208,7 @@ class PoliteFetcher:
             await anyio.sleep(back_off)
 
     def _pause(self, url: str, host: Host, seconds: float) -> None:
-        if seconds > 10:
-            logger.warning("%s asks for a pause of %.0f s", domain_of(url), seconds)
+        warn_of_pause(domain_of(url), seconds)
         if seconds > LONGEST_PAUSE:
             self.hosts_away.add(domain_of(url))
             raise HostAwayError

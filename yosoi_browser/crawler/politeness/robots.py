@@ -7,9 +7,9 @@ from functools import lru_cache
 from typing import TypeAlias
 
 from protego import Protego
-from w3lib.encoding import read_bom
 
 from yosoi_browser.net.headers import PRODUCT_TOKEN
+from yosoi_browser.page.encoding import decode_text
 
 MAX_BYTES = 512 * 1024
 FRESH_SECONDS = 24 * 3600
@@ -36,8 +36,7 @@ class RobotsRules:
             return None
         if status >= 300:
             return cls()
-        encoding, mark = read_bom(body)
-        text = body[len(mark or b"") : MAX_BYTES].decode(encoding or "utf-8", "replace")
+        text = decode_text(body[:MAX_BYTES], "text/plain; charset=utf-8")
         lines = re.split(r"[\r\n]", text)
         return cls(_our_group(lines[:-1] if len(body) > MAX_BYTES else lines))
 

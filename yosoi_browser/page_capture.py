@@ -232,7 +232,10 @@ class PageCapture:
     def from_json(cls, data: object) -> "PageCapture":
         """The capture that `to_json` gave. Its fingerprint is computed afresh."""
         if not isinstance(data, Mapping) or not {"url", "html"} <= data.keys():
-            raise StoredFileError("this is not a capture; save one with `capture URL -o FILE.json`")
+            raise StoredFileError(
+                "this is not a capture; save one with `capture URL -o FILE.json`, also of a URL"
+                " that answers JSON"
+            )
         version = data.get("version", 1)
         if not isinstance(version, int):
             raise StoredFileError("this capture's version is damaged; capture the page again")

@@ -43,3 +43,37 @@ def test_another_form_is_refused_with_the_forms_wanted(tmp_path, text):
     with pytest.raises(ys.InputError, match=r"cookies\.txt") as raised:
         read_storage_state(tmp_path / "cookies")
     assert "hunter2" not in str(raised.value)
+
+
+@pytest.mark.parametrize("expiry", ["4000000000", "4000000000.0", "4E+09", " 4000000000 "])
+def test_an_expiry_in_any_spelling_of_a_number(tmp_path, expiry):
+    as_json = json.dumps([COOKIE | {"expirationDate": expiry}])
+    for text in (NETSCAPE.replace("\t0\t", f"\t{expiry}\t"), as_json):
+        (tmp_path / "cookies").write_text(text)
+        assert read_storage_state(tmp_path / "cookies")["cookies"][0]["expires"] == 4e9
+
+
+@pytest.mark.parametrize(("expiry", "warns"), [("4,000,000,000", True), ("Session", False)])
+def test_an_expiry_that_is_no_number_lasts_for_the_run(caplog, expiry, warns):
+    [cookie] = read_storage_state({"cookies": [COOKIE | {"expires": expiry}]})["cookies"]
+    assert (cookie["expires"], "expiry of the cookie theme" in caplog.text) == (-1, warns)
+
+
+def test_flags_that_are_written_as_text():
+    written = {"domain": "a.test", "secure": "false", "hostOnly": "FALSE", "sameSite": " Lax "}
+    [cookie] = read_storage_state({"cookies": [COOKIE | written]})["cookies"]
+    assert cookie == COOKIE | {"domain": ".a.test", "secure": False, "sameSite": "Lax"}
+
+
+@pytest.mark.parametrize(
+    ("state", "fault"),
+    [
+        ({"cookies": [COOKIE, COOKIE | {"value": None}]}, 'cookie 2 has no text as its "value"'),
+        ({"cookies": [{"name": "a", "value": "b"}]}, 'cookie 1 has no text as its "domain"'),
+        ({"cookies": {"a": "b"}}, "its cookies are not a list"),
+        ({"origins": [{"origin": "x", "localStorage": [{}]}]}, "localStorage item 1 has no"),
+    ],
+)
+def test_the_faulty_part_is_named(state, fault):
+    with pytest.raises(ys.InputError, match=fault):
+        read_storage_state(state)

@@ -9,6 +9,7 @@ from typing import Any
 from filelock import FileLock
 
 from yosoi_browser.errors import StoredFileError
+from yosoi_browser.store.json_faults import json_fault
 
 
 def write_atomic(path: Path, data: str | bytes, *, mode: int = 0o666) -> None:
@@ -46,7 +47,7 @@ def read_json_object(path: Path) -> dict[str, Any]:
     try:
         data = json.loads(_text(path), object_pairs_hook=without_doubles)
     except json.JSONDecodeError as error:
-        raise broken(path, error.msg, error.lineno) from None
+        raise broken(path, json_fault(error), error.lineno) from None
     if not isinstance(data, dict):
         raise broken(path, "expected an object in braces", 1)
     return data

@@ -7,8 +7,10 @@ from pathlib import Path
 
 from yosoi_browser.errors import InputError
 from yosoi_browser.store.files import (
+    broken,
     check_version,
     json_text,
+    line_of,
     lock_for,
     read_json_object,
     write_atomic,
@@ -86,6 +88,9 @@ class StateFolder:
     def read_stats(self) -> dict[str, int]:
         stored = read_json_object(self.stats) if self.stats.exists() else {}
         check_version(stored.get("version"), STATS_VERSION, self.stats)
+        for name in STATISTICS:
+            if not isinstance(stored.get(name, 0), int | float):
+                raise broken(self.stats, f"{name} is not a number", line_of(self.stats, name))
         return {"version": STATS_VERSION, **dict.fromkeys(STATISTICS, 0), **stored}
 
     def add_stats(self, counts: Counter[str]) -> None:

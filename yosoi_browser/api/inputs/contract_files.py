@@ -16,7 +16,7 @@ def load_contract(source: str) -> type[Contract]:
     if source in READY_MADE:
         ready: type[Contract] = getattr(ready_made, source)
         return ready
-    file, _, name = source.rpartition(":") if ".py:" in source else (source, "", "")
+    file, _, name = source.rpartition(":") if ".py:" in source.lower() else (source, "", "")
     path = Path(file)
     if not path.is_file():
         raise InputError(
@@ -37,10 +37,13 @@ def load_contract(source: str) -> type[Contract]:
 
 def _run(path: Path) -> dict[str, Any]:
     """Run the file outside `sys.modules`, so that a cluster gets its classes by value."""
+    code = path.read_bytes()
+    if b"\0" in code:  # as in UTF-16, which Windows PowerShell's `>` writes
+        raise InputError(f"{path} holds NUL bytes, which Python cannot run; save it as UTF-8")
     sys.path.insert(0, str(path.resolve().parent))
     namespace: dict[str, Any] = {"__name__": "yosoi_contract", "__file__": str(path)}
     try:
-        exec(compile(path.read_bytes(), str(path), "exec"), namespace)
+        exec(compile(code, str(path), "exec"), namespace)
         for value in list(namespace.values()):
             if isinstance(value, type) and issubclass(value, Contract):
                 value.model_rebuild(_types_namespace=namespace)

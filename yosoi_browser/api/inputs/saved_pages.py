@@ -38,8 +38,10 @@ def read_page(path: Path | str) -> PageCapture:
     if MIME_HEADER.match("\n".join(decode_text(data[:8192]).splitlines())):
         data, content_type, address = _root_of_archive(path, data)
     text = decode_text(data, content_type)
+    if not text.strip():
+        raise InputError(f"{path} is empty; save the page again")
     if path.suffix.lower() == ".json" or text.lstrip().startswith("{"):
-        return _read_capture(path)
+        return _read_capture(path, text)
     if "\0" in text[:4096] or "<" not in text:
         raise InputError(
             f"{path} is not HTML in an encoding of the web; give a saved .html file or capture"
@@ -55,8 +57,9 @@ def read_page(path: Path | str) -> PageCapture:
     return page
 
 
-def _read_capture(path: Path) -> PageCapture:
-    stored = read_json_object(path)
+def _read_capture(path: Path, text: str) -> PageCapture:
+    """A site's own JSON may be a list, and is then refused as no capture, not as a broken one."""
+    stored = None if text.lstrip().startswith("[") else read_json_object(path)
     try:
         return PageCapture.from_json(stored)
     except InputError as error:

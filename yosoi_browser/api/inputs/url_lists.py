@@ -12,14 +12,14 @@ from typing import Any
 from yosoi_browser.api.inputs.url_columns import URL_LIKE, Rows, has_urls, urls_in
 from yosoi_browser.errors import InputError, cure_for_extra
 from yosoi_browser.page.encoding import decode_text
+from yosoi_browser.store.json_faults import is_meant_as_json, placed_json_fault
 
 SEPARATORS = "\t;,|"
-COMMENT = re.compile(r"\s*(?:#(?![,;|\t])|//\s|sep=.\s*$)")
+COMMENT = re.compile(r"\s*(?:#(?![,;|\t])|//\s|```|sep=.\s*$)")
 BULLET = re.compile(r"^\s*(?:[-*+•–]|\d+[.)])\s+")
 MARKDOWN_LINK = re.compile(r"^\[[^\]]*\]\((\S+)\)$")
 PADDING = " \t\xa0\u200b\ufeff\x1a\"'<>"
 SITEMAP = re.compile(r"<(?:\w+:)?(?:urlset|sitemapindex|rss|feed)[\s>]")
-JSON_START = re.compile(r'\s*(?:\{|\[\s*["{\]])')
 # What follows a comma in `/Paris,_Texas`, `/w_3,h_2/a`, `/7,1,title.html` and `;id=1`.
 PART_OF_A_URL = re.compile(r"^_|[/=&%]|\.[a-z]{2,5}$")
 
@@ -42,7 +42,7 @@ def _rows_of(path: Path, data: bytes) -> Rows:
         return _sitemap_rows(path, data)
     if "\0" in text:
         raise InputError(f"{path} is not a text file; save the URLs as CSV, or one a line")
-    if JSON_START.match(text):
+    if is_meant_as_json(text):
         return _json_rows(path, text)
     lines = re.split(r"\r\r?\n|[\r\n]", text)
     return _table_rows(path, lines) or _list_rows(lines)
@@ -94,7 +94,8 @@ def _json_rows(path: Path, text: str) -> Rows:
         try:
             value, position = decoder.raw_decode(text, start.start())
         except (ValueError, RecursionError) as error:
-            raise InputError(f"{path} is not valid JSON ({error}); correct it") from None
+            cause = placed_json_fault(error)
+            raise InputError(f"{path} is not valid JSON ({cause}); correct it") from None
         items += value if isinstance(value, list) else [value]
     records = [item if isinstance(item, dict) else {"url": item} for item in items]
     names = [*dict.fromkeys(name for record in records for name in record)]

@@ -3,6 +3,10 @@
 from typing import Any
 
 from yosoi_browser.errors import InputError
+from yosoi_browser.net.cookies import UNTIL_CLOSED
+from yosoi_browser.redaction.logs import get_logger
+
+logger = get_logger(__name__)
 
 HTTP_ONLY = "#HttpOnly_"
 SAME_SITE = {"strict": "Strict", "lax": "Lax", "none": "None", "no_restriction": "None"}
@@ -34,7 +38,7 @@ def netscape_cookies(text: str, name: str) -> list[dict[str, Any]]:
                 "path": path,
                 "secure": secure.upper() == "TRUE",
                 "httpOnly": line.startswith(HTTP_ONLY),
-                "expires": (int(expires[:18]) or -1) if expires.isdecimal() else -1,
+                "expires": UNTIL_CLOSED if expires.strip() == "0" else expires,
             }
         )
     return cookies
@@ -43,18 +47,38 @@ def netscape_cookies(text: str, name: str) -> list[dict[str, Any]]:
 def playwright_cookie(cookie: dict[str, Any]) -> dict[str, Any]:
     """From Playwright's own form, a browser extension's or Selenium's."""
     result = {key: cookie[key] for key in KEPT if isinstance(cookie.get(key), str)}
-    result |= {key: bool(cookie[key]) for key in ("secure", "httpOnly") if key in cookie}
+    result |= {key: _is_set(cookie[key]) for key in ("secure", "httpOnly") if key in cookie}
     if "url" not in result:
         result["path"] = result.get("path") or "/"
         if "hostOnly" in cookie:
             host = result["domain"].lstrip(".")
             is_address = host.replace(".", "").isdecimal() or ":" in host
-            result["domain"] = host if cookie["hostOnly"] or is_address else f".{host}"
+            result["domain"] = host if _is_set(cookie["hostOnly"]) or is_address else f".{host}"
     for key in ("expires", "expirationDate", "expiry"):
-        if isinstance(expires := cookie.get(key), int | float):
-            result["expires"] = -1 if expires < 0 else min(expires, LATEST_EXPIRY)
-    if same_site := SAME_SITE.get(str(cookie.get("sameSite") or "").lower()):
+        if cookie.get(key) is not None:
+            result["expires"] = _expiry(cookie[key], cookie["name"])
+    if same_site := SAME_SITE.get(str(cookie.get("sameSite") or "").strip().lower()):
         result["sameSite"] = same_site
     if isinstance(cookie.get("partitionKey"), str):
         result |= {key: cookie[key] for key in cookie if key == "partitionKey" or key[:1] == "_"}
     return result
+
+
+def _is_set(flag: object) -> bool:
+    """Some tools write every value as text."""
+    return bool(flag) and str(flag).strip().lower() not in ("false", "0")
+
+
+def _expiry(written: object, name: str) -> float:
+    text = str(written).strip()
+    try:
+        seconds = float(text)
+    except ValueError:
+        if text.lower() not in ("", "session"):
+            logger.warning(
+                "the expiry of the cookie %s is not a number of seconds since 1970,"
+                " so the cookie lasts for this run",
+                name,
+            )
+        return UNTIL_CLOSED
+    return min(seconds, LATEST_EXPIRY) if seconds >= 0 else UNTIL_CLOSED

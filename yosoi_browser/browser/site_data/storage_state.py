@@ -1,7 +1,7 @@
 """Playwright's storage state: the cookies and local storage of a signed-in browser."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ from yosoi_browser.page.encoding import decode_text
 from yosoi_browser.redaction.places import places_in_stored_value
 from yosoi_browser.redaction.redactor import Redactor
 from yosoi_browser.store.files import read_json_object
+from yosoi_browser.store.json_faults import is_meant_as_json, placed_json_fault
 
 CURE = "save one with `yosoi-browser login URL`, or give a cookies.txt or a JSON list of cookies"
 AREAS = ("localStorage", "sessionStorage")
@@ -25,16 +26,11 @@ def read_storage_state(source: Path | str | Mapping[str, Any] | None) -> dict[st
         if not path.is_file():
             raise InputError(f"the storage state {name} is not a file; {CURE}")
         source = _read_file(path)
+    if fault := next(_faults(source), None):
+        raise InputError(
+            f"{name} is not in the form of Playwright's storage state ({fault}); {CURE}"
+        )
     cookies, origins = source.get("cookies", []), source.get("origins", [])
-    valid = (
-        {"cookies", "origins"} & source.keys()
-        and _all_have(cookies, "name", "value")
-        and all(isinstance(cookie.get("url", cookie.get("domain")), str) for cookie in cookies)
-        and _all_have(origins, "origin")
-        and all(_all_have(it.get(area, []), "name", "value") for it in origins for area in AREAS)
-    )
-    if not valid:
-        raise InputError(f"{name} is not in the form of Playwright's storage state; {CURE}")
     return {
         "cookies": [*map(playwright_cookie, cookies)],
         "origins": [{"localStorage": [], **origin} for origin in origins],
@@ -43,18 +39,44 @@ def read_storage_state(source: Path | str | Mapping[str, Any] | None) -> dict[st
 
 def _read_file(path: Path) -> dict[str, Any]:
     text = decode_text(path.read_bytes())
-    if text.lstrip().startswith("{"):
-        return read_json_object(path)
-    if not text.lstrip().startswith("["):
-        cookies = netscape_cookies(text, str(path))
+    if not is_meant_as_json(text):
+        found = netscape_cookies(text, str(path))
     else:
         try:
-            cookies = json.loads(text)
+            found = json.loads(text)
         except (ValueError, RecursionError) as error:
-            raise InputError(f"{path} is not valid JSON ({error}); export it again") from None
-    if not cookies:
+            cause = placed_json_fault(error)
+            raise InputError(f"{path} is not valid JSON ({cause}); correct it") from None
+    if isinstance(found, dict):
+        return read_json_object(path)  # which also refuses a key that stands twice
+    if not found:
         raise InputError(f"{path} holds no cookie; {CURE}")
-    return {"cookies": cookies}
+    return {"cookies": found}
+
+
+def _faults(state: Mapping[str, Any]) -> Iterator[str]:
+    """Each as a clause that quotes no value. Only the first can be asked for."""
+    if not {"cookies", "origins"} & state.keys():
+        yield 'it has neither "cookies" nor "origins"'
+    cookies, origins = state.get("cookies", []), state.get("origins", [])
+    yield from _lacks(cookies, "cookie", "name", "value")
+    for number, cookie in enumerate(cookies, 1):
+        if not isinstance(cookie.get("url", cookie.get("domain")), str):
+            yield f'cookie {number} has no text as its "domain" or "url"'
+    yield from _lacks(origins, "origin", "origin")
+    for origin in origins:
+        for area in AREAS:
+            yield from _lacks(origin.get(area, []), f"{area} item", "name", "value")
+
+
+def _lacks(items: object, what: str, *names: str) -> Iterator[str]:
+    if not isinstance(items, list):
+        yield f"its {what}s are not a list"
+        return
+    for number, item in enumerate(items, 1):
+        for name in names:
+            if not (isinstance(item, dict) and isinstance(item.get(name), str)):
+                yield f'{what} {number} has no text as its "{name}"'
 
 
 def learn_secrets(state: Mapping[str, Any], redactor: Redactor) -> None:
@@ -68,10 +90,3 @@ def stored_items(state: Mapping[str, Any]) -> list[dict[str, str]]:
     """Those of local and session storage, of every origin."""
     origins = state.get("origins", ())
     return [item for origin in origins for area in AREAS for item in origin.get(area, ())]
-
-
-def _all_have(items: object, *names: str) -> bool:
-    return isinstance(items, list) and all(
-        isinstance(item, dict) and all(isinstance(item.get(name), str) for name in names)
-        for item in items
-    )

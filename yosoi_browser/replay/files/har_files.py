@@ -17,6 +17,7 @@ from yosoi_browser.replay.files.har import FORMAT_VERSION, Content, Har, HarEntr
 from yosoi_browser.replay.files.har_reading import ReadFile, check_entry, from_har
 from yosoi_browser.replay.recording import PageRecording
 from yosoi_browser.store.files import check_version, write_atomic
+from yosoi_browser.store.json_faults import placed_json_fault
 
 logger = get_logger(__name__)
 
@@ -124,7 +125,8 @@ def parse_json(data: bytes, path: Path) -> dict[str, Any]:
     try:
         parsed = json.loads(data)
     except (ValueError, RecursionError) as error:
-        raise StoredFileError(f"{path} is truncated or not JSON ({error}); {CURE}") from None
+        cause = placed_json_fault(error)
+        raise StoredFileError(f"{path} is truncated or not JSON ({cause}); {CURE}") from None
     if not isinstance(parsed, dict):
         raise StoredFileError(f"{path} does not hold a JSON object; {CURE}")
     return parsed

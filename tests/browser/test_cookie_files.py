@@ -59,6 +59,11 @@ def test_an_expiry_that_is_no_number_lasts_for_the_run(caplog, expiry, warns):
     assert (cookie["expires"], "expiry of the cookie theme" in caplog.text) == (-1, warns)
 
 
+def test_a_zero_in_a_cookies_txt_is_no_expiry_however_it_is_spelt(tmp_path):
+    (tmp_path / "cookies").write_text(NETSCAPE.replace("\t0\t", "\t0.0\t"))
+    assert read_storage_state(tmp_path / "cookies")["cookies"][0]["expires"] == -1
+
+
 def test_flags_that_are_written_as_text():
     written = {"domain": "a.test", "secure": "false", "hostOnly": "FALSE", "sameSite": " Lax "}
     [cookie] = read_storage_state({"cookies": [COOKIE | written]})["cookies"]

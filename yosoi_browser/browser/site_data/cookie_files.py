@@ -38,7 +38,7 @@ def netscape_cookies(text: str, name: str) -> list[dict[str, Any]]:
                 "path": path,
                 "secure": secure.upper() == "TRUE",
                 "httpOnly": line.startswith(HTTP_ONLY),
-                "expires": UNTIL_CLOSED if expires.strip() == "0" else expires,
+                "expires": _expiry(expires, key) or UNTIL_CLOSED,
             }
         )
     return cookies

@@ -198,3 +198,23 @@ async def test_appearance_is_not_in_the_html_or_the_fingerprint(browser, serve):
 def test_a_damaged_appearance_is_said(marks):
     with pytest.raises(ys.StoredFileError, match="damaged"):
         ys.PageCapture.from_json({"url": "http://127.0.0.1/", "html": "<p>", "appearance": marks})
+
+
+@pytest.mark.parametrize(
+    ("style", "markup", "text"),
+    [
+        ("display: grid", "<span>2024-03-05</span><span>10:30</span>", "2024-03-05 10:30"),
+        ("display: flex; gap: 8px", "<b>red</b><i></i><b><u>large</u></b>", "red large"),
+        (
+            "",
+            "Ann Lee<small style='display: block'>Leeds</small>since May",
+            "Ann Lee Leeds since May",
+        ),
+        ("", "<span style='padding: 6px'>code 200</span><span>took 3</span>", "code 200 took 3"),
+        ("display: flex", "<b>Light</b><b>house</b>", "Lighthouse"),
+        ("width: 1px; word-break: break-all", "<b>Light</b><i>house</i>", "Lighthouse"),
+        ("", "<b style='float: left; margin-right: 8px'>T</b>he tide", "The tide"),
+    ],
+)
+async def test_words_that_only_a_style_sets_apart(read, style, markup, text):
+    assert await read(f"<div class=n style='{style}'>{markup}</div>", "shown=.n") == [[text]]

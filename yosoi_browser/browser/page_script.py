@@ -10,10 +10,11 @@ from playwright.async_api import CDPSession, Error, Frame
 from yosoi_browser.browser import words
 from yosoi_browser.page.dom import FRAME_TAG
 from yosoi_browser.page.elements.appearance import MARK_PREFIX
+from yosoi_browser.page.elements.text import BLOCKS, NOT_TEXT
 from yosoi_browser.page.limits import MAX_CHARACTERS, MAX_DEPTH, MAX_ELEMENTS
 
-PARTS = """common growth timers waits images figures unfinished consent settle serialize appearance
-    scroll main"""
+PARTS = """common growth timers waits images figures unfinished consent settle serialize gaps
+    appearance scroll main"""
 CONFIG = {
     "backgroundUrl": words.BACKGROUND_URL.pattern,
     "loadingText": words.LOADING_TEXT,
@@ -24,6 +25,7 @@ CONFIG = {
     "refusalButtons": ",".join(words.REFUSAL_BUTTONS.split()),
     "loadMore": words.LOAD_MORE,
     "markPrefix": MARK_PREFIX,
+    "blockTags": " ".join(sorted(BLOCKS | NOT_TEXT)),
     "frameTag": FRAME_TAG,
     "maxElements": MAX_ELEMENTS,
     "maxCharacters": MAX_CHARACTERS,

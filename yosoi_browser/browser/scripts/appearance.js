@@ -99,6 +99,7 @@ function hasOwnText(element) {
 class Appearance {
   constructor() {
     this.isHidden = false; // of the element last asked about
+    this.hiding = new Set();
     this.texts = 0;
     this.kinds = new Map();
     // Asking for styles is slow, so the first of a kind answers for the others in its position.
@@ -126,7 +127,10 @@ class Appearance {
     const hidden = tag === "body" ? null : howHidden(element, box, hasText, hasText && !type);
     if (hidden) {
       this.isHidden = !isFolded(element, this.controlled);
-      if (this.isHidden) return mark("hidden", hidden);
+      if (this.isHidden) {
+        this.hiding.add(element);
+        return mark("hidden", hidden);
+      }
     }
     let marks = hidden ? mark("folded") : "";
     if (tag === "select") marks += mark("chosen", [...element.selectedOptions].map((option) => option.label).join(", "));
@@ -137,12 +141,16 @@ class Appearance {
       if (type.isStruck) marks += mark("struck");
       if (height && this.texts++ < MAX_MEASURED_TEXTS) marks += ` ${CONFIG.markPrefix}text="${type.font} ${Math.round(box.left)} ${Math.round(box.top)}"`;
     }
+    let [before, after] = [null, null];
     if (!this.plainPlaces.has(place)) {
-      const [before, after] = [generatedText(element, "before"), generatedText(element, "after")];
+      [before, after] = [generatedText(element, "before"), generatedText(element, "after")];
       if (before === null && after === null) this.plainPlaces.add(place);
-      marks += (before ? mark("before", before) : "") + (after ? mark("after", after) : "");
     }
-    return marks;
+    if (!BLOCK_TAGS.has(tag)) {
+      if (!before && hasText && standsApart(firstChildOf.call(element), this.hiding)) before = " ";
+      if (!after && standsApart(nextSiblingOf.call(element), this.hiding)) after = " ";
+    }
+    return marks + (before ? mark("before", before) : "") + (after ? mark("after", after) : "");
   }
 }
 

@@ -111,3 +111,11 @@ def test_ordinary_values_load_no_locale_data():
         "print({'babel', 'dateparser'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize("sign", ["N/A", "—", "(none)", "by -"])
+def test_a_sign_for_no_value_is_no_author(sign):
+    author = FieldSpec(name="author", yosoi_type="author")
+    assert "no author" in read(author, ".v", spans(sign)).failure
+    assert read(author, ".v", spans("Na")).value == "Na"
+    assert read(FieldSpec(name="note"), ".v", spans(sign)).value == sign

@@ -20,6 +20,8 @@ NUMBER_KINDS = ("int", "float", "decimal")
 BYLINE_PREFIX = re.compile(r"^(?:written |posted )?by:? +(?=\S)", re.IGNORECASE)
 # What a template prints when its data has not come.
 PLACEHOLDER = re.compile(r"undefined|NaN|\[object Object\]|\{\{.*\}\}|(?i:loading ?(?:\.\.\.|…))")
+# What a table prints in a cell that has no value.
+NO_VALUE = re.compile(r"n/a|n\.a\.|null|\((?:none|empty|not set)\)|[-–—]+", re.IGNORECASE)
 
 
 def coerce(
@@ -50,7 +52,14 @@ def coerce(
         return _as_number(field, text, number)
     if field.kind == "bool":
         return _truth(text)
-    return BYLINE_PREFIX.sub("", text) if field.yosoi_type == "author" else text
+    return _author(text) if field.yosoi_type == "author" else text
+
+
+def _author(text: str) -> str:
+    name = BYLINE_PREFIX.sub("", text)
+    if NO_VALUE.fullmatch(name):
+        raise ValueError("a sign that there is no author")
+    return name
 
 
 def _number(

@@ -74,6 +74,8 @@ async def test_rows_that_move_to_another_page_have_not_changed(diff, staging, un
     staging.prices = {9: 10} | staging.prices | {1: 11}
     result = await diff(**ROWS, unique=unique)
     assert changes(result) == [*zip(["added", "changed"], keys, strict=True)]
+    changed = next(it for it in result.records if it.change == "changed")
+    assert changed.to_json().get("row") == (None if unique else "Item 1")
 
 
 async def test_a_row_may_have_been_pushed_on_to_a_page_that_failed(diff, staging):

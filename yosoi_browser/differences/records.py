@@ -13,6 +13,8 @@ from yosoi_browser.differences.ignoring import Ignored
 
 Values: TypeAlias = dict[str, Any]
 RECORDS_SAMPLED = 1000
+NAMING_FIELDS = ("title", "name", "headline", "url")
+LONGEST_NAME = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +25,8 @@ class RecordChange:
     _fields: str
     """As JSON, which takes a fraction of the memory when every record has changed."""
     url: str
+    row: str | None = None
+    """Which of a page's several rows has changed, if the key does not say: its name or link."""
 
     @property
     def fields(self) -> dict[str, dict[str, Any]]:
@@ -30,7 +34,8 @@ class RecordChange:
         return dict(json.loads(self._fields))
 
     def to_json(self) -> dict[str, Any]:
-        return {"change": self.change, "key": self.key, "fields": self.fields, "url": self.url}
+        line = {"change": self.change, "key": self.key, "fields": self.fields, "url": self.url}
+        return line if self.row is None else line | {"row": self.row}
 
 
 class RecordSource(Protocol):
@@ -215,6 +220,14 @@ def _change(
     packed = json.dumps(fields, ensure_ascii=False, separators=(",", ":"))
     if other:
         kind: ChangeKind = "changed" if one else "added"
-        return RecordChange(kind, after.key_of(new, other), packed, new.get("_url", ""))
+        key = after.key_of(new, other)
+        is_one_of_several = one and key == other.page and after.rows_on[other.page] > 1
+        row = _name_of(new, names) if is_one_of_several else None
+        return RecordChange(kind, key, packed, new.get("_url", ""), row)
     assert one
     return RecordChange("removed", before.key_of(old, one), packed, old.get("_url", ""))
+
+
+def _name_of(record: Values, names: Sequence[str]) -> str | None:
+    texts = (record.get(name) for name in (*NAMING_FIELDS, *names))
+    return next((text[:LONGEST_NAME] for text in texts if isinstance(text, str) and text), None)

@@ -21,7 +21,7 @@ def change_lines(
         yield from (f"  lost    {phrase}" for phrase in template.lost)
         yield from (f"  gained  {phrase}" for phrase in template.gained)
     for record in records[:MAX_RECORDS_SHOWN]:
-        yield f"{record.change:8}record {key_text(record.key)}"
+        yield f"{record.change:8}record {record_name(record)}"
         for name, values in record.fields.items():
             old, new = excerpts(values["old"], values["new"])
             both = f"{old or 'null'} -> {new or 'null'}"
@@ -30,7 +30,12 @@ def change_lines(
         yield f"and {len(records) - MAX_RECORDS_SHOWN:,} more records; --json has all"
 
 
-def key_text(key: object) -> str:
+def record_name(record: RecordChange) -> str:
+    key = _key_text(record.key)
+    return key if record.row is None else f'{key}, row "{_key_text(record.row)}"'
+
+
+def _key_text(key: object) -> str:
     return " ".join(key.split()) if isinstance(key, str) else json.dumps(key, ensure_ascii=False)
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
 from yosoi_browser.differences.records import RecordChange
-from yosoi_browser.differences.wording import excerpts, key_text
+from yosoi_browser.differences.wording import excerpts, record_name
 from yosoi_browser.fingerprint import PageFingerprint, Template
 
 TEMPLATES_WITH_CARDS = 120
@@ -70,7 +70,7 @@ def change_rows(changes: Iterable[RecordChange]) -> list[ChangeRow]:
     return [
         ChangeRow(
             change,
-            key_text(change.key),
+            record_name(change),
             {name: excerpts(*it.values()) for name, it in change.fields.items()},
         )
         for change in changes

@@ -99,3 +99,16 @@ def test_a_missing_field_points_to_inspect(tmp_path):
     (tmp_path / "a.html").write_text(TABLE)
     done = run("scrape", "a.html", "--field", "isbn", cwd=tmp_path, expect=1)
     assert "yosoi-browser inspect" in done.stderr
+
+
+def test_a_forums_columns_are_named_and_its_avatars_left_out(tmp_path):
+    rows = "".join(
+        f"<div class=topic><i class=avatar>{name[0]}</i><h3><a href=/t/{n}>{text}</a></h3>"
+        f"<span class=topic-username>{name}</span><div class=topic-comments>{n + 2}</div>"
+        f"<div class=topic-text>{n + 40}</div></div>"
+        for n, (name, text) in enumerate(zip(("wren", "moss", "fern"), SENTENCES, strict=False))
+    )
+    _, records = look(framed("Topics", f"<h1>Topics</h1><div>{rows}</div>"), tmp_path)
+    assert (records[1]["author"], records[1]["comments_count"]) == ("moss", 3)
+    assert 41 in records[1].values()
+    assert "m" not in records[1].values()

@@ -84,6 +84,7 @@ class FieldContext:
         """Whether the value is made of several elements."""
         listed = self.field.is_list and not self.field.delimiter
         is_a_post = self.has("prose") and self.scope is not None and not self.field.is_list
+        is_a_post = is_a_post and self.field.kind == "str" and not self.takes_a_moment
         return listed or is_a_post or self.field.yosoi_type == "body_text"
 
     @property

@@ -36,8 +36,10 @@ ROW_NOUN = re.compile(
 )
 COLUMN_NOUN = re.compile(
     r"(?<![a-z])(?:author|name|title|summary|description|excerpt|text|body|content|message|status|state"
-    r"|category|type|label|tag|location|company|count|score|size|brand|sku|user)(?![a-z])"
+    r"|category|type|label|tag|location|company|count|score|size|brand|sku|user|username)(?![a-z])"
 )
+COUNTED_NOUN = re.compile(r"(?<![a-z])(comments|replies|answers|views|votes|likes)(?![a-z])")
+AVATAR = re.compile(r"avatar|initial|img", re.IGNORECASE)
 AUTHOR_INSIDE = "a[contains(@class, 'author')]"
 Place = tuple[tuple[object, str, int], ...]
 
@@ -98,7 +100,9 @@ def _columns(
         first, texts = elements[0], [*map(text_of, elements)]
         if any(it.covers(first) or _is_inside(it, first) for it in columns):
             continue
-        name = name_from(_column_name(first), (it.name for it in columns))
+        if all(len(text) == 1 and text.isalpha() for text in texts) and _is_an_avatar(first):
+            continue
+        name = name_from(_column_name(first, texts), (it.name for it in columns))
         if (len(set(texts)) > 1 or name == "author") and len(columns) < MAX_COLUMNS:
             type_name = "body" if _is_prose(first) else type_of(name, texts)
             example = min(texts, key=texts.count)
@@ -161,12 +165,20 @@ def _is_prose(element: Element) -> bool:
     )
 
 
-def _column_name(element: Element) -> str:
+def _is_an_avatar(element: Element) -> bool:
+    holders = (element, *list(element.iterancestors())[:2])
+    return any(AVATAR.search(holder.get("class", "")) for holder in holders)
+
+
+def _column_name(element: Element, texts: Sequence[str]) -> str:
     if named := element.get("itemprop"):
         return named
     for holder in (element, *list(element.iterancestors())[:1]):
-        if nouns := COLUMN_NOUN.findall(holder.get("class", "").lower()):
-            return "author" if "author" in nouns else str(nouns[-1])
+        classes = holder.get("class", "").lower()
+        if all(map(str.isdigit, texts)) and (counted := COUNTED_NOUN.findall(classes)):
+            return f"{counted[-1]}_count"
+        if nouns := COLUMN_NOUN.findall(classes):
+            return "author" if {"author", "username"} & {*nouns} else str(nouns[-1])
     return "title" if re.fullmatch(r"h\d", str(element.tag)) else "text"
 
 

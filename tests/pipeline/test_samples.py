@@ -164,3 +164,17 @@ def test_a_query_may_be_a_route(url, pattern):
 )
 def test_two_items_of_one_kind_are_known_by_their_urls(one, other, alike):
     assert are_siblings(f"https://shop.test{one}", f"https://shop.test{other}") is alike
+
+
+@pytest.mark.parametrize("place", [0, 5, 11])
+def test_the_one_table_that_has_the_fields_among_many_of_its_template(scrape, place):
+    def table(number):
+        is_wanted = number == place
+        names = ("title", "genre", "isbn") if is_wanted else ("key", "owner", "kind")
+        cells = "<td>The {0} Tide<td>crime {0}<td>978000000000{0}" if is_wanted else "<td>-" * 3
+        rows = "".join(f"<tr>{cells.format(n)}" for n in range(5))
+        head = "".join(f"<th>{name}" for name in names)
+        return page(f"/admin?table=t{number}", f"<table><thead><tr>{head}<tbody>{rows}</table>")
+
+    result = scrape(map(table, range(12)), ["title", "genre", "isbn"], root="auto")
+    assert [it["title"] for it in result] == [f"The {n} Tide" for n in range(5)]

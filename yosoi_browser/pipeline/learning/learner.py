@@ -20,7 +20,7 @@ from yosoi_browser.pipeline.serving.audit import failures
 from yosoi_browser.pipeline.serving.cached import CachedSelectors
 from yosoi_browser.pipeline.serving.contract_sets import ContractSets, stored
 from yosoi_browser.pipeline.serving.resolve import Choice, is_absent, is_complete, is_worth_keeping
-from yosoi_browser.pipeline.serving.run_memory import RunMemory
+from yosoi_browser.pipeline.serving.run_memory import RunMemory, labelled_fields
 from yosoi_browser.redaction.logs import get_logger
 from yosoi_browser.selectors.atoms import AtomSource, Trust
 from yosoi_browser.selectors.selector_set import SelectorSet
@@ -111,7 +111,21 @@ class Learner:
             elif self._keep_sample(cached, sample):
                 atoms.keep(sample.verifications[0], _sources(single, sample))
             self._log(sample.lead, sample, cached.run)
-            return list(self._extractions(pages, sample))
+            apart = {} if sample.fits else self._extract_labelled(pages, sample)
+            extractions = enumerate(self._extractions(pages, sample))
+            return [apart.get(index, found) for index, found in extractions]
+
+    def _extract_labelled(
+        self, pages: Sequence[PageCapture], sample: SampleRun
+    ) -> dict[int, Extraction]:
+        """The one table with the fields as its columns is not outvoted by a template's others."""
+        fields = self._owner.fields
+        fewest = min((labelled_fields(page, fields) for page in sample.pages), key=len)
+        return {
+            index: self._extract_alone(page, {})
+            for index, page in enumerate(pages)
+            if labelled_fields(page, fields) > fewest
+        }
 
     def _keep_sample(self, cached: CachedSelectors, sample: SampleRun) -> bool:
         found, replaces = set_of_sample(cached, sample)

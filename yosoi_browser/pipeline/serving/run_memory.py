@@ -6,11 +6,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
+from lxml import etree
+
 from yosoi_browser.contract.spec import ROOT, FieldSpec
+from yosoi_browser.discovery.candidates.labels import label_key
 from yosoi_browser.discovery.vocabulary.concepts import concept_for
 from yosoi_browser.fingerprint import page_shape_fp
 from yosoi_browser.net.routes import Route
 from yosoi_browser.page.dom import Document
+from yosoi_browser.page.elements.text import short_text_of
 from yosoi_browser.page_capture import PageCapture
 
 Key: TypeAlias = tuple[str, object]
@@ -22,6 +26,7 @@ LOOKS_AT_A_ROUTE = 80
 MAX_KEYS = 4000
 MAX_ROUTES = 200
 LONGEST_LABEL = 40
+LABELS = etree.XPath("//th | //dt | //label | //*[@role='columnheader']")
 WORD = re.compile(r"[^\W\d_]+")
 
 
@@ -60,8 +65,21 @@ class RunMemory:
             self.fruitless = Counter(dict(self.fruitless.most_common(MAX_KEYS // 2)))
 
 
+def labelled_fields(page: PageCapture, fields: Sequence[FieldSpec]) -> frozenset[str]:
+    """The fields that the page has headings or labels for, if that is most of them. One template
+    may show any table of an application, and only these tell which."""
+    values, texts = [it for it in fields if not it.is_root], page.source.derived(_labels)
+    named = frozenset(it.name for it in values if not texts.isdisjoint(concept_for(it).labels))
+    return named if len(named) > 1 and 2 * len(named) > len(values) else frozenset()
+
+
+def _labels(document: Document) -> frozenset[str]:
+    texts = (short_text_of(it, LONGEST_LABEL) for it in LABELS(document.root))
+    return frozenset(label_key(text) for text in texts if text)
+
+
 def _keys(page: PageCapture, sought: Sequence[FieldSpec]) -> tuple[Key, Key]:
-    names = _names(sought)
+    names = " ".join([_names(sought), "|", *sorted(labelled_fields(page, sought))])
     return (names, Route.of(page.final_url).pattern), (names, page_shape_fp(page))
 
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from yosoi_browser.contract.spec import FieldSpec
 from yosoi_browser.discovery.candidates.pool import candidates_for
+from yosoi_browser.discovery.candidates.regions import regions_of
 from yosoi_browser.discovery.candidates.text_index import text_index_of
 from yosoi_browser.discovery.features.evidence_signals import heading, in_page_title
 from yosoi_browser.discovery.field_context import FieldContext, Scope
@@ -48,7 +49,8 @@ def ask_for(
     document: Document, wanted: FieldQuery, scope: Element | None, others: Sequence[Scope] = ()
 ) -> FieldContext:
     memory = usable(wanted.memory, wanted.old) if wanted.example is None else {}
-    concept = concept_for(wanted.field, memory.get("concept"))
+    in_a_comment = scope is not None and "comments" in regions_of(document, scope)
+    concept = concept_for(wanted.field, memory.get("concept"), in_a_comment=in_a_comment)
     headline = headline_of(document) if scope is None else None
     context = FieldContext(document, wanted.field, concept, scope, tuple(others), memory, headline)
     if memory and wanted.old and wanted.old.primary:

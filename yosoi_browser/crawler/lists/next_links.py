@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from yosoi_browser.browser.steps.next_buttons import LABEL, LONE_ARROW, NOT_A_PAGER, PAGER
 from yosoi_browser.browser.words import LOAD_MORE
-from yosoi_browser.crawler.lists.addresses import ListAddress
 from yosoi_browser.extraction.row_marks import place_of
+from yosoi_browser.net.list_addresses import ListAddress
 from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.page.elements.text import HEADINGS, raw_text_of, squash, text_of
 from yosoi_browser.page.links import WEB_ADDRESS, canonical_links, links_in_headers

@@ -8,7 +8,6 @@ from yosoi_browser.contract.following import Details
 from yosoi_browser.contract.spec import ROOT
 from yosoi_browser.crawler.frontier.queue import Entry
 from yosoi_browser.crawler.jobs import FetchedPage
-from yosoi_browser.crawler.lists.addresses import without_position
 from yosoi_browser.crawler.lists.clicked_rows import with_clicked_links
 from yosoi_browser.crawler.lists.joining import Join
 from yosoi_browser.crawler.lists.next_links import chosen_link
@@ -17,6 +16,7 @@ from yosoi_browser.crawler.storage.history import newest_url, store_referrer
 from yosoi_browser.crawler.storage.keys import key_of
 from yosoi_browser.crawler.storage.state import CrawlState
 from yosoi_browser.extraction.results import Extraction, values_of
+from yosoi_browser.net.list_addresses import without_position
 from yosoi_browser.net.request import Request
 from yosoi_browser.outcomes import ListEnding
 

@@ -159,9 +159,7 @@ def _numbers(context: FieldContext, candidates: list[Candidate], wanted: float) 
 def _dates(context: FieldContext, candidates: list[Candidate], wanted: date) -> list[Candidate]:
     day = re.compile(rf"(?<![\d:])0?{wanted.day}(?![\d:])")
     short = [c for c in candidates if len(c.text) <= 100]
-    in_words = [
-        c for c in short if c.is_visible and not is_machine_date(c) and TWO_NUMBERS.search(c.text)
-    ]
+    in_words = [c for c in short if c.is_visible and not is_machine_date(c) and _may_be_a_date(c)]
     # Another calendar writes another year, or even another day, so these only rank the texts.
     year = str(wanted.year)[2:]
     in_words.sort(key=lambda c: (not day.search(c.text), year not in c.text, len(c.text)))
@@ -170,6 +168,13 @@ def _dates(context: FieldContext, candidates: list[Candidate], wanted: date) -> 
         values |= {c: typed(context, c) for c in in_words[:MAX_DATES_IN_WORDS]}
     exact = [c for c, value in values.items() if value == wanted and isinstance(wanted, datetime)]
     return exact or [c for c, value in values.items() if value is not None and agree(value, wanted)]
+
+
+def _may_be_a_date(candidate: Candidate) -> bool:
+    """`2 days ago` may have its date in a tooltip."""
+    element = candidate.element if candidate.form == "element" else None
+    tooltip = "" if element is None else element.get("title", "")
+    return bool(TWO_NUMBERS.search(candidate.text) or TWO_NUMBERS.search(tooltip))
 
 
 def _lists(context: FieldContext, candidates: list[Candidate]) -> list[Candidate]:

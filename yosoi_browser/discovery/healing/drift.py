@@ -12,6 +12,7 @@ from yosoi_browser.discovery.fields import ask_for
 from yosoi_browser.discovery.findings import FieldQuery, Memory
 from yosoi_browser.discovery.healing.memory import memory_of, posts_around, setting_of, usable
 from yosoi_browser.discovery.healing.sales import is_undercut
+from yosoi_browser.discovery.posts import ON_THE_FIRST_PAGE, is_in_a_reply
 from yosoi_browser.discovery.values import agree, identity
 from yosoi_browser.discovery.vocabulary.concepts import Concept, concept_for
 from yosoi_browser.discovery.vocabulary.names import names_of
@@ -67,6 +68,8 @@ def drift(
     match = reading.matches[0]
     if field.is_root:
         return _moved(document, field, memory, match.element, scope)
+    if scope is None and not memory.get("taught") and is_in_a_reply(document, field, match.element):
+        return Elsewhere(f"finds a reply: {ON_THE_FIRST_PAGE}")
     concept = concept_for(field, memory.get("concept"))
     patterns = (memory.get("typical") and concept.must, memory.get("shaped") and concept.looks)
     if any(pattern and not pattern.search(match.text) for pattern in patterns):

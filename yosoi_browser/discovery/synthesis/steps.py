@@ -20,6 +20,7 @@ BY_LINK = 1.9
 ANCHOR_QUALITY = 1.8
 """From this quality on, an element can be the start of a path to another."""
 BY_ARIA = 1.5
+BY_TOOLTIP = 1.1
 BY_STYLING = 1.0
 BY_PLAIN_TAG = 0.3
 BY_TAG = {
@@ -34,6 +35,7 @@ MAX_STEPS = 3
 PLAIN_VALUE = re.compile(r"[\w :./`-]{1,60}")
 ABOUT_THIS_PAGE = re.compile(r"(?:tag|category)-.*-.*|.*[-_]\d{2,}")
 SERVER_CONTROL_ID = re.compile(r"\w*ctl\d\d\w*(_[A-Za-z]{5,})")
+YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 TELLING_RELATIONS = ("author", "tag", "canonical")
 CURRENT = ("active", "selected", "current")
 
@@ -63,6 +65,9 @@ def steps_for(context: FieldContext, element: Element, told: str = "") -> list[L
             steps.append(step)
     if context.scope is None:
         steps += _by_being_current(element)
+    if context.takes_a_moment and YEAR.search(element.get("title", "")):
+        # A counter or a badge that only some posts have may come before it, with the same tag.
+        steps.append(_step(element, "[title]", "@title", BY_TOOLTIP, "attribute"))
     steps.sort(key=lambda step: -step.quality)
     quality = BY_TAG.get(tag, BY_PLAIN_TAG)
     bare = Locator(tag, tag, quality, frozenset({tag} if quality > BY_ARIA else ()))

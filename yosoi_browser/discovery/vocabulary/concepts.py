@@ -52,11 +52,14 @@ class Concept:
     traits: frozenset[str]
 
 
-def concept_for(field: FieldSpec, known_as: str | None = None) -> Concept:
+def concept_for(
+    field: FieldSpec, known_as: str | None = None, *, in_a_comment: bool = False
+) -> Concept:
     """`known_as` is what an example showed the field to be, for one whose name does not say."""
     moment = field.kind in ("date", "datetime")
     kind = field.yosoi_type or ("datetime" if moment else None)
-    return _concept(field.leaf_name, kind, field.description or "", known_as, "." in field.name)
+    is_nested = in_a_comment or "." in field.name
+    return _concept(field.leaf_name, kind, field.description or "", known_as, is_nested)
 
 
 @cache

@@ -11,6 +11,7 @@ POSITION_NAME = re.compile(
     r"p|o|start\w*|from|skip|first|.*(?:offset|cursor|after|before|token)\]?|since|until|max_id"
     rf"|next|marker|continue|dir|direction|\w+[_-](?:{PAGE})(?<!per.page)"
 )
+SKIPS_ROWS = re.compile(r"(?:start|offset|skip)=[1-9]\d{0,6}", re.IGNORECASE)
 PAGE_IN_PATH = re.compile(rf"[/_,-](?:{PAGE})[/_=-]?(\d{{1,9}})(?=/?$|\.\w+$|/)", re.IGNORECASE)
 PATH_ENDING = re.compile(r"(?:/index)?(?:\.(?:html?|php|aspx?))?/*$")
 LAST_NUMBER = re.compile(r"[/_,-]p?\d+$")
@@ -47,6 +48,10 @@ class ListAddress:
     @property
     def is_paged(self) -> bool:
         return self.number is not None or bool(self.position)
+
+    @property
+    def is_past_the_start(self) -> bool:
+        return (self.number or 0) > 1 or any(map(SKIPS_ROWS.fullmatch, self.position))
 
     def likeness(self, other: "ListAddress") -> Likeness:
         ours, theirs = _decoded(self.filters), _decoded(other.filters)

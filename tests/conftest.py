@@ -1,10 +1,13 @@
+import compileall
 import contextlib
 import os
 import shlex
 import signal
+from pathlib import Path
 
 import pytest
 
+import yosoi_browser
 from tests.servers import Server
 
 CLOSED_NETWORK = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
@@ -13,6 +16,16 @@ CLOSED_NETWORK = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCL
 os.environ["YOSOI_BROWSER_ARGS"] = shlex.quote(CLOSED_NETWORK)
 # A shell's background job ignores Ctrl-C, and so would the commands that tests send it to.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_configure(config):
+    """Hundreds of commands and Playwright drivers start, and each would compile its code again."""
+    if hasattr(config, "workerinput"):
+        return
+    # Many containers set PYTHONDONTWRITEBYTECODE, under which no import leaves bytecode.
+    compileall.compile_dir(Path(yosoi_browser.__file__).parent, quiet=2)
+    if cache := getattr(config, "cache", None):
+        os.environ.setdefault("NODE_COMPILE_CACHE", str(cache.mkdir("node")))
 
 
 @pytest.hookimpl(trylast=True)

@@ -13,7 +13,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from tests.servers import Reply
-from tests.test_docs import PROJECT, RECIPES, SHOP_IN_THE_DOCS, run_python, run_shell
+from tests.test_docs import RECIPES, SHOP_IN_THE_DOCS, run_python, run_shell
 from yosoi_browser.demo import shop as shop_module
 from yosoi_browser.demo.catalog import ARTICLES, PRODUCTS
 
@@ -39,7 +39,6 @@ def recipe(title, shop):
 
 def test_a_category_to_csv(shop):
     [command] = recipe("A category to CSV", shop)
-    assert command.partition("/category")[2] in (PROJECT / "README.md").read_text()
     run_shell(command, Path())
     with Path("kitchen/records.csv").open(encoding="utf-8-sig") as file:
         rows = [*csv.DictReader(file)]

@@ -200,3 +200,33 @@ def test_what_cannot_work_is_refused(job, message):
 def test_only_a_crawl_follows():
     with pytest.raises(ys.InputError, match="use crawl"):
         ys.Pipeline(contract=Product)
+
+
+ADMIN = """<main><h1>Books</h1><table><thead><tr><th>id<th>title<th>author<th>shelf<tbody></table>
+</main><div id=over></div><style>td:empty::before {content: "N/A"}</style><script>
+const books = [...Array(9)].map((_, n) => ({id: "k" + n * 7, title: "Tide " + n, stock: n + 10,
+  author: n == 2 ? "" : "Ann Lee " + "IVX"[n % 3], note: "A second printing, bound in cloth."}));
+function show() {
+  const book = books.find((it) => it.id == new URL(location).searchParams.get("record"));
+  const field = (name, id = "f" + Math.random()) =>
+    `<p><label for=${id}>${name}</label><input id=${id} value="${book[name]}">`;
+  over.innerHTML = !book ? "" : `<div class=modal><h6>Edit this record, and save it to keep it</h6>
+    ${Object.keys(book).map((name) => field(name)).join("")}</div>`;
+}
+for (const book of books) {
+  const row = document.querySelector("tbody").insertRow();
+  row.innerHTML = `<td>${book.id}<td>${book.title}<td>${book.author}<td>Attic`;
+  row.onclick = () =>
+    over.firstChild || (history.replaceState(null, "", "?record=" + book.id), show());
+}
+show();
+</script>"""
+
+
+async def test_rows_that_open_as_a_form_over_their_list(join, serve):
+    url = serve({"/books": ADMIN}).url + "/books"
+    detail = ["author?", "stock:int", "shelf?"]
+    records = await join(url, ["title"], root="auto", detail=detail)
+    assert [(it["title"], it["author"], it["stock"], it["shelf"]) for it in records] == [
+        (f"Tide {n}", None if n == 2 else f"Ann Lee {'IVX'[n % 3]}", n + 10, None) for n in range(9)
+    ]

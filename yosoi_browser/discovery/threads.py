@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from yosoi_browser.contract.spec import FieldSpec
 from yosoi_browser.discovery.candidates.regions import regions_of
+from yosoi_browser.discovery.dialogs import in_the_open_record, unless_behind_the_record
 from yosoi_browser.discovery.field_context import FieldContext
 from yosoi_browser.discovery.fields import discover_fields
 from yosoi_browser.discovery.findings import FieldQuery, Finding
@@ -23,11 +24,19 @@ REPLY = re.compile(r"(?:post|comment|message|reply|answer)(?:[-_]?item)?$", re.I
 def discover_on_page(
     document: Document, wanted: Sequence[FieldQuery], siblings: Sequence[Document] = ()
 ) -> dict[str, Finding]:
-    """As `discover_fields`, but a thread's own fields are those of its opening post."""
-    opening = {one.field.name: _in_the_opening_post(document, one) for one in wanted}
-    findings = {name: found for name, found in opening.items() if found}
+    """As `discover_fields`, but a thread's own fields are those of its opening post, and a page
+    that has a record open in a dialog is about that record."""
+    findings = {
+        one.field.name: found
+        for one in wanted
+        if (found := in_the_open_record(document, one) or _in_the_opening_post(document, one))
+    }
     others = [one for one in wanted if one.field.name not in findings]
-    return findings | discover_fields(document, others, siblings=siblings)
+    rest = discover_fields(document, others, siblings=siblings)
+    return findings | {
+        one.field.name: unless_behind_the_record(document, one, rest[one.field.name])
+        for one in others
+    }
 
 
 def _in_the_opening_post(document: Document, wanted: FieldQuery) -> Finding | None:

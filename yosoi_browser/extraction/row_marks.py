@@ -9,7 +9,7 @@ from yosoi_browser.extraction.results import RowMark
 from yosoi_browser.extraction.verification import Check, Scope, Verification
 from yosoi_browser.net.urls import is_hash_route
 from yosoi_browser.page.dom import Document, Element
-from yosoi_browser.page.elements.text import HEADINGS, raw_text_of, squash, text_of
+from yosoi_browser.page.elements.text import HEADINGS, raw_text_of, squash, text_pieces
 from yosoi_browser.page.links import WEB_ADDRESS
 
 TITLE_NAMES = ("title", "name")
@@ -52,7 +52,7 @@ def row_marks(
             marks.append(RowMark(link=url, links=links[index], place=place))
             continue
         url = next((link.url for link in found[index] if link.column == column), None)
-        text = plain_text(text_of(row))
+        text = plain_text("".join(text_pieces(row, generated=False)))
         marks.append(RowMark(link=url, text=text, links=links[index], place=place))
     return tuple(marks)
 

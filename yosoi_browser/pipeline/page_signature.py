@@ -8,9 +8,11 @@ from yosoi_browser.contract.spec import digest
 from yosoi_browser.net.failed_calls import FailedCall
 from yosoi_browser.net.routes import ID, Route, looks_like_id, route_segments
 from yosoi_browser.net.urls import domain_of
+from yosoi_browser.page.dom import Document
 from yosoi_browser.page.stand_ins.outline import outline_of
 from yosoi_browser.page_capture import PageCapture
 
+TYPED_INPUTS = ("text", "number", "email", "tel", "url", "date", "datetime-local")
 HOME_SEGMENT = re.compile(r"#|[a-z]{2}(?:[-_][a-z]{2})?|(?:index|home|default)(?:\.\w+)?", re.I)
 
 
@@ -35,7 +37,8 @@ class PageSignature:
         said = None
         if outline.is_brief:
             # A notice may quote the address that it stands in for.
-            text, path = " ".join([outline.text, *outline.links]), urlsplit(page.url).path
+            text = " ".join([outline.text, *outline.links, *_filled_in(page.source)])
+            path = urlsplit(page.url).path
             said = digest(text.replace(path, "/").replace(unquote(path), "/") if path else text)
         asked, reached = route_segments(page.url), route_segments(page.final_url)
         went_home = page.final_url != page.url and item not in page.final_url.split("/", 3)[-1]
@@ -46,6 +49,13 @@ class PageSignature:
         return cls(
             page.url, route, item, went_home, marks, len(outline.text), said, page.failed_calls
         )
+
+
+def _filled_in(document: Document) -> list[str]:
+    """The forms of two records differ only in their values. A notice has a search box at most."""
+    inputs = (it for it in document.root.iter("input") if it.get("type", "text") in TYPED_INPUTS)
+    values = [value for it in inputs if (value := it.get("value"))]
+    return values if len(values) > 2 else []
 
 
 def _route_and_item(url: str) -> tuple[str | None, str]:

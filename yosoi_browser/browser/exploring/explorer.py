@@ -88,6 +88,10 @@ class Explorer:
         self._request, self._memory, self._delay = request, memory, delay
         self._give_up_at = anyio.current_time() + TIMEOUTS_FOR_A_PAGE * timeout
         self._met: set[tuple[str, str]] = set()
+        self._out_of_reach: set[tuple[str, str]] = set()
+        """What a fresh load does not show, such as the rows that scrolling added."""
+        self._is_covered = False
+        """Whether a click has opened something that the browser's history cannot close."""
         self._plain_links: list[str] = []
         self.waiting: list[ScriptLink] = []
         self.urls: list[str] = []
@@ -100,6 +104,7 @@ class Explorer:
         links = [link for link in links if self._wants_menus or not link.is_in_menu]
         self.waiting += [link for link in links if link[:2] not in self._met]
         self._met.update(link[:2] for link in links)
+        self._is_covered = False
         self._plain_links += page.links if links else ()
 
     async def follow(self, tab: Tab) -> None:
@@ -146,6 +151,11 @@ class Explorer:
                 if not is_new and (url := found[place].url):
                     samples.append((link.facts, url))
                     rule = None
+        rule = rule or UrlRule.learnt_from(samples[-MAX_SAMPLES:])
+        for place, link in enumerate(group):
+            url = rule.url_of(link.facts) if rule and link[:2] in self._out_of_reach else None
+            if url and Destination(url) not in found.values():
+                found[place] = Destination(url)
         self.results += (
             ClickResult(group[place].kind, group[place].name.rpartition(" ")[0], it.url)
             for place, it in found.items()
@@ -176,11 +186,13 @@ class Explorer:
 
     async def _click(self, link: ScriptLink) -> Destination:
         await anyio.sleep(self._delay)
-        if not await self._try_click(link):
+        if self._is_covered or not await self._try_click(link):
             if not self._request.is_plain:  # its form or its steps may change something
                 return Destination(is_unknown=True)
             await self._tab.load(replace(self._request, steps=(Step("next"),) * link.screen))
+            self._is_covered = False
             if not await self._try_click(link):
+                self._out_of_reach.add(link[:2])
                 return Destination(is_unknown=True)
         await self._tab.settle()
         refusals = self._tab.refused_writes
@@ -190,6 +202,12 @@ class Explorer:
         if result["has_moved"]:
             await self._tab.settle()
         did_more = result["was_refused"] or refusals or result["growth"] > TELLING_GROWTH
+        # A row that opens over its list may only rewrite the address, as a filter does. That is
+        # the row's own page, but to a crawl of the whole site it is the same list once more.
+        has_opened = not self._wants_menus and result["growth"] > TELLING_GROWTH
+        if has_opened and result["rewritten"] and not result["url"]:
+            self._is_covered = True
+            return Destination(result["rewritten"])
         return Destination(result["url"], not result["url"] and bool(did_more))
 
     async def _try_click(self, link: ScriptLink) -> bool:

@@ -142,8 +142,9 @@
       const { url, sameDocument } = event.destination;
       if (event.navigationType === "traverse") return;
       if (!sameDocument) event.preventDefault();
-      const staysHere = url.replace(/#!?$/, "") === trial.from || (sameDocument && event.navigationType === "replace");
+      const staysHere = url.replace(/#!?$/, "") === trial.from;
       if (event.formData) refuse();
+      else if (sameDocument && event.navigationType === "replace") trial.rewritten = staysHere ? null : url;
       else if (!staysHere && event.downloadRequest === null) trial.url ??= url;
     });
     addEventListener("click", (event) => {
@@ -161,7 +162,7 @@
     click([kind, name]) {
       const element = survey().find((each) => each.kind === kind && each.name === name)?.element;
       if (!element) return false;
-      Object.assign(disarm(), { url: null, was_refused: false, from: location.href, place: navigation.currentEntry.index, length: bodyText() });
+      Object.assign(disarm(), { url: null, rewritten: null, was_refused: false, from: location.href, place: navigation.currentEntry.index, length: bodyText() });
       const spot = spotIn(element);
       for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"]) {
         spot.dispatchEvent(new PointerEvent(type, { bubbles: true, cancelable: true, composed: true, view: window, detail: 1 }));
@@ -171,10 +172,10 @@
 
     // Says what the click did, and goes back if it moved the application.
     undo() {
-      const { url, was_refused, place, length } = disarm();
+      const { url, rewritten, was_refused, place, length } = disarm();
       const steps = navigation.currentEntry.index - place;
       if (steps > 0) history.go(-steps);
-      return { url, was_refused, has_moved: steps > 0, growth: Math.abs(bodyText() - length) };
+      return { url, rewritten, was_refused, has_moved: steps > 0, growth: Math.abs(bodyText() - length) };
     },
   };
 }

@@ -50,8 +50,11 @@ def text_of(element: Element) -> str:
     return squash("".join(text_pieces(element)))
 
 
-def text_pieces(element: Element, skips: Callable[[Element], bool] = hides) -> Iterator[str]:
-    """The runs of text that `text_of` joins, without the parts that `skips` picks."""
+def text_pieces(
+    element: Element, skips: Callable[[Element], bool] = hides, *, generated: bool = True
+) -> Iterator[str]:
+    """The runs of text that `text_of` joins, without the parts that `skips` picks. The words that
+    a style sheet has `generated` are unknown to the page's scripts."""
     walk = etree.iterwalk(element, events=("start", "end"))
     skipped = None
     for event, node in walk:
@@ -59,7 +62,7 @@ def text_pieces(element: Element, skips: Callable[[Element], bool] = hides) -> I
             skipped = node
             walk.skip_subtree()
         if event == "end":
-            if node is not skipped and (after := node.get(AFTER)):
+            if generated and node is not skipped and (after := node.get(AFTER)):
                 yield after
             if node.tag in BLOCKS:
                 yield " "
@@ -71,7 +74,7 @@ def text_pieces(element: Element, skips: Callable[[Element], bool] = hides) -> I
             if node.tag == "select" and (chosen := node.get(CHOSEN)) is not None:
                 walk.skip_subtree()
                 yield f" {chosen} "
-            elif text := node.get(BEFORE, "") + (node.text or ""):
+            elif text := node.get(BEFORE, "") * generated + (node.text or ""):
                 yield text
 
 

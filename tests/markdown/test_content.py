@@ -122,3 +122,16 @@ def test_file_names_are_safe_and_apart():
     names = [file_name(f"https://site.test/{path}") for path in paths]
     assert len({name.lower() for name in names}) == len(paths)
     assert all(name[:-3].replace("-", "").isalnum() and len(name.encode()) < 200 for name in names)
+
+
+def test_every_post_has_its_author_and_no_avatars_initial():
+    posts = "".join(
+        f'<div class="comment"><div><a class="comment__avatar" href="/u/{n}">Q</a></div>'
+        f'<div><a class="comment__username__link" href="/u/{n}"><span>quill{n}</span></a></div>'
+        f'<div class="message"><p>{text}</p></div>'
+        "<ul><li><a href=/s>share</a><li><a href=/r>report</a><li><a href=/q>quote</a></ul></div>"
+        for n, text in enumerate([*SENTENCES, "Thanks, that helps!"])
+    )
+    found = markdown(framed("My lid rattles", f"<h1>My lid rattles</h1>{posts}"))
+    assert all(f"[quill{n}]" in found for n in range(len(SENTENCES) + 1))
+    assert "[Q]" not in found

@@ -27,7 +27,9 @@ MAX_LINK_SHARE = 0.7
 BODY_SHARE = 0.8
 BLOCKS_NEAR_THE_TITLE = 6
 LONGEST_LINE = 12
-AUTHOR_CLASS = re.compile(r"(?:^|[\s_-])(?:author|creator|user-?name)(?:\s|$)", re.IGNORECASE)
+AUTHOR_CLASS = re.compile(
+    r"(?:^|[\s_-])(?:author|creator|user-?name)(?:[_-]+(?:link|name))?(?:\s|$)", re.IGNORECASE
+)
 FRAME_TAGS = frozenset({"nav", "footer", "aside"})
 FRAME_ROLES = frozenset({"navigation", "contentinfo", "complementary", "search"})
 MAX_SHARE_OF_A_FRAME = 0.6
@@ -75,6 +77,9 @@ def chosen(
     kept[title] |= box.heading == "h1" and not framed[box]
     for number in (*_price_by_the_title(outline, title), *_bylines(outline, mass)):
         kept[number] |= not framed[outline.blocks[number].box]
+    kept = [
+        it and not _is_an_initial(block) for it, block in zip(kept, outline.blocks, strict=True)
+    ]
     return _with_pictures(blocks, outline, kept)
 
 
@@ -127,16 +132,28 @@ def _bylines(outline: BlockOutline, mass: Totals) -> Iterator[int]:
         first = outline.blocks[group[0]]
         if len(group) < 2 or outline.sizes[group[0]] > LONGEST_LINE or not _names_an_author(first):
             continue
+        shares = {}
         for number, other in zip(group, [*group[1:], group[-2]], strict=True):
             spans = (outline.spans[box] for box in outline.levels[number])
             posts = [(start, end) for start, end in spans if not start <= other < end]
-            if any(mass.within(post) >= outline.size.within(post) / 2 for post in posts):
-                yield number
+            kept = (mass.within(post) / outline.size.within(post) for post in posts)
+            shares[number] = max(kept, default=0)
+        # A short reply is mostly buttons. Without its name it would read as the post before it.
+        is_a_thread = 2 * sum(share >= 0.5 for share in shares.values()) >= len(group)
+        yield from (n for n, share in shares.items() if share >= 0.5 or (is_a_thread and share))
 
 
 def _names_an_author(block: Block) -> bool:
     inner = islice(block.box.element.iter("a", "span"), LONGEST_LINE)
-    return any(AUTHOR_CLASS.search(it.get("class", "")) for it in (block.box.element, *inner))
+    link = islice(block.box.element.iterancestors("a"), 1)
+    return any(
+        AUTHOR_CLASS.search(it.get("class", "")) for it in (block.box.element, *link, *inner)
+    )
+
+
+def _is_an_initial(block: Block) -> bool:
+    """What stands in for a user's picture."""
+    return len(block.text) <= 2 and "avatar" in block.box.element.get("class", "").lower()
 
 
 def _in_the_frame(outline: BlockOutline, chances: Sequence[float]) -> dict[Box | None, bool]:

@@ -211,7 +211,8 @@ function show() {
   const field = (name, id = "f" + Math.random()) =>
     `<p><label for=${id}>${name}</label><input id=${id} value="${book[name]}">`;
   over.innerHTML = !book ? "" : `<div class=modal><h6>Edit this record, and save it to keep it</h6>
-    ${Object.keys(book).map((name) => field(name)).join("")}</div>`;
+    ${Object.keys(book).map((name) => field(name)).join("")}<label for=sold>sold</label>
+    <input id=sold type=checkbox hidden ${book.stock % 2 ? "checked" : ""}></div>`;
 }
 for (const book of books) {
   const row = document.querySelector("tbody").insertRow();
@@ -225,8 +226,9 @@ show();
 
 async def test_rows_that_open_as_a_form_over_their_list(join, serve):
     url = serve({"/books": ADMIN}).url + "/books"
-    detail = ["author?", "stock:int", "shelf?"]
+    detail = ["author?", "stock:int", "sold:bool", "shelf?"]
     records = await join(url, ["title"], root="auto", detail=detail)
     assert [(it["title"], it["author"], it["stock"], it["shelf"]) for it in records] == [
         (f"Tide {n}", None if n == 2 else f"Ann Lee {'IVX'[n % 3]}", n + 10, None) for n in range(9)
     ]
+    assert [it["sold"] for it in records] == [n % 2 == 1 for n in range(9)]

@@ -77,7 +77,11 @@ def _open_record(document: Document) -> OpenRecord | None:
     by_dialog: dict[Element, dict[Element, Element]] = {}
     for control in CONTROLS(document.root) if document.has_appearance else ():
         dialogs = [*filter(_is_a_dialog, control.iterancestors())]
-        if dialogs and not is_hidden(control) and (label := _label_of(control)) is not None:
+        label = _label_of(control) if dialogs else None
+        # A switch is drawn on the label of a checkbox that is itself hidden.
+        if label is not None and not is_hidden(
+            label if control.get("type") == "checkbox" else control
+        ):
             by_dialog.setdefault(dialogs[-1], {})[control] = label
     for dialog, labels in reversed(by_dialog.items()):
         if sum(map(_is_filled, labels)) >= FEWEST_FILLED:

@@ -60,7 +60,7 @@ def test_a_contract_file_and_an_explanation(folder):
     )
     done = run("scrape", "one.html", "--contract", "mine.py:Mine", "--explain", cwd=folder)
     assert done.records[0]["cost"] == 24.5
-    assert "tried CSS h1: its value is refused: not a price" in done.stderr
+    assert "tried CSS h1: has a value that is refused: not a price" in done.stderr
 
 
 @pytest.mark.parametrize(

@@ -126,3 +126,40 @@ async def test_a_field_that_could_not_be_read_is_not_passed_off_as_absent(tmp_pa
     records, summary, _ = await crawled(site, tmp_path, contract, start, max_depth=0)
     assert {it["price"] for it in records} == {None}
     assert +summary.unread == {"price": 10}
+
+
+async def crawled_offers(folder, fields, offers):
+    site = site_of(*(product(n, offer=offer) for n, offer in enumerate(offers)))
+    start, contract = [f"/product/{n}" for n in range(len(offers))], fields
+    if isinstance(fields, list):
+        contract = contract_from(None, fields, None, None)
+    return await crawled(site, folder, contract, start, max_depth=0)
+
+
+@pytest.mark.parametrize("price", ["price?", "price?=.sheet .price"])
+async def test_a_refused_value_is_not_passed_off_as_absent(tmp_path, price):
+    texts = [*(f"${n}.50" for n in range(1, 11)), "Sold out", "$5.00 to $9.00"]
+    offers = [f"<p class=price>{text}</p>" for text in texts]
+    records, summary, _ = await crawled_offers(tmp_path, ["title", price], offers)
+    assert [it["price"] for it in records] == [*(n + 0.5 for n in range(1, 11)), None, None]
+    assert +summary.unread == {"price": 1}
+
+
+async def test_a_pinned_field_that_few_pages_have_gives_their_records(tmp_path):
+    offers = [f"<s class=was>${n}.00</s>" if n % 4 == 1 else "<p>As ever</p>" for n in range(12)]
+    records, summary, _ = await crawled_offers(tmp_path, ["title", "was:price=.was"], offers)
+    assert ([it["was"] for it in records], +summary.dropped) == ([1, 5, 9], {"invalid": 9})
+
+
+async def test_a_reason_does_not_pass_off_another_pages_text_as_its_own(tmp_path):
+    class Cheap(ys.Contract):
+        title: str = ys.Title()
+        price: float = ys.Price(lt=100)
+
+    amounts = [*range(1, 7), 112, 1249]
+    await crawled_offers(tmp_path, Cheap, [f"<p class=price>${n}.00</p>" for n in amounts])
+    errors = [it["_error"] for it in lines(tmp_path / "out" / "rejected.jsonl")]
+    assert len(errors) == 2
+    for own, _, _ in (error.partition("on pages like this one") for error in errors):
+        assert "less than 100" in own
+        assert "$" not in own

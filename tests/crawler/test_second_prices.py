@@ -1,11 +1,11 @@
 """A shop's pages show one price, until some show a second one beside it."""
 
 import pytest
-from yosoi_browser.api.arguments import contract_from
 
 import yosoi_browser as ys
 from tests.crawler.test_learning import crawled
 from tests.pipeline.shop import expected, product, site_of, truth
+from yosoi_browser.api.inputs.arguments import contract_from
 
 pytestmark = pytest.mark.anyio
 PAGES = 14

@@ -39,7 +39,7 @@ def test_slots_are_tried_in_order_and_a_later_one_is_degraded(state):
     title, price = result.fields["title"], result.fields["price"]
     assert (title.verdict, title.slot, price.slot) == (DEGRADED, "fallback", "tertiary")
     assert [attempt.failure for attempt in price.attempts] == [
-        "its value is refused: not a price",
+        "has a value that is refused: not a price",
         "matches nothing",
         None,
     ]

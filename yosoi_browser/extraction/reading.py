@@ -31,6 +31,8 @@ class Reading:
     failure: str | None = None
     count: int = 0
     """How many things the selector matched, used or not."""
+    is_unreadable: bool = False
+    """Whether what failed may well be a value, as `10 to 20` may and `Sold out` may not."""
 
 
 def read_entry(
@@ -48,10 +50,10 @@ def read_entry(
         value, used = _value(document, field, matches)
         if field.check:
             field.check(value)
-    except pydantic.ValidationError as error:
-        return Reading(failure=f"its value is refused: {error.errors()[0]['msg']}")
     except ValueError as error:
-        return Reading(failure=f"its value is refused: {error}")
+        why = error.errors()[0]["msg"] if isinstance(error, pydantic.ValidationError) else error
+        has_digits = any(map(str.isdigit, matches[0].text))
+        return Reading(failure=f"has a value that is refused: {why}", is_unreadable=has_digits)
     return Reading(value, tuple(used), count=len(matches))
 
 

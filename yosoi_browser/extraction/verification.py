@@ -19,7 +19,9 @@ from yosoi_browser.selectors.snapshot import CacheVerdict, SelectorSnapshot
 Scope: TypeAlias = Element | None
 Drift: TypeAlias = Callable[[Document, FieldSpec, dict[str, Any], Reading, Scope], str | None]
 """Says why a match no longer means what the field's memory describes."""
-TWO_PRICES = "matches one of two prices that nothing tells apart"
+TWO_PRICES = Reading(
+    failure="matches one of two prices that nothing tells apart", is_unreadable=True
+)
 
 
 class Elsewhere(str):
@@ -36,6 +38,8 @@ class Check:
     """By row, or under None for the whole page. Empty when nothing is served."""
     drifted: bool = False
     only_count_differs: bool = False
+    is_unreadable: bool = False
+    """Whether the first selector matched something that may be a value, and it was refused."""
 
     @property
     def served(self) -> bool:
@@ -99,7 +103,7 @@ def check_field(
     """
     by_hand = snapshot.source != "discovered"
     attempts: list[Attempt] = []
-    drifted = False
+    drifted = is_unreadable = False
     slots = list(snapshot.slots())
     for index, (slot, entry) in enumerate(slots):
         readings = {scope: read_entry(document, field, entry, scope) for scope in scopes}
@@ -109,6 +113,8 @@ def check_field(
             readings = _without_twins(readings)
         first = next(((s, r) for s, r in readings.items() if r.failure is None), None)
         failure = None if first else readings[scopes[0]].failure
+        if not (first or index):
+            is_unreadable = any(reading.is_unreadable for reading in readings.values())
         judge = (drift_of_a_spare if index >= evidence.variants else None) or drift
         if first and judge and evidence.memory and not by_hand:
             failure = judge(document, field, evidence.memory, first[1], first[0])
@@ -123,7 +129,7 @@ def check_field(
             return _served(field, snapshot, evidence, slot, entry, readings, attempts)
     reason = "; ".join(f"{attempt.selector} {attempt.failure}" for attempt in attempts)
     result = FieldResult(verdict=CacheVerdict.STALE, reason=reason, attempts=tuple(attempts))
-    return Check(field, result, {}, drifted=drifted)
+    return Check(field, result, {}, drifted=drifted, is_unreadable=is_unreadable)
 
 
 def _without_twins(readings: dict[Scope, Reading]) -> dict[Scope, Reading]:
@@ -133,7 +139,7 @@ def _without_twins(readings: dict[Scope, Reading]) -> dict[Scope, Reading]:
         for scope, reading in readings.items()
         if reading.matches and has_a_twin(reading.matches[0].element, scope)
     )
-    return readings | dict.fromkeys(twinned, Reading(failure=TWO_PRICES))
+    return readings | dict.fromkeys(twinned, TWO_PRICES)
 
 
 def _without_rows_of_two_prices(
@@ -148,7 +154,7 @@ def _without_rows_of_two_prices(
     unclear = [row for row, reading in readings.items() if reading.count > 1 and is_unclear(row)]
     if len(unclear) == len(readings):
         return readings
-    return readings | dict.fromkeys(unclear, Reading(failure=TWO_PRICES))
+    return readings | dict.fromkeys(unclear, TWO_PRICES)
 
 
 def _without_hidden_rows(readings: dict[Scope, Reading]) -> dict[Scope, Reading]:

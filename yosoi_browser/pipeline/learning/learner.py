@@ -19,6 +19,7 @@ from yosoi_browser.pipeline.learning.sample_run import SampleRun
 from yosoi_browser.pipeline.serving.audit import failures
 from yosoi_browser.pipeline.serving.cached import CachedSelectors
 from yosoi_browser.pipeline.serving.contract_sets import ContractSets, stored
+from yosoi_browser.pipeline.serving.page_result import miss_of_other_pages
 from yosoi_browser.pipeline.serving.resolve import Choice, is_absent, is_complete, is_worth_keeping
 from yosoi_browser.pipeline.serving.run_memory import RunMemory, labelled_fields
 from yosoi_browser.redaction.logs import get_logger
@@ -152,7 +153,11 @@ class Learner:
                 # Too little was found to keep, but the error should name only what is missing.
                 choice = replace(choice, verification=verification)
             checks = choice.verification.checks
-            told = {n: it for n, it in notes.items() if checks[n].served == ("origin" in it)}
+            told = {
+                name: note if "origin" in note else miss_of_other_pages(checks[name], note)
+                for name, note in notes.items()
+                if checks[name].served == ("origin" in note)
+            }
             extraction = cached.extraction(page, choice, told, heals=heals)
             if not sample.fits and not is_complete(cached.choice(page).verification):
                 extraction = extraction.with_records([], [], reason=extraction.reason or NOT_ALL)

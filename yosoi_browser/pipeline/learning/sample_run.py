@@ -84,7 +84,16 @@ class SampleRun:
         good = [is_worth_keeping(self.before, it) for it in self.verifications]
         # Its first pages may all have lacked a field, as a shelf of sold-out products does.
         judged = good[: self._new] if self._new >= PAGES_THAT_SETTLE else good
-        return 2 * sum(judged) >= len(judged) or (self.was_in_use and any(good))
+        if 2 * sum(judged) >= len(judged):
+            return True
+        return any(good) and (self.was_in_use or self._lacks_only_pinned_fields)
+
+    @property
+    def _lacks_only_pinned_fields(self) -> bool:
+        """A pin says, as an example does, that the pages which have the field are wanted."""
+        checks = (check for it in self.verifications for check in it.checks.values())
+        lacked = (it.field for it in checks if not (it.served or it.field.may_be_absent))
+        return all(self._cached.owner.is_locked(field, self.found) for field in lacked)
 
     @property
     def may_be_mixed(self) -> bool:
@@ -128,7 +137,6 @@ class SampleRun:
         if is_refuted:
             self._take(field.name, self.found.without(field.name), "discovered")
         if not any(check.served for check in self._checks(field)):
-            why = f"{checks[0].result.reason}; not healed: {why}" if in_use else why
             self.notes[field.name] = _note(finding) | {"reason": why}
 
     def _witnesses(

@@ -13,7 +13,12 @@ from yosoi_browser.page.dom import Document
 from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.pipeline.serving.audit import audited
 from yosoi_browser.pipeline.serving.contract_sets import ContractSets
-from yosoi_browser.pipeline.serving.page_result import extraction_of, unusable, with_audit
+from yosoi_browser.pipeline.serving.page_result import (
+    extraction_of,
+    miss_of_other_pages,
+    unusable,
+    with_audit,
+)
 from yosoi_browser.pipeline.serving.resolve import Choice, choose, is_settled, is_sound
 from yosoi_browser.pipeline.serving.run_memory import RunMemory
 from yosoi_browser.selectors.selector_set import SelectorSet
@@ -76,7 +81,7 @@ class CachedSelectors:
     ) -> Extraction:
         """`notes` says, by field, what discovery has to add to the verification's result."""
         misses = {
-            name: miss | {"reason": f"not found on pages like this one: {miss['reason']}"}
+            name: miss_of_other_pages(check, miss)
             for name, check in choice.verification.checks.items()
             if not check.result.attempts and (miss := self.run.misses.get(name))
         }

@@ -100,6 +100,12 @@ def _as_read(
     )
 
 
+def miss_of_other_pages(check: Check, miss: dict[str, Any]) -> dict[str, Any]:
+    """Its reason may quote another page's text, and so has to say that it does."""
+    own = f"{check.result.reason}; not healed" if check.result.attempts else "not found"
+    return miss | {"reason": f"{own} on pages like this one: {miss['reason']}"}
+
+
 def _result(choice: Choice, check: Check, note: dict[str, Any]) -> FieldResult:
     result = check.result
     if "attempts" in note:
@@ -119,7 +125,8 @@ def _result(choice: Choice, check: Check, note: dict[str, Any]) -> FieldResult:
         "verdict": CacheVerdict.FRESH,
         "confidence": round(CHANCE_OF_SEEING * (1 - nearest), 3),
     }
-    if is_absent(choice, check) and (is_clear or not check.field.required):
+    is_missing = is_absent(choice, check) and not check.is_unreadable
+    if is_missing and (is_clear or not check.field.required):
         known = choice.verification.selector_set.evidence_for(check.field.name).confidence
         note = note | answer | {"reason": ABSENT, "confidence": known}
     elif is_clear and is_unknown(choice, check) and _saw_nothing(check, note.get("reason", "")):

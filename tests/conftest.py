@@ -1,5 +1,6 @@
 import compileall
 import contextlib
+import gc
 import os
 import shlex
 import signal
@@ -32,6 +33,11 @@ def pytest_configure(config):
 def pytest_collection_modifyitems(items):
     """pytest-playwright leaves an event loop running, after which no anyio test can start."""
     items.sort(key=lambda item: "playwright" in getattr(item, "fixturenames", ()))
+
+
+def pytest_collection_finish():
+    """Or each full collection of garbage would walk all that is imported, and every test."""
+    gc.freeze()
 
 
 @pytest.fixture(scope="module")

@@ -18,7 +18,7 @@ from yosoi_browser.api.inputs.contracts import contract_and_examples, implied_ty
 from yosoi_browser.api.inputs.pages import Page
 from yosoi_browser.browser import BrowserOptions
 from yosoi_browser.inspection.offers import FieldOffer, ListOffer
-from yosoi_browser.inspection.survey import PageOffers, page_offers
+from yosoi_browser.inspection.page_offers import PageOffers, page_offers
 from yosoi_browser.markdown.files import title_of_page
 from yosoi_browser.outcomes import PageOutcome
 from yosoi_browser.page_capture import PageCapture

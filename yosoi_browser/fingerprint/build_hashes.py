@@ -29,7 +29,7 @@ HASH_LAST = {
 ONLY_A_HASH = re.compile(  # css-loader's default
     r"(?=(?:.*[A-Z]){5})(?=(?:.*[a-z]){4})(?!.*(?:__|[a-z]{6}))_?[\w-]{20,23}(?:_\d)?"
 )
-# How many of the names of a form must plainly be hashed, and which share, to convict the rest.
+# How many of the names of a form must plainly be hashed, and which share, for the rest to count.
 EVIDENCE_AT_THE_START, EVIDENCE_AT_THE_END = (1, 0.5), (3, 2 / 3)
 WORDS = re.compile(
     r"_*(?:[a-z]+(?:[-_]+[a-z]+)*|[A-Z]{2,}(?:[-_][A-Z]{2,})*"

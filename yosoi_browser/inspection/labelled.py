@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from yosoi_browser.inspection.furniture import is_content
 from yosoi_browser.inspection.offers import FieldOffer, name_from, offer_by_example, type_of
-from yosoi_browser.inspection.shown import is_content
 from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.page.elements.text import short_text_of, squash
 

@@ -6,25 +6,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from yosoi_browser.contract.base import Contract
-from yosoi_browser.contract.spec import FieldSpec, Kind
+from yosoi_browser.contract.spec import FieldSpec
+from yosoi_browser.contract.type_names import TYPES
 from yosoi_browser.discovery import FieldQuery, Finding, discover_fields
 from yosoi_browser.extraction.reading import read_entry
 from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.selectors.entry import SelectorEntry
 
-# A type's name on the command line: its field type and its kind.
-TYPES: dict[str, tuple[str | None, Kind]] = {
-    "text": (None, "str"),
-    "list": (None, "str"),
-    "int": (None, "int"),
-    "title": ("title", "str"),
-    "author": ("author", "str"),
-    "body": ("body_text", "str"),
-    "price": ("price", "float"),
-    "rating": ("rating", "float"),
-    "date": ("datetime", "str"),
-    "url": ("url", "str"),
-}
 MONEY = re.compile(r"(?:[A-Z]{0,3} ?[$€£¥₹] ?\d[\d.,\s]*|\d[\d.,\s]*(?:[$€£¥₹]|US\$|USD|EUR|GBP))")
 COUNT = re.compile(r"0|[1-9][0-9]{0,5}")
 CODE_NAME = re.compile(r"(?:^|_)(?:id|no|code|sku|upc|ean|isbn|zip|phone|version|ref\w*)(?:_|$)")
@@ -64,7 +52,7 @@ class ListOffer:
 
 
 def spec_for(name: str, type_name: str) -> FieldSpec:
-    yosoi_type, kind = TYPES[type_name]
+    yosoi_type, kind = TYPES["text" if type_name == "list" else type_name]
     return FieldSpec(name=name, yosoi_type=yosoi_type, kind=kind, is_list=type_name == "list")
 
 

@@ -18,7 +18,7 @@ from pydantic_ai.usage import RunUsage
 
 from yosoi_browser.errors import InputError, ModelError
 
-FieldContext = Callable[[str, type[pydantic.BaseModel]], Awaitable[pydantic.BaseModel]]
+SendPrompt = Callable[[str, type[pydantic.BaseModel]], Awaitable[pydantic.BaseModel]]
 MAX_REPLY_TOKENS = 4000
 SERVER = re.compile(r"(?P<url>https?://[^#]+)(?:#(?P<name>.+))?")
 
@@ -43,7 +43,7 @@ class ModelClient:
             ) from None
 
     @asynccontextmanager
-    async def conversation(self, instructions: str) -> AsyncIterator[FieldContext]:
+    async def conversation(self, instructions: str) -> AsyncIterator[SendPrompt]:
         """A function that sends a message and gives the reply, in the schema asked for."""
         vars(pydantic_ai)["BANNER_ENABLED"] = False
         history: list[ModelMessage] = []

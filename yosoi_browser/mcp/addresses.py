@@ -24,14 +24,14 @@ class AddressRule:
 
     def allows(self, host: str, port: int, addresses: Iterable[str]) -> bool:
         """`addresses` are what `host` resolves to."""
-        return self._has_leave(host, port) or all(map(_is_public, addresses))
+        return self._is_exempt(host, port) or all(map(_is_public, addresses))
 
     async def refusal(self, url: str) -> Outcome | None:
         parts = urlsplit(url)
         if parts.scheme not in DEFAULT_PORTS:
             return None
         parts = urlsplit(origin_of(url))
-        if self._has_leave(parts.hostname or "", parts.port or DEFAULT_PORTS[parts.scheme]):
+        if self._is_exempt(parts.hostname or "", parts.port or DEFAULT_PORTS[parts.scheme]):
             return None
         return "private_address" if await is_private(origin_of(url)) else None
 
@@ -44,7 +44,7 @@ class AddressRule:
             raise InputError(f"{origin_of(url)} is a private or loopback address; {CURE}")
         return url
 
-    def _has_leave(self, host: str, port: int) -> bool:
+    def _is_exempt(self, host: str, port: int) -> bool:
         host = host.lower().rstrip(".")
         return self.allows_all or not self._named.isdisjoint([(host, port), (host, None)])
 

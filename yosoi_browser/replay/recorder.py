@@ -146,9 +146,9 @@ class PageLog:
 
     async def _follow_stream(self, network_id: str, item: Exchange) -> bool:
         """Copy the body as the page reads it, since holding it back would starve the page."""
-        patience = None if "event-stream" in item.content_type else WAIT_FOR_PAGE_SECONDS
+        seconds = None if "event-stream" in item.content_type else WAIT_FOR_PAGE_SECONDS
         for session in self._sessions:
-            with anyio.move_on_after(patience), suppress(PlaywrightError):
+            with anyio.move_on_after(seconds), suppress(PlaywrightError):
                 await session.send("Network.streamResourceContent", {"requestId": network_id})
                 self._streams[network_id] = item
                 return True

@@ -10,30 +10,17 @@ from typing import Any, get_origin
 import pydantic
 
 from yosoi_browser.api.inputs.contract_files import load_contract
+from yosoi_browser.contract.annotations import KINDS
 from yosoi_browser.contract.base import Contract
 from yosoi_browser.contract.fields import Markdown, field_factory, pinned
 from yosoi_browser.contract.spec import FieldSpec
+from yosoi_browser.contract.type_names import TYPES
 from yosoi_browser.errors import InputError
 from yosoi_browser.selectors.entry import Discover, discover
 
 NAME = r"[^\W_][\w-]*(?:\[\])?"
 FIELD = re.compile(rf"((?:{NAME}\.)*{NAME})(\?)?(?::([\w\[\]]+)(\?)?)?(?:=(.*))?", re.DOTALL)
 MAX_NESTING = 8
-# A type's name on the command line: its field type and its Python type.
-TYPES: dict[str, tuple[str | None, type]] = {
-    "text": (None, str),
-    "int": (None, int),
-    "float": (None, float),
-    "bool": (None, bool),
-    "title": ("title", str),
-    "author": ("author", str),
-    "body": ("body_text", str),
-    "markdown": ("markdown", str),
-    "price": ("price", float),
-    "rating": ("rating", float),
-    "date": ("datetime", str),
-    "url": ("url", str),
-}
 TYPE_ALIASES = {
     "str": "text",
     "string": "text",
@@ -178,7 +165,8 @@ def _type(field_name: str, written: str | None) -> tuple[str | None, Any]:
             f"--field {field_name}: {written!r} is not a type; use {', '.join(TYPES)} or"
             " list[TYPE], and put = before a selector"
         )
-    return TYPES[name]
+    yosoi_type, kind = TYPES[name]
+    return yosoi_type, KINDS[kind]
 
 
 def _example(text: str) -> tuple[str, str]:

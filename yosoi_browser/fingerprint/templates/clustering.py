@@ -4,9 +4,9 @@ import heapq
 from collections.abc import Iterable, Sequence
 from itertools import combinations
 
-from yosoi_browser.fingerprint.templates.distance import Group, Site, strain_of
+from yosoi_browser.fingerprint.templates.distance import Group, Site, share_of_limit
 from yosoi_browser.fingerprint.templates.page_summaries import Sample
-from yosoi_browser.fingerprint.templates.route_groups import Kinship
+from yosoi_browser.fingerprint.templates.route_groups import RouteRelation
 
 
 def cluster(site: Site, sample: Sequence[Sample]) -> list[Group]:
@@ -16,7 +16,7 @@ def cluster(site: Site, sample: Sequence[Sample]) -> list[Group]:
     mixed = {
         group
         for pair in combinations([group for group in groups if group.pages > 1], 2)
-        if pair[0].routes.kinship(pair[1].routes) is Kinship.SAME
+        if pair[0].routes.relation(pair[1].routes) is RouteRelation.SAME
         for group in pair
     }
     again = sorted(member for group in mixed for member in group.members)
@@ -42,10 +42,10 @@ def _agglomerate(
 
 
 class _Merger:
-    """Merges `groups` in place, the pair with the least strain first.
+    """Merges `groups` in place, first the pair whose distance is least for its limit.
 
     A pair's distance and limit are slow to work out, and most pairs never come up. So each waits
-    under the least strain that it can have, and is worked out when its turn comes.
+    under the least share of its limit that it can have, and is worked out when its turn comes.
     """
 
     def __init__(self, site: Site, groups: dict[int, Group], *, trust_routes: bool) -> None:
@@ -59,7 +59,7 @@ class _Merger:
             self._sums[first][second] = self._sums[second][first] = distance
         # For each group the older ones, with the least distance to each. The nearest is last.
         self._older: dict[int, list[tuple[float, int]]] = {}
-        # A strain, two groups, and their distance once it is known.
+        # A share of the limit, two groups, and their distance once it is known.
         self._queue: list[tuple[float, int, int, float | None]] = []
         for second, row in self._sums.items():
             self._line_up(second, ((row[first], first) for first in row if first < second))
@@ -96,7 +96,9 @@ class _Merger:
         while self._older[second]:
             least, first = self._older[second].pop()
             if first in self._groups:
-                heapq.heappush(self._queue, (strain_of(least, self._widest), first, second, None))
+                heapq.heappush(
+                    self._queue, (share_of_limit(least, self._widest), first, second, None)
+                )
                 return
 
     def _work_out(self, first: int, second: int) -> None:
@@ -106,4 +108,4 @@ class _Merger:
         distance += site.tuning.pairwise * (mean - distance)
         limit = site.limit(one, other, trust_routes=self._trust_routes)
         if distance < limit and distance <= site.tuning.same_route:
-            heapq.heappush(self._queue, (strain_of(distance, limit), first, second, distance))
+            heapq.heappush(self._queue, (share_of_limit(distance, limit), first, second, distance))

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 
 from yosoi_browser.fingerprint.templates.page_summaries import Sample
 from yosoi_browser.fingerprint.templates.regions import regions_of
-from yosoi_browser.fingerprint.templates.route_groups import Kinship, Routes
+from yosoi_browser.fingerprint.templates.route_groups import RouteRelation, Routes
 from yosoi_browser.fingerprint.templates.traits import Trait
 from yosoi_browser.net.routes import Route
 
@@ -134,7 +134,7 @@ class Site:
         chrome, frame = (shared & self._chrome).bit_count(), (shared & self._frame).bit_count()
         are_settled = min(one.pages, other.pages) >= PAGES_TO_SETTLE
         is_vouched_for = (
-            trust_routes and are_settled and one.routes.kinship(other.routes) is Kinship.SAME
+            trust_routes and are_settled and one.routes.relation(other.routes) is RouteRelation.SAME
         )
         worth = tuning.settled_chrome if are_settled and not is_vouched_for else tuning.chrome
         likeness = shared.bit_count() - chrome + worth * (chrome - frame)
@@ -143,14 +143,14 @@ class Site:
     def limit(self, one: Group, other: Group, *, trust_routes: bool = True) -> float:
         """The greatest distance at which these two are one template."""
         tuning, is_large = self.tuning, max(one.pages, other.pages) >= PAGES_TO_TRUST_A_LEARNT_ID
-        kinship = one.routes.kinship(other.routes, trust_wildcards=is_large)
+        relation = one.routes.relation(other.routes, trust_wildcards=is_large)
         widest = tuning.other_route
-        if trust_routes and kinship in (Kinship.SAME, Kinship.SIBLING):
-            widest = tuning.same_route if kinship is Kinship.SAME else tuning.sibling_route
+        if trust_routes and relation in (RouteRelation.SAME, RouteRelation.SIBLING):
+            widest = tuning.same_route if relation is RouteRelation.SAME else tuning.sibling_route
         settled = [group for group in (one, other) if group.pages >= PAGES_TO_SETTLE]
-        if kinship is Kinship.SAME and len(settled) == 2:
+        if relation is RouteRelation.SAME and len(settled) == 2:
             least = tuning.settled_same_route
-        elif kinship in (Kinship.SAME, Kinship.SAME_PATH):
+        elif relation in (RouteRelation.SAME, RouteRelation.SAME_PATH):
             return widest
         elif any(group.routes.end_in_a_word for group in settled) or (
             settled and one.routes.fork_after_an_id(other.routes)
@@ -168,16 +168,16 @@ class Site:
         for group in groups:
             distance = self.distance(page, group)
             if distance <= self.tuning.same_route:
-                strain = strain_of(distance, self.limit(page, group))
-                if strain < least:
-                    best, least = group, strain
+                share = share_of_limit(distance, self.limit(page, group))
+                if share < least:
+                    best, least = group, share
         return best
 
     def _mask(self, traits: Iterable[Trait]) -> int:
         return sum(map(self._bits.__getitem__, traits))
 
 
-def strain_of(distance: float, limit: float) -> float:
+def share_of_limit(distance: float, limit: float) -> float:
     """Under 1 within the limit. Between equal distances, even of 0, the URLs decide."""
     return (distance + 0.01) / (limit + 0.01)
 

@@ -15,7 +15,7 @@ from yosoi_browser.errors import InputError
 from yosoi_browser.fingerprint.page_fingerprint import PageFingerprint
 from yosoi_browser.fingerprint.templates.clustering import cluster
 from yosoi_browser.fingerprint.templates.distance import Group, Site, Tuning
-from yosoi_browser.fingerprint.templates.page_summaries import Collector, PageSummary
+from yosoi_browser.fingerprint.templates.page_summaries import PageSummary, SummaryCollector
 from yosoi_browser.fingerprint.templates.route_groups import LEARNT
 from yosoi_browser.fingerprint.templates.template import Template, describe_templates
 from yosoi_browser.fingerprint.templates.traits import Trait
@@ -51,7 +51,7 @@ def assign_templates(
     pages: Iterable[Page], tuning: Tuning | None = None
 ) -> tuple[list[Template], list[Template]]:
     """The templates, and the template of each page: two pages may have one URL."""
-    collector = Collector()
+    collector = SummaryCollector()
     summaries = [collector.add(*_unpack(page, index)) for index, page in enumerate(pages)]
     groups = list(_groups(collector, tuning or Tuning()))
     described = describe_templates(collector, groups)
@@ -77,7 +77,7 @@ def _unpack(page: Page, position: int) -> tuple[str, PageFingerprint, str]:
     )
 
 
-def _groups(collector: Collector, tuning: Tuning) -> Iterator[list[PageSummary]]:
+def _groups(collector: SummaryCollector, tuning: Tuning) -> Iterator[list[PageSummary]]:
     waiting = sorted(collector.summaries.values(), key=_shuffled)
     family = _families(waiting)
     for _ in range(MAX_ROUNDS):
@@ -101,10 +101,10 @@ def _place(
     summaries: Sequence[PageSummary],
     members: dict[Group, list[PageSummary]],
     site: Site,
-    collector: Collector,
+    collector: SummaryCollector,
     family: dict[PageSummary, Segments],
 ) -> list[PageSummary]:
-    """Add each specimen to its group, and give back those that have none."""
+    """Add each summary to its group, and give back those that have none."""
     on_route: dict[Segments, dict[Group, None]] = {}
     owners: dict[Trait, list[Group]] = {}
     for group in sorted(members, key=lambda group: -group.pages):

@@ -31,7 +31,7 @@ class PageSummary:
     """All the pages that have the same traits and route."""
 
     structure: bytes
-    """The numbers that a `Collector` gave the traits."""
+    """The numbers that a `SummaryCollector` gave the traits."""
     digest: int
     """Of the traits themselves, so the same whatever order the pages came in."""
     route: Route
@@ -88,7 +88,7 @@ def host_of(url: str) -> str:
     return host.removesuffix(":80").removesuffix(":443")
 
 
-class Collector:
+class SummaryCollector:
     """Numbers every feature and trait once, and keeps each page as those numbers."""
 
     def __init__(self) -> None:

@@ -16,7 +16,7 @@ USUAL_SHARE = 0.9
 MAX_PATTERNS = 5
 
 
-class Kinship(Enum):
+class RouteRelation(Enum):
     SAME = auto()
     SAME_PATH = auto()
     """With other parameters, which may only filter a list or may choose another view."""
@@ -74,9 +74,9 @@ class Routes:
         """How paths of all the lengths begin."""
         return tuple(reduce(_covering, words) for words in zip(*self.shapes.values(), strict=False))
 
-    def kinship(self, other: "Routes", *, trust_wildcards: bool = False) -> Kinship:
+    def relation(self, other: "Routes", *, trust_wildcards: bool = False) -> RouteRelation:
         """A word that merely fits a learnt id is a sibling, unless that id is to be trusted."""
-        found = Kinship.UNRELATED
+        found = RouteRelation.UNRELATED
         for length, ours in self.shapes.items():
             theirs = other.shapes.get(length)
             if theirs is None:
@@ -85,9 +85,13 @@ class Routes:
             # Wildcards alone would match any page of that depth.
             anchored = any(a == b != LEARNT for a, b in zip(ours, theirs, strict=True))
             if not length or (anchored and not clashes and (ours == theirs or trust_wildcards)):
-                return Kinship.SAME if self.parameters & other.parameters else Kinship.SAME_PATH
+                return (
+                    RouteRelation.SAME
+                    if self.parameters & other.parameters
+                    else RouteRelation.SAME_PATH
+                )
             if clashes <= 1:
-                found = Kinship.SIBLING
+                found = RouteRelation.SIBLING
         return found
 
 

@@ -8,13 +8,17 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from yosoi_browser.fingerprint.page_fingerprint import PageFingerprint
-from yosoi_browser.fingerprint.templates.page_summaries import Collector, PageSummary, own_endpoints
+from yosoi_browser.fingerprint.templates.page_summaries import (
+    PageSummary,
+    SummaryCollector,
+    own_endpoints,
+)
 from yosoi_browser.fingerprint.templates.route_groups import patterns_of
 from yosoi_browser.fingerprint.templates.traits import Trait, trait_of
 from yosoi_browser.fingerprint.weights import LAYERS
 from yosoi_browser.net.routes import ID
 
-SPECIMENS_DESCRIBED = 40
+SUMMARIES_DESCRIBED = 40
 FEATURES_SHOWN = 8
 ENDPOINTS_SHOWN = 20
 USUAL_ENDPOINT_SHARE = 0.25
@@ -65,12 +69,12 @@ def template_id(pattern: str, taken: Counter[str]) -> str:
 
 
 def describe_templates(
-    collector: Collector, groups: Iterable[list[PageSummary]]
+    collector: SummaryCollector, groups: Iterable[list[PageSummary]]
 ) -> list[tuple[Template, list[PageSummary]]]:
     """Each group as a template, the largest first."""
     sized = [(sorted(url for each in group for url in each.urls), group) for group in groups]
     sized.sort(key=lambda item: (-len(item[0]), item[0][0]))
-    shares = [_shares(collector, group[:SPECIMENS_DESCRIBED]) for _, group in sized]
+    shares = [_shares(collector, group[:SUMMARIES_DESCRIBED]) for _, group in sized]
     everywhere: dict[Trait, float] = {}
     for found in shares:
         for trait, share in found.items():
@@ -79,7 +83,7 @@ def describe_templates(
     taken: Counter[str] = Counter()
     described = []
     for (urls, group), found in zip(sized, shares, strict=True):
-        typical = _typical(collector, group[:SPECIMENS_DESCRIBED], found)
+        typical = _typical(collector, group[:SUMMARIES_DESCRIBED], found)
         fingerprint = collector.fingerprint_of(typical)
         patterns = patterns_of(each.route.segments for each in group for _ in each.urls)
         template = Template(
@@ -88,14 +92,14 @@ def describe_templates(
             urls=urls,
             typical_url=typical.rank[1],
             features=_distinctive(fingerprint, found, everywhere),
-            endpoints=_usual_endpoints(collector, group[:SPECIMENS_DESCRIBED], patterns[0]),
+            endpoints=_usual_endpoints(collector, group[:SUMMARIES_DESCRIBED], patterns[0]),
             fingerprint=fingerprint,
         )
         described.append((template, group))
     return described
 
 
-def _shares(collector: Collector, summaries: Sequence[PageSummary]) -> dict[Trait, float]:
+def _shares(collector: SummaryCollector, summaries: Sequence[PageSummary]) -> dict[Trait, float]:
     """The share of the pages that has each trait."""
     counts: Counter[Trait] = Counter()
     for summary in summaries:
@@ -105,14 +109,14 @@ def _shares(collector: Collector, summaries: Sequence[PageSummary]) -> dict[Trai
 
 
 def _typical(
-    collector: Collector, summaries: Sequence[PageSummary], shares: dict[Trait, float]
+    collector: SummaryCollector, summaries: Sequence[PageSummary], shares: dict[Trait, float]
 ) -> PageSummary:
     usual = {trait for trait, share in shares.items() if share > 0.5}
     return min(summaries, key=lambda each: (len(collector.traits_in(each) ^ usual), each.rank))
 
 
 def _usual_endpoints(
-    collector: Collector, summaries: Sequence[PageSummary], pattern: str
+    collector: SummaryCollector, summaries: Sequence[PageSummary], pattern: str
 ) -> tuple[str, ...]:
     counts: Counter[str] = Counter()
     for each in summaries:

@@ -57,8 +57,8 @@ class TemplateMap:
             page = Sample(traits_of(url, fingerprint), route, 1, fingerprint.skeleton)
             alone = self._site.group_of(page.traits, route)
             group = self._site.nearest(alone, self._names)
-            is_news = group is not None and self._site.distance(alone, group) > CLOSE
-            if self._wants_more_of(group, is_news=is_news):
+            is_unusual = group is not None and self._site.distance(alone, group) > CLOSE
+            if self._wants_more_of(group, is_unusual=is_unusual):
                 group = self._keep(page, group)
             if group is None:
                 return template_id(spell(shape), Counter())
@@ -88,8 +88,8 @@ class TemplateMap:
     def _shape(self, path: Segments) -> Segments:
         return next((shape for shape in self._learnt if covers(shape, path)), path)
 
-    def _wants_more_of(self, group: Group | None, *, is_news: bool = False) -> bool:
-        wanted = PAGES_KEPT_OF_A_LOOSE_GROUP if is_news else PAGES_KEPT_OF_A_TEMPLATE
+    def _wants_more_of(self, group: Group | None, *, is_unusual: bool = False) -> bool:
+        wanted = PAGES_KEPT_OF_A_LOOSE_GROUP if is_unusual else PAGES_KEPT_OF_A_TEMPLATE
         has_room = len(self._kept) < MAX_PAGES_KEPT
         return has_room and (group is None or len(group.members) < wanted)
 

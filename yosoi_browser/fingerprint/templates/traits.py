@@ -59,7 +59,7 @@ def trait_of(layer: str, feature: str) -> Trait:
 
 def _skeleton_trait(feature: str) -> Trait:
     above, _, below = feature.partition("/")
-    parent, child = _steady(above), _steady(below)
+    parent, child = _without_state(above), _without_state(below)
     parent_tag, child_tag = tag_of(above), tag_of(below)
     bare_parent, bare_child = len(parent) == 1, len(child) == 1
     # A modifier on a container, such as `.sold-out`, must not rename the edge to every child. So
@@ -76,7 +76,7 @@ def _skeleton_trait(feature: str) -> Trait:
     return Trait("skeleton", name, PLAIN if bare_child or child_tag in PROSE_TAGS else LAYOUT)
 
 
-def _steady(symbol: str) -> list[str]:
+def _without_state(symbol: str) -> list[str]:
     """The tag, then the classes that do not come and go, without their numbers."""
     tag, *classes = symbol.split(".")
     return [tag, *(re.sub(r"\d+", "", name) for name in classes if not STATE_CLASS.fullmatch(name))]

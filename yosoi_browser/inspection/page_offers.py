@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 from yosoi_browser.discovery.candidates.regions import regions_of
+from yosoi_browser.inspection.furniture import is_content
 from yosoi_browser.inspection.json_offers import json_fields, json_lists
 from yosoi_browser.inspection.labelled import labelled_fields
 from yosoi_browser.inspection.lists import PARTS_OF_A_PAGE, page_lists
 from yosoi_browser.inspection.offers import FieldOffer, ListOffer
 from yosoi_browser.inspection.recognised import page_fields
-from yosoi_browser.inspection.shown import is_content
 from yosoi_browser.page.dom import Document
 from yosoi_browser.page.elements.text import text_of, text_pieces
 from yosoi_browser.page.json_pages import is_json_page

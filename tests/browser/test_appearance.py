@@ -218,3 +218,15 @@ def test_a_damaged_appearance_is_said(marks):
 )
 async def test_words_that_only_a_style_sets_apart(read, style, markup, text):
     assert await read(f"<div class=n style='{style}'>{markup}</div>", "shown=.n") == [[text]]
+
+
+async def test_a_basket_in_a_drawer_is_not_the_pages_record(read):
+    lines = "".join(
+        f"<label for={name}>Quantity for {name}</label><input id={name} value=1>"
+        for name in ("cups", "plates", "spoons")
+    )
+    product = (
+        "<main><h1>Blue kettle</h1><p class=price>$34.50</p><button>Add to cart</button></main>"
+    )
+    body = f"{product}<div class=cart-drawer>{lines}</div>"
+    assert await read(body, "price") == [[34.5]]

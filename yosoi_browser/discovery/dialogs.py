@@ -84,7 +84,9 @@ def _open_record(document: Document) -> OpenRecord | None:
         ):
             by_dialog.setdefault(dialogs[-1], {})[control] = label
     for dialog, labels in reversed(by_dialog.items()):
-        if sum(map(_is_filled, labels)) >= FEWEST_FILLED:
+        # A basket's drawer has a quantity for each of its lines, all under much the same label.
+        filled = (text_of(label) for control, label in labels.items() if _is_filled(control))
+        if len({label_key(text).partition(" ")[0] for text in filled}) >= FEWEST_FILLED:
             return OpenRecord(dialog, labels)
     return None
 

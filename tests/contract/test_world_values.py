@@ -141,6 +141,8 @@ RATINGS = """
 ; 12 reviews ; -
 ; Reviews: 12 ; -
 ; 1.2K ratings ; -
+; $27.96 ; -
+; 4,50 € ; -
 ; 7 out of 5 ; -
 ; No one rated yet ; -
 """

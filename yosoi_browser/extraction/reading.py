@@ -31,6 +31,8 @@ class Reading:
     failure: str | None = None
     count: int = 0
     """How many things the selector matched, used or not."""
+    entry: SelectorEntry | None = None
+    """The selector that gave the value."""
     is_unreadable: bool = False
     """Whether what failed may well be a value, as `10 to 20` may and `Sold out` may not."""
 
@@ -54,7 +56,7 @@ def read_entry(
         why = error.errors()[0]["msg"] if isinstance(error, pydantic.ValidationError) else error
         has_digits = any(map(str.isdigit, matches[0].text))
         return Reading(failure=f"has a value that is refused: {why}", is_unreadable=has_digits)
-    return Reading(value, tuple(used), count=len(matches))
+    return Reading(value, tuple(used), count=len(matches), entry=entry)
 
 
 def value_of(document: Document, field: FieldSpec, match: Match) -> Any:

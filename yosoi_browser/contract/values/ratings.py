@@ -3,6 +3,8 @@
 import re
 from decimal import Decimal
 
+import regex
+
 from yosoi_browser.contract.values import words
 from yosoi_browser.contract.values.digits import decimal_of, plain_digits
 
@@ -16,6 +18,7 @@ NAMED_SCALE = re.compile(
     rf"(?:out of|[满滿]分:?) ?{SCALE}|{SCALE}[点점] ?(?:満点|만점)", re.IGNORECASE
 )
 VOTES = re.compile(rf"(?:{'|'.join(words.VOTES)}):? ?$", re.IGNORECASE)
+CURRENCY_SIGN = regex.compile(r"\p{Sc}")
 FULL_STARS, HALF_STARS = "★⭐🌟", "½⯨⯪⯫"
 
 
@@ -45,7 +48,7 @@ def parse_rating(text: str) -> Decimal:
 
 
 def _scores(text: str) -> set[Decimal]:
-    """The numbers that are not counts of something else, as `12 reviews` is."""
+    """The numbers that are not counts of something else, as `12 reviews` is, nor prices."""
     scores = set()
     for number in re.finditer(SCORE, text):
         value, after = decimal_of(number[0], None), text[number.end() :]
@@ -55,7 +58,8 @@ def _scores(text: str) -> set[Decimal]:
             counts = re.match(rf"\+? ?(?!{STAR})[^\W\d]|-(?!{STAR})\w|[/:]\d", after, re.IGNORECASE)
             counts = counts or re.search(r"\d[-/:]$", text[: number.start()])
             counts = counts or VOTES.search(text[: number.start()] if not after.strip() else "")
-        if value <= 100 and not counts:
+        is_money = CURRENCY_SIGN.search(text[: number.start()].rstrip()[-1:] + after.lstrip()[:1])
+        if value <= 100 and not counts and not is_money:
             scores.add(value)
     return scores
 

@@ -100,9 +100,10 @@ def preferred_kind(context: FieldContext, candidate: Candidate) -> float:
 
 def unqualified(context: FieldContext, candidate: Candidate) -> float:
     """The field is `shipping_price` or `updated`, and nothing here says so."""
-    if context.example is not None or context.memory:
+    was_struck = "struck" in context.memory.get("regions", ())
+    if context.example is not None or (context.memory.get("taught") and not was_struck):
         return 0
-    if context.has("variant"):
+    if context.has("variant") or was_struck:
         marked = (
             stated(context, candidate)
             or labelled(context, candidate)

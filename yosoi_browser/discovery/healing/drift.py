@@ -1,6 +1,7 @@
 """Notice a selector that still matches, and now means something else."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 
 from yosoi_browser.contract.spec import FieldSpec
@@ -17,6 +18,7 @@ from yosoi_browser.discovery.values import agree, identity
 from yosoi_browser.discovery.vocabulary.concepts import Concept, concept_for
 from yosoi_browser.discovery.vocabulary.names import names_of
 from yosoi_browser.extraction.reading import Reading, read_entry
+from yosoi_browser.extraction.text_sources import source_of
 from yosoi_browser.extraction.verification import Elsewhere
 from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.page.elements.text import text_of
@@ -49,7 +51,9 @@ def remember(
             reading = read_entry(document, field, entry, scope)
             if reading.failure is None:
                 context = ask_for(document, FieldQuery(field), scope)
-                known = [m for m in reading.matches if m.element in context.text_index.extents]
+                first, *rest = reading.matches
+                first = replace(first, element=source_of(document, entry, first, scope))
+                known = [m for m in (first, *rest) if m.element in context.text_index.extents]
                 return memory_of(context, candidate_of(known or [Match(reading.matches[0].text)]))
     return {}
 
@@ -76,8 +80,12 @@ def drift(
         return "its text no longer has the form of such a value"
     if match.is_data and "money" in concept.traits and reading.value == 0:
         return "it states a price of zero, which shops write for no price"
-    if match.element is None or "tag" not in memory:
+    if "tag" not in memory:
         return _contradicted(document, field, memory, reading)
+    if match.element is None:
+        source = source_of(document, reading.entry, match, scope) if reading.entry else None
+        moved = _moved(document, field, memory, source, scope)
+        return moved or _contradicted(document, field, memory, reading)
     if memory.get("one_post") and len(posts_around(reading)) > 1:
         return "it was one post's text, and now runs on through the replies"
     if (

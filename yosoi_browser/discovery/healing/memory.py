@@ -96,7 +96,7 @@ def name_words(elements: list[Element]) -> set[str]:
         for element in elements
         for attribute, value in element.items()
         if attribute in NAMING_ATTRIBUTES
-        for name in value.split()
+        for name in (stable_classes(value) if attribute == "class" else value.split())
         for word in _telling_words(name)
     }
 

@@ -13,10 +13,13 @@ from yosoi_browser.discovery.healing.memory import setting_of
 from yosoi_browser.discovery.synthesis.proposals import proposals_for
 from yosoi_browser.discovery.values import agree, identity
 from yosoi_browser.extraction.reading import Reading, read_entry
+from yosoi_browser.extraction.text_sources import source_of
 from yosoi_browser.extraction.twin_prices import is_one_price
 from yosoi_browser.extraction.verification import Scope
 from yosoi_browser.page.dom import Document
+from yosoi_browser.page.elements.text import text_of
 from yosoi_browser.selectors.entry import FieldSelectors, SelectorEntry
+from yosoi_browser.selectors.matching import Match
 
 Chances: TypeAlias = dict[Any, float]
 """By a value's identity. What is left to 1 is the chance that there is no value."""
@@ -78,8 +81,13 @@ class Witness:
         memory = finding.memory if is_primary else self._memory(spec, entry, scope, reading)
         yield Option(entry, memory, OF_A_PRIMARY if is_primary else OF_A_SUGGESTION, finding)
         context = ask_for(self.document, FieldQuery(spec), scope)
-        if all(match.element in context.text_index.extents for match in reading.matches):
-            candidate = candidate_of(list(reading.matches), is_run=spec.is_list)
+        matches = list(reading.matches)
+        if matches[0].element is None and not spec.is_list:
+            # A value that was cut out of a text may be read from the whole element as well.
+            source = source_of(self.document, entry, matches[0], scope)
+            matches = [Match("" if source is None else text_of(source), source, is_element=True)]
+        if all(match.element in context.text_index.extents for match in matches):
+            candidate = candidate_of(matches, is_run=spec.is_list)
             for proposal in proposals_for(context, candidate)[:MAX_PROPOSALS]:
                 yield Option(proposal.entry, memory, min(proposal.quality, OF_A_PRIMARY), finding)
 

@@ -15,6 +15,7 @@ import anyio
 
 from yosoi_browser.cli.output.terminal import is_shown, say
 from yosoi_browser.errors import LOOK_FIRST, CrawlError
+from yosoi_browser.pipeline.serving.more_rows import MORE_ROWS
 
 if TYPE_CHECKING:
     from yosoi_browser.crawler.results import CrawledPage, CrawlSummary
@@ -148,6 +149,8 @@ class _Watcher:
                 f"  not followed: on {_some(pages, 'page')}, rows or buttons show more by a script"
                 " and give no URL for it; pages.jsonl names the pages, and --step can click them"
             )
+        if pages := summary.doubts["load_more"]:
+            yield f"  on {_some(pages, 'page')}, {MORE_ROWS}"
         if summary.discoveries or summary.heals:
             yield f"  selectors: {summary.discoveries} discovered, {summary.heals} healed"
         elif summary.records:

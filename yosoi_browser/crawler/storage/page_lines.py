@@ -6,6 +6,7 @@ from yosoi_browser.crawler.frontier.queue import Entry
 from yosoi_browser.crawler.jobs import FetchedPage
 from yosoi_browser.crawler.results import CrawledPage
 from yosoi_browser.extraction.results import Extraction, FieldResult
+from yosoi_browser.pipeline.serving.more_rows import MORE_ROWS
 
 # The crawl's own rules at work. They count as skips, unless the user asked for that very URL.
 REFUSALS = ("robots", "off_site", "excluded", "unsafe_link", "private_address", "not_recorded")
@@ -34,6 +35,7 @@ def counts_of(
         ("doubts", "truncated", page.truncated),
         ("doubts", "degraded", bool(extraction.doubts())),
         ("doubts", "max_next", page.ran_out_of_clicks),
+        ("doubts", "load_more", MORE_ROWS in extraction.warnings),
         ("doubts", "unfollowed_controls", bool(page.unfollowed)),
         *(("redacted", name, 1) for name in extraction.redacted),
         *(("unread", name, 1) for name in extraction.unread_fields() if crawled.records),

@@ -60,8 +60,8 @@ def _of_its_places(answer: Answer) -> Features:
 
 def _among(answer: Answer, others: list[Answer]) -> Features:
     kin = [other for other in others if are_compatible(answer, other)]
-    fellows = [other for other in others if other not in kin and are_co_values(answer, other)]
-    rivals = [other for other in others if other not in kin and other not in fellows]
+    co_values = [other for other in others if other not in kin and are_co_values(answer, other)]
+    rivals = [other for other in others if other not in kin and other not in co_values]
     of_its_kind = [other for other in rivals if are_of_one_kind(answer, other)]
     believed = [o for o in others if o.features["firmly_stated"] and not _is_discredited(o)]
     firmer = [o for o in believed if o.features["firmly_stated"] > answer.features["firmly_stated"]]
@@ -74,8 +74,8 @@ def _among(answer: Answer, others: list[Answer]) -> Features:
         "rivals_of_its_kind": len(of_its_kind),
         "best_kin": _top(kin) - FLOOR,
         "best_independent_kin": _top([o for o in kin if not are_nested(answer, o)]) - FLOOR,
-        "later_co_value": any(_start(other) < _start(answer) for other in fellows),
-        "co_values": len(fellows),
+        "later_co_value": any(_start(other) < _start(answer) for other in co_values),
+        "co_values": len(co_values),
         "contradicted": any(other in rivals for other in firmer),
         "contradicted_in_sight": any(o.features["stated_and_shown"] for o in firmer if o in rivals),
         "stated_otherwise": any(other in kin for other in firmer),

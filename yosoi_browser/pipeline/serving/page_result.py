@@ -14,6 +14,7 @@ from yosoi_browser.extraction.row_marks import row_marks
 from yosoi_browser.extraction.verification import Check
 from yosoi_browser.page.stand_ins.reasons import GATES, reason_for
 from yosoi_browser.page_capture import PageCapture
+from yosoi_browser.pipeline.serving.more_rows import MORE_ROWS, has_more_rows
 from yosoi_browser.pipeline.serving.redacting import redacted_extraction
 from yosoi_browser.pipeline.serving.resolve import Choice, is_absent, is_unknown
 from yosoi_browser.redaction.redactor import redact_url
@@ -84,6 +85,8 @@ def _as_read(
         except pydantic.ValidationError as error:
             errors.append(describe(error, fields))
             rejected.append(values)
+    if records and not marks_rows and has_more_rows(verification):  # a list's crawl presses it
+        more = more | {"warnings": (*more.get("warnings", ()), MORE_ROWS)}
     reason = None
     if not records:
         stale = (f"{n}: {r.reason}" for n, r in fields.items() if r.verdict is CacheVerdict.STALE)

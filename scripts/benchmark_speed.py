@@ -149,13 +149,17 @@ def report(case: Case, runs: dict[str, list[Run]]) -> None:
 
 
 @contextlib.contextmanager
-def generated_case(node_modules: Path | None) -> Iterator[Case]:
+def generated_cases(node_modules: Path | None) -> Iterator[tuple[Case, Case]]:
+    """The second case asks for a value that a script works out, which no shortcut can give."""
     command = [sys.executable, HERE / "generated_site.py", "0", *filter(None, [node_modules])]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             site, numbers = server.stdout.readline().strip(), range(generated_site.PAGES)
             values = {f"{site}/product/{it}": generated_site.price_of(it) for it in numbers}
-            yield Case("generated", "#price", values)
+            yield (
+                Case("generated", "#price", values),
+                Case("no shortcut", "#letters", dict.fromkeys(values)),
+            )
         finally:
             server.terminate()
 
@@ -180,7 +184,7 @@ def main() -> None:
     # A browser's orphans become our children, and so their CPU time is counted.
     ctypes.CDLL(None).prctl(SET_CHILD_SUBREAPER, 1)
     with contextlib.ExitStack() as stack:
-        cases = [stack.enter_context(generated_case(args.react))] if args.generated else []
+        cases = [*stack.enter_context(generated_cases(args.react))] if args.generated else []
         cases += [listed_case(Path(path), selector) for path, selector in args.case or ()]
         for case in cases:
             case.local_storage = dict(it.split("=", 1) for it in args.local_storage)

@@ -42,6 +42,7 @@ Promise.all(["product", "reviews", "related"].map(part => get(`/api/${part}/${id
       h("h1", null, product.name),
       h("span", {className: "price", id: "price"}, product.price),
       h("button", {type: "button"}, "Add to basket"),
+      h("p", {id: "letters"}, `${reviews.reduce((sum, it) => sum + it.text.length, 0)} letters`),
       h("table", null, h("tbody", null, ...product.facts.map(
         ([name, value]) => h("tr", null, h("th", null, name), h("td", null, value))))),
       h("section", null, h("h2", null, "Reviews"), ...reviews.map(review =>

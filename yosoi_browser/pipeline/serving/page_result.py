@@ -105,6 +105,8 @@ def _as_read(
 
 def miss_of_other_pages(check: Check, miss: dict[str, Any]) -> dict[str, Any]:
     """Its reason may quote another page's text, and so has to say that it does."""
+    if "reason" not in miss:  # the other page had the field, and nothing better was found
+        return miss
     own = f"{check.result.reason}; not healed" if check.result.attempts else "not found"
     return miss | {"reason": f"{own} on pages like this one: {miss['reason']}"}
 

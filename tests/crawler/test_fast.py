@@ -221,3 +221,21 @@ async def test_late_extras_and_learnt_selectors_are_no_reason_to_render(serve, c
     pages, summary = await crawl(server.url, Named, fast=True, concurrency=4)
     assert {it.records[0]["title"] for it in pages if "/item/" in it.url} == set(titles(30))
     assert summary.tiers["http"] >= 19
+
+
+async def test_pages_that_lack_a_discovered_field_come_by_http_too(serve, crawl):
+    class Rated(ys.Contract):
+        title: str = ys.Title()
+        rating: float | None = ys.Rating()
+
+    def stool(n):
+        """The browser gives its table a `tbody`, and its script a link of its own."""
+        stars = "<p class=rating>4.5 out of 5</p>" * (n % 4 == 0)
+        late = f"<p id=seen></p><script>seen.innerHTML = '<a href=/item/{n // 2}>Seen</a>'</script>"
+        return page(f"<h1>Stool {n}</h1>{stars}<table><tr><th>Legs<td>3</table>{late}")
+
+    server = serve({f"/item/{n}": stool(n) for n in range(60)})
+    pages, _ = await crawl([f"{server.url}/item/{n}" for n in range(60)], Rated, fast=True)
+    ratings = {record["title"]: record["rating"] for it in pages for record in it.records}
+    assert ratings == {f"Stool {n}": None if n % 4 else 4.5 for n in range(60)}
+    assert sum(it.tier == "http" and it.records[0]["rating"] is None for it in pages) >= 15

@@ -292,7 +292,12 @@ class Shortcuts:
         kind, name = attempt.kind, section_of(attempt.entry.url)
         if kind is None:
             is_telling = fresh and fresh.ok and not _had_moved(attempt, fresh)
-            if fresh and is_telling and (why := difference(attempt.page, fresh)):
+            spare = (
+                _links_of_both(attempt, fresh)
+                if fresh and _is_unrendered(attempt, fresh)
+                else set()
+            )
+            if fresh and is_telling and (why := difference(attempt.page, fresh, spare)):
                 self._count_miss(attempt, fresh, why)
             elif fresh and is_telling and attempt.page.tier == "in_app":
                 self._routes[name].futile_moves += 1
@@ -341,7 +346,7 @@ class Shortcuts:
         """An application that has run for a while has loaded more of its lists, for one. That
         is no mismatch while the records agree and the crawl loses no page by it."""
         if _is_unrendered(attempt, fresh):
-            return {*attempt.page.links, *fresh.links}
+            return _links_of_both(attempt, fresh)
         if not (kind.is_proven and fresh.records):
             return set()
         harmless = self._links_of_fresh_loads if attempt.follows_links else fresh.links
@@ -441,6 +446,10 @@ def _is_vouched_for(held: ShortcutLoad, checks: Iterable[ShortcutLoad]) -> bool:
 def _is_unrendered(attempt: ShortcutLoad, fresh: FetchedPage) -> bool:
     """Whether it is a page with records that lacks whatever links its scripts would add."""
     return attempt.mode in ("http", "api") and bool(fresh.records)
+
+
+def _links_of_both(attempt: ShortcutLoad, fresh: FetchedPage) -> set[str]:
+    return {*attempt.page.links, *fresh.links}
 
 
 def _had_moved(attempt: ShortcutLoad, fresh: FetchedPage) -> bool:

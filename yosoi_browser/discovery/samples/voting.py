@@ -86,7 +86,7 @@ def vote(field: FieldSpec, witnesses: Sequence[Witness], in_use: Option | None =
         return Vote(_refusal(witnesses, is_chrome=is_chrome), chrome=chrome)
     chosen = trials[0].option
     slots = [*equals, *_spares(chosen, trials, values)][: len(SLOTS)]
-    grounds = chosen.finding.reason if chosen.finding.selectors else "it is the likeliest value"
+    grounds = (chosen.finding.selectors and chosen.finding.reason) or "it is the likeliest value"
     finding = replace(
         chosen.finding,
         selectors=FieldSelectors.of(*(trial.option.entry for trial in slots)),

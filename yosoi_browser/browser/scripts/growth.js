@@ -6,6 +6,7 @@ let wake = null;
 
 const observer = new MutationObserver((records) => {
   noteFigures(records);
+  noteChanges(records);
   changes.count++;
   wake?.();
 });

@@ -36,7 +36,7 @@ function leave() {
 // Goes to `url` as the application's own router would on "back".
 function moveTo(url) {
   const oldURL = location.href;
-  lists.clear();
+  forgetRows();
   history.pushState(null, "", url);
   dispatchEvent(new PopStateEvent("popstate", { state: null }));
   if (oldURL.split("#")[0] === location.href.split("#")[0]) {

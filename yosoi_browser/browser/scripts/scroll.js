@@ -1,8 +1,6 @@
-// Scrolls a screen at a time, presses "load more", and keeps the rows that a virtual list drops.
+// Scrolls a screen at a time, and presses "load more".
 
 const LOAD_MORE = pattern(CONFIG.loadMore);
-const FEWEST_ROWS = 3;
-const lists = new Map(); // by path, since a list's element may be replaced at every render
 const pressed = new WeakMap(); // a button, to what the page said when it was last pressed
 
 function scrollers() {
@@ -11,54 +9,6 @@ function scrollers() {
     && /auto|scroll/.test(styleOf(element).overflowY) && !element.matches("textarea, select, pre"));
   const pages = liveRoots().map((root) => root.scrollingElement).filter(Boolean);
   return [...inner, ...(document.body && /auto|scroll/.test(styleOf(document.body).overflowY) ? [document.body] : []), ...pages];
-}
-
-function pathOf(element) {
-  const parent = parentOf(element);
-  if (!parent) return element.baseURI.split(/[?#]/)[0];
-  const alike = [...element.parentNode.children].filter((each) => each.localName === element.localName && each.className === element.className);
-  return `${pathOf(parent)}/${element.localName}.${element.getAttribute("class")}[${alike.indexOf(element)}]`;
-}
-
-// How far the content around `element` has been scrolled.
-function scrolledBy(element) {
-  return element ? element.scrollTop + scrolledBy(parentOf(element)) : 0;
-}
-
-function noteRows(list) {
-  const offset = scrolledBy(list);
-  const shown = [...list.children].map((element) => {
-    const { top, height } = element.getBoundingClientRect();
-    const text = height > 0 && height < innerHeight
-      ? (shadowOf(element)?.textContent ?? "") + wordsOf(element) + (element.querySelector("img")?.src ?? "") : "";
-    return { element, top: top + offset, height, text };
-  }).filter((row) => row.text);
-  if (shown.length < FEWEST_ROWS) return;
-  const path = pathOf(list);
-  const rows = lists.get(path) ?? lists.set(path, new Map()).get(path); // by text
-  const present = new Set();
-  const byText = Map.groupBy(shown, (row) => row.text);
-  for (const row of shown) {
-    const twins = rows.get(row.text) ?? rows.set(row.text, []).get(row.text);
-    const unique = byText.get(row.text).length === 1;
-    // Lists that estimate their rows' heights move them a little as they learn better.
-    const reach = unique ? innerHeight : row.height / 2;
-    let known = twins.find((twin) => !present.has(twin) && (Math.abs(twin.top - row.top) < reach || (unique && twin.element === row.element && twin.present)));
-    if (!known) {
-      const out = new Serializer();
-      out.element(row.element, 0, -1);
-      twins.push((known = { html: out.html.replace(/<!--frame \d+-->/g, "") }));
-    }
-    present.add(Object.assign(known, row));
-  }
-  const first = shown.reduce((least, row) => (styleOf(row.element).position === "sticky" ? least : Math.min(least, row.top)), Infinity);
-  const dropped = [];
-  for (const [text, twins] of rows) {
-    // A row that went while its place is still filled was changed, not recycled.
-    rows.set(text, twins.filter((row) => present.has(row) || row.top < first));
-    for (const row of rows.get(text)) if (!(row.present = present.has(row))) dropped.push(row);
-  }
-  keptRows.set(list, dropped.sort((one, other) => one.top - other.top).map((row) => row.html).join(""));
 }
 
 function pressLoadMore() {
@@ -74,21 +24,52 @@ function pressLoadMore() {
   return true;
 }
 
+function roomBelow(scroller) {
+  const screen = Math.min(scroller.clientHeight, innerHeight);
+  return Math.min(screen * 0.8, scroller.scrollHeight - scroller.clientHeight - scroller.scrollTop);
+}
+
+function scrollDown(scroller) {
+  const [before, distance] = [scroller.scrollTop, roomBelow(scroller)];
+  if (distance < 1) return false;
+  saveRows(scroller, distance);
+  scroller.scrollTo({ top: before + distance, behavior: "instant" });
+  return scroller.scrollTop >= before + 1;
+}
+
+// A list within a row has to be read to its end before the row is scrolled away.
+function innermostFirst(elements) {
+  const depthOf = (element) => (element ? 1 + depthOf(parentOf(element)) : 0);
+  const depths = new Map(elements.map((element) => [element, depthOf(element)]));
+  return elements.toSorted((one, other) => depths.get(other) - depths.get(one));
+}
+
+function rewindScrollers(all) {
+  const midway = all.filter((scroller) => midwayScrollers.has(scroller));
+  midwayScrollers.clear();
+  for (const scroller of midway) scroller.scrollTo({ top: 0, behavior: "instant" });
+  return midway.length > 0;
+}
+
+// Goes on for as long as the page takes no notice, since there is then nothing to wait for.
+async function scrollWhileIdle(scroller) {
+  const activity = () => [changes.count, requests.started, channels.messages, timers.size, frames.pending.size].join();
+  const [before, end] = [activity(), realNow() + LONGEST_LOOK];
+  do {
+    await nextFrame();
+    await queuedTasks();
+  } while (activity() === before && realNow() < end && scrollDown(scroller));
+}
+
 // Takes one step. `moved` is false when all has been seen; `height` grows as lists load more.
-function scrollStep() {
+async function scrollStep() {
   growths();
-  for (const list of queryAll(`:has(> :nth-child(${FEWEST_ROWS}))`)) {
-    if (!list.closest("head, svg, select")) noteRows(list);
-  }
+  lookAtRows();
   turn.drawn = -1;
   const all = scrollers();
   const height = all.reduce((sum, scroller) => sum + scroller.scrollHeight, 0);
-  const scrolled = all.some((scroller) => {
-    const before = scroller.scrollTop;
-    const screen = Math.min(scroller.clientHeight, innerHeight);
-    scroller.scrollTo({ top: before + screen * 0.8, behavior: "instant" });
-    return scroller.scrollTop >= before + 1;
-  });
-  const pressedMore = !scrolled && pressLoadMore();
-  return { moved: scrolled || pressedMore, pressed: pressedMore, height };
+  if (rewindScrollers(all)) return { moved: true, height };
+  const scroller = innermostFirst(all).find(scrollDown);
+  if (scroller && !matchesMedia("(scripting: none)").matches) await scrollWhileIdle(scroller);
+  return { moved: Boolean(scroller) || pressLoadMore(), height };
 }

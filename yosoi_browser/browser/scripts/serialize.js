@@ -13,7 +13,6 @@ const [firstChildOf, nextSiblingOf, typeOf, textOf] = ["firstChild", "nextSiblin
 const [localNameOf, firstElementOf] = ["localName", "firstElementChild"].map((name) => getter(Element, name));
 const { getAttributeNames, getAttribute, checkVisibility } = Element.prototype;
 let parsedUnsafely = false;
-const keptRows = new WeakMap(); // by list, the markup of the rows that scrolling made it drop
 
 const escaped = (text, special) => (special.test(text) ? text.replace(/[&<>"\r]/g, (each) =>
   special.test(each) ? ESCAPES[each] : each) : text);
@@ -54,6 +53,7 @@ class Serializer {
     this.roles = []; // a role, a depth and a name for each node
     this.elements = this.closedRoots = 0;
     this.truncated = false;
+    this.readsForeignFrames = true;
     this.rolesByTag = new Map();
     this.seenRoles = roles === "distinct" ? new Set() : null;
     this.listsTexts = roles && !this.seenRoles;
@@ -139,7 +139,7 @@ class Serializer {
 
   frame(element, depth) {
     if (element.contentDocument) this.framed(element.contentDocument, depth);
-    else if (!BACKGROUND_URL.test(element.src)) {
+    else if (this.readsForeignFrames && !BACKGROUND_URL.test(element.src)) {
       this.html += `<!--frame ${foreignFrames.push(element) - 1}-->`; // snapshot.py fills it in
     }
   }
@@ -192,6 +192,7 @@ function takenApart(text) {
 
 function snapshot({ roles, asFrame }) {
   window[Symbol.for("yosoi.onSnapshot")]?.(); // a recording ends here
+  if (pagePlaces.size) lookAtRows();
   const out = new Serializer(roles);
   const root = document.documentElement;
   const canReadRoles = roles && root !== null && "computedRole" in root;

@@ -34,9 +34,11 @@ def routes_with(html):
         "/news": lambda _: Reply(slowly(":\n\n", "data: the answer\n\n"), headers=events),
         "/ticks": lambda _: Reply(slowly(*["data: 1\n\n"] * 600, pause=0.1), headers=events),
         "/unread": Reply("x" * 100, headers={"Cache-Control": "no-store"}),
-        "/api/poll": NEVER,
-        "/collect": NEVER,
-        "/tracker.js": NEVER,
+        "/api/poll": lambda _: NEVER if next(asked) else "",
+        "/socket.io/": NEVER,
+        "/api/track": Reply("the answer", delay=0.6),
+        "/api/listen": Reply("the answer", delay=0.6),
+        "/tracker.js": Reply("show()", delay=0.6),
         "/leaver": "<script>fetch('/updates'); location = '/fast'</script>",
         "/updates": NEVER,
     }
@@ -46,6 +48,9 @@ LATE = {
     "chained requests": "get('/fast').then(() => get('/slow')).then(() => get('/slow')).then(show)",
     "paged requests": "(async () => { for (let n = 0; n < 15; n++) await get('/fast?n=' + n); show() })()",
     "XMLHttpRequest": "const x = new XMLHttpRequest; x.open('GET', '/slow'); x.onload = () => show(); x.send()",
+    "call named like analytics": "get('/api/track?id=1').then(show)",
+    "call named like a channel": "get('/api/listen').then(() => get('/api/listen')).then(show)",
+    "script named like analytics": "out.after(Object.assign(document.createElement('script'), {src: '/tracker.js'}))",
     "slow body": "get('/slow-body').then(show)",
     "streamed body": "fetch('/slow-body').then(async r => { const it = r.body.getReader(); while (!(await it.read()).done); show() })",
     "lazy import": "import('/lazy.js').then(module => show(module.default))",
@@ -83,8 +88,9 @@ ENDLESS = {
     "polling": "setInterval(() => get('/fast?t=' + Date.now()), 30)",
     "polling in a loop": "(async () => { for (;;) { await get('/fast'); await sleep(100) } })()",
     "polling without a pause": "(async () => { for (let n = 0; ; n++) await get('/fast?since=' + n) })()",
-    "long poll": "get('/api/poll')",
-    "analytics": "get('/collect'); navigator.sendBeacon('/updates')",
+    "long poll": "get('/api/poll').then(() => get('/api/poll'))",
+    "socket by polling": "get('/socket.io/?transport=polling')",
+    "beacon": "navigator.sendBeacon('/updates')",
     "event stream": "new EventSource('/ticks').onmessage = () => document.title = Math.random()",
     "unread answer": "fetch('/unread')",
     "clock": "setInterval(() => late.title = out.nextSibling.data = new Date().toISOString(), 10)",
@@ -94,7 +100,6 @@ ENDLESS = {
     "reloading": "setTimeout(() => location.reload(), 3000)",
     "moving on later": "out.after('words '.repeat(100)); setTimeout(() => location = '/fast', 5000)",
     "frame that moves on": "out.before(Object.assign(document.createElement('iframe'), {src: '/leaver'}))",
-    "tracker that hangs": "out.after(Object.assign(document.createElement('script'), {src: '/tracker.js'}))",
 }  # fmt: skip
 
 
@@ -150,6 +155,14 @@ async def test_a_feed_that_grows_for_ever_is_marked_partial(browser, serve):
     assert (capture.stop_reason, capture.partial) == ("still_changing", True)
 
 
+async def test_a_call_that_is_named_like_analytics_and_brings_data_counts(browser, serve):
+    script = "get('/api/drinks/rum'); fetch('/api/track', {method: 'POST'})"
+    site = serve({"/": page(script), "/api/drinks/rum": {"price": 20}, "/api/track": {"ok": 1}})
+    capture = await browser.capture(site.url)
+    assert [*capture.endpoints] == [site.url + "/api/drinks/rum"]
+    assert [response.data for response in capture.responses] == [{"price": 20}]
+
+
 async def test_an_unanswered_request_is_given_up_and_said_so(browser, serve):
     capture = await browser.capture(serve(routes_with(page("show(); get('/updates')"))).url)
     assert (capture.stop_reason, capture.partial) == ("request_pending", True)
@@ -164,7 +177,8 @@ async def test_an_unanswered_request_is_given_up_and_said_so(browser, serve):
         ("get('/dropped').catch(() => {})", "request_failed"),
         ("get('/flaky').then(() => get('/flaky'))", "settled"),
         ("get('/absent')", "settled"),
-        ("get('/poll')", "settled"),
+        ("get('/poll')", "request_failed"),
+        ("get('/sockjs/1/xhr')", "settled"),
     ],
 )
 async def test_a_request_that_the_server_failed_is_said_so(browser, serve, script, reason):
@@ -173,6 +187,7 @@ async def test_a_request_that_the_server_failed_is_said_so(browser, serve, scrip
 
     flaky = [Reply("", 503), "the answer"]
     routes = {"/broken": Reply("no", 500), "/poll": Reply("", 504), "/dropped": drop}
+    routes["/sockjs/1/xhr"] = Reply("", 504)
     routes |= {"/flaky": lambda _: flaky.pop(0), "/": page(f"show(); {script}"), "/next": page()}
     url = serve(routes).url
     capture = await browser.capture(url)

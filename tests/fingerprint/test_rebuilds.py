@@ -8,7 +8,11 @@ import pytest
 import yosoi_browser as ys
 from tests.discovery.asking import find, page
 from yosoi_browser.fingerprint.class_names import classes_by_first_rules, stable_classes
-from yosoi_browser.net.background_calls import is_background_call, is_data_of_another_page
+from yosoi_browser.net.background_calls import (
+    CallAnswer,
+    is_background_call,
+    is_data_of_another_page,
+)
 from yosoi_browser.net.sites import is_same_site
 from yosoi_browser.selectors.matching import select
 
@@ -107,7 +111,25 @@ def test_the_first_rules_are_kept_for_stored_files():
     ],
 )
 def test_prefetches_and_analytics_are_background(method, path, headers, is_background):
-    assert is_background_call(method, f"https://shop.test{path}", headers) == is_background
+    assert is_background_call(method, f"https://shop.test{path}", headers, None) == is_background
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "answer", "is_background"),
+    [
+        ("GET", "/api/drinks/rum", (200, "application/json", 12), False),
+        ("GET", "/api/patients/7/vitals", (200, "text/html", None), False),
+        ("GET", "/api/devices/7/telemetry", (500, "text/plain", 0), False),
+        ("POST", "/parcels/track", (200, "application/json", 240), False),
+        ("POST", "/api/track", (200, "application/json", 11), True),
+        ("POST", "/api/track", (500, "text/html", 240), True),
+        ("GET", "/beacon", (200, "image/gif", 43), True),
+        ("GET", "/collect", (204, "", None), True),
+    ],
+)
+def test_the_answer_tells_analytics_from_data(method, path, answer, is_background):
+    url = f"https://shop.test{path}"
+    assert is_background_call(method, url, {}, CallAnswer(*answer)) == is_background
 
 
 @pytest.mark.parametrize(

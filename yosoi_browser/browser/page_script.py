@@ -92,6 +92,6 @@ async def foreign_frame(realm: Realm, index: int) -> FrameRealm | None:
     element = handle.as_element()
     frame = await element.content_frame() if element else None
     await handle.dispose()
-    if frame is None or not frame.url or words.BACKGROUND_URL.match(frame.url):
+    if frame is None or not frame.url or words.is_third_party_tracker(frame.url, realm.frame.url):
         return None
     return FrameRealm(frame)

@@ -20,19 +20,21 @@ snap.licdn.com statcounter.com stats.wp.com taboola.com teads.tv tr.snapchat.com
 _HOSTS = "|".join(host.replace(".", r"\.") for host in ANALYTICS_AND_ADVERT_HOSTS.split())
 BACKGROUND_URL = re.compile(
     rf"^\w+://(?:(?:[^/]*\.)?(?:{_HOSTS})(?::\d+)?(?:/|$)"
-    r"|www\.facebook\.com/tr\b|www\.google\.\w+/(?:pagead|ccm)/|[^/]+/cdn-cgi/rum)"
+    r"|www\.facebook\.com/tr\b|www\.google\.\w+/(?:pagead|ccm)/)"
 )
 
-# A path like this answers late or never by design, or has nothing to say.
-ENDLESS_PATH = re.compile(
-    r"/(?:socket\.io|sockjs|signalr|cometd?)\b|long[-_]?poll"
-    r"|(?<![a-z])(?:poll(?:ing)?|subscribe|listen|heartbeat|keep[-_]?alive|sse|beacon|collect"
-    r"|telemetry|track(?:ing|er)?|ping|pixel)(?:\.\w+|/)?$|/(?:analytics|gtm|ads)\.js$",
-    re.IGNORECASE,
-)
-# A path like this may be either: a calendar's events, or a channel of them.
-LIVE_PATH = re.compile(
-    r"(?<![a-z])(?:events?|stream|updates|changes|notifications|watch|wait|live|analytics)/?$",
+
+def is_third_party_tracker(url: str, page_url: str) -> bool:
+    """On such a company's own site, its hosts serve the page."""
+    return bool(BACKGROUND_URL.match(url)) and not BACKGROUND_URL.match(page_url)
+
+
+# Libraries that stand in for a WebSocket by polling these addresses.
+SOCKET_PATH = re.compile(r"/(?:socket\.io|sockjs|signalr|cometd)\b", re.IGNORECASE)
+# A path like this may be a channel, or a calendar's events. It is waited for like any other.
+CHANNEL_PATH = re.compile(
+    r"long[-_]?poll|(?<![a-z])(?:poll(?:ing)?|subscribe|listen|heartbeat|keep[-_]?alive|sse|comet"
+    r"|events?|stream|updates|changes|notifications|watch|wait|live)(?:\.\w+|/)?$",
     re.IGNORECASE,
 )
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 PURPOSE_HEADERS = ("purpose", "sec-purpose", "x-purpose", "x-sec-purpose", "x-moz")
@@ -11,17 +12,25 @@ ROUTER_DATA = re.compile(
     r"|/_next/data/[^/]+(/.*?)\.json|/page-data(/.*)/page-data\.json|(/[^.]+)\.data"
 )
 ROUTER_UPKEEP = re.compile(r".*/(?:_nuxt/builds/.+\.json|_app/version\.json|__manifest)")
+# The addresses of particular analytics products.
 ANALYTICS_PATH = re.compile(
-    r"/_vercel/(?:speed-)?insights/|/(?:matomo|piwik)\.php$|/[gj]/collect$|/cdn-cgi/(?:rum|zaraz)"
-    r"|/(?:beacon|telemetry|(?:web-)?vitals|rum)/?$",
+    r"/_vercel/(?:speed-)?insights/|/(?:matomo|piwik)\.php$|/[gj]/collect$|/cdn-cgi/(?:rum|zaraz)",
     re.IGNORECASE,
 )
-# A page may read from a path like this, so only what is sent there counts.
+# A path like this may as well lead to a drink or to a parcel, so its answer decides.
 REPORTING_PATH = re.compile(
     r"/(?:(?:analytics|tracking|telemetry)(?:/(?:events?|hit|batch))?"
-    r"|collect|track|metrics|page-?views?|impressions?)/?$",
+    r"|beacon|(?:web-)?vitals|rum|collect|track|metrics|page-?views?|impressions?)/?$",
     re.IGNORECASE,
 )
+LONGEST_RECEIPT = len('{"status": "accepted"}')
+
+
+class CallAnswer(NamedTuple):
+    status: int
+    content_type: str
+    length: int | None
+    """None if the server has not said."""
 
 
 def is_declared_prefetch(headers: Mapping[str, str]) -> bool:
@@ -43,15 +52,25 @@ def is_data_of_another_page(url: str, page_url: str) -> bool:
     return not (is_own or target == own)
 
 
-def is_background_call(method: str, url: str, headers: Mapping[str, str]) -> bool:
-    """Whether it is one on whichever page it is made."""
+def is_background_call(
+    method: str, url: str, headers: Mapping[str, str], answer: CallAnswer | None
+) -> bool:
+    """Whether it is one on whichever page it is made. `answer` is None if none has come."""
     path = urlsplit(url).path
-    return bool(
-        is_declared_prefetch(headers)
-        or ROUTER_UPKEEP.fullmatch(path)
-        or ANALYTICS_PATH.search(path)
-        or (method == "POST" and REPORTING_PATH.search(path))
-    )
+    if is_declared_prefetch(headers) or ROUTER_UPKEEP.fullmatch(path):
+        return True
+    if ANALYTICS_PATH.search(path):
+        return True
+    return bool(REPORTING_PATH.search(path)) and _only_reports(method, answer)
+
+
+def _only_reports(method: str, answer: CallAnswer | None) -> bool:
+    """Whether the call told the server something, and got no more than a receipt for it."""
+    if answer is None or answer.status >= 400:
+        return method != "GET"
+    if answer.status == 204 or answer.length == 0 or answer.content_type.startswith("image/"):
+        return True
+    return method != "GET" and answer.length is not None and answer.length <= LONGEST_RECEIPT
 
 
 def _page_path(path: str) -> str:

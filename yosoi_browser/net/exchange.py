@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from yosoi_browser.net.background_calls import CallAnswer, is_background_call
 from yosoi_browser.net.headers import HeaderPairs, header_value
 from yosoi_browser.net.request import Request
 from yosoi_browser.outcomes import Outcome
@@ -47,6 +48,13 @@ class Exchange:
     @property
     def content_type(self) -> str:
         return header_value(self.headers, "content-type") or ""
+
+    @property
+    def is_background(self) -> bool:
+        """Whether it is a declared prefetch, or analytics."""
+        request = self.request
+        answer = CallAnswer(self.status, self.content_type, len(self.body)) if self.status else None
+        return is_background_call(request.method, request.url, dict(request.headers), answer)
 
     @property
     def is_answered_data(self) -> bool:

@@ -1,7 +1,6 @@
 """Where the first release's recordings expect something else than today's rules give."""
 
 from yosoi_browser.fingerprint.features import endpoint_features
-from yosoi_browser.net.background_calls import is_background_call
 from yosoi_browser.net.exchange import DATA_KINDS
 from yosoi_browser.page.stand_ins.reasons import STAND_INS
 from yosoi_browser.page_capture import PageCapture
@@ -13,10 +12,10 @@ from yosoi_browser.replay.recording import PageRecording
 def without_background_calls(expected: Expected, recording: PageRecording) -> Expected:
     """The first release counted prefetches and analytics among a page's endpoints."""
     urls: dict[bool, list[str]] = {True: [], False: []}
-    for request in (item.request for item in recording.exchanges):
-        is_background = is_background_call(request.method, request.url, dict(request.headers))
+    for item in recording.exchanges:
+        request = item.request
         if request.kind in DATA_KINDS:
-            urls[is_background or is_prefetch(request, expected.final_url)].append(request.url)
+            urls[item.is_background or is_prefetch(request, expected.final_url)].append(request.url)
     dropped = endpoint_features(urls[True]) - endpoint_features(urls[False])
     kept = [call for call in expected.fingerprint.get("endpoints", ()) if call not in dropped]
     return expected.model_copy(update={"fingerprint": expected.fingerprint | {"endpoints": kept}})

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 from yosoi_browser.browser.words import BACKGROUND_URL
 from yosoi_browser.differences.inventory import SECURITY_HEADERS
 from yosoi_browser.errors import StoredFileError
-from yosoi_browser.net.background_calls import is_background_call
 from yosoi_browser.net.exchange import DATA_KINDS, Exchange, bytes_of_text
 from yosoi_browser.redaction.redactor import Redactor
 from yosoi_browser.regression.proof import DURATION
@@ -89,7 +88,7 @@ def _counts(item: Exchange) -> bool:
     return (
         item.state in ("answered", "streaming")
         and not BACKGROUND_URL.match(request.url)
-        and not (is_call and is_background_call(request.method, request.url, {}))
+        and not (is_call and item.is_background)
     )
 
 

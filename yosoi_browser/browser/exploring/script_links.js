@@ -107,10 +107,11 @@
       const turn = turns.set(kind + text, (turns.get(kind + text) ?? 0) + 1).get(kind + text);
       return { element, kind, name: `${text} ${turn}`, is_in_menu: element.closest(MENUS) !== null, reads_as_change: readsAsChange(element, label) };
     });
-    // One "Star lamp" among many cards is a title. It is still not clicked, but it is not forgotten.
+    // One "Star lamp" among many cards is a title. It is still not clicked, but it is counted.
     const areTitles = (group) => group.length > 2 && !group[0].is_in_menu && 2 * group.filter((each) => each.reads_as_change).length < group.length;
     const titled = new Set([...Map.groupBy(described, (each) => each.kind)].filter(([, group]) => areTitles(group)).map(([kind]) => kind));
-    return described.filter((each) => !each.reads_as_change || titled.has(each.kind));
+    const isCard = ({ element }) => !element.matches(BUTTONS);
+    return described.filter((each) => !each.reads_as_change || titled.has(each.kind) || isCard(each));
   }
 
   // For the rest of this document's life. Its requests are guarded from outside.

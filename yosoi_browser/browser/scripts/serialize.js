@@ -139,7 +139,7 @@ class Serializer {
 
   frame(element, depth) {
     if (element.contentDocument) this.framed(element.contentDocument, depth);
-    else if (this.readsForeignFrames && !BACKGROUND_URL.test(element.src)) {
+    else if (this.readsForeignFrames && !isThirdPartyTracker(element.src)) {
       this.html += `<!--frame ${foreignFrames.push(element) - 1}-->`; // snapshot.py fills it in
     }
   }

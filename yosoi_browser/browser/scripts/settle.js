@@ -58,7 +58,7 @@ function findInnerRoots() {
   for (const element of queryAll("iframe, frame")) {
     const inner = element.contentDocument;
     if (inner && !innerRoots.has(inner)) observeRoot(inner);
-    if (!inner && !BACKGROUND_URL.test(element.src)) foreignFrames.push(element);
+    if (!inner && !isThirdPartyTracker(element.src)) foreignFrames.push(element);
     loading ||= inner?.readyState === "loading";
   }
   return loading;
@@ -168,6 +168,7 @@ async function settle(options) {
     state,
     waits: open,
     answered: [...answered],
+    everAnswered: open.length ? [...everAnswered] : [],
     late: LATE,
     parsed: parsed ?? turn.parsedAt !== null,
     scriptless,

@@ -1,13 +1,15 @@
 // What the page has asked for and not yet got. How long each is worth is decided in waiting/wait_limits.py.
 
 const BACKGROUND_URL = pattern(CONFIG.backgroundUrl);
+const isThirdPartyTracker = (url) => BACKGROUND_URL.test(url) && !BACKGROUND_URL.test(location.href);
 const REPEATS_OF_A_POLL = 3;
 const REPEATS_OF_ANY_CALL = 30;
 const BODY_READERS = ["json", "text", "arrayBuffer", "blob", "bytes", "formData"];
 
 const waits = new Set();
 const requests = { started: 0, repeats: new Map(), growths: 0, addresses: new Set(), stream: null };
-const answered = new Set();
+const answered = new Set(); // since settling last began
+const everAnswered = new Set();
 const channels = { opened: 0, workers: 0, messages: 0 };
 const unrunScripts = new Map(); // by URL, when each will surely have been compiled
 const runScripts = new Set();
@@ -23,12 +25,12 @@ function addressOf(view, url) {
 
 // Starts a wait, and returns the function that ends it.
 function beginWait(view, kind, address) {
-  if (BACKGROUND_URL.test(address)) return () => {};
+  if (isThirdPartyTracker(address)) return () => {};
   const wait = { owner: view.document, kind, address, since: realNow() };
   waits.add(wait);
   return () => {
     if (!waits.delete(wait)) return;
-    answered.add(`${kind} ${address}`);
+    for (const names of [answered, everAnswered]) names.add(`${kind} ${address}`);
     channels.messages++;
     wake?.();
   };
@@ -187,7 +189,7 @@ function watchScripts() {
 function isCompiling() {
   noteArrivals(arrivals.takeRecords());
   for (const [url, until] of unrunScripts) {
-    if (runScripts.has(url) || realNow() > until || BACKGROUND_URL.test(url)) unrunScripts.delete(url);
+    if (runScripts.has(url) || realNow() > until || isThirdPartyTracker(url)) unrunScripts.delete(url);
   }
   return unrunScripts.size > 0;
 }

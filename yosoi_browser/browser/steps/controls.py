@@ -10,7 +10,7 @@ from playwright.async_api import CDPSession, ElementHandle, Error, Frame, JSHand
 
 from yosoi_browser.browser.failures import GONE
 from yosoi_browser.browser.steps.targets import Control
-from yosoi_browser.browser.words import BACKGROUND_URL
+from yosoi_browser.browser.words import is_third_party_tracker
 from yosoi_browser.net.steps import CSS
 
 
@@ -21,7 +21,11 @@ def script(name: str) -> str:
 
 
 def frames_of(page: Page) -> list[Frame]:
-    return [frame for frame in page.frames if frame.url and not BACKGROUND_URL.match(frame.url)]
+    return [
+        frame
+        for frame in page.frames
+        if frame.url and not is_third_party_tracker(frame.url, page.url)
+    ]
 
 
 class ShownControls:

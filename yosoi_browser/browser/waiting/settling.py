@@ -21,7 +21,7 @@ from yosoi_browser.browser.waiting.wait_limits import (
     FutileWaits,
     Wait,
     is_worth_waiting,
-    nature_of,
+    leaves_nothing_missing,
     seconds_for_sign,
 )
 from yosoi_browser.net.routes import Route
@@ -176,7 +176,8 @@ class Settler:
     def _reason(self, look: dict[str, Any], open_waits: list[Wait]) -> StopReason:
         if look["sign"]:
             return "blank" if look["sign"] == "blank" else "placeholder"
-        if any(nature_of(wait) not in OFTEN_SILENT for wait in open_waits):
+        answered = _waits_named(look["everAnswered"])
+        if not all(leaves_nothing_missing(wait, answered) for wait in open_waits):
             return "request_pending"
         return "still_changing" if look["growing"] else self._frames_stop
 
@@ -188,10 +189,15 @@ class Settler:
             if wait.kind not in OFTEN_SILENT or wait[:2] in still_open
         ]
         abandoned += [self._sign_wait(look["sign"])] if look.get("sign") else []
-        answered = [Wait(*name.split(" ", 1)) for name in look["answered"]]
+        answered = _waits_named(look["answered"])
         answered += map(self._sign_wait, self._signs)
         self._futile.note_page(self._realm.frame.url, abandoned, answered)
         return Stop(reason, look["elements"], look["changes"], look["alive"] or reason != "settled")
 
     def _sign_wait(self, sign: str) -> Wait:
         return Wait("sign", f"{Route.of(self._realm.frame.url).pattern} {sign}")
+
+
+def _waits_named(names: list[str]) -> list[Wait]:
+    parts = (name.partition(" ") for name in names)
+    return [Wait(kind, address) for kind, _, address in parts]

@@ -11,8 +11,12 @@ import anyio
 from playwright.async_api import Error, Frame, Page, Request
 
 from yosoi_browser.browser.waiting.wait_limits import Wait, nature_of
-from yosoi_browser.browser.words import BACKGROUND_URL
-from yosoi_browser.net.background_calls import is_background_call, is_data_of_another_page
+from yosoi_browser.browser.words import is_third_party_tracker
+from yosoi_browser.net.background_calls import (
+    CallAnswer,
+    is_background_call,
+    is_data_of_another_page,
+)
 from yosoi_browser.net.failed_calls import DENIALS, FailedCall
 from yosoi_browser.net.routes import Route
 from yosoi_browser.net.sites import is_same_site
@@ -36,7 +40,7 @@ class Traffic:
         self._page = page
         self._redactor = redactor
         self._pending: dict[Request, float] = {}
-        self._calls: dict[str, None] = {}
+        self._calls: dict[str, Request] = {}
         self._asked: deque[Request] = deque(maxlen=MAX_ENDPOINTS)
         self._changed = anyio.Event()
         self._ended_navigation: Request | None = None
@@ -75,7 +79,7 @@ class Traffic:
 
     @property
     def endpoints(self) -> list[str]:
-        return [url for url in self._calls if not is_data_of_another_page(url, self._page.url)]
+        return [address for address, call in self._calls.items() if self._is_needed(call)]
 
     @property
     def validators(self) -> tuple[Validator, ...]:
@@ -83,13 +87,13 @@ class Traffic:
         if self.document is None or self._has_a_channel or len(self._asked) == MAX_ENDPOINTS:
             return ()
         found: dict[Validator, None] = {}
-        for request in (self.document, *self._asked):
+        for request in (self.document, *self._needed):
             kind, response = request.resource_type, request.existing_response
             is_whole = response and response.status in (200, 304) and request.method == "GET"
             headers = response.headers if response and is_whole else {}
             is_code = KINDS.get(kind) == "code"
             is_fixed = is_code and "immutable" in headers.get("cache-control", "")
-            if is_fixed or is_data_of_another_page(request.url, self._page.url):
+            if is_fixed:
                 continue
             if validator := validator_of(urldefrag(request.url)[0], headers, is_shared=is_code):
                 found[validator] = None
@@ -102,11 +106,10 @@ class Traffic:
         """The page's own, in the order in which it made them."""
         return [
             call
-            for call in self._asked
+            for call in self._needed
             if call.resource_type in CALLS
             and not call.failure
             and (call not in self._pending or _has_a_known_end(call))
-            and not is_data_of_another_page(call.url, self._page.url)
         ]
 
     @property
@@ -118,7 +121,7 @@ class Traffic:
         """Whether a server failed one of the page's requests, and no repeat of it got through."""
         if not any(map(_has_failed, self._asked)):
             return False
-        latest = {(request.url, request.post_data_buffer): request for request in self._asked}
+        latest = {(request.url, request.post_data_buffer): request for request in self._needed}
         return any(map(_has_failed, latest.values()))
 
     @property
@@ -131,13 +134,21 @@ class Traffic:
 
     @property
     def failed_calls(self) -> tuple[FailedCall, ...]:
-        calls = [request for request in self._asked if request.resource_type in CALLS]
+        calls = [request for request in self._needed if request.resource_type in CALLS]
         if not any(_has_failed(call) or _is_denied(call) for call in calls):
             return ()
         latest = {(call.url, call.post_data_buffer): call for call in calls}
-        own = (it for it in latest.values() if not is_data_of_another_page(it.url, self._page.url))
-        failed = (call for call in own if _has_failed(call) or _is_denied(call))
+        failed = (call for call in latest.values() if _has_failed(call) or _is_denied(call))
         return tuple(dict.fromkeys(map(self._described, failed)))
+
+    @property
+    def _needed(self) -> list[Request]:
+        return [request for request in self._asked if self._is_needed(request)]
+
+    def _is_needed(self, request: Request) -> bool:
+        if is_data_of_another_page(request.url, self._page.url):
+            return False
+        return request.resource_type not in CALLS or not _is_background(request)
 
     def _described(self, call: Request) -> FailedCall:
         response = call.existing_response
@@ -172,20 +183,19 @@ class Traffic:
         kind, url = request.resource_type, request.url
         if kind == "document" and self._is_main(request):
             self.navigation = request
-        elif not url.startswith("http") or BACKGROUND_URL.match(url):
+        elif not url.startswith("http") or is_third_party_tracker(url, self._page.url):
             return
         self._has_a_channel |= kind == "eventsource"
-        is_needed = True
         if kind in CALLS:
-            is_needed = not is_background_call(request.method, url, request.headers)
             self._note_secrets(request)
-            if is_needed and len(self._calls) < MAX_ENDPOINTS:
-                self._calls[_address(url)] = None
+            known = self._calls.get(_address(url))
+            if len(self._calls) < MAX_ENDPOINTS and (known is None or _is_background(known)):
+                self._calls[_address(url)] = request
         if kind in KINDS:
             self.loads += 1
         if kind in KINDS or kind in CALLS:
             self._pending[request] = time.monotonic()
-            if is_needed and request is not self.navigation:
+            if request is not self.navigation:
                 self._asked.append(request)
 
     def _note_channel(self, _: object) -> None:
@@ -228,7 +238,18 @@ def _has_failed(request: Request) -> bool:
     if not is_refused and not BROKEN_OFF.search(request.failure or ""):
         return False
     # Long polls end in time-outs as a matter of course.
-    return nature_of(Wait("request", _address(request.url))) != "endless"
+    return nature_of(Wait("request", _address(request.url))) != "socket"
+
+
+def _is_background(call: Request) -> bool:
+    answer = None
+    if response := call.existing_response:
+        length = response.headers.get("content-length", "")
+        content_type = response.headers.get("content-type", "")
+        answer = CallAnswer(
+            response.status, content_type, int(length) if length.isdecimal() else None
+        )
+    return is_background_call(call.method, call.url, call.headers, answer)
 
 
 def _has_a_known_end(request: Request) -> bool:

@@ -1,15 +1,15 @@
 """How long each thing that a page waits for is worth waiting for. No I/O.
 
-A slow answer and a long poll look the same on the wire. What tells them apart is the address,
-whether the page looks unfinished, and what came of the same wait on the pages before.
+A slow answer and a long poll look the same on the wire. What tells them apart is whether the page
+looks unfinished, and what came of the same wait earlier on this page and on the pages before.
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from yosoi_browser.browser.words import ENDLESS_PATH, LIVE_PATH
+from yosoi_browser.browser.words import CHANNEL_PATH, SOCKET_PATH
 from yosoi_browser.net.routes import Route
 from yosoi_browser.net.urls import origin_of
 
@@ -37,10 +37,9 @@ WAIT_LIMITS = {
     "work": Seconds(5, 5, 15, 0.5),
     "worker": Seconds(2.5, 5, 20, 0),
     "socket": Seconds(0.7, 2, 10, 0),
-    "endless": Seconds(0, 0, 10, 0),
 }
 # Silence is what these do most of the time, so giving up on one leaves nothing missing.
-OFTEN_SILENT = ("socket", "worker", "endless")
+OFTEN_SILENT = ("socket", "worker")
 LONGEST_RUN_OF_ANSWERS = 10
 SIGN_SECONDS = 10
 SIGN_SECONDS_IF_NOTHING_RUNS = 1
@@ -86,9 +85,19 @@ class FutileWaits:
 
 def nature_of(wait: Wait) -> str:
     """The row of `WAIT_LIMITS` that applies."""
-    if wait.kind in ("request", "stream", "code") and ENDLESS_PATH.search(wait.address):
-        return "endless"
-    return "stream" if wait.kind == "request" and LIVE_PATH.search(wait.address) else wait.kind
+    if wait.kind in ("request", "stream") and SOCKET_PATH.search(wait.address):
+        return "socket"
+    return wait.kind
+
+
+def leaves_nothing_missing(wait: Wait, answered: Collection[Wait]) -> bool:
+    """Whether it is a channel that is silent. `answered` has the page's waits that have ended.
+
+    A name alone proves nothing. A long poll is also asked again as soon as it has been answered.
+    """
+    if nature_of(wait) in OFTEN_SILENT:
+        return True
+    return Wait(wait.kind, wait.address) in answered and bool(CHANNEL_PATH.search(wait.address))
 
 
 def is_worth_waiting(

@@ -4,6 +4,8 @@ from lxml import etree
 from yosoi_browser.page.dom import Document
 from yosoi_browser.page.links import links_of
 
+TABLE = "<table><tbody><tr><td>1</td></tr></tbody></table>"
+
 
 def body_of(html):
     body = Document(html).root.find("body")
@@ -15,7 +17,22 @@ def body_of(html):
     [
         ("<p>a<wbr>b<wbr>c</p>", "<p>a<wbr/>b<wbr/>c</p>"),
         ("<video><source><source>no</video>", "<video><source/><source/>no</video>"),
-        ("<a><table><tr><td>1</table></a>", "<a><table><tr><td>1</td></tr></table></a>"),
+        ("<a><table><tr><td>1</table></a>", f"<a>{TABLE}</a>"),
+        ("<h2><span>t</span><p>u</h2>", "<h2><span>t</span><p>u</p></h2>"),
+        ("<li><div>a<li>b", "<li><div>a</div></li><li>b</li>"),
+        ("<p>a<section>b</section>", "<p>a</p><section>b</section>"),
+        ("<table>stray<tr><td>1</table>", f"stray{TABLE}"),
+        ("<b>1<i>2</b>3</i>", "<b>1<i>2</i></b><i>3</i>"),
+        ("<noscript><img></noscript><title>T</title><p>a", "<p>a</p>"),
+        ("<p>a<noscript><div>b</noscript>c", "<p>a<noscript><div>b</div></noscript>c</p>"),
+        (
+            "<p><script>'<noscript><br>'</script>",
+            "<p><script>'&lt;noscript&gt;&lt;br&gt;'</script></p>",
+        ),
+        ("<p><noscript><iframe></noscript>a", "<p><noscript><iframe/></noscript>a</p>"),
+        ("<p>a<!-- <script> -->b<?php ?><br>c", "<p>ab<br/>c</p>"),
+        ("<iframe><p>no frames</iframe><xmp><b></xmp>", "<iframe/><xmp>&lt;b&gt;</xmp>"),
+        ('<a"b>1</a"b>2', "<a_b>1</a_b>2"),
         ("<a>1<a><table></table></a>", "<a>1</a><a><table/></a>"),
         ("<h1><p>Title</p></h1>", "<h1><p>Title</p></h1>"),
         ("<h1><p>Title</p></h1><template></template>", "<h1><p>Title</p></h1><template/>"),
@@ -43,6 +60,7 @@ def test_a_deep_page_is_read_to_its_end():
     assert Document("<div>" * 900 + "<b>end</b>").root.findtext(".//b") == "end"
     assert not Document("<div>" * 900).is_too_large
     assert Document("<div>" * 5000 + "</div>" * 5000 + "<p>end").is_too_large
+    assert Document("<div>" * 1_000_000).is_too_large
 
 
 def test_links_resolve_against_their_own_base():

@@ -59,10 +59,21 @@ async def test_chromium_matches_the_same(serve):
     assert json.loads(page.source.root.findtext(".//title")) == [*STANDARD.values()]
 
 
-def test_rows_under_an_implied_tbody_are_the_pages_own():
-    page = Document(PAGE)
-    rows = [match.element for match in select(page, ys.css("#t > tbody > tr"))]
-    assert rows == page.root.findall(".//table/tr")
+@pytest.mark.parametrize(
+    "selector",
+    [
+        ys.css("table.a > tbody > tr"),
+        ys.css("table > tr"),
+        ys.css(".a > tr:nth-child(n+2)"),
+        ys.xpath("//caption/following-sibling::tr"),
+        ys.xpath("//td/ancestor::table[1]/tr"),
+    ],
+    ids=str,
+)
+def test_rows_are_found_with_or_without_their_implied_tbody(selector):
+    page = Document("<table><tbody><tr><td>0</table><table class=a><caption>c<tr><td>1<tr><td>2")
+    rows = [match.element for match in select(page, selector)]
+    assert rows == page.root.findall(".//tr")[1:]
 
 
 @pytest.mark.parametrize(

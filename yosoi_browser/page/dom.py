@@ -11,8 +11,8 @@ from w3lib.encoding import html_body_declared_encoding, http_content_type_encodi
 from yosoi_browser.net.responses import JsonResponse
 from yosoi_browser.net.urls import join_url, with_query_in
 from yosoi_browser.page.elements.appearance import SEEN, Marks, put_marks, without_marks
-from yosoi_browser.page.limits import MAX_CHARACTERS, MAX_DEPTH, MAX_ELEMENTS
-from yosoi_browser.page.markup import Element, parse_markup
+from yosoi_browser.page.limits import MAX_CHARACTERS, MAX_ELEMENTS
+from yosoi_browser.page.markup import Element, ends_too_deep, parse_markup
 
 __all__ = ["Document", "Element"]
 
@@ -69,11 +69,7 @@ class Document:
     @cached_property
     def is_too_large(self) -> bool:
         """Whether the page is past one of the limits, so that its end may be missing."""
-        # The parser stops where nesting gets too deep, so that place is the last element.
-        last, depth = self.root, 0
-        while len(last):
-            last, depth = last[-1], depth + 1
-        if depth > MAX_DEPTH or len(self.html) > MAX_CHARACTERS:
+        if ends_too_deep(self.root) or len(self.html) > MAX_CHARACTERS:
             return True
         return (
             len(self.html) > MAX_ELEMENTS

@@ -1,9 +1,17 @@
-"""HTML text to a tree: exactly for our own serialisation, and as a browser would for the rest."""
+"""HTML text to a tree: exactly for our own serialisation, and as a browser would for the rest.
 
+Lexbor applies the HTML standard's rules to foreign markup, and writes it out with every element
+closed. That has the form of a browser's serialisation, and lxml reads both alike.
+"""
+
+import html as entities
 import re
 from typing import TypeAlias, cast
 
 from lxml import etree
+from selectolax.lexbor import LexborHTMLParser
+
+from yosoi_browser.page.limits import MAX_DEPTH
 
 Element: TypeAlias = etree._Element
 
@@ -13,45 +21,38 @@ EXACT_MARK = "<!DOCTYPE html><!--yosoi-dom 1-->"
 RAW_TEXT = re.compile(
     r"(<s(?:cript[ >](?:[^<]++|<(?!/script>))*+</script|tyle[ >](?:[^<]++|<(?!/style>))*+</style)>)"
 )
+NOT_IN_A_TAG_NAME = re.compile(r"[^\w:.-]")
 
-# libxml2 applies the nesting rules of HTML 4 by tag name. A prefix hides a tag from them.
-DISGUISE = "yosoi-"
-FILLED = DISGUISE + "filled"
-# These are void, but libxml2 lets them swallow what follows.
-UNKNOWN_VOID_TAGS = ("source", "wbr", "track", "embed", "keygen")
-# libxml2 ends a link at a table, and a head at a template's content.
-MISNESTED = re.compile(
-    r"<(?:(script|style|textarea|title)\b[^<]*+(?:<(?!/\1\s*>)[^<]*+)*+</\1\s*>|!--.*?-->"
-    r"|(/?)(template|noscript|a)(?=[\s/>]))",
-    re.DOTALL | re.IGNORECASE,
+# Where Lexbor's serialisation differs from ours: comments, void elements and raw text.
+LEXBOR_FORMS = re.compile(
+    r"<(?:!--.*?-->|[!?][^>]*>"
+    r"|(?P<void>area|base|basefont|bgsound|br|col|embed|frame|hr|img|input|keygen|link|meta|param"
+    r"|source|track|wbr)(?: [^>]*)?>"
+    r"|(?P<raw>script|style|iframe|noembed|noframes|plaintext|xmp)(?P<attributes>(?: [^>]*)?)>"
+    r"(?P<text>(?:[^<]++|<(?!/(?P=raw)>))*+)</(?P=raw)>)",
+    re.DOTALL,
 )
-# It also ends these at a paragraph, so that `<h1><p>Title</p></h1>` gives an empty heading.
-EMPTIED_TAGS = ("h1", "h2", "h3", "h4", "h5", "h6", "b", "i", "u", "s", "small")
-EMPTYING_TAGS = ("p", "table", "form", "center")
-EMPTIED = re.compile(
-    rf"<({'|'.join(EMPTIED_TAGS)})((?:\s[^<>]*)?>\s*<(?:{'|'.join(EMPTYING_TAGS)})[\s>]"
-    r"(?:(?!</?\1[\s>]).){0,5000})</\1>",
-    re.DOTALL | re.IGNORECASE,
-)
+# Lexbor parses as if scripts were off, so an image in a `noscript` would end the head. A browser
+# reads its content as mere text, which is what Lexbor does with a `noframes`.
+NOSCRIPT = re.compile(r"<(/?)noscript(?=[\s/>])", re.IGNORECASE)
+DISGUISE = "noframes yosoi-noscript"
+WAS_NOSCRIPT = ' yosoi-noscript=""'
+DISGUISE_IN_TEXT = re.compile(f'{DISGUISE}(?!="")')
+# Lexbor's time grows with the square of the depth, which only this many tags can make felt.
+MANY_TAGS = 20_000
+
+FILLED = "yosoi-filled"
 SHADOW_ROOT_MARKS = ("shadowrootmode", "shadowroot", "shadowmode")  # the last is MHTML's
-HEAD_TAGS = frozenset(
-    {"base", "link", "meta", "noscript", "script", "style", "template", "title", "object"}
-)
 
 
 def parse_markup(html: str) -> Element:
     """The root element. Templates are empty, and shadow roots are flattened into their hosts."""
-    if html.lstrip("\ufeff").startswith(EXACT_MARK):
-        return _parse_exactly(html.partition(EXACT_MARK)[2])
-    root = None if "</template>" in html else _parse(html)  # it would only be parsed again
-    if root is None or _may_be_misnested(root):
-        root = _parse_mended(html)
-    if _has_emptied_elements(root) and EMPTIED.search(html):
-        root = _parse_mended(EMPTIED.sub(rf"<{DISGUISE}\1\2</{DISGUISE}\1>", html))
-    for element in list(root.iter(*UNKNOWN_VOID_TAGS)):
-        _hoist_content(element)
-    _unnest_definitions(root)
-    _gather_body(root)
+    html = html.lstrip("\ufeff")
+    if html.startswith(EXACT_MARK):
+        return _parse_exactly(html.removeprefix(EXACT_MARK))
+    if html.count("<") > MANY_TAGS and ends_too_deep(cut_short := _parse(html)):
+        return cut_short
+    root = _parse_exactly(_serialised(html))
     # Innermost first, so that a slot is filled before it is itself handed on to another slot.
     for template in reversed(list(root.iter("template"))):
         if any(map(template.get, SHADOW_ROOT_MARKS)):
@@ -62,11 +63,36 @@ def parse_markup(html: str) -> Element:
     return root
 
 
-def _unnest_definitions(root: Element) -> None:
-    """A browser ends an open `dd` or `dt` at the next one, and libxml2 does not always."""
-    for inner in reversed(root.xpath("//dd/dd | //dt/dt | //dd/dt | //dt/dd")):
-        for moved in reversed([inner, *inner.itersiblings()]):
-            next(moved.iterancestors()).addnext(moved)
+def ends_too_deep(root: Element) -> bool:
+    """Whether nesting is past the limit. lxml stops there, so that place is the last element."""
+    last, depth = root, 0
+    while len(last):
+        last, depth = last[-1], depth + 1
+    return depth > MAX_DEPTH
+
+
+def _serialised(html: str) -> str:
+    """Foreign markup in the form that `EXACT_MARK` stands for."""
+    root = LexborHTMLParser(NOSCRIPT.sub(rf"<\1{DISGUISE}", html)).root
+    markup = (root.html if root else None) or "<html>"
+    return LEXBOR_FORMS.sub(_in_our_form, DISGUISE_IN_TEXT.sub("noscript", markup))
+
+
+def _in_our_form(found: re.Match[str]) -> str:
+    tag, attributes, text = found.group("raw", "attributes", "text")
+    if tag in ("script", "style"):
+        return found[0]
+    if tag is None:
+        return found[0][:-1] + "/>" if found["void"] else ""
+    if attributes.startswith(WAS_NOSCRIPT):
+        tag, attributes = "noscript", attributes.removeprefix(WAS_NOSCRIPT)
+        body = LexborHTMLParser(f"<body>{text}").body
+        text = LEXBOR_FORMS.sub(_in_our_form, (body.inner_html if body else None) or "")
+    elif tag in ("xmp", "plaintext"):
+        text = entities.escape(text)
+    else:
+        text = ""  # it is for browsers that have no frames or plug-ins
+    return f"<{tag}{attributes}>{text}</{tag}>"
 
 
 def _parse(html: str) -> Element:
@@ -78,6 +104,7 @@ def _parse(html: str) -> Element:
 
 
 def _parse_exactly(html: str) -> Element:
+    """libxml2 applies the nesting rules of HTML 4 by tag name. A prefix hides a tag from them."""
     start = html.find(">") + 1
     pieces = RAW_TEXT.split(html[start:].rstrip().removesuffix("</html>"))
     pieces[::2] = [piece.replace("<", "<x").replace("<x/", "</x") for piece in pieces[::2]]
@@ -86,82 +113,8 @@ def _parse_exactly(html: str) -> Element:
     for element in root.iterdescendants("*"):
         tag = cast(str, element.tag)
         if tag[0] == "x":
-            element.tag = tag[1:]
+            element.tag = tag[1:] if tag.isalnum() else NOT_IN_A_TAG_NAME.sub("_", tag[1:])
     return root
-
-
-def _may_be_misnested(root: Element) -> bool:
-    return any(
-        element.tag == "template" or getattr(element.getprevious(), "tag", None) == "a"
-        for element in root.iter("template", "table", "fieldset")
-    )
-
-
-def _has_emptied_elements(root: Element) -> bool:
-    for element in root.iter(*EMPTYING_TAGS):
-        before = element.getprevious()
-        is_bare = before is not None and not len(before) and not (before.text or "").strip()
-        if is_bare and getattr(before, "tag", None) in EMPTIED_TAGS:
-            return True
-    return False
-
-
-def _parse_mended(html: str) -> Element:
-    in_link = False
-
-    def disguise(found: re.Match[str]) -> str:
-        nonlocal in_link
-        _, slash, tag = found.groups()
-        if not tag:
-            return found[0].replace(f"<{DISGUISE}", "<").replace(f"</{DISGUISE}", "</")
-        ending = ""
-        if tag in "aA":  # a link that was left open ends at the next one
-            ending = f"</{DISGUISE}a>" if in_link and not slash else ""
-            in_link = not slash
-        return f"{ending}<{slash}{DISGUISE}{tag}"
-
-    root = _parse(MISNESTED.sub(disguise, html))
-    disguised = (DISGUISE + tag for tag in ("template", "noscript", "a", *EMPTIED_TAGS))
-    for element in list(root.iter(*disguised)):
-        element.tag = str(element.tag).removeprefix(DISGUISE)
-    return root
-
-
-def _gather_body(root: Element) -> None:
-    """Move into the body what libxml2 left in the head or after the end, as browsers do."""
-    head, body = root.find("head"), root.find("body")
-    early = [] if head is None else [child for child in head if child.tag not in HEAD_TAGS]
-    late = [] if body is None else list(body.itersiblings())
-    late += [child for stray in root.itersiblings() for child in stray]
-    if not early and not late:
-        return
-    body = etree.SubElement(root, "body") if body is None else body
-    if early:
-        early[-1].tail, body.text = _legal((early[-1].tail or "") + (body.text or "")), None
-        body[:0] = early
-    body.extend(late)
-    for stray in [child for child in late if child.tag in ("body", "head")]:
-        _hoist_content(stray)
-        _remove(stray)
-
-
-def _hoist_content(element: Element) -> None:
-    """Make what is inside `element` follow it."""
-    children, tail = list(element), element.tail or ""
-    if not children and not element.text:
-        return
-    element.tail, element.text = _legal(element.text or ""), None
-    for child in reversed(children):
-        element.addnext(child)
-    last = children[-1] if children else element
-    last.tail = _legal((last.tail or "") + tail)
-
-
-def _remove(element: Element) -> None:
-    element.tag = DISGUISE + "removed"
-    parent = element.getparent()
-    if parent is not None:
-        etree.strip_elements(parent, element.tag, with_tail=False)
 
 
 def _flatten_shadow_root(template: Element) -> None:

@@ -20,7 +20,7 @@ from yosoi_browser.page.elements.sibling_rows import rest_of_row
 from yosoi_browser.page.elements.text import BLOCKS, squash, text_node_of, text_of
 from yosoi_browser.selectors.dialects.css import css_to_xpath
 from yosoi_browser.selectors.dialects.equivalents import cure_for_css
-from yosoi_browser.selectors.dialects.implied_bodies import with_implied_bodies
+from yosoi_browser.selectors.dialects.implied_bodies import may_skip_a_body, without_implied_bodies
 from yosoi_browser.selectors.dialects.xpath_functions import compile_xpath
 from yosoi_browser.selectors.entry import SelectorEntry
 from yosoi_browser.selectors.json_data.embedded import json_in
@@ -128,20 +128,23 @@ def _xpath(value: str) -> Runner:
 
 
 def _runner(whole: etree.XPath, inside: etree.XPath, *, may_leave: bool = False) -> Runner:
-    names_a_body = "tbody" in whole.path
+    skips_a_body = may_skip_a_body(whole.path)
 
     def run(document: Document, scope: Element | None) -> list[Match]:
         path, start = (whole, document.root) if scope is None else (inside, scope)
-        tree = document.derived(with_implied_bodies) if names_a_body else None
+        matches = _nodes(path(start), None if may_leave else scope)
+        if not skips_a_body or any(match.text for match in matches):
+            return matches
+        tree = document.derived(without_implied_bodies)
         if tree is None:
-            return _nodes(path(start), None if may_leave else scope)
+            return matches
         start = tree.copies.get(start, start)
         return [
             it
             if it.element is None
             else replace(it, element=tree.originals.get(it.element, it.element))
             for it in _nodes(path(start), None if scope is None or may_leave else start)
-        ]
+        ] or matches
 
     return run
 

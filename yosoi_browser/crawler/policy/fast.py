@@ -119,8 +119,6 @@ class FastPolicy(LoadPolicy):
                 self._untried[entry.id] = new_links
             is_telling = _is_telling(fresh) and entry.id not in self._untried
             verdict = self._shortcuts.compare(attempt, fresh if is_telling else None, new_links)
-        if fresh and is_telling:
-            _note_nothing_to_learn(attempt, fresh)
         if attempt.mode == "api" and verdict.mismatch and (calls := self._calls_for(entry)):
             calls.learner.give_up(verdict.mismatch)
         await self._settle(verdict)
@@ -143,7 +141,6 @@ class FastPolicy(LoadPolicy):
     async def _try_http_afterwards(self, entry: Entry, fresh: FetchedPage, new: set[str]) -> None:
         """`new` are links that were new when the page was loaded."""
         attempt = await self._attempt(entry, await self._rules_for(entry), "http")
-        _note_nothing_to_learn(attempt, fresh)
         new_links = new | self._new_links(entry, attempt.page, fresh)
         await self._settle(self._shortcuts.compare_afterwards(attempt, fresh, new_links))
 
@@ -233,16 +230,6 @@ class FastPolicy(LoadPolicy):
 
 def _is_read(page: FetchedPage) -> bool:
     return page.ok and not (page.awaits_others or page.awaits_its_template)
-
-
-def _note_nothing_to_learn(attempt: ShortcutLoad, fresh: FetchedPage) -> None:
-    """A page that lacks a field is examined if it has new markup. The server's own markup, such as
-    a table with no `tbody`, would stay new for ever, since only rendered pages are examined."""
-    quick, selectors = attempt.page, attempt.selectors
-    if attempt.mode == "http" and selectors and fresh.records and quick.records == fresh.records:
-        for screen in quick.screens:
-            if screen.capture and not screen.extraction:
-                selectors.note_discovery(screen.capture, selectors.choice(screen.capture))
 
 
 def _was_refused(attempt: ShortcutLoad) -> bool:

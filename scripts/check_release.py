@@ -1,9 +1,9 @@
 """Check today's code against a release: its public surface, and the files that it stores.
 
-The release is installed into a temporary environment. There it lists its names, parameters and
-flags, and makes a selector cache, atoms, a capture, a recording and a half-finished crawl of a
-small shop. Today's code then resumes that crawl on the live shop, and the compatibility tests run
-on the rest. With --save, the files become samples of the test suite.
+The release is installed into a temporary environment. There it lists its flags and what its
+manual shows, and makes a selector cache, atoms, a capture, a recording and a half-finished crawl
+of a small shop. Today's code then resumes that crawl on the live shop, and the compatibility tests
+run on the rest. With --save, the files become samples of the test suite.
 """
 
 import argparse
@@ -66,19 +66,21 @@ def install(commit: str, folder: Path) -> Path:
     subprocess.run(["tar", "-x"], cwd=source, input=archive.stdout, check=True)
     subprocess.run([sys.executable, "-m", "venv", folder / "env"], check=True)
     pins = ("--constraint", source / "constraints.txt")
-    subprocess.run([python, "-m", "pip", "install", "--quiet", *pins, source], check=True)
+    subprocess.run([python, "-I", "-m", "pip", "install", "--quiet", *pins, source], check=True)
     return python
 
 
 def make_samples(python: Path, url: str, folder: Path) -> list[str]:
-    """Gives the arguments that resume the crawl."""
+    """Gives the arguments that resume the crawl. `-I` keeps PYTHONPATH's code out."""
 
     def run(*arguments: str) -> None:
-        subprocess.run([python, "-m", "yosoi_browser", *arguments], cwd=folder, check=True)
+        subprocess.run([python, "-I", "-m", "yosoi_browser", *arguments], cwd=folder, check=True)
 
     folder.mkdir()
-    listed = subprocess.check_output([python, PROJECT / "tests" / "surface.py"], cwd=folder)
-    (folder / "surface.json").write_bytes(listed)
+    manual = folder.with_name("source") / "docs/reference/api.md"
+    if manual.is_file():
+        listing = [python, "-I", PROJECT / "tests" / "surface.py", manual]
+        (folder / "surface.json").write_bytes(subprocess.check_output(listing, cwd=folder))
     run("capture", f"{url}item/1", "-o", "capture.json")
     run("scrape", "capture.json", *FIELDS, "--state-dir", "state")
     start = [

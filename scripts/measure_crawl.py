@@ -29,8 +29,9 @@ import anyio.lowlevel
 import psutil
 
 import yosoi_browser as ys
+from yosoi_browser.crawler.fetched import FetchedPage, Links, Screen
 from yosoi_browser.crawler.frontier.queue import Entry, Frontier
-from yosoi_browser.crawler.jobs import FetchedPage, PageJob, Screen
+from yosoi_browser.crawler.jobs import PageJob
 from yosoi_browser.crawler.loaders.page_reading import read_page
 from yosoi_browser.crawler.run import run_crawl
 from yosoi_browser.crawler.storage.database import open_database
@@ -187,17 +188,19 @@ class Unrendered:
     async def fetch(self, job: PageJob, left_the_host: Callable[[], None]) -> FetchedPage:
         await anyio.lowlevel.checkpoint()
         origin, _, number = job.url.partition("/item/")
-        if self._model is None or not self._model.screens[0].extraction:
+        if self._model is None or not self._model.reading.screens[0].extraction:
             capture = ys.PageCapture(url=job.url, html=html_of(int(number), self._pages))
             self._model = read_page(job, [capture], keep=False)
             return self._model
         record = {"title": f"Item {number}", "_url": job.url}
-        extraction = self._model.screens[0].extraction.model_copy(update={"records": [record]})
-        return dataclasses.replace(
-            self._model,
-            **dict.fromkeys(("url", "final_url", "landed_at", "content"), job.url),
-            links=tuple(origin + link for link in links_from(int(number), self._pages)),
-            screens=(Screen(extraction),),
+        extraction = self._model.reading.screens[0].extraction.model_copy(
+            update={"records": [record]}
+        )
+        links = tuple(origin + link for link in links_from(int(number), self._pages))
+        return (
+            dataclasses.replace(self._model, url=job.url, links=Links(links))
+            .with_response(final_url=job.url, landed_at=job.url)
+            .with_reading(content=job.url, screens=(Screen(extraction),))
         )
 
     async def download(self, url: str, max_bytes: int) -> Exchange:

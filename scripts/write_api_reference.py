@@ -45,7 +45,7 @@ SECTIONS = {
 }
 # Members that the package's own parts call on each other, and that a user has no need of.
 PLUMBING = {
-    "Browser": "redactor scrubber headers_for learn_credentials in_session tab",
+    "Browser": "redactor headers_for learn_credentials in_session tab",
     "BrowserOptions": "request_of proxy_parts",
     "CheckResult": "passed",
     "CompareResult": "comparison ignored",
@@ -53,7 +53,7 @@ PLUMBING = {
     "Extraction": "rows records_as_read with_records",
     "Login": "landing to_json from_json secret trusts",
     "PageCapture": "without_appearance is_redacted redacted opening_steps marked"
-    " unscrubbed_url unscrubbed_links validators redaction",
+    " validators redaction",
     "PageFingerprint": "by_first_rules",
     "Pipeline": "learner cached ready retrying capture_once keep_for_debugging judged outcome_of"
     " count raise_for_lost_record",

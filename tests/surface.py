@@ -1,15 +1,20 @@
-"""The public names, parameters and flags of whichever release is installed, printed as JSON."""
+"""What the installed release promises, as JSON: the names of its manual, and its flags.
 
-import dataclasses
+The argument is that release's docs/reference/api.md.
+"""
+
 import inspect
 import json
+import re
 import sys
+from pathlib import Path
 
-import pydantic
 import typer.main
 
 import yosoi_browser as ys
 from yosoi_browser.cli.app import app
+
+MANUAL = Path(__file__).parent.parent / "docs/reference/api.md"
 
 
 def parameters(function):
@@ -20,32 +25,28 @@ def parameters(function):
     return [it.name for it in found] + [f"{name}@{at}" for at, name in enumerate(by_position)]
 
 
-def members(thing):
+def members(thing, entry):
+    """Those that `entry`, its section of the manual, shows."""
     if not inspect.isclass(thing):
         return parameters(thing)
-    found = []
-    if dataclasses.is_dataclass(thing):
-        found += [field.name for field in dataclasses.fields(thing)]
-    elif issubclass(thing, pydantic.BaseModel):
-        found += thing.model_fields
-    elif inspect.isfunction(vars(thing).get("__init__")):
-        found += parameters(thing.__init__)
-    for name in vars(thing):
-        if not name.startswith(("_", "model_")):
-            member = getattr(thing, name, None)
-            method = inspect.isfunction(member) or inspect.ismethod(member)
-            found += [name, *(f"{name}({p})" for p in (parameters(member) if method else ()))]
+    found = parameters(thing.__init__) if f"```py\n{thing.__name__}(" in entry else []
+    for name in re.findall(r"^- `(?:async )?(\w+)", entry, re.MULTILINE):
+        member = getattr(thing, name, None)
+        found.append(name)
+        if inspect.isfunction(member) or inspect.ismethod(member):
+            found += [f"{name}({parameter})" for parameter in parameters(member)]
     return found
 
 
-def surface():
-    commands = typer.main.get_command(app).commands
-    found = {name: members(getattr(ys, name)) for name in ys.__all__} | {
-        f"yosoi-browser {name}": [o for p in command.params for o in p.opts if o.startswith("-")]
-        for name, command in commands.items()
-    }
+def surface(manual=MANUAL):
+    _, *parts = re.split(r"^### `(\w+)`$", manual.read_text("utf-8"), flags=re.MULTILINE)
+    entries = dict(zip(parts[::2], parts[1::2], strict=True))
+    found = {name: members(getattr(ys, name), entries.get(name, "")) for name in ys.__all__}
+    for name, command in typer.main.get_command(app).commands.items():
+        words = (word for parameter in command.params for word in parameter.opts)
+        found[f"yosoi-browser {name}"] = [word for word in words if word.startswith("-")]
     return {name: " ".join(sorted(set(parts))) for name, parts in found.items()}
 
 
 if __name__ == "__main__":
-    json.dump(surface(), sys.stdout, indent=2)
+    json.dump(surface(Path(sys.argv[1])), sys.stdout, indent=2)

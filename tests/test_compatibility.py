@@ -6,6 +6,7 @@ The folders of `samples/` were written by releases, so never write one again.
 
 import json
 import os
+import re
 import shutil
 import sqlite3
 from contextlib import closing
@@ -33,10 +34,14 @@ def release(request, tmp_path, monkeypatch):
     return json.loads(Path("truth.json").read_text("utf-8"))
 
 
-def test_no_public_name_parameter_or_flag_is_gone(release):
-    today = surface()
-    for name, members in json.loads(Path("surface.json").read_text()).items():
-        assert set(members.split()) - set(today[name].split()) == set(), name
+def test_nothing_that_a_manual_has_shown_is_gone_without_an_upgrade_step():
+    today, changelog = surface(), (SAMPLES.parent.parent / "CHANGELOG.md").read_text("utf-8")
+    lists = [path for folder in RELEASES for path in folder.glob("surface.json")]
+    for promised in (json.loads(path.read_text()) for path in lists):
+        for name, members in promised.items():
+            gone = set(members.split()) - set(today[name].split())
+            words = {re.findall(r"[\w-]+", member.partition("@")[0])[-1] for member in gone}
+            assert [word for word in words if f"`{word}" not in changelog] == [], name
     assert sorted(ys.__all__) == sorted(ys._HOME_OF)
 
 

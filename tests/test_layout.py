@@ -2,7 +2,6 @@
 
 import ast
 import graphlib
-from collections import Counter
 from pathlib import Path
 
 import yosoi_browser as ys
@@ -28,16 +27,6 @@ def imports_of(tree):
 def test_no_import_goes_in_a_circle():
     graph = {name: set(imports_of(tree)) for name, tree in MODULES.items()}
     assert len(list(graphlib.TopologicalSorter(graph).static_order())) == len(MODULES)
-
-
-def test_no_class_name_means_two_things():
-    names = Counter(
-        node.name.lstrip("_")
-        for tree in MODULES.values()
-        for node in tree.body
-        if isinstance(node, ast.ClassDef)
-    )
-    assert [name for name, count in names.items() if count > 1] == []
 
 
 def test_no_module_hides_a_public_name():

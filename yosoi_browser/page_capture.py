@@ -1,6 +1,5 @@
 """A page's evidence and its fingerprint, as a plain value."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -26,7 +25,6 @@ from yosoi_browser.page.links import links_of
 from yosoi_browser.redaction.redactor import Redaction, Redactor, redact_url
 
 FORMAT_VERSION = 1
-HREF = re.compile(r"href=(?:\"[^\"]*|'[^']*|[^\s>]*)")
 PARSED = ("document", "source", "fingerprint", "appearance", "responses")
 STORED_TYPES: dict[str, type] = {
     "url": str,
@@ -66,9 +64,6 @@ class PageCapture:
     truncated: bool = False
     tier: Tier = "browser"
     screenshot: bytes | None = field(default=None, compare=False)
-    # Set only where redaction changed them, and neither shown nor stored.
-    unscrubbed_url: str | None = field(default=None, compare=False)
-    unscrubbed_links: tuple[str, ...] | None = field(default=None, compare=False)
     # Of a live load, and not stored.
     failed_calls: tuple[FailedCall, ...] = field(default=(), compare=False)
     validators: tuple[Validator, ...] = field(default=(), compare=False, kw_only=True)
@@ -172,8 +167,7 @@ class PageCapture:
     @property
     def links(self) -> list[str]:
         """The page's absolute links, fit to be followed: redact them before showing them."""
-        known = self.unscrubbed_links
-        return links_of(self.source) if known is None else list(known)
+        return links_of(self.source)
 
     @property
     def markdown(self) -> str:
@@ -185,11 +179,7 @@ class PageCapture:
     def redacted(self, redactor: Redactor) -> "PageCapture":
         """This capture without its secrets, and with itself as the `source`."""
         redaction = Redaction(redactor)
-        plain = self.document.html
-        html, final_url = redaction.html(plain), redaction.url(self.final_url)
-        links_changed = final_url != self.final_url or (
-            html != plain and HREF.findall(html) != HREF.findall(plain)
-        )
+        html, final_url = redaction.html(self.document.html), redaction.url(self.final_url)
         capture = replace(
             self,
             url=redaction.url(self.url),
@@ -198,8 +188,6 @@ class PageCapture:
             ax_snapshot=self.ax_snapshot and self.ax_snapshot.renamed(redaction.text),
             headers=self.headers and redaction.headers(self.headers),
             endpoints=self.endpoints and sorted(set(map(redaction.endpoint, self.endpoints))),
-            unscrubbed_url=None if final_url == self.final_url else self.final_url,
-            unscrubbed_links=tuple(self.links) if links_changed else None,
         )
         original = self.html, self.final_url, self.appearance
         vars(capture).update(_original=original, redaction=redaction, source=self.document)

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 import yosoi_browser as ys
 from tests.crawler.sites import Unrendered, drain, page
-from yosoi_browser.crawler.jobs import FetchedPage
+from yosoi_browser.crawler.fetched import FetchedPage, Response
 from yosoi_browser.crawler.run import run_crawl
 
 PER_PAGE = 3
@@ -47,7 +47,7 @@ class Shop(Unrendered):
 
     async def fetch(self, job, left_the_host):
         if urlsplit(job.url).path in self.failing:
-            return FetchedPage(job.url, "http_error", "the server answered 500", 500)
+            return FetchedPage(job.url, "http_error", "the server answered 500", Response(500))
         return await super().fetch(job, left_the_host)
 
     def crawling(self, out, contract=Product, **options):

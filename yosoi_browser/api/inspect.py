@@ -105,7 +105,7 @@ async def inspect_page(page: PageCapture, given: Page, flags: Sequence[str] = ()
     warnings = []
     if page.partial or page.truncated:
         warnings.append(f"the page may not be whole ({page.stop_reason})")
-    if page.unscrubbed_url and "redacted" in target.lower():
+    if page.source.url != page.final_url and "redacted" in target.lower():
         warnings.append("the URL holds a secret; put it back into the command")
     return InspectResult(
         page.url,

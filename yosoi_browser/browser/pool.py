@@ -87,8 +87,6 @@ class Browser:
         """Knows the secrets of the options, and those that pages have shown."""
         return self._state.redactor
 
-    scrubber = redactor
-
     @property
     def user_agent(self) -> str | None:
         """None until the browser has started, unless the options name one."""

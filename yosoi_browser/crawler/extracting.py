@@ -11,8 +11,8 @@ from typing import Any, TypeAlias
 import anyio.to_thread
 
 from yosoi_browser.contract.spec import ROOT
+from yosoi_browser.crawler.fetched import FetchedPage, WaitReason
 from yosoi_browser.crawler.frontier.queue import Entry
-from yosoi_browser.crawler.jobs import FetchedPage
 from yosoi_browser.extraction.results import Extraction, RowMark, values_of
 from yosoi_browser.net.urls import domain_of
 from yosoi_browser.page.stand_ins.reasons import reason_for
@@ -49,11 +49,10 @@ class Extractor:
 
     async def released(self, page: FetchedPage, from_batch: Extraction | None) -> FetchedPage:
         """A held page, completed."""
-        first, *later = page.screens
+        first, *later = page.reading.screens
         screens = dataclasses.replace(first, extraction=from_batch), *later
-        page = dataclasses.replace(
-            page, screens=screens, awaits_its_template=False, corrections=self.corrections
-        )
+        page = page.with_reading(screens=screens, corrections=self.corrections)
+        page = dataclasses.replace(page, waits_for=None)
         return await self.complete(page, may_wait=False)
 
     async def would_give_records(self, capture: PageCapture) -> bool:
@@ -62,12 +61,17 @@ class Extractor:
             return await anyio.to_thread.run_sync(self._pipeline.learner.would_fit, capture)
 
     def claims(self, page: FetchedPage) -> bool:
-        selectors = self.selectors_for(page.final_url or page.url)
-        return bool(selectors and page.extraction and selectors.claims(page.extraction))
+        selectors = self.selectors_for(page.response.final_url or page.url)
+        return bool(
+            selectors and page.reading.extraction and selectors.claims(page.reading.extraction)
+        )
 
     async def _is_right(self, held: HeldVisit) -> bool:
         page = held[1]
-        return not page.signature or (await self._judged(page, page.signature, may_wait=False)).ok
+        return (
+            not page.reading.signature
+            or (await self._judged(page, page.reading.signature, may_wait=False)).ok
+        )
 
     def selectors_for(self, url: str) -> CachedSelectors | None:
         """The same object until something is learnt, so that a cluster serialises it once."""
@@ -90,7 +94,7 @@ class Extractor:
         if not page.ok or self._pipeline.contract is None:
             return page
         # A page is judged by those before it, so what they have to teach must be learnt first.
-        is_undecided = any(screen.extraction is None for screen in page.screens)
+        is_undecided = any(screen.extraction is None for screen in page.reading.screens)
         async with self._learning if is_undecided else contextlib.nullcontext():
             return await self._complete(page, examples, learns, may_wait)
 
@@ -98,26 +102,26 @@ class Extractor:
         self, page: FetchedPage, examples: Mapping[str, Any] | None, *, is_first: bool
     ) -> FetchedPage:
         """Its rows are a sample already. A page past the end must not teach other rows."""
-        screen = page.screens[0] if page.ok and not is_first else None
+        screen = page.reading.screens[0] if page.ok and not is_first else None
         if screen and screen.capture and self._pipeline.contract and not screen.extraction:
             cached = self._pipeline.cached(screen.capture.final_url)
             known = await anyio.to_thread.run_sync(cached.verify, screen.capture)
             if ROOT in known.fields and known.fields[ROOT].selector is None and known.fits:
                 screen = dataclasses.replace(screen, extraction=known)
-                page = dataclasses.replace(page, screens=(screen, *page.screens[1:]))
+                page = page.with_reading(screens=(screen, *page.reading.screens[1:]))
         return await self.complete(page, examples, may_wait=False)
 
     async def _complete(
         self, page: FetchedPage, examples: Mapping[str, Any] | None, learns: bool, may_wait: bool
     ) -> FetchedPage:
-        if page.signature and not examples:
-            page = await self._judged(page, page.signature, may_wait=learns and may_wait)
-            if not page.ok or page.awaits_others:
+        if page.reading.signature and not examples:
+            page = await self._judged(page, page.reading.signature, may_wait=learns and may_wait)
+            if not page.ok or page.waits_for:
                 return page
         if learns and may_wait and not examples and await self._wants_others(page):
-            return dataclasses.replace(page, awaits_its_template=True)
+            return dataclasses.replace(page, waits_for=WaitReason.SAMPLE)
         extractions = []
-        for screen in page.screens:
+        for screen in page.reading.screens:
             extraction = screen.extraction
             if screen.capture and learns and (examples or extraction is None):
                 extraction = await self._pipeline.extract(screen.capture, examples)
@@ -130,14 +134,14 @@ class Extractor:
                     self._pipeline.keep_for_debugging(screen.capture)
             if extraction:
                 extractions.append(extraction)
-        if page.signature:
-            self._pipeline.wrong_pages.note_read(page.signature, extractions[0])
-        if page.was_scrolled:
+        if page.reading.signature:
+            self._pipeline.wrong_pages.note_read(page.reading.signature, extractions[0])
+        if page.links.was_scrolled:
             page, extractions[0] = _before_scrolling(page, *extractions[:2])
-        return dataclasses.replace(page, extraction=_together(extractions))
+        return page.with_reading(extraction=_together(extractions))
 
     async def _wants_others(self, page: FetchedPage) -> bool:
-        first = page.screens[0]
+        first = page.reading.screens[0]
         if self._batcher is None or first.capture is None or first.extraction:
             return False
         return await self._batcher.wants_others(first.capture)
@@ -146,8 +150,8 @@ class Extractor:
         self, page: FetchedPage, signature: PageSignature, *, may_wait: bool
     ) -> FetchedPage:
         """Before anything is learnt from the page."""
-        pipeline, screen = self._pipeline, page.screens[0]
-        cached, known = pipeline.cached(signature.url), screen.extraction or page.extraction
+        pipeline, screen = self._pipeline, page.reading.screens[0]
+        cached, known = pipeline.cached(signature.url), screen.extraction or page.reading.extraction
         if known is None and screen.capture:
             known = await anyio.to_thread.run_sync(cached.verify, screen.capture)
         known = known or Extraction()
@@ -156,16 +160,8 @@ class Extractor:
         may_wait = may_wait and outcome in ("ok", "stand_in")
         waits = may_wait and pipeline.wrong_pages.awaits_others(signature, cached, known)
         if waits or outcome == "ok":
-            return dataclasses.replace(page, awaits_others=waits)
-        return dataclasses.replace(
-            page,
-            outcome=outcome,
-            reason=reason_for(outcome),
-            awaits_others=False,
-            extraction=None,
-            links=(),
-            recording=None,
-        )
+            return dataclasses.replace(page, waits_for=WaitReason.ROUTE if waits else None)
+        return page.refused(outcome, reason_for(outcome))
 
 
 def _before_scrolling(
@@ -182,7 +178,7 @@ def _before_scrolling(
     )
     if old and old.isdisjoint(new):
         why = "scrolling replaced its rows, so those in between may be missing"
-        return dataclasses.replace(page, broke_off=page.broke_off or why), before
+        return page.with_links(broke_off=page.links.broke_off or why), before
     if len(after.records) < len(before.records):
         return page, before
     return page, before.with_records([], [], rows=(), errors=(), rejected=())

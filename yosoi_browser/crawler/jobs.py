@@ -5,28 +5,19 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeAlias
 
-from yosoi_browser.browser.exploring.explorer import ClickResult
 from yosoi_browser.browser.hooks import Ready
 from yosoi_browser.browser.options import BrowserOptions
 from yosoi_browser.browser.site_data.session_storage import SessionStorage
-from yosoi_browser.crawler.lists.next_links import NextLink
+from yosoi_browser.crawler.fetched import FetchedPage
 from yosoi_browser.crawler.politeness.robots import RobotsRules, RulesByOrigin
-from yosoi_browser.differences.inventory import Inventory
-from yosoi_browser.extraction.results import Extraction
-from yosoi_browser.fingerprint import PageFingerprint
 from yosoi_browser.net.exchange import Exchange
 from yosoi_browser.net.request import Request
-from yosoi_browser.net.responses import JsonResponse
 from yosoi_browser.net.validators import Validator
-from yosoi_browser.outcomes import Outcome, StopReason, Tier
-from yosoi_browser.page.script_hooks import Mark
-from yosoi_browser.page_capture import PageCapture
-from yosoi_browser.pipeline.page_signature import PageSignature
+from yosoi_browser.outcomes import Tier
 
 if TYPE_CHECKING:
     from yosoi_browser.crawler.recipes.recipe import Recipe
     from yosoi_browser.pipeline.serving.cached import CachedSelectors
-    from yosoi_browser.replay import PageRecording
 
 FetchMode: TypeAlias = Literal[Tier, "in_app_by_detour", "revalidation"]
 
@@ -83,92 +74,6 @@ class PageJob:
     @property
     def ready(self) -> Ready | None:
         return self.selectors.ready if self.selectors else None
-
-
-@dataclass(frozen=True)
-class Screen:
-    """One state of a page: as loaded, or after a click on its "next" button."""
-
-    extraction: Extraction | None = None
-    capture: PageCapture | None = None
-    """Sent only if asked for, or if the cached selectors could not decide."""
-
-
-@dataclass(frozen=True)
-class FetchedPage:
-    """What a crawl needs to know of a page. `landed_at` and the links are not redacted."""
-
-    url: str
-    outcome: Outcome = "ok"
-    reason: str | None = None
-    status: int | None = None
-    tier: Tier = "browser"
-    final_url: str | None = None
-    landed_at: str | None = None
-    stopped_before: str | None = None
-    """A URL that it leads to, whose origin's robots.txt the job did not have. Not redacted."""
-    retry_after: str | None = None
-    is_throttled: bool = False
-    """Whether the site answered the page, or one of its own calls, with 429 or 503."""
-    was_denied: bool = False
-    """Whether the site answered one of them with 401."""
-    stop_reason: StopReason | None = None
-    is_json: bool = False
-    partial: bool = False
-    truncated: bool = False
-    fingerprint: PageFingerprint | None = None
-    inventory: Inventory | None = None
-    validators: tuple[Validator, ...] = field(default=(), repr=False)
-    endpoints: tuple[str, ...] | None = None
-    responses: tuple[JsonResponse, ...] | None = field(default=None, repr=False)
-    """If the job wanted them. Not redacted."""
-    links: tuple[str, ...] = ()
-    redacted_links: dict[str, str] = field(default_factory=dict)
-    unsafe_links: frozenset[str] = frozenset()
-    screens: tuple[Screen, ...] = ()
-    extraction: Extraction | None = None
-    """Of all the screens together, once the coordinator has completed them."""
-    has_next: bool = False
-    ran_out_of_clicks: bool = False
-    next_links: tuple[NextLink, ...] = ()
-    clicked_to: str | None = None
-    """The URL that its "next" button led to."""
-    trial_clicks: tuple[ClickResult, ...] = field(default=(), repr=False)
-    was_scrolled: bool = False
-    """Whether its second screen is the first, scrolled to its end."""
-    broke_off: str | None = None
-    """Why clicking or scrolling could not go on."""
-    stated_total: int | None = None
-    unfollowed: int = 0
-    """How many controls have more behind them, with no URL to be had for it."""
-    content: str = ""
-    """Names the page's text."""
-    own_content: str = ""
-    """Names the text without links and without what the URL says. Only for trap suspects."""
-    traits: tuple[str, ...] = ()
-    """What else must be alike before a shortcut that served one page may serve another."""
-    marks: frozenset[Mark] = field(default=frozenset(), repr=False)
-    """Of a shortcut's page. One that no checked page has had sends it to a fresh load."""
-    signature: PageSignature | None = None
-    awaits_others: bool = False
-    """It has not been read, since only other pages can show whether it is a notice."""
-    awaits_its_template: bool = False
-    """It has not been read, since selectors are to be learnt from it and others like it."""
-    corrections: int = 0
-    """How often earlier records had proved wrong when its selectors were chosen."""
-    thumbnail: bytes | None = None
-    markdown: str | None = None
-    """The page's Markdown file, if the crawl writes those."""
-    session_storage: SessionStorage = field(default_factory=dict, repr=False)
-    recording: "PageRecording | None" = None
-
-    @property
-    def ok(self) -> bool:
-        return self.outcome == "ok"
-
-    @property
-    def records(self) -> list[dict[str, Any]]:
-        return self.extraction.records if self.extraction else []
 
 
 class Fetcher(Protocol):

@@ -1,7 +1,7 @@
 """Telling a session that has ended from a site that merely has some private pages."""
 
 from yosoi_browser.browser.signing_in.signs import LOST_SESSION
-from yosoi_browser.crawler.jobs import FetchedPage
+from yosoi_browser.crawler.fetched import FetchedPage
 from yosoi_browser.net.routes import Route
 
 WALLS_WHERE_PAGES_WERE = 5

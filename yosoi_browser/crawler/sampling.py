@@ -5,8 +5,8 @@ from collections.abc import AsyncIterator
 
 import anyio
 
+from yosoi_browser.crawler.fetched import FetchedPage
 from yosoi_browser.crawler.frontier.queue import Entry
-from yosoi_browser.crawler.jobs import FetchedPage
 from yosoi_browser.crawler.storage.packing import stored_fingerprints
 from yosoi_browser.crawler.storage.state import CrawlState
 from yosoi_browser.fingerprint import TemplateMap
@@ -29,9 +29,9 @@ class Sampler:
         state.summary.templates = len(self._templates)
 
     def template_of(self, page: FetchedPage) -> str | None:
-        if page.fingerprint is None:
+        if page.reading.fingerprint is None:
             return None
-        template = self._templates.add(page.url, page.fingerprint)
+        template = self._templates.add(page.url, page.reading.fingerprint)
         self._state.summary.templates = len(self._templates)
         return template
 

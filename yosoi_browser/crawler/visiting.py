@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 import anyio.to_thread
 
+from yosoi_browser.crawler.fetched import FetchedPage, WaitReason
 from yosoi_browser.crawler.frontier.queue import Entry
-from yosoi_browser.crawler.jobs import FetchedPage
 from yosoi_browser.crawler.lists.walking import ListWalk
 from yosoi_browser.crawler.login_watch import LoginWatch
 from yosoi_browser.crawler.policy.default import Commit, LoadPolicy, Work
@@ -91,12 +91,12 @@ class Visitor:
 
     async def _commit(self, entry: Entry, page: FetchedPage, held_as: str | None = None) -> None:
         self.loads.extractor.held.count_page()
-        if page.awaits_its_template:
+        if page.waits_for is WaitReason.SAMPLE:
             await self._hold(entry, page)
         elif not held_as and awaits_a_page_above(self.state.database, entry, page.records):
             self._admit_links(entry, page)
             await self._postpone(entry, page)
-        elif page.awaits_others:
+        elif page.waits_for:
             await self._postpone(entry, page)
         else:
             await self._add(entry, page, held_as)
@@ -107,7 +107,7 @@ class Visitor:
         extractor, yields, capture = (
             self.loads.extractor,
             self.state.frontier.yields,
-            page.screens[0].capture,
+            page.reading.screens[0].capture,
         )
         assert capture
         if (
@@ -151,7 +151,7 @@ class Visitor:
         has_led_on: bool = False,
     ) -> None:
         state = self.state
-        if page.ok and page.corrections < self._corrected.get(entry.route, 0):
+        if page.ok and page.reading.corrections < self._corrected.get(entry.route, 0):
             state.frontier.put_back(entry)
             return
         if page.outcome == "private_address" and not (entry.given or entry.is_detail):
@@ -168,8 +168,8 @@ class Visitor:
                 crawled = state.page_store.add(
                     entry, page, template, self.loads.extractor.claims(page)
                 )
-            if page.ok and not self._walk and page.landed_at and has_moved(entry, page):
-                state.frontier.cover(canonical_url(page.landed_at))
+            if page.ok and not self._walk and page.response.landed_at and has_moved(entry, page):
+                state.frontier.cover(canonical_url(page.response.landed_at))
             if not (held_as or has_led_on):
                 state.admission.admit_links(entry, page)
         logger.info("%s: %s, %d record(s)", crawled.url, crawled.outcome, len(crawled.records))
@@ -184,9 +184,9 @@ class Visitor:
 
     async def _write_evidence(self, entry: Entry, page: FetchedPage) -> None:
         """Before the done mark, so that a page is never done without it."""
-        capture = page.screens[0].capture if page.screens else None
-        if capture and self._session and page.recording:
-            await self._session.add(page.recording, capture, is_detail=entry.is_detail)
+        capture = page.capture
+        if capture and self._session and page.response.recording:
+            await self._session.add(page.response.recording, capture, is_detail=entry.is_detail)
         if capture and self.state.options.keep_captures:
             path = self.state.folder / CAPTURES_FOLDER / f"{entry.id}.json"
             await anyio.to_thread.run_sync(

@@ -24,7 +24,8 @@ from yosoi_browser.browser import Browser
 from yosoi_browser.contract.fields import REGISTERED_TYPES
 from yosoi_browser.crawler.cluster import plugin
 from yosoi_browser.crawler.cluster.connection import connect, portable_settings
-from yosoi_browser.crawler.jobs import FetchedPage, PageJob, WorkerSettings
+from yosoi_browser.crawler.fetched import FetchedPage
+from yosoi_browser.crawler.jobs import PageJob, WorkerSettings
 from yosoi_browser.crawler.politeness.robots import RulesByOrigin
 from yosoi_browser.errors import CrawlError, InputError, YosoiError
 from yosoi_browser.net.exchange import Exchange

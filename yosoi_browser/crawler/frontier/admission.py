@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterable
 
+from yosoi_browser.crawler.fetched import FetchedPage, WaitReason
 from yosoi_browser.crawler.frontier.queue import UNLIMITED_DEPTH, Entry, Frontier
 from yosoi_browser.crawler.frontier.scope import Scope
 from yosoi_browser.crawler.frontier.traps import Traps, family_of, grows_from, is_overgrown
-from yosoi_browser.crawler.jobs import FetchedPage
 from yosoi_browser.crawler.options import CrawlOptions
 from yosoi_browser.crawler.storage.database import CrawlDatabase
 from yosoi_browser.crawler.storage.history import newest_url, store_referrer
@@ -87,10 +87,12 @@ class Admission:
         store_referrer(self._database, page.url, since=newest)
 
     def _admit_links(self, entry: Entry, page: FetchedPage) -> None:
-        parent, depth = page.landed_at or entry.url, entry.depth + 1
-        repeats_its_parent = page.content == entry.parent_content and not self._options.follow_traps
+        parent, depth = page.response.landed_at or entry.url, entry.depth + 1
+        repeats_its_parent = (
+            page.reading.content == entry.parent_content and not self._options.follow_traps
+        )
         led_elsewhere, new_routes, yields = False, [], self._frontier.yields
-        for link in page.links:
+        for link in page.links.urls:
             # Most links are the site's navigation, met on every page.
             if self._depths_met.get(link, UNLIMITED_DEPTH) <= depth:
                 continue
@@ -100,11 +102,11 @@ class Admission:
                 depth,
                 growth=entry.growth + 1 if grows else 0,
                 family=family_of(link, parent),
-                parent_content=page.content if grows else None,
-                redacted=page.redacted_links.get(link),
+                parent_content=page.reading.content if grows else None,
+                redacted=page.links.redacted.get(link),
                 route=yields.route_of(link),
             )
-            refusal = "unsafe_link" if link in page.unsafe_links else self.refusal(found)
+            refusal = "unsafe_link" if link in page.links.unsafe else self.refusal(found)
             if grows and repeats_its_parent and not found.family:
                 refusal = refusal or "trap_growing_path"
             if self._frontier.add(found, refusal):
@@ -116,10 +118,10 @@ class Admission:
                 self._depths_met[link] = depth
         yields.note_links(entry.route, new_routes)
         if entry.family and page.ok:
-            is_promising = page.awaits_its_template and yields.gives_records(entry.route)
+            is_promising = page.waits_for is WaitReason.SAMPLE and yields.gives_records(entry.route)
             self._traps.note(
                 entry.family,
-                page.own_content,
+                page.reading.own_content,
                 led_elsewhere=led_elsewhere,
                 has_records=bool(page.records) or is_promising,
             )

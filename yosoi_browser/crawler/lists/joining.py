@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from yosoi_browser.contract.following import Details
+from yosoi_browser.crawler.fetched import FetchedPage
 from yosoi_browser.crawler.frontier.queue import Entry
-from yosoi_browser.crawler.jobs import FetchedPage
 from yosoi_browser.crawler.policy.page_loads import has_moved
 from yosoi_browser.crawler.results import CrawledPage
 from yosoi_browser.crawler.storage.keys import key_of
@@ -65,7 +65,7 @@ class Join:
 
     def add_page(self, entry: Entry, page: FetchedPage, template: str | None) -> CrawledPage:
         """With the whole records of the rows that link to it."""
-        read = page.extraction or Extraction()
+        read = page.reading.extraction or Extraction()
         if page.ok and self._has_led_back(entry, page):
             page = dataclasses.replace(page, outcome="no_details", reason=LED_BACK)
         elif page.ok and not read.records and (self._has_required or read.errors):
@@ -87,7 +87,7 @@ class Join:
 
     def _has_led_back(self, entry: Entry, page: FetchedPage) -> bool:
         """As a shop does for what it no longer sells. The list's values are not the row's."""
-        there = Request(canonical_url(page.landed_at or entry.url))
+        there = Request(canonical_url(page.response.landed_at or entry.url))
         is_listed = "SELECT 1 FROM urls WHERE key = ?"
         return has_moved(entry, page) and bool(self._database.value(is_listed, key_of(there.key)))
 
@@ -95,14 +95,14 @@ class Join:
         url = mark.links.get(self._link_field) if self._link_field else mark.link
         value = row.get(self._link_field or "")
         if not url and isinstance(value, str) and value.startswith("/"):
-            url = join_url(page.landed_at or page.url, value)
+            url = join_url(page.response.landed_at or page.url, value)
         return next(iter(canonical_links([url])), None) if url and WEB_ADDRESS.match(url) else None
 
     def _queue(self, entry: Entry, page: FetchedPage, url: str) -> tuple[int, Record]:
-        shown = page.redacted_links.get(url)
+        shown = page.links.redacted.get(url)
         found = Entry(Request(url), entry.depth + 1, redacted=shown, is_detail=True)
         refusal = (
-            "unsafe_link" if url in page.unsafe_links else self._state.admission.refusal(found)
+            "unsafe_link" if url in page.links.unsafe else self._state.admission.refusal(found)
         )
         self._state.frontier.add(found, refusal)
         number, refusal, part = self._database.execute(

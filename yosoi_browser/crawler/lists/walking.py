@@ -6,8 +6,8 @@ from collections import Counter
 
 from yosoi_browser.contract.following import Details
 from yosoi_browser.contract.spec import ROOT
+from yosoi_browser.crawler.fetched import FetchedPage
 from yosoi_browser.crawler.frontier.queue import Entry
-from yosoi_browser.crawler.jobs import FetchedPage
 from yosoi_browser.crawler.lists.clicked_rows import with_clicked_links
 from yosoi_browser.crawler.lists.joining import Join
 from yosoi_browser.crawler.lists.next_links import chosen_link
@@ -36,14 +36,16 @@ class ListWalk:
         store, newest = self._state.page_store, newest_url(self._database)
         if not page.ok:
             return store.add(entry, page, template)
-        read = page.extraction and with_clicked_links(page.extraction, page.trial_clicks)
+        read = page.reading.extraction and with_clicked_links(
+            page.reading.extraction, page.links.trial_clicks
+        )
         new = read and self._new_rows(entry, page, read)
-        crawled = store.add(entry, dataclasses.replace(page, extraction=new), template)
+        crawled = store.add(entry, page.with_reading(extraction=new), template)
         if read and new:
             store.count("dropped", "repeated", len(read.records) - len(new.records))
         ending = self._lead_on(entry, page, is_barren=bool(new and not new.records))
         rows = len(new.records) + len(new.errors) if new else 0
-        total = page.stated_total if read and ROOT in read.fields else None
+        total = page.links.stated_total if read and ROOT in read.fields else None
         self._database.execute(
             "INSERT OR REPLACE INTO list_pages VALUES (?, ?, ?, ?)", (entry.id, rows, total, ending)
         )
@@ -56,7 +58,7 @@ class ListWalk:
         """Rows that one page shows twice are two rows. On a later page they are the same again."""
         new, times = [], Counter[str]()
         for index, (record, mark) in enumerate(zip(read.records_as_read, read.rows, strict=True)):
-            link = mark.link and without_position(mark.link, page.landed_at or entry.url)
+            link = mark.link and without_position(mark.link, page.response.landed_at or entry.url)
             row = json.dumps([entry.list_id or entry.id, values_of(record), link, mark.text])
             times[row] += 1
             key = key_of(f"{row} {times[row]}")
@@ -72,14 +74,14 @@ class ListWalk:
         )
 
     def _lead_on(self, entry: Entry, page: FetchedPage, *, is_barren: bool) -> ListEnding | None:
-        rows = page.extraction.rows if page.extraction else ()
-        links = [it for it in page.next_links if not (is_barren and it.aside)]
-        url = page.clicked_to or chosen_link(links, rows[0].place if rows else ())
-        if is_barren and page.extraction and page.extraction.errors:
-            is_barren = page.content == entry.parent_content
+        rows = page.reading.extraction.rows if page.reading.extraction else ()
+        links = [it for it in page.links.next_links if not (is_barren and it.aside)]
+        url = page.links.clicked_to or chosen_link(links, rows[0].place if rows else ())
+        if is_barren and page.reading.extraction and page.reading.extraction.errors:
+            is_barren = page.reading.content == entry.parent_content
         barren = entry.growth + 1 if is_barren else 0
-        if url is None and (page.broke_off or page.ran_out_of_clicks):
-            return "failed" if page.broke_off else "max_next"
+        if url is None and (page.links.broke_off or page.links.ran_out_of_clicks):
+            return "failed" if page.links.broke_off else "max_next"
         if url is None:
             return "no_new_rows" if barren else "last_page"
         if barren >= MAX_BARREN_PAGES:
@@ -88,12 +90,12 @@ class ListWalk:
             Request(url),
             entry.depth + 1,
             growth=barren,
-            parent_content=page.content,
-            redacted=page.redacted_links.get(url),
+            parent_content=page.reading.content,
+            redacted=page.links.redacted.get(url),
             list_id=entry.list_id or entry.id,
         )
         refusal = (
-            "unsafe_link" if url in page.unsafe_links else self._state.admission.refusal(found)
+            "unsafe_link" if url in page.links.unsafe else self._state.admission.refusal(found)
         )
         is_new = self._state.frontier.add(found, refusal)
         return None if is_new or refusal else "known_page"

@@ -11,8 +11,9 @@ import pydantic
 
 from yosoi_browser.browser.hooks import Veto
 from yosoi_browser.contract.spec import digest
+from yosoi_browser.crawler.fetched import FetchedPage, Links, Reading, Response
 from yosoi_browser.crawler.frontier.scope import is_excluded
-from yosoi_browser.crawler.jobs import FetchedPage, PageJob
+from yosoi_browser.crawler.jobs import PageJob
 from yosoi_browser.crawler.loaders.browser import BrowserLoader
 from yosoi_browser.crawler.loaders.http_client import HttpClient
 from yosoi_browser.crawler.loaders.page_reading import ReaderThread
@@ -66,7 +67,9 @@ class ApiLoader:
     ) -> FetchedPage:
         recipe, called = job.recipe, list[str]()
         assert recipe
-        refused = FetchedPage(self._redactor.url(job.url), "needs_browser", tier="api")
+        refused = FetchedPage(
+            self._redactor.url(job.url), "needs_browser", None, Response(tier="api")
+        )
         try:
             answers = recipe.begin(job.url)
             for request in recipe.requests(answers):
@@ -79,9 +82,8 @@ class ApiLoader:
         except UnexpectedAnswerError as error:
             return dataclasses.replace(refused, reason=self._redactor.text(str(error)))
         except _BadAnswerError as error:
-            return dataclasses.replace(
-                refused,
-                reason=f"a call gave no whole JSON (status {error.exchange.status})",
+            reason = f"a call gave no whole JSON (status {error.exchange.status})"
+            return dataclasses.replace(refused, reason=reason).with_response(
                 is_throttled=error.exchange.status in THROTTLES,
                 retry_after=error.exchange.retry_after,
             )
@@ -118,16 +120,15 @@ class ApiLoader:
         if self._redactor.text(texts) != texts:
             raise UnexpectedAnswerError("a value looks like a secret")
         url, content = self._redactor.url(job.url), digest(json.dumps(answers[1:]))
-        return FetchedPage(
-            url,
+        response = Response(
             tier="api",
             final_url=url,
             landed_at=job.url,
             stop_reason="downloaded",
             endpoints=tuple(sorted(set(map(self._redactor.endpoint, called)))),
-            links=links,
-            unsafe_links=frozenset(filter(is_unsafe_url, links)),
-            extraction=Extraction(records=records),
-            content=content,
-            own_content=digest(records),
         )
+        reading = Reading(
+            extraction=Extraction(records=records), content=content, own_content=digest(records)
+        )
+        found = Links(links, unsafe=frozenset(filter(is_unsafe_url, links)))
+        return FetchedPage(url, response=response, reading=reading, links=found)

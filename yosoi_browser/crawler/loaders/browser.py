@@ -16,7 +16,8 @@ from yosoi_browser.browser.exploring.explorer import (
 )
 from yosoi_browser.browser.hooks import Veto
 from yosoi_browser.browser.steps.next_buttons import has_next_button
-from yosoi_browser.crawler.jobs import FetchedPage, PageJob, WorkerSettings
+from yosoi_browser.crawler.fetched import FetchedPage
+from yosoi_browser.crawler.jobs import PageJob, WorkerSettings
 from yosoi_browser.crawler.lists.next_links import links_onward
 from yosoi_browser.crawler.lists.scrolling import Scrolled, fault_of, scrolled
 from yosoi_browser.crawler.loaders.call_headers import CallHeaders
@@ -27,8 +28,8 @@ from yosoi_browser.net.steps import Step
 from yosoi_browser.net.urls import canonical_url
 from yosoi_browser.page.digests import content_of
 from yosoi_browser.page_capture import PageCapture
-from yosoi_browser.pipeline.host_pauses import throttle_of
 from yosoi_browser.pipeline.learning.closed_panels import PanelSearch
+from yosoi_browser.pipeline.retries import throttle_of
 
 if TYPE_CHECKING:
     from collections.abc import Awaitable
@@ -119,23 +120,24 @@ class BrowserLoader:
         page = await self._reader.run(lambda: self._reader.read(job, captures))
         shown = ((url, captures[0].redaction.url(url)) for url in explorer.urls)
         responses = None
-        if job.wants_responses and page.ok and page.tier == "browser":
+        if job.wants_responses and page.ok and page.response.tier == "browser":
             calls = captures[0].source.responses
             self.call_headers.note(job.url, calls)
             responses = tuple(dataclasses.replace(it, sent_headers=()) for it in calls)
-        return dataclasses.replace(
-            page,
-            responses=responses,
-            thumbnail=thumbnail,
+        page = page.with_reading(thumbnail=thumbnail).with_response(
+            calls=responses,
             session_storage=session_storage,
-            links=tuple(dict.fromkeys([*page.links, *explorer.urls, *filter(None, [next_url])])),
-            redacted_links=page.redacted_links | {a: b for a, b in shown if a != b},
+            recording=await tap.recording() if tap else None,
+        )
+        urls = [*page.links.urls, *explorer.urls, *filter(None, [next_url])]
+        return page.with_links(
+            urls=tuple(dict.fromkeys(urls)),
+            redacted=page.links.redacted | {a: b for a, b in shown if a != b},
             clicked_to=next_url,
             trial_clicks=tuple(explorer.results) if job.is_list else (),
             was_scrolled=scroll.page is not None,
             broke_off=(fault or scroll.fault) if job.is_list else None,
             unfollowed=explorer.unfollowed,
-            recording=await tap.recording() if tap else None,
         )
 
     async def _explore(

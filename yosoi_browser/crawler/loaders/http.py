@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 from yosoi_browser.browser.hooks import Veto
 from yosoi_browser.browser.reading.evidence import finished_capture
-from yosoi_browser.crawler.jobs import FetchedPage, PageJob
+from yosoi_browser.crawler.fetched import FetchedPage
+from yosoi_browser.crawler.jobs import PageJob
 from yosoi_browser.crawler.loaders.http_client import HttpClient, UnusableProxyError
 from yosoi_browser.crawler.loaders.page_reading import ReaderThread
 from yosoi_browser.net.exchange import Exchange

@@ -1,12 +1,12 @@
 """The `in_app` tier: a move inside an application that a tab already has running."""
 
-import dataclasses
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from yosoi_browser.browser.hooks import Veto
-from yosoi_browser.crawler.jobs import FetchedPage, PageJob
+from yosoi_browser.crawler.fetched import FetchedPage
+from yosoi_browser.crawler.jobs import PageJob
 from yosoi_browser.crawler.loaders.browser import BrowserLoader
 from yosoi_browser.crawler.loaders.left_overs import left_overs
 from yosoi_browser.crawler.loaders.page_reading import ReaderThread
@@ -56,8 +56,8 @@ def after_move(
     job: PageJob, before: PageCapture, after: PageCapture, page: FetchedPage
 ) -> FetchedPage:
     """Refuse a page that is still the one before it, and mark one that may be so in part."""
-    refused = FetchedPage(page.url, "did_not_move", tier=page.tier, content=page.content)
-    if page.content == before.source.derived(content_of):
+    refused = page.refused("did_not_move", None).with_reading(content=page.reading.content)
+    if page.reading.content == before.source.derived(content_of):
         return refused
     # Read with this page's selectors, which may have been learnt since.
     earlier = job.selectors.verify(before).records if job.selectors else []
@@ -70,4 +70,4 @@ def after_move(
     if names and len(unchanged) == len(names):
         return refused
     marks = left_overs(after.source, page.records, earlier)
-    return dataclasses.replace(page, traits=tuple(unchanged), marks=marks)
+    return page.with_reading(traits=tuple(unchanged), marks=marks)

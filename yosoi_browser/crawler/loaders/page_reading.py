@@ -1,13 +1,13 @@
 """From a capture to the little that the crawl keeps of it. All of it is work for a thread."""
 
-import dataclasses
 from collections.abc import Callable, Iterator, Sequence
 
 import anyio.to_thread
 
 from yosoi_browser.browser.signing_in.signs import was_denied
 from yosoi_browser.browser.steps.next_buttons import has_next_button
-from yosoi_browser.crawler.jobs import FetchedPage, PageJob, Screen
+from yosoi_browser.crawler.fetched import FetchedPage, Links, Reading, Response, Screen
+from yosoi_browser.crawler.jobs import PageJob
 from yosoi_browser.crawler.lists.next_links import next_links
 from yosoi_browser.crawler.lists.totals import stated_total
 from yosoi_browser.differences.inventory import Inventory
@@ -15,11 +15,11 @@ from yosoi_browser.page.digests import content_of, own_content_of, scripts_of
 from yosoi_browser.page.dom import Element
 from yosoi_browser.page.json_pages import is_json_page
 from yosoi_browser.page.links import canonical_links, links_in_headers, links_of
-from yosoi_browser.page.script_hooks import other_documents_of, script_hooks_of
+from yosoi_browser.page.script_hooks import Mark, other_documents_of, script_hooks_of
 from yosoi_browser.page.unsafe_links import links_marked_unsafe
 from yosoi_browser.page_capture import PageCapture
-from yosoi_browser.pipeline.host_pauses import throttle_of
 from yosoi_browser.pipeline.page_signature import PageSignature
+from yosoi_browser.pipeline.retries import throttle_of
 from yosoi_browser.pipeline.serving.page_result import reason_of
 
 
@@ -43,25 +43,38 @@ class ReaderThread:
             from yosoi_browser.markdown.files import markdown_file
 
             text = markdown_file([capture.document for capture in captures])
-            page = dataclasses.replace(page, markdown=text)
-        if not any(capture.unscrubbed_links for capture in captures):
+            page = page.with_reading(markdown=text)
+        if not any(map(_has_secrets, captures)):
             return page
         shown = (
             (link, captures[-1].redaction.url(link))
-            for link in (*page.links, *(it.url for it in page.next_links))
+            for link in (*page.links.urls, *(it.url for it in page.links.next_links))
         )
-        return dataclasses.replace(page, redacted_links={a: b for a, b in shown if a != b})
+        return page.with_links(redacted={a: b for a, b in shown if a != b})
+
+
+def _has_secrets(page: PageCapture) -> bool:
+    return page.final_url != page.source.url or page.html != page.source.html
 
 
 def read_page(job: PageJob, captures: Sequence[PageCapture], *, keep: bool) -> FetchedPage:
     """`captures` are the page as loaded, and then after each click on its "next" button."""
     first = captures[0]
-    throttle = throttle_of(*captures)
-    reason = reason_of(first)
-    page = FetchedPage(
-        url=first.url,
-        outcome=first.outcome,
-        reason=f"the server answered {first.status}" if first.outcome == "http_error" else reason,
+    response = response_of(captures)
+    if not first.ok:
+        reading = Reading(screens=(Screen(capture=first),) if keep else ())
+        return FetchedPage(first.url, first.outcome, _reason_of(first), response, reading)
+    reading, links = _reading_of(job, captures, keep), _links_of(job, captures)
+    return FetchedPage(first.url, response=response, reading=reading, links=links)
+
+
+def _reason_of(page: PageCapture) -> str | None:
+    return f"the server answered {page.status}" if page.outcome == "http_error" else reason_of(page)
+
+
+def response_of(captures: Sequence[PageCapture]) -> Response:
+    first, throttle = captures[0], throttle_of(*captures)
+    return Response(
         status=None if first.tier == "in_app" else first.status,
         tier=first.tier,
         final_url=first.final_url,
@@ -70,44 +83,50 @@ def read_page(job: PageJob, captures: Sequence[PageCapture], *, keep: bool) -> F
         is_throttled=throttle is not None,
         was_denied=any(map(was_denied, captures)),
         stop_reason=first.stop_reason,
+        is_json=first.ok and is_json_page(first.source),
         partial=any(capture.partial for capture in captures),
         truncated=first.truncated,
+        validators=first.validators,
         endpoints=first.endpoints,
     )
-    if not first.ok:
-        return dataclasses.replace(page, screens=(Screen(capture=first),) if keep else ())
+
+
+def _reading_of(job: PageJob, captures: Sequence[PageCapture], keep: bool) -> Reading:
+    first = captures[0]
     screens = [_screen(job, capture, keep and capture is first) for capture in captures]
-    has_next = bool(job.next_clicks) and captures[-1].source.derived(has_next_button)
     extraction = None
     if job.selectors and first.tier != "browser":
         extraction = screens[0].extraction or job.selectors.verify(first)
-    return dataclasses.replace(
-        page,
+    is_unrendered = first.tier == "http"
+    marks: frozenset[Mark] = frozenset()
+    if is_unrendered:
+        marks = script_hooks_of(first.source, _read_elements(job, first))
+    return Reading(
+        screens=tuple(screens),
         extraction=extraction,
-        is_json=is_json_page(first.source),
         fingerprint=first.fingerprint,
         inventory=Inventory.of(first),
-        validators=first.validators,
-        links=tuple(
-            canonical_links(
-                [link for c in captures for link in links_of(c.source, with_anchors=False)]
-                + links_in_headers(first.headers, first.source.url)
-            )
-        ),
-        unsafe_links=frozenset().union(*(links_marked_unsafe(c.source) for c in captures)),
-        screens=tuple(screens),
         signature=PageSignature.of(first) if job.selectors else None,
-        has_next=has_next,
-        ran_out_of_clicks=(has_next and len(captures) > job.next_clicks)
-        or (job.is_list and captures[-1].stop_reason == "scroll_limit"),
-        next_links=next_links(captures[-1]) if job.is_list else (),
-        stated_total=stated_total(first.source) if job.is_list else None,
         content=first.source.derived(content_of),
         own_content=own_content_of(first.source, job.url) if job.is_suspect else "",
-        traits=_traits_of_markup(first) if first.tier == "http" else (),
-        marks=script_hooks_of(first.source, _read_elements(job, first))
-        if first.tier == "http"
-        else frozenset(),
+        traits=_traits_of_markup(first) if is_unrendered else (),
+        marks=marks,
+    )
+
+
+def _links_of(job: PageJob, captures: Sequence[PageCapture]) -> Links:
+    first, last = captures[0], captures[-1]
+    urls = [link for screen in captures for link in links_of(screen.source, with_anchors=False)]
+    urls += links_in_headers(first.headers, first.source.url)
+    has_next = bool(job.next_clicks) and last.source.derived(has_next_button)
+    return Links(
+        urls=tuple(canonical_links(urls)),
+        unsafe=frozenset().union(*(links_marked_unsafe(screen.source) for screen in captures)),
+        has_next=has_next,
+        ran_out_of_clicks=(has_next and len(captures) > job.next_clicks)
+        or (job.is_list and last.stop_reason == "scroll_limit"),
+        next_links=next_links(last) if job.is_list else (),
+        stated_total=stated_total(first.source) if job.is_list else None,
     )
 
 

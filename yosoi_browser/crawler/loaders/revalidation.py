@@ -6,7 +6,8 @@ from collections.abc import Callable
 import anyio
 
 from yosoi_browser.browser.hooks import Veto
-from yosoi_browser.crawler.jobs import FetchedPage, PageJob
+from yosoi_browser.crawler.fetched import FetchedPage, Response
+from yosoi_browser.crawler.jobs import PageJob
 from yosoi_browser.crawler.loaders.http_client import HttpClient
 from yosoi_browser.net.validators import Validator
 
@@ -33,7 +34,7 @@ class RevalidationLoader:
         for validator in job.validators:
             if not await (self._ask_once if validator.is_shared else self._ask)(validator, veto):
                 return FetchedPage(job.url)
-        return FetchedPage(job.url, status=NOT_MODIFIED)
+        return FetchedPage(job.url, response=Response(NOT_MODIFIED))
 
     async def _ask_once(self, validator: Validator, veto: Veto) -> bool:
         async with self._asking[validator]:

@@ -1,7 +1,6 @@
 """The fetcher that has a browser: it serves a crawl on one machine, and each cluster worker."""
 
 import contextlib
-import dataclasses
 import functools
 from collections.abc import AsyncIterator, Callable
 from typing import Protocol
@@ -13,7 +12,8 @@ from yosoi_browser.browser import Browser
 from yosoi_browser.browser.hooks import Veto
 from yosoi_browser.browser.interception.vetoes import SplitVeto
 from yosoi_browser.browser.signing_in.signs import SessionSigns
-from yosoi_browser.crawler.jobs import FetchedPage, FetchMode, PageJob, WorkerSettings
+from yosoi_browser.crawler.fetched import FetchedPage
+from yosoi_browser.crawler.jobs import FetchMode, PageJob, WorkerSettings
 from yosoi_browser.crawler.loaders.api import ApiLoader
 from yosoi_browser.crawler.loaders.browser import BrowserLoader
 from yosoi_browser.crawler.loaders.http import HttpLoader
@@ -112,7 +112,7 @@ class Worker:
             return page
 
         page = await self._browser.in_session(load, _signs_of)
-        return dataclasses.replace(page, stopped_before=unknown[0]) if unknown else page
+        return page.with_response(stopped_before=unknown[0]) if unknown else page
 
     async def _load(
         self, job: PageJob, veto: Veto, left_the_host: Callable[[], None]
@@ -196,7 +196,9 @@ class Worker:
 
 
 def _signs_of(page: FetchedPage) -> SessionSigns:
-    return SessionSigns(page.url, page.outcome, page.status, page.links, page.was_denied)
+    return SessionSigns(
+        page.url, page.outcome, page.response.status, page.links.urls, page.response.was_denied
+    )
 
 
 def _document_of(url: str) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Set
 
-from yosoi_browser.crawler.jobs import FetchedPage
+from yosoi_browser.crawler.fetched import FetchedPage
 from yosoi_browser.extraction.results import values_of
 from yosoi_browser.net.urls import canonical_url
 from yosoi_browser.redaction.logs import get_logger
@@ -16,25 +16,27 @@ def difference(
     quick: FetchedPage, fresh: FetchedPage, spare_links: Set[str] = frozenset()
 ) -> str | None:
     found = _difference(quick, fresh, spare_links)
-    logger.debug("%s by %s: %s", fresh.url, quick.tier, found or "the same as a fresh load")
+    logger.debug(
+        "%s by %s: %s", fresh.url, quick.response.tier, found or "the same as a fresh load"
+    )
     return found
 
 
 def _difference(quick: FetchedPage, fresh: FetchedPage, spare_links: Set[str]) -> str | None:
     if quick.outcome == "did_not_move":
         return "the application keeps the page before"
-    if not fresh.ok or not quick.fingerprint or not fresh.fingerprint:
+    if not fresh.ok or not quick.reading.fingerprint or not fresh.reading.fingerprint:
         return f"it is {quick.outcome}, and a fresh load is {fresh.outcome}"
-    here = canonical_url(fresh.landed_at or fresh.url)
-    if canonical_url(quick.landed_at or quick.url) != here:
+    here = canonical_url(fresh.response.landed_at or fresh.url)
+    if canonical_url(quick.response.landed_at or quick.url) != here:
         return "a fresh load ends at another URL"
-    if quick.records != fresh.records or len(fresh.screens) > 1:
+    if quick.records != fresh.records or len(fresh.reading.screens) > 1:
         return f"a fresh load gives {_what_differs(quick, fresh)}"
-    if quick.markdown != fresh.markdown:
+    if quick.reading.markdown != fresh.reading.markdown:
         return "a fresh load gives other Markdown"
-    if links := ({*quick.links, here} ^ {*fresh.links, here}) - spare_links:
+    if links := ({*quick.links.urls, here} ^ {*fresh.links.urls, here}) - spare_links:
         return f"{len(links)} links are on one side only"
-    ours, theirs = quick.fingerprint.skeleton, fresh.fingerprint.skeleton
+    ours, theirs = quick.reading.fingerprint.skeleton, fresh.reading.fingerprint.skeleton
     # Without records, little else shows that a page is more than its empty shell.
     if not fresh.records and len(ours & theirs) < LEAST_SHARED_STRUCTURE * len(theirs):
         return "a fresh load has more structure"

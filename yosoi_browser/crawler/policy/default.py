@@ -3,8 +3,8 @@
 from collections.abc import Awaitable, Callable, Iterator
 from typing import Protocol, TypeAlias
 
+from yosoi_browser.crawler.fetched import FetchedPage
 from yosoi_browser.crawler.frontier.queue import Entry
-from yosoi_browser.crawler.jobs import FetchedPage
 from yosoi_browser.crawler.policy.page_loads import PageLoads
 from yosoi_browser.crawler.politeness.robots import RobotsRules
 

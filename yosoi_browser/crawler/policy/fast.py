@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+from yosoi_browser.crawler.fetched import FetchedPage, WaitReason
 from yosoi_browser.crawler.frontier.queue import Entry
-from yosoi_browser.crawler.jobs import FetchedPage, FetchMode
+from yosoi_browser.crawler.jobs import FetchMode
 from yosoi_browser.crawler.policy.default import Commit, LoadPolicy, Work
 from yosoi_browser.crawler.policy.first_pages import FirstPages
 from yosoi_browser.crawler.policy.page_loads import PageLoads
@@ -55,15 +56,15 @@ class FastPolicy(LoadPolicy):
             with contextlib.suppress(HostAwayError):
                 await self._try_http_afterwards(entry, page, new_links)
         calls, route = self._calls_for(entry), route_name(entry.url)
-        is_current = page.corrections == self._loads.extractor.corrections
+        is_current = page.reading.corrections == self._loads.extractor.corrections
         if calls and is_current and not calls.learner.has_given_up:
             traits = calls.traits
             await calls.learn(entry, page, new_links)
             if calls.traits != traits:
                 await self._settle(self._shortcuts.withdraw(traits))
-        if page.tier == "api" and calls and (recipe := calls.learner.recipe):
+        if page.response.tier == "api" and calls and (recipe := calls.learner.recipe):
             self._notes.describe(route, recipe, recipe.described())
-        self._notes.count(route, page.tier, partial(self._reasons_for, entry))
+        self._notes.count(route, page.response.tier, partial(self._reasons_for, entry))
 
     def _calls_for(self, entry: Entry) -> RouteCalls | None:
         extractor = self._loads.extractor
@@ -91,13 +92,13 @@ class FastPolicy(LoadPolicy):
         return rules if isinstance(rules, RobotsRules) else RobotsRules()
 
     async def _commit_fresh(self, entry: Entry, fresh: FetchedPage) -> None:
-        if fresh.awaits_its_template:
+        if fresh.waits_for is WaitReason.SAMPLE:
             self._untried[entry.id] = self._new_links(entry, fresh)
         await self._commit(entry, fresh)
 
     def _new_links(self, entry: Entry, *pages: FetchedPage | None) -> set[str]:
         """Those by which the crawl would gain a page."""
-        links = {link for page in pages if page for link in page.links}
+        links = {link for page in pages if page for link in page.links.urls}
         admission, follows = self._loads.state.admission, self._loads.follows_links(entry)
         return {link for link in links if follows and admission.is_new(entry, link)}
 
@@ -173,7 +174,7 @@ class FastPolicy(LoadPolicy):
     async def _commit_or_hold(self, attempt: ShortcutLoad, rules: RobotsRules) -> None:
         entry, page = attempt.entry, attempt.page
         # A worker that had no tab in the application, or no credentials, has loaded it afresh.
-        if attempt.mode == "browser" or (page.tier == "browser" and page.status):
+        if attempt.mode == "browser" or (page.response.tier == "browser" and page.response.status):
             fresh = await self._loads.completed(entry, page)
             if attempt.mode == "browser" and _is_read(fresh):
                 self._shortcuts.keep_baseline(entry, fresh)
@@ -206,13 +207,13 @@ class FastPolicy(LoadPolicy):
         else:
             mode = "browser" if mode == "api" else mode  # its recipe has just been withdrawn
             page = await self._loads.fetch(entry, rules, mode, **more)
-        if page.tier != "browser" and self._loads.refusal_of_redirect(entry, page):
+        if page.response.tier != "browser" and self._loads.refusal_of_redirect(entry, page):
             page = dataclasses.replace(page, outcome="redirected")
         follows = self._loads.follows_links(entry)
         attempt = ShortcutLoad(
             entry, mode, page, started_at, time.monotonic(), follows, recipe, selectors
         )
-        if calls and page.tier == "api" and not follows:  # links take proofs of their own
+        if calls and page.response.tier == "api" and not follows:  # links take proofs of their own
             self._shortcuts.credit_pages_learnt_from(attempt, calls.proofs)
         return attempt
 
@@ -229,17 +230,19 @@ class FastPolicy(LoadPolicy):
 
 
 def _is_read(page: FetchedPage) -> bool:
-    return page.ok and not (page.awaits_others or page.awaits_its_template)
+    return page.ok and not page.waits_for
 
 
 def _was_refused(attempt: ShortcutLoad) -> bool:
     """The `api` tier makes no second try, even where it has rendered the page."""
     page = attempt.page
-    return attempt.mode == "api" and (not page.ok or page.stop_reason == "request_failed")
+    return attempt.mode == "api" and (not page.ok or page.response.stop_reason == "request_failed")
 
 
 def _is_telling(fresh: FetchedPage | None) -> bool:
     """Whether a fresh load shows what the page gives, so that a shortcut can be held against it."""
-    if fresh is None or fresh.awaits_its_template or fresh.awaits_others:
+    if fresh is None or fresh.waits_for:
         return False
-    return bool(fresh.status and fresh.status < 500 and fresh.status != 429)
+    return bool(
+        fresh.response.status and fresh.response.status < 500 and fresh.response.status != 429
+    )

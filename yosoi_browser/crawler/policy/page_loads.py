@@ -6,8 +6,9 @@ from typing import Any
 
 from yosoi_browser.browser.site_data.session_storage import SessionStorage
 from yosoi_browser.crawler.extracting import Extractor
+from yosoi_browser.crawler.fetched import FetchedPage
 from yosoi_browser.crawler.frontier.queue import Entry
-from yosoi_browser.crawler.jobs import FetchedPage, FetchMode, PageJob
+from yosoi_browser.crawler.jobs import FetchMode, PageJob
 from yosoi_browser.crawler.lists.clicked_rows import lacks_own_links
 from yosoi_browser.crawler.politeness.fetcher import PoliteFetcher
 from yosoi_browser.crawler.politeness.pacing import Pacer
@@ -67,11 +68,11 @@ class PageLoads:
         corrections = self.extractor.corrections
         job = dataclasses.replace(self._job(entry, rules, mode), **more)
         page = await self.polite_fetcher.fetch(job)
-        self.session_storage = {**page.session_storage, **self.session_storage}
-        if page.is_json and not self._takes_json(entry):
+        self.session_storage = {**page.response.session_storage, **self.session_storage}
+        if page.response.is_json and not self._takes_json(entry):
             reason = "it is JSON, and no start URL is"
-            page = FetchedPage(page.url, "not_html", reason, page.status, page.tier, page.final_url)
-        return dataclasses.replace(page, corrections=corrections) if corrections else page
+            page = page.refused("not_html", reason)
+        return page.with_reading(corrections=corrections) if corrections else page
 
     def _takes_json(self, entry: Entry) -> bool:
         """On a site of HTML pages, a link to JSON mostly leads to the same records once more."""
@@ -106,15 +107,19 @@ class PageLoads:
         return self.finds_row_links and entry.list_id not in self._with_row_links
 
     def _note_list_page(self, entry: Entry, page: FetchedPage) -> None:
-        if entry.given and page.ok and not page.was_scrolled:
+        if entry.given and page.ok and not page.links.was_scrolled:
             self._whole_unscrolled.add(entry.id)
-        if page.extraction and page.records and not lacks_own_links(page.extraction):
+        if (
+            page.reading.extraction
+            and page.records
+            and not lacks_own_links(page.reading.extraction)
+        ):
             self._with_row_links.add(entry.list_id or entry.id)
 
     async def completed(self, entry: Entry, page: FetchedPage) -> FetchedPage:
         if refusal := self.refusal_of_redirect(entry, page):
-            reason = f"it redirects to {page.final_url}, which is not crawled ({refusal})"
-            page = FetchedPage(page.url, refusal, reason, page.status, final_url=page.final_url)
+            reason = f"it redirects to {page.response.final_url}, which is not crawled ({refusal})"
+            page = page.refused(refusal, reason)
         if self.list_extractor and not entry.is_detail:
             page = await self.list_extractor.complete_list_page(
                 page, self.examples, is_first=entry.given
@@ -129,12 +134,12 @@ class PageLoads:
         return page
 
     def refusal_of_redirect(self, entry: Entry, page: FetchedPage) -> Outcome | None:
-        if not page.ok or not page.landed_at or not has_moved(entry, page):
+        if not page.ok or not page.response.landed_at or not has_moved(entry, page):
             return None
-        return self.state.admission.refusal_after_redirect(entry, page.landed_at)
+        return self.state.admission.refusal_after_redirect(entry, page.response.landed_at)
 
 
 def has_moved(entry: Entry, page: FetchedPage) -> bool:
-    return page.landed_at != entry.url and canonical_url(page.landed_at or "") != canonical_url(
-        entry.url
-    )
+    return page.response.landed_at != entry.url and canonical_url(
+        page.response.landed_at or ""
+    ) != canonical_url(entry.url)

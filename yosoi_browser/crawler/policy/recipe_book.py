@@ -1,14 +1,13 @@
 """What a crawl knows of each route's calls, and what an `api` page takes from rendered ones."""
 
-import dataclasses
 from collections.abc import Set
 from typing import Any
 
 import anyio
 import anyio.to_thread
 
+from yosoi_browser.crawler.fetched import FetchedPage, Response, Screen
 from yosoi_browser.crawler.frontier.queue import Entry
-from yosoi_browser.crawler.jobs import FetchedPage, Screen
 from yosoi_browser.crawler.policy.page_loads import has_moved
 from yosoi_browser.crawler.recipes.answers import RenderedPage
 from yosoi_browser.crawler.recipes.calls import route_name
@@ -56,18 +55,22 @@ class RouteCalls:
         return self.name, str(self.learner.mistakes)
 
     async def learn(self, entry: Entry, page: FetchedPage, new_links: Set[str]) -> None:
-        read = page.extraction
-        if not (read and page.fingerprint) or page.responses is None or page.partial:
+        read = page.reading.extraction
+        if (
+            not (read and page.reading.fingerprint)
+            or page.response.calls is None
+            or page.response.partial
+        ):
             return
-        is_plain = len(page.screens) == 1 and not (
-            page.has_next or has_moved(entry, page) or read.errors or read.doubts()
+        is_plain = len(page.reading.screens) == 1 and not (
+            page.links.has_next or has_moved(entry, page) or read.errors or read.doubts()
         )
         records = [*map(values_of, read.records_as_read)] if is_plain else []
         if records:
-            self._likenesses[_filled(records)] = _as_from_a_call(read), page.fingerprint
-            self.proofs += [page.content] * (len(self.proofs) < MAX_ROUTES)
-        links = frozenset(page.links)
-        rendered = RenderedPage(entry.url, page.responses, records, links, links & new_links)
+            self._likenesses[_filled(records)] = _as_from_a_call(read), page.reading.fingerprint
+            self.proofs += [page.reading.content] * (len(self.proofs) < MAX_ROUTES)
+        links = frozenset(page.links.urls)
+        rendered = RenderedPage(entry.url, page.response.calls, records, links, links & new_links)
         async with self._learning:
             await anyio.to_thread.run_sync(self.learner.add, rendered)
 
@@ -78,20 +81,19 @@ class RouteCalls:
 
     def completed(self, page: FetchedPage, traits: tuple[str, ...]) -> FetchedPage:
         """With the template and the verdicts of a rendered page that had the same fields."""
-        if page.ok and page.tier == "browser":
+        if page.ok and page.response.tier == "browser":
             self.note_refusal("the site does not take the browser's credentials for a call")
-        if page.tier != "api" or not page.ok:
+        if page.response.tier != "api" or not page.ok:
             return page
         if (like := self._likenesses.get(_filled(page.records))) is None:
             reason = "no rendered page had just these fields"
-            return FetchedPage(page.url, "needs_browser", reason, tier="api")
+            return FetchedPage(page.url, "needs_browser", reason, Response(tier="api"))
         self._refusals = 0
         read, fingerprint = like
         about = {name: it for name, it in read.records[0].items() if name.startswith("_")}
         records = [record | about | {"_url": page.url} for record in page.records]
         extraction = read.with_records(records, records, rows=(RowMark(),) * len(records))
-        return dataclasses.replace(
-            page,
+        return page.with_reading(
             extraction=extraction,
             screens=(Screen(extraction),),
             fingerprint=fingerprint,

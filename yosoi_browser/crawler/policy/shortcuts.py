@@ -10,12 +10,13 @@ import contextlib
 import math
 from collections import Counter, defaultdict
 from collections.abc import AsyncIterator, Iterable, Iterator, Sequence, Set
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import anyio
 
+from yosoi_browser.crawler.fetched import FetchedPage
 from yosoi_browser.crawler.frontier.queue import Entry
-from yosoi_browser.crawler.jobs import FetchedPage, FetchMode
+from yosoi_browser.crawler.jobs import FetchMode
 from yosoi_browser.crawler.policy.agreement import LEAST_SHARED_STRUCTURE, difference
 from yosoi_browser.crawler.policy.known_marks import KnownMarks
 from yosoi_browser.crawler.recipes.recipe import Recipe
@@ -152,10 +153,11 @@ class Shortcuts:
 
     def keep_baseline(self, entry: Entry, fresh: FetchedPage) -> None:
         """No application was running when it was loaded, so a move to it has to come later."""
-        if len(self._baselines) < MAX_BASELINE_ROUTES and len(fresh.screens) == 1:
-            slim = replace(fresh, screens=(), thumbnail=None, responses=None)
+        if len(self._baselines) < MAX_BASELINE_ROUTES and len(fresh.reading.screens) == 1:
+            slim = fresh.with_reading(screens=(), thumbnail=None).with_response(calls=None)
             kept = self._baselines.setdefault(section_of(entry.url), [])
-            kept += [(entry, slim)] * (len(kept) < PROOFS - 1)
+            if len(kept) < PROOFS - 1:
+                kept.append((entry, slim))
 
     @contextlib.contextmanager
     def revisiting(self, attempt: ShortcutLoad) -> Iterator[list[tuple[Entry, FetchedPage]]]:
@@ -180,12 +182,12 @@ class Shortcuts:
         """
         kind = self._kind_of(revisit)
         if kind and not kind.is_proven and not difference(revisit.page, fresh):
-            kind.proofs.add(fresh.content)
-            self._marks_for(revisit).trust(revisit.page.marks)
+            kind.proofs.add(fresh.reading.content)
+            self._marks_for(revisit).trust(revisit.page.reading.marks)
 
     def is_empty_shell(self, attempt: ShortcutLoad) -> bool:
         """Whether the server sent what has proved before to need a browser. Try another way."""
-        if attempt.mode != "http" or attempt.page.content not in self._shells:
+        if attempt.mode != "http" or attempt.page.reading.content not in self._shells:
             return False
         name = section_of(attempt.entry.url)
         if self._routes[name].has_served:
@@ -283,7 +285,7 @@ class Shortcuts:
         """
         verdict = self._judge(attempt, fresh, new_links)
         if fresh and len(self._links_of_fresh_loads) < MAX_LINKS:
-            self._links_of_fresh_loads.update(fresh.links)
+            self._links_of_fresh_loads.update(fresh.links.urls)
         return verdict
 
     def _judge(
@@ -299,7 +301,7 @@ class Shortcuts:
             )
             if fresh and is_telling and (why := difference(attempt.page, fresh, spare)):
                 self._count_miss(attempt, fresh, why)
-            elif fresh and is_telling and attempt.page.tier == "in_app":
+            elif fresh and is_telling and attempt.page.response.tier == "in_app":
                 self._routes[name].futile_moves += 1
                 if self._routes[name].futile_moves >= MAX_FUTILE_MOVES:
                     self._count_miss(attempt, fresh, "its selectors do not settle")
@@ -313,16 +315,16 @@ class Shortcuts:
         if kind.has_failed or (why and not attempt.is_odd):
             return self._fail(attempt, kind, fresh, why)
         if why:
-            self._marks_for(attempt).distrust(attempt.page.marks)
+            self._marks_for(attempt).distrust(attempt.page.reading.marks)
             self._count_miss(attempt, fresh, why)
             return _confirmed(kind)
-        on_one_side = {*attempt.page.links} ^ {*fresh.links}
+        on_one_side = {*attempt.page.links.urls} ^ {*fresh.links.urls}
         if _is_unrendered(attempt, fresh) and not on_one_side.isdisjoint(new_links):
             return self._start_over(attempt, kind, fresh)
         self._routes[name].checks_with_new_links = 0
-        self._marks_for(attempt).trust(attempt.page.marks)
+        self._marks_for(attempt).trust(attempt.page.reading.marks)
         kind.since_check = 0 if attempt.is_odd else kind.since_check
-        kind.proofs |= set() if kind.is_proven else {fresh.content}
+        kind.proofs |= set() if kind.is_proven else {fresh.reading.content}
         kind.routes_checked.add(name)
         self._routes[name].misses, self._routes[name].has_served = 0, True
         self._site_matches.add((origin_of(attempt.entry.url), attempt.mode))
@@ -330,12 +332,14 @@ class Shortcuts:
         return _confirmed(kind)
 
     def _is_odd(self, attempt: ShortcutLoad, kind: _Kind) -> bool:
-        return bool(kind.proofs) and not self._marks_for(attempt).cover(attempt.page.marks)
+        return bool(kind.proofs) and not self._marks_for(attempt).cover(attempt.page.reading.marks)
 
     def _awaits_its_like(self, attempt: ShortcutLoad, kind: _Kind) -> bool:
         """Whether the checks that are under way will settle all that is new about this page."""
-        marks, checked = self._marks_for(attempt), (it.page.marks for it in kind.checks)
-        return self._is_odd(attempt, kind) and marks.may_come_to_cover(attempt.page.marks, checked)
+        marks, checked = self._marks_for(attempt), (it.page.reading.marks for it in kind.checks)
+        return self._is_odd(attempt, kind) and marks.may_come_to_cover(
+            attempt.page.reading.marks, checked
+        )
 
     def _marks_for(self, attempt: ShortcutLoad) -> KnownMarks:
         return self._marks[origin_of(attempt.entry.url), attempt.mode]
@@ -349,8 +353,8 @@ class Shortcuts:
             return _links_of_both(attempt, fresh)
         if not (kind.is_proven and fresh.records):
             return set()
-        harmless = self._links_of_fresh_loads if attempt.follows_links else fresh.links
-        return {*attempt.page.links, *harmless}
+        harmless = self._links_of_fresh_loads if attempt.follows_links else fresh.links.urls
+        return {*attempt.page.links.urls, *harmless}
 
     def _start_over(self, attempt: ShortcutLoad, kind: _Kind, fresh: FetchedPage) -> CheckOutcome:
         """The records agree, but pages of this kind are rendered while they supply new links."""
@@ -392,8 +396,12 @@ class Shortcuts:
             self.reasons_for(attempt.entry)[attempt.mode.removesuffix("_by_detour")] = why
         quick = attempt.page
         is_shell = attempt.mode == "http" and quick.ok and not quick.records
-        if is_shell and quick.content != fresh.content and len(self._shells) < MAX_SHELLS:
-            self._shells.add(quick.content)
+        if (
+            is_shell
+            and quick.reading.content != fresh.reading.content
+            and len(self._shells) < MAX_SHELLS
+        ):
+            self._shells.add(quick.reading.content)
         self._site_misses[origin_of(attempt.entry.url), attempt.mode] += 1
         name, step = section_of(attempt.entry.url), LADDER.index(attempt.mode)
         route = self._routes[name]
@@ -403,21 +411,26 @@ class Shortcuts:
 
     def _kind_of(self, attempt: ShortcutLoad) -> _Kind | None:
         page = attempt.page
-        if not page.ok or page.fingerprint is None or page.partial or page.truncated:
+        if (
+            not page.ok
+            or page.reading.fingerprint is None
+            or page.response.partial
+            or page.response.truncated
+        ):
             return None
-        if page.extraction and not page.screens[0].extraction:
+        if page.reading.extraction and not page.reading.screens[0].extraction:
             return None  # there is something to learn, and only a fresh load may teach it
         if attempt.mode == "api":
-            return self._kinds[attempt.mode, page.traits]
+            return self._kinds[attempt.mode, page.reading.traits]
         filled = {name for record in page.records for name in record if record[name] is not None}
         return self._kinds[
             attempt.mode,
             origin_of(attempt.entry.url),
-            self._structure_like(page.fingerprint.skeleton),
-            page.traits,
-            page.has_next,
+            self._structure_like(page.reading.fingerprint.skeleton),
+            page.reading.traits,
+            page.links.has_next,
             frozenset(filled),
-            bool(page.extraction and page.extraction.errors),
+            bool(page.reading.extraction and page.reading.extraction.errors),
         ]
 
     def _structure_like(self, skeleton: frozenset[str]) -> int:
@@ -449,9 +462,12 @@ def _is_unrendered(attempt: ShortcutLoad, fresh: FetchedPage) -> bool:
 
 
 def _links_of_both(attempt: ShortcutLoad, fresh: FetchedPage) -> set[str]:
-    return {*attempt.page.links, *fresh.links}
+    return {*attempt.page.links.urls, *fresh.links.urls}
 
 
 def _had_moved(attempt: ShortcutLoad, fresh: FetchedPage) -> bool:
     """Whether a move was refused only since the page before it was so much like it."""
-    return attempt.page.outcome == "did_not_move" and attempt.page.content == fresh.content
+    return (
+        attempt.page.outcome == "did_not_move"
+        and attempt.page.reading.content == fresh.reading.content
+    )

@@ -9,18 +9,18 @@ from typing import TypeVar
 
 import anyio
 
-from yosoi_browser.crawler.jobs import FetchedPage, Fetcher, PageJob
+from yosoi_browser.crawler.fetched import FetchedPage
+from yosoi_browser.crawler.jobs import Fetcher, PageJob
 from yosoi_browser.crawler.options import CrawlOptions
 from yosoi_browser.crawler.politeness import robots
 from yosoi_browser.crawler.politeness.pacing import Host, Pacer
 from yosoi_browser.crawler.politeness.robots import DISALLOWED, RobotsRules
 from yosoi_browser.net.exchange import Exchange
-from yosoi_browser.net.failed_calls import LONGEST_PAUSE, THROTTLES, retry_after_seconds
+from yosoi_browser.net.failed_calls import LONGEST_PAUSE
 from yosoi_browser.net.request import Request
 from yosoi_browser.net.routes import Section, section_of
 from yosoi_browser.net.urls import domain_of, origin_of
-from yosoi_browser.page.outcome import PASSING_STATUSES
-from yosoi_browser.pipeline.host_pauses import warn_of_pause
+from yosoi_browser.pipeline.retries import Try, back_off
 from yosoi_browser.redaction.logs import get_logger
 from yosoi_browser.redaction.redactor import redact_url
 
@@ -28,16 +28,7 @@ logger = get_logger(__name__)
 
 Result = TypeVar("Result", FetchedPage, Exchange)
 
-PASSING_OUTCOMES = (
-    "broken_off",
-    "call_failed",
-    "connection",
-    "connection_refused",
-    "dns",
-    "timeout",
-)
-FIRST_BACK_OFF = 0.5
-LONGEST_BACK_OFF = 60
+LONGEST_SILENT_PAUSE = 10
 LONGEST_FIRST_PAUSE = 10
 CRASH_RETRIES = 3
 MAX_FUTILE_RELOADS = 3
@@ -88,7 +79,7 @@ class PoliteFetcher:
         known = self._fresh_rules(self._leads_to.get(origin, []))
         for _ in range(MAX_ORIGINS_ON_THE_WAY):
             page = await self._fetch(dataclasses.replace(job, robots_elsewhere=known))
-            if not (target := page.stopped_before):
+            if not (target := page.response.stopped_before):
                 return page
             rules = await self._rules_on_the_way(target)
             if isinstance(rules, Exchange):
@@ -137,7 +128,7 @@ class PoliteFetcher:
         # When plain HTTP fails, the fresh load that follows is the retry.
         retries = 0 if job.mode in ("http", "api", "revalidation") else self._options.retries
         page = await self._ask(job.url, lambda end: self._fetcher.fetch(job, end), retries)
-        if retries and page.ok and page.tier == "browser" and _lacks_an_answer(page):
+        if retries and page.ok and page.response.tier == "browser" and _lacks_an_answer(page):
             return await self._reload(dataclasses.replace(job, mode="browser"), page)
         return page
 
@@ -154,12 +145,12 @@ class PoliteFetcher:
             return first
         self._futile_reloads[name] += 1
         self._count_retry("request_failed")
-        await anyio.sleep(FIRST_BACK_OFF)
+        await anyio.sleep(back_off(0))
         second = await self._ask(job.url, lambda end: self._fetcher.fetch(job, end), 0)
         if not second.ok or _lacks_an_answer(second):
             return first
         del self._futile_reloads[name]
-        return dataclasses.replace(second, thumbnail=second.thumbnail or first.thumbnail)
+        return second.with_reading(thumbnail=second.reading.thumbnail or first.reading.thumbnail)
 
     async def _read_robots(self, origin: str) -> None:
         answer = await self._download(f"{origin}/robots.txt", robots.MAX_BYTES)
@@ -192,23 +183,22 @@ class PoliteFetcher:
                 if domain_of(url) in self.hosts_away:
                     raise HostAwayError
                 result = await request(end_turn)
-                back_off = min(FIRST_BACK_OFF * 2**retries, LONGEST_BACK_OFF)
-                if _is_throttled(result):
-                    self._pause(url, host, retry_after_seconds(result.retry_after) or back_off)
+                tried = _try_of(result)
+                if tried.is_throttled:
+                    self._pause(url, host, tried.pause(retries))
             if result.outcome == "crashed" and crashes < CRASH_RETRIES:
                 crashes += 1
                 self._count_retry("crashed")
                 continue
-            if retries >= _retries_for(result, most):
+            if retries >= tried.retries(most):
                 return result
+            self._count_retry(tried.name)
+            await anyio.sleep(back_off(retries))
             retries += 1
-            self._count_retry(
-                f"http_{result.status}" if (result.status or 0) >= 400 else result.outcome
-            )
-            await anyio.sleep(back_off)
 
     def _pause(self, url: str, host: Host, seconds: float) -> None:
-        warn_of_pause(domain_of(url), seconds)
+        if seconds > LONGEST_SILENT_PAUSE:
+            logger.warning("%s asks for a pause of %.0f s", domain_of(url), seconds)
         if seconds > LONGEST_PAUSE:
             self.hosts_away.add(domain_of(url))
             raise HostAwayError
@@ -229,18 +219,12 @@ def refused_page(url: str, rules: RobotsRules | Exchange) -> FetchedPage:
     return FetchedPage(shown, "robots_unreachable", reason)
 
 
-def _is_throttled(result: FetchedPage | Exchange) -> bool:
-    return result.status in THROTTLES or (isinstance(result, FetchedPage) and result.is_throttled)
+def _try_of(result: FetchedPage | Exchange) -> Try:
+    if isinstance(result, Exchange):
+        return Try(result.outcome, result.status, result.retry_after)
+    response = result.response
+    return Try(result.outcome, response.status, response.retry_after, response.is_throttled)
 
 
 def _lacks_an_answer(page: FetchedPage) -> bool:
-    return page.stop_reason == "request_failed"
-
-
-def _retries_for(result: FetchedPage | Exchange, retries: int) -> int:
-    if result.outcome == "timeout":
-        return (retries + 1) // 2  # each try costs a whole deadline
-    if result.status in THROTTLES and result.retry_after:
-        return retries * 2  # the server has said that waiting will help
-    passing = result.status in PASSING_STATUSES or result.outcome in PASSING_OUTCOMES
-    return retries if passing else 0
+    return page.response.stop_reason == "request_failed"

@@ -4,7 +4,6 @@ A page's own "not modified" says nothing of the data that its scripts fetch. So 
 frames, its scripts and every one of its calls have to give that answer.
 """
 
-import dataclasses
 import json
 import zlib
 from functools import lru_cache
@@ -12,8 +11,9 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
+from yosoi_browser.crawler.fetched import FetchedPage, Links, Reading, Response
 from yosoi_browser.crawler.frontier.queue import Entry
-from yosoi_browser.crawler.jobs import FetchedPage, PageJob
+from yosoi_browser.crawler.jobs import PageJob
 from yosoi_browser.crawler.loaders.revalidation import NOT_MODIFIED
 from yosoi_browser.crawler.policy.page_loads import PageLoads
 from yosoi_browser.crawler.politeness.robots import RobotsRules
@@ -28,22 +28,13 @@ from yosoi_browser.net.validators import Validator
 from yosoi_browser.pipeline.config import Config
 from yosoi_browser.pipeline.serving.cached import CachedSelectors
 
-PLAIN_FIELDS = (
-    "url",
-    "final_url",
-    "landed_at",
-    "status",
-    "tier",
-    "stop_reason",
-    "content",
-    "own_content",
-    "redacted_links",
-    "markdown",
-    "unfollowed",
-)
+OF_THE_RESPONSE = ("final_url", "landed_at", "status", "tier", "stop_reason")
+OF_THE_READING = ("content", "own_content", "markdown")
 
 
 class _ReusablePage(BaseModel):
+    """Stored in crawl.db, so its fields keep their names."""
+
     settings: str
     validators: tuple[Validator, ...]
     plain: dict[str, Any]
@@ -51,6 +42,35 @@ class _ReusablePage(BaseModel):
     links: tuple[str, ...]
     unsafe_links: frozenset[str]
     extraction: Extraction | None
+
+    @classmethod
+    def of(cls, page: FetchedPage, settings: str) -> "_ReusablePage":
+        plain = {name: getattr(page.response, name) for name in OF_THE_RESPONSE}
+        plain |= {name: getattr(page.reading, name) for name in OF_THE_READING}
+        plain |= {"redacted_links": page.links.redacted, "unfollowed": page.links.unfollowed}
+        return cls.model_construct(
+            settings=settings,
+            validators=page.response.validators,
+            plain=plain | {"url": page.url},
+            endpoints=page.response.endpoints,
+            links=page.links.urls,
+            unsafe_links=page.links.unsafe,
+            extraction=page.reading.extraction,
+        )
+
+    def page(self) -> FetchedPage:
+        plain = self.plain
+        response = Response(
+            validators=self.validators,
+            endpoints=self.endpoints,
+            **{name: plain[name] for name in OF_THE_RESPONSE},
+        )
+        reading = Reading(
+            extraction=self.extraction and self.extraction.model_copy(update={"heals": ()}),
+            **{name: plain[name] for name in OF_THE_READING},
+        )
+        links = Links(self.links, plain["redacted_links"], self.unsafe_links, plain["unfollowed"])
+        return FetchedPage(plain["url"], response=response, reading=reading, links=links)
 
 
 class UnchangedPages:
@@ -72,9 +92,11 @@ class UnchangedPages:
 
     def store(self, entry: Entry, page: FetchedPage) -> None:
         """Call it inside the page's transaction."""
-        if page.ok and page.inventory:
+        if page.ok and page.reading.inventory:
             reusable = self._packed(entry, page) if _is_reusable(entry, page) else None
-            store_history(self._loads.state.database, entry.id, page.url, page.inventory, reusable)
+            store_history(
+                self._loads.state.database, entry.id, page.url, page.reading.inventory, reusable
+            )
 
     async def reused(self, entry: Entry, rules: RobotsRules) -> FetchedPage | None:
         row = (
@@ -98,17 +120,10 @@ class UnchangedPages:
         if stored.settings != self._settings_for(entry, stored.extraction):
             return None
         job = PageJob(entry.request, "revalidation", robots=rules, validators=stored.validators)
-        if (await self._loads.polite_fetcher.fetch(job)).status != NOT_MODIFIED:
+        if (await self._loads.polite_fetcher.fetch(job)).response.status != NOT_MODIFIED:
             return None
         self._loads.state.summary.unchanged += 1
-        page = FetchedPage(
-            **stored.plain,
-            **stored.model_dump(include={"endpoints", "links", "unsafe_links"}),
-        )
-        return dataclasses.replace(
-            page,
-            validators=stored.validators,
-            extraction=stored.extraction and stored.extraction.model_copy(update={"heals": ()}),
+        return stored.page().with_reading(
             inventory=unpacked_inventory(row[1]),
             fingerprint=unpacked_fingerprint(row[2]),
             thumbnail=row[3],
@@ -122,15 +137,7 @@ class UnchangedPages:
         return f"{self._settings} {selectors} {self._loads.follows_links(entry)}"
 
     def _packed(self, entry: Entry, page: FetchedPage) -> bytes:
-        stored = _ReusablePage.model_construct(
-            settings=self._settings_for(entry, page.extraction),
-            validators=page.validators,
-            plain={name: getattr(page, name) for name in PLAIN_FIELDS},
-            endpoints=page.endpoints,
-            links=page.links,
-            unsafe_links=page.unsafe_links,
-            extraction=page.extraction,
-        )
+        stored = _ReusablePage.of(page, self._settings_for(entry, page.reading.extraction))
         left_out = {"extraction": {"fields": {"__all__": {"attempts", "candidates"}}}}
         return zlib.compress(stored.model_dump_json(exclude=left_out).encode(), 1)
 
@@ -148,12 +155,13 @@ def _digest_of(cached: CachedSelectors | None, only: str | None) -> str:
 
 def _is_reusable(entry: Entry, page: FetchedPage) -> bool:
     """Only a whole page at its own address, read without a fault or a doubt."""
-    read = page.extraction
+    read = page.reading.extraction
     is_in_doubt = read and read.fits and (read.errors or read.redacted or read.doubts())
     return bool(
-        page.validators
+        page.response.validators
         and entry.request.is_plain
-        and canonical_url(page.validators[0].url) == canonical_url(entry.url.partition("#")[0])
-        and len(page.screens) <= 1
-        and not (page.partial or page.has_next or is_in_doubt)
+        and canonical_url(page.response.validators[0].url)
+        == canonical_url(entry.url.partition("#")[0])
+        and len(page.reading.screens) <= 1
+        and not (page.response.partial or page.links.has_next or is_in_doubt)
     )

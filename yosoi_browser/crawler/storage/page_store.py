@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
+from yosoi_browser.crawler.fetched import FetchedPage
 from yosoi_browser.crawler.frontier.queue import Entry, Frontier
-from yosoi_browser.crawler.jobs import FetchedPage
 from yosoi_browser.crawler.results import CrawledPage, CrawlSummary
 from yosoi_browser.crawler.storage.database import CrawlDatabase
 from yosoi_browser.crawler.storage.keys import key_of, unique_key
@@ -128,26 +128,26 @@ class PageStore:
         if twin:
             outcome, reason, identity = "duplicate", f"it leads to the same page as {twin}", None
         ok = outcome == "ok"
-        extraction = page.extraction if page.extraction and ok else NO_EXTRACTION
+        extraction = page.reading.extraction if page.reading.extraction and ok else NO_EXTRACTION
         failure = failure_name(entry, page, outcome)
-        if ok and page.broke_off:
-            reason = f"the list broke off: {page.broke_off}"
+        if ok and page.links.broke_off:
+            reason = f"the list broke off: {page.links.broke_off}"
         crawled = CrawledPage(
             url=page.url,
             outcome=outcome,
             reason=reason or extraction.reason,
             failed=failure is not None,
-            final_url=page.final_url,
-            status=page.status,
-            tier=page.tier,
+            final_url=page.response.final_url,
+            status=page.response.status,
+            tier=page.response.tier,
             depth=entry.depth,
             template=template if ok else None,
             records=self._add_records(entry, extraction, template),
             fields=extraction.fields,
             heals=extraction.heals,
-            fingerprint=page.fingerprint if ok else None,
-            endpoints=tuple(page.endpoints or ()),
-            capture=page.screens[0].capture if page.screens else None,
+            fingerprint=page.reading.fingerprint if ok else None,
+            endpoints=tuple(page.response.endpoints or ()),
+            capture=page.capture,
             is_correction=entry.id in self._corrections,
         )
         self._corrections.discard(entry.id)
@@ -165,12 +165,13 @@ class PageStore:
                 "INSERT INTO rejected VALUES (?, ?, ?, ?)",
                 (entry.id, position, is_sure, json.dumps(rejected | {"_url": page.url})),
             )
-        if ok and page.thumbnail:
+        if ok and page.reading.thumbnail:
             self._database.execute(
-                "INSERT OR REPLACE INTO thumbnails VALUES (?, ?)", (entry.id, page.thumbnail)
+                "INSERT OR REPLACE INTO thumbnails VALUES (?, ?)",
+                (entry.id, page.reading.thumbnail),
             )
-        if ok and page.markdown is not None:
-            store_markdown(self._database, entry.id, page.markdown)
+        if ok and page.reading.markdown is not None:
+            store_markdown(self._database, entry.id, page.reading.markdown)
         self._frontier.finish(entry)
         self._frontier.yields.note_read(entry.route, 1, bool(crawled.records))
         self._summary.pages += 1
@@ -183,7 +184,7 @@ class PageStore:
 
     def _identity(self, entry: Entry, page: FetchedPage) -> bytes:
         """Where the page ended up, and what it gave: some applications rewrite every URL alike."""
-        landed_at = page.landed_at or entry.url
+        landed_at = page.response.landed_at or entry.url
         place = canonical_url(landed_at, keep_fragment=entry.given and "#" in entry.url)
         return key_of(place + entry.request.variant + json.dumps([*map(values_of, page.records)]))
 

@@ -106,6 +106,38 @@ async def test_what_needs_a_person_points_to_the_window(serve, club, cause, trie
     assert club.tries == tries
 
 
+def quiet_shop(home_for_members, home_for_strangers):
+    """Any password leads home with a cookie, and nothing offers to sign out."""
+
+    def answer(request):
+        if request.method == "POST":
+            is_right = dict(parse_qsl(request.body.decode()))["word"] == PASSWORD
+            cookie = "sid=member" if is_right else "sid=guest"
+            return Reply("", 303, {"Location": "/", "Set-Cookie": cookie})
+        if request.path == "/login":
+            return PLAIN
+        is_in = request.headers.get("Cookie") == "sid=member"
+        return home_for_members if is_in else home_for_strangers
+
+    return answer
+
+
+@pytest.mark.parametrize(
+    ("members", "strangers"),
+    [
+        ("<h1>Welcome</h1><p>$8", "<h1>Welcome</h1><p>$10</p><a href=/login>Sign in</a>"),
+        ("<h1>Shop</h1><p>$8", "<h1>Shop</h1><p>$10"),
+        ("<h1>Shop</h1><p>$8", Reply("", 302, {"Location": "/login"})),
+    ],
+    ids=["link", "other prices", "wall"],
+)
+async def test_signing_in_counts_only_if_a_stranger_sees_less(serve, members, strangers):
+    site = serve(quiet_shop(members, strangers))
+    assert texts(await ys.capture(site.url, login=login_at(site)), "p") == ["$8"]
+    with pytest.raises(ys.LoginError, match="check --user"):
+        await ys.capture(site.url, login=login_at(site, "n0t the one"))
+
+
 async def test_the_password_goes_to_another_origin_only_if_that_is_named(serve):
     other = serve(Club())
     moved = Reply("", 307, {"Location": f"{other.url}/login"})

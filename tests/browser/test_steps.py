@@ -8,6 +8,7 @@ import yosoi_browser as ys
 from tests.browser.pages import page, texts
 from tests.commands import run
 from tests.servers import Reply
+from yosoi_browser.browser.steps.targets import Control, matching, options_named
 from yosoi_browser.net.request import Request
 
 pytestmark = pytest.mark.anyio
@@ -134,3 +135,36 @@ async def test_a_crawl_takes_steps_on_its_start_pages_only(serve, tmp_path):
     site = serve({"/": page(body=reveal), "/next": "<h1>Next</h1>"})
     records = await ys.crawl(site.url, "title=h1", steps="click Enter", state_dir=tmp_path)
     assert records.ok and [record["title"] for record in records] == ["A page", "Next"]
+
+
+def names_clicked(target, *names):
+    controls = [Control("button", "button", [name], lines=name.split("\n")) for name in names]
+    return [control.names[0] for control in matching(controls, "click", target)]
+
+
+@pytest.mark.parametrize(
+    ("wanted", "others", "spellings"),
+    [
+        ("10", ["10.5", "10 ½", "-10", "<10", "10+", "10 20", "$10", "10%"], ["10 (3)"]),
+        ("A+", ["A-", "A", "A++"], ["a+ [12]"]),
+        ("Blue", ["Light blue", "Blue steel", "Blue (light)"], ["BLUE", "Blue (+$5.00)"]),
+        ("C++", ["C#", "C"], ["c++"]),
+        ("In stock", ["Not in stock"], ["In-stock", "In stock »", "In stock (1,204)"]),
+    ],
+)
+def test_only_the_named_option_is_taken(wanted, others, spellings):
+    options = [(label, "") for label in others]
+    assert (names_clicked(wanted, *others), options_named(options, wanted)) == ([], [])
+    for label in spellings:
+        assert names_clicked(wanted, *others, label) == [label]
+        assert options_named([*options, (label, "")], wanted) == [len(options)]
+
+
+def test_a_count_or_another_line_may_follow_a_name():
+    assert names_clicked("Reviews", "Reviews 12") == ["Reviews 12"]
+    assert names_clicked("Kettle", "Kettle\n$20", "Kettle lid\n$5") == ["Kettle\n$20"]
+
+
+def test_an_options_id_is_not_taken_for_its_size():
+    assert options_named([("9", "9"), ("10.5", "10")], "10") == []
+    assert options_named([("Oslo", "10"), ("50 a page", "50")], "50") == [1]

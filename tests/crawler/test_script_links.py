@@ -4,6 +4,7 @@ from urllib.parse import parse_qsl
 
 import pytest
 
+import yosoi_browser as ys
 from tests.crawler.sites import titles, titles_of
 from yosoi_browser.browser.exploring.url_rules import UrlRule
 from yosoi_browser.browser.exploring.writes import could_write
@@ -52,6 +53,28 @@ async def test_rows_cards_and_buttons_are_followed_without_a_change(serve, crawl
     assert {request.method for request in site.requests} == {"GET"}
     assert sum(asked.count(f"/api/{n}") for n in range(20)) == 20 + 3  # three rows were clicked
     assert summary.doubts == {"unfollowed_controls": 1}
+
+
+INBOX = """<div id=app></div><script>
+const go = (n) => (fetch("/api/x?n=" + n), history.pushState(null, "", "/item/" + n), draw());
+async function draw() {
+  const id = location.pathname.split("/")[2];
+  if (id) return app.innerHTML = `<h1 class=item>Item ${id}</h1>`;
+  app.innerHTML = (await (await fetch("/api/list")).json()).map(
+    (n) => `<p style="cursor:pointer" onclick="go(${n})">Letter ${n}</p>`).join("");
+}
+onpopstate = draw;
+draw();
+</script>"""
+
+
+@pytest.mark.parametrize("is_asked", [False, True])
+async def test_in_an_account_a_trial_click_sends_nothing_new(serve, tmp_path, is_asked):
+    site = serve({"/api/list": [0, 1, 2], "/api/x": {}, "*": INBOX})
+    account = {"headers": {"Cookie": "sid=1"}, "trial_requests": is_asked}
+    records = await ys.crawl(site.url, "title=h1.item", state_dir=tmp_path, **account)
+    assert sorted(record["title"] for record in records) == titles(3)
+    assert ("/api/x" in [request.path for request in site.requests]) == is_asked
 
 
 ENTRIES = {

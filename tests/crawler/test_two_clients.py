@@ -80,18 +80,20 @@ async def test_both_keep_and_send_the_same_cookies(serve):
 
 
 async def test_both_send_the_users_headers_beside_the_sites_cookies(serve):
-    cookies = [("Set-Cookie", "site=1; Path=/"), ("Set-Cookie", "mine=0; Path=/")]
+    cookies = [("Set-Cookie", "site=1; Path=/"), ("Set-Cookie", "renewed=4; Path=/")]
     site = serve({"*": Reply(item(1), headers=cookies)})
-    async with clients(headers={"X-Name": " José 李", "Cookie": "mine=2"}) as (browser, get):
+    stored = {"cookies": [{"name": "mine", "value": "0", "domain": "127.0.0.1"}]}
+    headers = {"X-Name": " José 李", "Cookie": "mine=2; renewed=3"}
+    async with clients(headers=headers, storage_state=stored) as (browser, get):
         await browser.capture(site.url)
         await browser.capture(f"{site.url}/by/browser")
         await get(f"{site.url}/by/http")
     sent = [
-        (it.headers["X-Name"].encode("latin-1").decode(), it.headers["Cookie"])
+        (it.headers["X-Name"].encode("latin-1").decode(), {*it.headers["Cookie"].split("; ")})
         for it in site.requests
         if it.path.startswith("/by/")
     ]
-    assert sent == [("José 李", "mine=2; site=1")] * 2
+    assert sent == [("José 李", {"mine=2", "site=1", "renewed=4"})] * 2
 
 
 async def test_both_unpack_under_the_limit(serve):

@@ -115,3 +115,13 @@ def test_a_workbook_with_a_title_and_a_linked_cell(tmp_path):
 def test_what_could_be_meant_in_two_ways_is_asked(tmp_path, text, message):
     with pytest.raises(ys.InputError, match=message):
         read(tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    "path", ["/map/51.5,-0.1", "/wiki/Paris,Texas", "/p/1,2,3", "/a;b", "/m?at=1,2|3,4", "/m?p=a|b"]
+)
+@pytest.mark.parametrize("count", [1, 3])
+def test_a_txt_list_is_read_whole(tmp_path, path, count):
+    urls = [f"https://s{number}.test{path}" for number in range(count)]
+    (file := tmp_path / "urls.txt").write_text("\n".join(urls))
+    assert read_urls(file) == urls

@@ -107,6 +107,19 @@ def test_a_named_provider_is_reached_with_its_key(state, serve, monkeypatch, cap
     assert "API key was refused" in caplog.text
 
 
+@pytest.mark.parametrize("own_key", ["", "sk-own"])
+def test_a_server_gets_no_key_but_its_own(state, serve, monkeypatch, caplog, own_key):
+    server = serve({"*": Reply({"error": {}}, 401)})
+    for name in ("API_KEY", "ORG_ID", "PROJECT_ID", "ADMIN_KEY"):
+        monkeypatch.setenv(f"OPENAI_{name}", "private")
+    monkeypatch.setenv("YOSOI_MODEL_KEY", own_key)
+    state.run(product(1), model=f"{server.url}/v1")
+    headers = server.requests[0].headers
+    assert headers["Authorization"] == f"Bearer {own_key or 'none'}"
+    assert "private" not in str(headers)
+    assert "check YOSOI_MODEL_KEY" in caplog.text
+
+
 def test_an_unknown_provider_is_bad_input(state):
     with pytest.raises(ys.InputError, match="provider:name"):
         state.run(product(1), model="gpt")

@@ -50,6 +50,8 @@ class BrowserOptions:
     """Cookies and storage to start with, such as the file that `login` saved."""
     login: Login | None = None
     """Sign in before the first page, and again when the session ends."""
+    trial_requests: bool = False
+    """Let a signed-in crawl's trial clicks send GET requests, which some sites act on."""
     user_agent: str | None = None
     viewport: tuple[int, int] = (1280, 720)
     locale: str | None = None

@@ -13,12 +13,14 @@ from yosoi_browser.browser.site_data.session_storage import session_storage_in
 from yosoi_browser.browser.site_data.storage_state import learn_secrets, read_storage_state
 from yosoi_browser.browser.steps.acting import secrets_of
 from yosoi_browser.browser.waiting.wait_limits import FutileWaits
+from yosoi_browser.net.headers import cookies_sent
 from yosoi_browser.net.request import Request
 from yosoi_browser.net.routes import looks_like_token
+from yosoi_browser.net.steps import steps_of
 from yosoi_browser.net.urls import origin_of
 from yosoi_browser.redaction.logs import get_logger
 from yosoi_browser.redaction.redactor import Redactor
-from yosoi_browser.redaction.secrets import SHORTEST_SECRET, certainty_of
+from yosoi_browser.redaction.secrets import SHORTEST_SECRET, certainty_of, kind_of_name
 from yosoi_browser.selectors.entry import SelectorEntry
 from yosoi_browser.selectors.matching import compile_selector, select
 
@@ -44,10 +46,12 @@ class BrowserState:
         self._wait_for = _is_present(options.wait_for) if options.wait_for else None
         self._too_short: set[str] = set()
         self._credentials: dict[str, str] = {}
-        self.keep_storage(read_storage_state(options.storage_state))
+        self.keep_storage(_starting_storage(options))
         self.session_storage = session_storage_in(self.storage)
         self.sign_ins = 0
         """How many sessions have been begun. A tab that was opened in an earlier one is spent."""
+        self.has_seen_sign_out = False
+        """Whether a step or a hook has led to a page that offers to sign out."""
         self._learn_secrets()
 
     def begin_session(self, storage: dict[str, Any]) -> None:
@@ -55,6 +59,20 @@ class BrowserState:
         self.session_storage = session_storage_in(storage)
         learn_secrets(storage, self.redactor)
         self.sign_ins += 1
+
+    @property
+    def may_be_signed_in(self) -> bool:
+        """Whether the user has given a way into an account, or has taken one."""
+        if self.has_seen_sign_out:
+            return True
+        options = self.options
+        has_secret_header = any(
+            name.lower() == "cookie" or kind_of_name(name) or looks_like_token(value)
+            for name, value in options.headers.items()
+        )
+        has_secret_step = any(step.variable for step in steps_of(options.steps))
+        has_session = options.login or options.storage_state or options.cdp_url
+        return bool(has_session or has_secret_header or has_secret_step or self._credentials)
 
     def capture_request(self, request: Request, **wanted: Any) -> CaptureRequest:
         self.redactor.learn_url(request.url)
@@ -117,12 +135,20 @@ class BrowserState:
         learn_secrets(self.storage, self.redactor)
         for name, value in self.options.headers.items():
             if name.lower() == "cookie":
-                for cookie in value.split(";"):
-                    self.redactor.observe_cookie(*cookie.strip().partition("=")[::2], private=True)
+                for cookie in cookies_sent(value).items():
+                    self.redactor.observe_cookie(*cookie, private=True)
             elif certainty_of(name, value) or looks_like_token(value):
                 self.redactor.learn(value.rpartition(" ")[2])
         if (proxy := self.options.proxy_parts()) and proxy.password:
             self.redactor.observe(unquote(proxy.password))
+
+
+def _starting_storage(options: BrowserOptions) -> dict[str, Any]:
+    """The storage state, but for the cookies that a `Cookie` header of the user's replaces."""
+    storage = read_storage_state(options.storage_state)
+    header = next((text for name, text in options.headers.items() if name.lower() == "cookie"), "")
+    given = cookies_sent(header) if header else {}
+    return {**storage, "cookies": [it for it in storage["cookies"] if it["name"] not in given]}
 
 
 def _is_present(selector: str) -> Ready:

@@ -37,6 +37,7 @@ from yosoi_browser.browser.window import Window
 from yosoi_browser.errors import BrowserCrashedError, CaptureError, InputError
 from yosoi_browser.net.request import Request
 from yosoi_browser.net.steps import Step
+from yosoi_browser.page.unsafe_links import offers_sign_out
 from yosoi_browser.page_capture import PageCapture
 
 LEAVING_SECONDS = 3
@@ -63,6 +64,7 @@ class Tab:
         self.context: BrowserContext | None = None
         """In place of the one that all tabs share. It outlives the tab."""
         self._restored: SessionStorage = {}
+        self._known_reads: set[str] | None = None
         self._sign_ins = state.sign_ins
         self.pages = 0
         self._url = ""
@@ -90,6 +92,10 @@ class Tab:
     def is_current(self) -> bool:
         """Whether nobody has signed in since its page was opened."""
         return self._sign_ins == self._state.sign_ins
+
+    @property
+    def may_be_signed_in(self) -> bool:
+        return self._state.may_be_signed_in
 
     @contextlib.asynccontextmanager
     async def tapped(self, tap: NetworkTap) -> AsyncIterator[None]:
@@ -136,6 +142,8 @@ class Tab:
             Request.of(url), ready=ready, screenshot=screenshot, hook=hook
         )
         capture = await self._guarded(wanted, self._load)
+        if (hook or wanted.request.steps) and offers_sign_out(capture.source):
+            self._state.has_seen_sign_out = True
         # A hook may have left routes and listeners, and a file may still be arriving.
         self._is_spoilt |= hook is not None or capture.stop_reason == "no_page"
         self._is_spoilt |= self._own_context is not None and self._tap is None
@@ -191,12 +199,16 @@ class Tab:
     async def forbid_writes(self) -> bool:
         """Refuse each request of the page that could change something. The next load is free again.
 
+        In an account, the page may only repeat what it asked for as it loaded.
         False if no page is showing.
         """
         if self._is_open:
+            if self._rules.refused_writes is None:
+                is_strict = self.may_be_signed_in and not self._state.options.trial_requests
+                self._known_reads = self._reader.traffic.urls_read if is_strict else None
             self._is_spoilt = True
             with anyio.move_on_after(LEAVING_SECONDS), contextlib.suppress(Error):
-                await self._rules.forbid_writes()
+                await self._rules.forbid_writes(self._known_reads)
                 return True
         return False
 
@@ -206,8 +218,11 @@ class Tab:
         return self._rules.refused_writes or 0
 
     async def thumbnail(self) -> bytes | None:
-        """A small JPEG of the page that is showing, if one can be had."""
-        return await self._window.thumbnail()
+        """A small JPEG of the page that is showing, if one can be had.
+
+        None in an account, since a picture cannot be redacted.
+        """
+        return None if self.may_be_signed_in else await self._window.thumbnail()
 
     async def read_session_storage(self) -> SessionStorage:
         """That of the page that is showing."""

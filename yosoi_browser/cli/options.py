@@ -171,6 +171,10 @@ class BrowserFlags:
         list[str] | None,
         Option(metavar="URL", help="A further origin that may be given the password; repeat it."),
     ] = None
+    trial_requests: Annotated[
+        bool,
+        Option("--trial-requests", help="Let a signed-in crawl's trial clicks send GET requests."),
+    ] = False
     header: Annotated[
         list[str] | None,
         Option(metavar="'NAME: VALUE'", help="A request header for the start URLs' origins only."),
@@ -205,6 +209,7 @@ class BrowserFlags:
         given = {
             "login": self.login
             and Login(self.login, self.user or "", origins=self.login_origin or ()),
+            "trial_requests": self.trial_requests,
             "timeout": self.timeout,
             "scroll": self.scroll,
             "wait_for": self.wait_for,

@@ -1,5 +1,6 @@
 """The one place that talks to a model provider, and translates its errors."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -20,6 +21,7 @@ from yosoi_browser.errors import InputError, ModelError
 
 SendPrompt = Callable[[str, type[pydantic.BaseModel]], Awaitable[pydantic.BaseModel]]
 MAX_REPLY_TOKENS = 4000
+KEY_VARIABLE = "YOSOI_MODEL_KEY"
 SERVER = re.compile(r"(?P<url>https?://[^#]+)(?:#(?P<name>.+))?")
 
 
@@ -86,15 +88,19 @@ class ModelClient:
         from pydantic_ai.models.openai import OpenAIChatModel
         from pydantic_ai.providers.openai import OpenAIProvider
 
-        provider = OpenAIProvider(base_url=self._server["url"])
+        # Left to itself, the client would tell any server the user's OpenAI key and account.
+        key = os.environ.get(KEY_VARIABLE, "").strip() or "none"
+        provider = OpenAIProvider(base_url=self._server["url"], api_key=key)
+        provider.client.organization = provider.client.project = None
         return OpenAIChatModel(self._server["name"] or "default", provider=provider)
 
     def _explained(self, error: Exception) -> str:
         if isinstance(error, TimeoutError):
             return f"it did not answer within {self._timeout:g} s (twice --timeout)"
         if isinstance(error, ModelHTTPError):
+            variable = KEY_VARIABLE if self._server else "the provider's API key variable"
             cures = {
-                401: "its API key was refused; check the provider's API key variable",
+                401: f"its API key was refused; check {variable}",
                 403: "its API key is not allowed to use this model",
                 404: "the server does not know this model or path; check --model",
                 429: "it is rate-limited or out of quota; try again later",

@@ -55,6 +55,12 @@ def cookies_set(pairs: HeaderPairs) -> list[tuple[str, str]]:
     return [(name.strip(), value) for name, equals, value in cookies if equals and name.strip()]
 
 
+def cookies_sent(header: str) -> dict[str, str]:
+    """The values in a Cookie header, by name."""
+    pairs = (cookie.partition("=") for cookie in header.split(";"))
+    return {name.strip(): value.strip() for name, _, value in pairs}
+
+
 def cookie_names(pairs: HeaderPairs) -> frozenset[str]:
     """The name of every cookie that these headers set."""
     return frozenset(name for name, _ in cookies_set(pairs))
@@ -66,13 +72,18 @@ def header_value(pairs: HeaderPairs | None, name: str) -> str | None:
 
 
 def with_users_headers(own: Mapping[str, str], users: Mapping[str, str]) -> list[tuple[str, str]]:
-    """A request's headers, where the user's replace those of their name, and cookies likewise."""
+    """A request's headers, where the user's replace those of their name.
+
+    A cookie of the user's stands until the site sets one of that name, as it does to renew it.
+    """
     merged = {name.lower(): (name, value) for name, value in own.items()}
     for name, value in users.items():
         if name.lower() == "cookie" and "cookie" in merged:
-            given = {cookie.partition("=")[0].strip() for cookie in value.split(";")}
-            kept = (c for c in merged["cookie"][1].split("; ") if c.partition("=")[0] not in given)
-            value = "; ".join(filter(None, (value.strip("; "), *kept)))
+            sites = merged["cookie"][1]
+            renewed = cookies_sent(sites).keys()
+            given = (it.strip() for it in value.split(";"))
+            kept = (cookie for cookie in given if cookie.partition("=")[0] not in renewed)
+            value = "; ".join(filter(None, (*kept, sites)))
         merged[name.lower()] = name, value.strip()
     return list(merged.values())
 

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from yosoi_browser.redaction.labels import labelled_secrets
 from yosoi_browser.redaction.secrets import (
     EMPTY_VALUES,
     NAME_HINTS,
@@ -84,6 +85,8 @@ def places_in_text(text: str, source: Source) -> Iterator[Place]:
             yield Place(*found.span(2), "authorization", value, "authorization")
     if source == "response":
         yield from _places_in_form_tags(text)
+        for label, value in labelled_secrets(text):  # with no place, it is struck everywhere
+            yield Place(0, 0, label, value, "label")
     if source != "link":
         yield from _assigned_places(text, source)
     for pattern in (*NAMED_VALUES[source], *[XML_FIELD] * text.startswith("<?xml")):

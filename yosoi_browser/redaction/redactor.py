@@ -135,6 +135,8 @@ class Redaction:
     ) -> None:
         self.secrets: dict[str, str] = {}
         """The mark for each spelling that is struck wherever it occurs."""
+        self.has_shown_a_secret = False
+        """Whether the page has one under a label, where a picture of it would too."""
         self._redactor = redactor
         self._placeholders = placeholders
         self._patterns = [*redactor.patterns, *patterns]
@@ -149,6 +151,7 @@ class Redaction:
             if place.certainty is Certainty.DOUBTFUL:
                 self._doubtful[place.value] = mark
                 return
+            self.has_shown_a_secret |= place.kind == "label"
             spellings = (*spellings_of(place.value), text[place.start : place.end] or place.value)
             for spelling in spellings:
                 self.secrets.setdefault(spelling, mark)

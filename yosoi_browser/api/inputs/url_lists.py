@@ -122,7 +122,8 @@ def _table_rows(path: Path, lines: list[str]) -> Rows:
     rows = tables[separator]
     if not _regularity(rows)[0]:
         return []
-    if separator in "\t|":
+    is_a_list = path.suffix.lower() == ".txt"
+    if separator == "\t" or (separator == "|" and not is_a_list):
         return rows
     start = next((i for i, (_, row) in enumerate(rows) if has_urls(row)), len(rows))
     whole = dict(_list_rows(lines))
@@ -130,7 +131,8 @@ def _table_rows(path: Path, lines: list[str]) -> Rows:
         _could_be_one_url(whole.get(number, [""])[0], separator) for number, _ in rows[start:]
     ):
         return rows
-    if not start and all(_could_be_cells(row) and len(row) == len(rows[0][1]) for _, row in rows):
+    is_regular = all(_could_be_cells(row) and len(row) == len(rows[0][1]) for _, row in rows)
+    if is_regular and not (start or is_a_list):
         raise InputError(
             f"{path}, line {rows[0][0]}: the {separator!r} may be part of the URL or start a"
             f" column; add the first line 'url' for whole URLs, or 'url{separator}name' for columns"
@@ -147,7 +149,7 @@ def _could_be_one_url(line: str, separator: str) -> bool:
     if others and (is_url_first or all(it.startswith("http") for it in others)):
         return separator not in word or _could_be_one_url(word, separator)
     has_path = re.search(r"[/?#]", first.rpartition("://")[2])
-    ends_a_cell = re.search(rf'[\s"]|{separator}(?:$|https?://)', line)
+    ends_a_cell = re.search(rf'[\s"]|{re.escape(separator)}(?:$|https?://)', line)
     return bool(has_path and URL_LIKE.fullmatch(first) and not ends_a_cell)
 
 

@@ -1,6 +1,6 @@
 """What a tab does to its requests: add the user's headers, post a body, stop vetoed documents."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 
 from playwright.async_api import CDPSession
 
@@ -23,14 +23,18 @@ class TabRules:
         self._headers: Mapping[str, Mapping[str, str]] = {}
         self._veto: Veto | None = None
         self._to_post: Request | None = None
+        self._known_reads: Set[str] | None = None
         self.refusal: Outcome | None = None
         """Why the main frame was last stopped."""
         self.refused_writes: int | None = None
         """How many there have been. None while writes are allowed."""
 
-    async def forbid_writes(self) -> None:
-        """For good, and also any new document in the main frame. It starts the count again."""
-        self.refused_writes = 0
+    async def forbid_writes(self, known_reads: Set[str] | None) -> None:
+        """For good, and also any new document in the main frame. It starts the count again.
+
+        With `known_reads`, a GET of any other URL is taken for a write.
+        """
+        self.refused_writes, self._known_reads = 0, known_reads
         await self._interceptor.pause([{"urlPattern": "*"}])
 
     async def prepare(
@@ -47,7 +51,7 @@ class TabRules:
         request = paused.request
         is_document = request.kind == "document"
         is_main = is_document and paused.frame_id == self._main_frame_id
-        if self.refused_writes is not None and (is_main or could_write(request)):
+        if self.refused_writes is not None and (is_main or could_write(request, self._known_reads)):
             self.refused_writes += not BACKGROUND_URL.match(request.url)
             return paused.fail("Aborted")
         veto = self._veto

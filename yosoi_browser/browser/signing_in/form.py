@@ -15,6 +15,7 @@ from yosoi_browser.browser.interception.contexts import intercepting
 from yosoi_browser.browser.interception.paused import Command, PausedRequest
 from yosoi_browser.browser.signing_in import words
 from yosoi_browser.browser.signing_in.login import PASSWORD_VARIABLE, Login
+from yosoi_browser.browser.signing_in.proof import Load, is_signed_in
 from yosoi_browser.browser.signing_in.signs import Landing
 from yosoi_browser.browser.site_data.session_storage import with_session_storage
 from yosoi_browser.browser.steps.acting import click, type_into
@@ -57,8 +58,11 @@ class FormScreen:
 
 
 class SignInForm:
-    def __init__(self, tab: Tab, login: Login, password: str, redactor: Redactor) -> None:
+    def __init__(
+        self, tab: Tab, login: Login, password: str, redactor: Redactor, load_as_stranger: Load
+    ) -> None:
         self._tab, self._login, self._password, self._redactor = tab, login, password, redactor
+        self._load_as_stranger = load_as_stranger
         self._withheld_from: str | None = None
         self._is_typed = False
 
@@ -69,6 +73,8 @@ class SignInForm:
         try:
             async with intercepting(context, self._guard):
                 page = await self._fill_in(form_page)
+            self._tab.session_storage = await self._tab.read_session_storage()
+            await self._require_proof(page, form_page)
             stored = await context.storage_state(indexed_db=True)
         except Error as error:
             raise self._error(first_line(error.message), self._by_hand) from None
@@ -76,10 +82,21 @@ class SignInForm:
             if not self._is_typed:
                 raise
             raise self._refusal(str(error)) from None
-        state = with_session_storage(stored, await self._tab.read_session_storage())
+        state = with_session_storage(stored, self._tab.session_storage)
         if not (state["cookies"] or state["origins"]):
             raise self._refusal("the site set no cookie and stored nothing, so no session lasts")
         return Landing.of(page, form_page), state
+
+    async def _require_proof(self, page: PageCapture, form_page: PageCapture) -> None:
+        if offers_sign_out(page.source) and not offers_sign_out(form_page.source):
+            return
+        user, load = self._login.user, self._tab.load
+        if await is_signed_in(page, form_page, user, load, self._load_as_stranger):
+            return
+        if self._withheld_from:
+            raise self._refusal("")
+        cause = f"it led to {page.final_url}, which shows no more than it does to a stranger"
+        raise self._error(cause, f"check --user and {PASSWORD_VARIABLE}, or {self._by_hand}")
 
     async def _fill_in(self, page: PageCapture) -> PageCapture:
         screen = await self._look()

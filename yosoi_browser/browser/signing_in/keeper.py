@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, suppress
+from functools import partial
 from typing import Any, TypeVar
 
 import anyio
@@ -16,6 +17,7 @@ from yosoi_browser.browser.state import BrowserState
 from yosoi_browser.browser.tab import Tab
 from yosoi_browser.errors import CaptureError, LoginError
 from yosoi_browser.net.routes import Section, section_of
+from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.redaction.logs import PROGRESS, get_logger
 from yosoi_browser.redaction.secrets import is_distinctive
 
@@ -134,7 +136,8 @@ class SessionKeeper:
             context = tab.context = await tab.session.new_context(storage_state=storage)
             tab.session_storage = session_storage_in(storage)
             try:
-                form = SignInForm(tab, self._login, password, self._state.redactor)
+                as_stranger = partial(self._load_as_stranger, storage)
+                form = SignInForm(tab, self._login, password, self._state.redactor, as_stranger)
                 self._landing, signed_in = await form.submit()
             except BaseException:
                 with best_effort():
@@ -143,3 +146,13 @@ class SessionKeeper:
             tab.session.context = context
             self._state.begin_session(signed_in)
         logger.info("signed in as %s", self._login.user)
+
+    async def _load_as_stranger(self, storage: dict[str, Any], url: str) -> PageCapture:
+        """`storage` is what the browser had before it signed in."""
+        async with self._spare_tab() as tab:
+            context = tab.context = await tab.session.new_context(storage_state=storage)
+            try:
+                return await tab.load(url)
+            finally:
+                with best_effort():
+                    await context.close()

@@ -46,16 +46,16 @@ class Landing:
     @classmethod
     def of(cls, page: PageCapture, form_page: PageCapture) -> "Landing":
         forms = (form_page.url, form_page.source.url)
-        linked = {_place(link) for link in page.links}
-        can_be_loaded = page.ok and _place(page.source.url) not in map(_place, forms)
+        linked = {place_of(link) for link in page.links}
+        can_be_loaded = page.ok and place_of(page.source.url) not in map(place_of, forms)
         return cls(
             page.source.url if can_be_loaded else None,
             offers_sign_out(page.source) and not offers_sign_out(form_page.source),
-            tuple(place for place in map(_place, forms) if place not in linked),
+            tuple(place for place in map(place_of, forms) if place not in linked),
         )
 
     def is_invited_to_sign_in(self, signs: SessionSigns) -> bool:
-        return any(_place(link) in self.sign_in_pages for link in signs.links)
+        return any(place_of(link) in self.sign_in_pages for link in signs.links)
 
     def shows_no_session(self, again: PageCapture) -> bool:
         """Of this page when it is loaded again."""
@@ -69,7 +69,7 @@ def was_denied(page: PageCapture) -> bool:
     return any(call.is_same_site and call.status == 401 for call in page.failed_calls)
 
 
-def _place(url: str) -> str:
+def place_of(url: str) -> str:
     try:
         return "/".join([origin_of(url), *route_segments(url)])
     except ValueError:

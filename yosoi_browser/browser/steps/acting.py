@@ -104,14 +104,12 @@ class Actor:
             await click(element)
             await click(await self._element_for(Step("click", value), role="option"))
             return
-        options = [Control("button", "option", [label]) for label, _ in labels_and_values]
-        by_value = [options[n] for n, pair in enumerate(labels_and_values) if pair[1] == value]
-        fitting = targets.matching(options, "click", value)
-        found = fitting if len(fitting) == 1 else by_value
-        if not found:
-            others = targets.nearest(fitting or options, "click", value)
+        found = targets.options_named(labels_and_values, value)
+        if len({tuple(labels_and_values[place]) for place in found}) != 1:
+            options = [Control("button", "option", [label]) for label, _ in labels_and_values]
+            others = targets.nearest(options, "click", value)
             raise StepFailedError(f"no single option reads {value!r}; {others}")
-        await element.select_option(index=options.index(found[0]), timeout=ACTING_MILLISECONDS)
+        await element.select_option(index=found[0], timeout=ACTING_MILLISECONDS)
 
     async def _element_for(self, step: Step, role: str | None = None) -> ElementHandle:
         shown, found = await self._look_for(step, LATE_CONTROL_SECONDS, role)

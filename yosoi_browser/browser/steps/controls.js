@@ -6,6 +6,7 @@
     + ROLES.split(" ").map((role) => `[role=${role}]`).join();
   const NOT_TYPED_IN = /^(?:button|submit|reset|image|checkbox|radio|file|hidden)$/;
   const LONGEST_NAME = 200;
+  const MAX_LINES = 20;
 
   const squash = (text) => (text ?? "").replace(/\s+/g, " ").trim();
   const parentOf = (node) => node.assignedSlot ?? node.parentElement ?? node.getRootNode().host ?? null;
@@ -86,6 +87,7 @@
         role: element.getAttribute("role") ?? element.computedRole ?? element.localName,
         names: namesOf(element, kind),
         text: kind === "text" ? squash(element.innerText).slice(0, 10 * LONGEST_NAME) : "",
+        lines: kind === "button" ? (element.innerText ?? "").split("\n", MAX_LINES).map(squash).filter(Boolean) : [],
         href: element.localName === "a" && /^(?!#?$|javascript:)/.test(element.getAttribute("href") ?? "") ? element.href : "",
         inside: places.get(outer) ?? null,
         is_disabled: element.matches(":disabled, [aria-disabled=true]"),

@@ -18,6 +18,12 @@ KINDS: dict[str, tuple[ControlKind, ...]] = {
     "wait": ("button", "list", "field", "text"),
 }
 MAX_NAMED = 5
+# Punctuation is passed over, but for the signs that make another name: 10.5, -5, <10, C++, A-, $5.
+WORD = re.compile(
+    r"(?:(?<!\w)-(?=\d))?[^\W_]+(?:(?<=\d)[.,]\d+)*(?:[+#-]+(?!\w))?|[<>≤≥](?=\W{0,2}\d)|[%$€£¥]"
+)
+FIGURE_IN_BRACKETS = re.compile(r"\s*[(\[][\W\d]{1,20}[kKM]?[)\]]$")
+FIGURE_APART = re.compile(r"(?<=\D)\s+\d[\d,]*$")
 
 
 @dataclass(eq=False)
@@ -28,6 +34,8 @@ class Control:
     role: str
     names: list[str]
     text: str = ""
+    lines: list[str] = field(default_factory=list)
+    """Of a control that has several, as a card has."""
     href: str = ""
     is_disabled: bool = False
     is_in_dialog: bool = False
@@ -42,24 +50,58 @@ class Control:
 def matching(controls: Sequence[Control], action: str, target: str) -> list[Control]:
     """Those that fit `target` best. More than one means that it is ambiguous."""
     wanted = _words(target)
-    tests: list[Callable[[str], bool]] = [lambda name: name == target]
-    if wanted:
-        tests = [
-            lambda name: _words(name) == wanted,
-            # A count may follow, as in "Reviews (12)".
-            lambda name: re.sub(r"(?: \d+)+$", "", _words(name)) == wanted,
-        ]
     kinds = KINDS[action]
     real: list[ControlKind] = [kind for kind in kinds if kind != "text"]
+    # A part of a label can name a field. A part of a button's name may be its opposite.
+    by_part = [kind for kind in real if action != "click" or kind != "button"]
+
+    def is_named(control: Control) -> bool:
+        return any(_is_same(name, target) for name in control.names)
+
+    def is_named_before_a_count(control: Control) -> bool:
+        bare = (FIGURE_APART.sub("", FIGURE_IN_BRACKETS.sub("", name)) for name in control.names)
+        return any(_is_same(name, target) for name in bare)
+
+    def has_the_line(control: Control) -> bool:
+        return any(_is_same(line, target) for line in control.lines)
+
+    def has_the_words(control: Control) -> bool:
+        return any(_has(name, wanted) for name in control.names)
+
     order = [
-        *product(tests, real),
-        *product(tests, kinds[len(real) :]),
-        *product([lambda name: _has(name, wanted)], real),
+        *product([is_named, is_named_before_a_count], real),
+        *product([is_named, is_named_before_a_count], kinds[len(real) :]),
+        *product([has_the_line], real),
+        *product([has_the_words], by_part),
     ]
     for test, kind in order:
-        if found := [it for it in controls if it.kind == kind and any(map(test, it.names))]:
+        if found := [control for control in controls if control.kind == kind and test(control)]:
             return _narrowed(found, target)
     return [it for it in controls if action == "wait" and _has(it.text, wanted)]
+
+
+def options_named(options: Sequence[tuple[str, str]], wanted: str) -> list[int]:
+    """The places of the options that `wanted` names. Each is a label and a value."""
+    tests: tuple[Callable[[str, str], bool], ...] = (
+        lambda label, _: label == wanted,
+        lambda label, _: _is_same(label, wanted),
+        lambda label, _: _is_same(FIGURE_IN_BRACKETS.sub("", label), wanted),
+        lambda label, value: value == wanted and not _shows_another_number(label, value),
+    )
+    for test in tests:
+        if found := [place for place, option in enumerate(options) if test(*option)]:
+            return found
+    return []
+
+
+def _shows_another_number(label: str, value: str) -> bool:
+    """The option with the id 10 may well be size 10.5."""
+    numbers = re.findall(r"\d+(?:[.,]\d+)*", label)
+    return value.replace(".", "").isdecimal() and bool(numbers) and value not in numbers
+
+
+def _is_same(name: str, target: str) -> bool:
+    return _words(name) == _words(target) if _words(target) else name == target
 
 
 def nearest(controls: Sequence[Control], action: str, target: str) -> str:
@@ -99,4 +141,5 @@ def _has(text: str, words: str) -> bool:
 
 
 def _words(text: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", text).casefold()))
+    plain = unicodedata.normalize("NFKC", text).casefold().replace("\N{MINUS SIGN}", "-")
+    return " ".join(WORD.findall(plain))

@@ -113,6 +113,11 @@ class Traffic:
         ]
 
     @property
+    def urls_read(self) -> set[str]:
+        """What the page has asked for with a GET."""
+        return {request.url for request in self._asked if request.method == "GET"}
+
+    @property
     def is_navigating(self) -> bool:
         return self.navigation is not self.document and self.navigation in self._pending
 

@@ -19,6 +19,8 @@ class Thumbnailer:
 
     async def picture(self, tab: "Tab", capture: PageCapture) -> bytes | None:
         """Of the page that `tab` is showing, unless one just like it has been taken."""
+        if capture.redaction.has_shown_a_secret:
+            return None
         ours = await anyio.to_thread.run_sync(lambda: capture.fingerprint.skeleton)
         if any(len(ours & it) >= SHARED_BY_LOOK_ALIKES * len(ours | it) for it in self._taken):
             return None

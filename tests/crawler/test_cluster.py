@@ -4,6 +4,7 @@ import contextlib
 import itertools
 import json
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -151,11 +152,18 @@ def test_a_killed_worker_and_a_killed_coordinator(cluster, serve, tmp_path):
     wait_until(lambda: all(map(is_gone, browser)))
 
 
+NO_SUBPROCESSES = (
+    "import asyncio as a;"
+    " a.SelectorEventLoop._make_subprocess_transport = a.BaseEventLoop._make_subprocess_transport"
+)
+
+
 @pytest.mark.parametrize(
     ("how", "message"),
     [
         ({"env": {"YOSOI_BROWSER_PATH": "/no/such/browser"}}, "/no/such/browser"),
         ({"prelude": "import yosoi_browser; yosoi_browser.__version__ = '0.0'"}, "version 0.0"),
+        ({"prelude": NO_SUBPROCESSES}, "its event loop cannot start a browser"),
     ],
 )
 def test_an_unfit_worker_is_named(cluster, serve, tmp_path, how, message):
@@ -175,6 +183,19 @@ def test_an_unreachable_scheduler(tmp_path):
         code, said = run_command(tmp_path, address[6:], "--cluster", address, env=impatient)
     assert (code, len(said.splitlines())) == (2, 1)
     assert f"cannot reach a Dask scheduler at {address}" in said
+
+
+@pytest.mark.parametrize("end", ["kill", "Ctrl-C"])
+def test_local_workers_end_without_a_word(serve, tmp_path, end):
+    server = serve(catalogue(200))
+    process = start_command(tmp_path, server.url, "--workers", "1")
+    wait_until(lambda: len(asked(server)) >= 3)
+    if end == "Ctrl-C":  # which a terminal sends to the workers too
+        for child in psutil.Process(process.pid).children():
+            child.send_signal(signal.SIGINT)
+    process.send_signal(signal.SIGINT if end == "Ctrl-C" else signal.SIGKILL)
+    said = str(process.communicate())
+    assert "Traceback" not in said and "Warning" not in said
 
 
 def test_workers_on_this_machine(serve, tmp_path):

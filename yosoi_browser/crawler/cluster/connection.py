@@ -3,7 +3,9 @@
 import contextlib
 import dataclasses
 import logging
+import os
 from collections.abc import AsyncIterator
+from multiprocessing import resource_tracker
 from typing import Any
 
 import anyio
@@ -13,6 +15,7 @@ from distributed import Client, LocalCluster
 
 from yosoi_browser.browser.options import default_concurrency
 from yosoi_browser.browser.site_data.storage_state import read_storage_state
+from yosoi_browser.crawler.cluster import plugin
 from yosoi_browser.crawler.jobs import WorkerSettings
 from yosoi_browser.errors import InputError
 
@@ -64,6 +67,7 @@ def _client(target: Any) -> Any:
 
 def _local_cluster(workers: int | None) -> Any:
     encrypts = dask.config.get("distributed.comm.require-encryption", False)
+    _start_a_quiet_resource_tracker()
     cluster: Any = LocalCluster
     return cluster(
         n_workers=workers,
@@ -74,6 +78,19 @@ def _local_cluster(workers: int | None) -> Any:
         dashboard_address=None,
         scheduler_kwargs={"dashboard_address": "127.0.0.1:0", "dashboard": False},
         memory_limit=0,
+        preload=[plugin.__name__],
         silence_logs=logging.CRITICAL,
         asynchronous=True,
     )
+
+
+def _start_a_quiet_resource_tracker() -> None:
+    """It is the process that tidies up after a kill, and would warn of having had to."""
+    if os.name != "posix":
+        return
+    before = os.environ.get("PYTHONWARNINGS", "")
+    os.environ["PYTHONWARNINGS"] = "ignore"
+    try:
+        resource_tracker.ensure_running()
+    finally:
+        os.environ["PYTHONWARNINGS"] = before

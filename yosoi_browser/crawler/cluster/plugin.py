@@ -3,6 +3,7 @@ which passes them on, needs no copy of this package."""
 
 import asyncio
 import pickle
+import signal
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import lru_cache
@@ -13,7 +14,7 @@ from distributed import WorkerPlugin
 from yosoi_browser.contract.fields import REGISTERED_TYPES
 from yosoi_browser.crawler.jobs import PageJob, WorkerSettings
 from yosoi_browser.crawler.loaders.worker import Worker, open_worker
-from yosoi_browser.errors import YosoiError
+from yosoi_browser.errors import BrowserUnavailableError, YosoiError, first_error
 
 # A coordinator that was killed cannot take its plugin away.
 IDLE_SECONDS = 300
@@ -54,6 +55,7 @@ class BrowserPlugin(WorkerPlugin):
         opened = self._opened
         try:
             async with open_worker(settings) as worker:
+                await worker.start()
                 opened.set_result(worker)
                 while (self._calls or self._was_called) and not self._stop.is_set():
                     self._was_called = False
@@ -62,9 +64,29 @@ class BrowserPlugin(WorkerPlugin):
                     waiting.cancel()
                 if not self._stop.is_set():
                     self._keeper = None
-        except YosoiError as error:
+        except Exception as error:  # noqa: BLE001 (the callers would wait for ever)
             if not opened.done():
-                opened.set_exception(error)
+                opened.set_exception(_start_failure(error))
+
+
+def _start_failure(error: BaseException) -> YosoiError:
+    cause = first_error(error) if isinstance(error, BaseExceptionGroup) else error
+    if isinstance(cause, YosoiError):
+        return cause
+    if isinstance(cause, NotImplementedError):
+        return BrowserUnavailableError(
+            "its event loop cannot start a browser, as Dask's on Windows cannot; use workers on"
+            " Linux or macOS, or crawl without --workers"
+        )
+    return BrowserUnavailableError(
+        f"its browser did not start ({type(cause).__name__}: {cause}); run `yosoi-browser doctor`"
+        " there"
+    )
+
+
+def dask_setup(_: object) -> None:
+    """Run by each worker of a local cluster. Ctrl-C reaches them too, but is ours to act on."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
 async def start(name: str, dask_worker: Any) -> bytes:

@@ -29,7 +29,7 @@ FIELD_TYPES = "Field Title Author BodyText Markdown Price Rating Datetime Url"
 SECTIONS = {
     "Jobs": "scrape crawl inspect capture compare diff record check export read_page read_urls",
     "Options": "Config BrowserOptions CrawlOptions Login",
-    "Steps": "click fill select press wait goto Step",
+    "Steps": "click click_all hover fill select press wait goto Step",
     "Contracts": f"Contract {FIELD_TYPES} Follow register_type"
     " Product NewsArticle JobPosting Video ContractSpec",
     "Selectors": "css xpath regex jsonld json discover SelectorEntry SelectorLevel FieldSelectors",

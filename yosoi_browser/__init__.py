@@ -35,7 +35,7 @@ _HOMES = {
     "extraction.results": "Extraction FieldResult Heal",
     "fingerprint": "PageFingerprint PageSimilarity Template group_templates page_shape_fp"
     " weighted_jaccard",
-    "net.steps": "Step click fill goto press select wait",
+    "net.steps": "Step click click_all fill goto hover press select wait",
     "browser.signing_in.login": "Login",
     "page.accessibility.tree": "AxSnapshot",
     "page_capture": "PageCapture",
@@ -117,6 +117,7 @@ __all__ = [
     "check",
     "check_sync",
     "click",
+    "click_all",
     "compare",
     "compare_sync",
     "crawl",
@@ -129,6 +130,7 @@ __all__ = [
     "fill",
     "goto",
     "group_templates",
+    "hover",
     "inspect",
     "inspect_sync",
     "json",
@@ -208,7 +210,17 @@ if TYPE_CHECKING:
         page_shape_fp,
         weighted_jaccard,
     )
-    from yosoi_browser.net.steps import Step, click, fill, goto, press, select, wait
+    from yosoi_browser.net.steps import (
+        Step,
+        click,
+        click_all,
+        fill,
+        goto,
+        hover,
+        press,
+        select,
+        wait,
+    )
     from yosoi_browser.page.accessibility.tree import AxSnapshot
     from yosoi_browser.page_capture import PageCapture
     from yosoi_browser.pipeline.config import Config

@@ -60,7 +60,7 @@ def test_how_a_step_is_written(text, step):
     assert Request.from_json(request.url, request.to_json()) == request
 
 
-@pytest.mark.parametrize("step", ["", "hover x", "click", "click css:", "fill x", "fill x=env:", 5])
+@pytest.mark.parametrize("step", ["", "poke x", "click", "click css:", "fill x", "fill x=env:", 5])
 def test_a_bad_step_is_refused(step):
     with pytest.raises(ys.InputError, match=r"step|env:NAME"):
         ys.BrowserOptions(steps=[step])
@@ -101,6 +101,32 @@ async def test_a_step_that_cannot_be_taken_says_why(browser, serve, step, messag
     with pytest.raises(ys.CaptureError, match=message) as raised:
         await browser.capture(with_steps(serve(ROUTES).url, step))
     assert raised.value.reason == "step_failed"
+
+
+async def test_hovering_opens_a_menu(browser, serve):
+    menu = """<style>li ul {display: none} li:hover ul {display: block}</style>
+        <ul><li><a href=/all>Shop</a><ul><li><button onclick="show('sale')">Sale</button></ul></ul>"""
+    request = with_steps(serve({"/": page(body=menu)}).url, ys.hover("Shop"), "click Sale")
+    assert texts(await browser.capture(request), "#late") == ["sale"]
+
+
+THREAD = """const reply = (name) => `<div><b>${name}</b>` + (name.length < 3
+      ? `<button onclick="toggle(this, '${name}')"><span>Replies</span>${name == "b" ? " (2)" : ""}</button>` : "") + "</div>";
+    async function toggle(button, name) {
+      await get("/");
+      if (button.nextSibling) button.nextSibling.remove();
+      else button.insertAdjacentHTML("afterend", reply(name + "x"));
+    }
+    out.innerHTML = reply("a") + reply("b") + "<a href=/away>Away</a>";"""
+
+
+async def test_click_all_clicks_each_once_and_what_that_brings(browser, serve, caplog):
+    url = serve({"/": page(THREAD), "/away": page()}).url
+    capture = await browser.capture(with_steps(url, "click-all replies", ys.click_all("Repies")))
+    assert texts(capture, "b") == ["a", "ax", "axx", "b", "bx", "bxx"]
+    assert "'click-all Repies' found nothing" in caplog.text
+    with pytest.raises(ys.CaptureError, match="the link 'Away' leads to another page"):
+        await browser.capture(with_steps(url, "click-all Away"))
 
 
 async def test_an_error_page_is_not_blamed_on_the_step(browser, serve):

@@ -150,7 +150,8 @@ class BrowserFlags:
         list[str] | None,
         Option(
             metavar="'ACTION TARGET'",
-            help="Do this on each given page; repeat it: 'click TARGET', 'fill TARGET=VALUE',"
+            help="Do this on each given page; repeat it: 'click TARGET', 'click-all TARGET',"
+            " 'hover TARGET', 'fill TARGET=VALUE',"
             " 'select TARGET=VALUE', 'press KEY', 'wait TARGET' or 'goto URL'. TARGET is what the"
             " control reads, or css:SELECTOR. The VALUE env:NAME is a secret from the environment.",
         ),

@@ -7,11 +7,23 @@ from typing import Literal, NamedTuple, TypeAlias
 from yosoi_browser.errors import InputError
 
 Action: TypeAlias = Literal[
-    "click", "fill", "select", "press", "wait", "goto", "scroll", "next", "open"
+    "click",
+    "click-all",
+    "hover",
+    "fill",
+    "select",
+    "press",
+    "wait",
+    "goto",
+    "scroll",
+    "next",
+    "open",
 ]
 
 FORMS = {
     "click": "click TARGET",
+    "click-all": "click-all TARGET",
+    "hover": "hover TARGET",
     "fill": "fill TARGET=VALUE",
     "select": "select TARGET=VALUE",
     "press": "press KEY",
@@ -37,7 +49,7 @@ class Step(NamedTuple):
     def parse(cls, text: str) -> "Step":
         """From the form that `--step` takes."""
         word, rest = [*text.split(None, 1), "", ""][:2]
-        action = word.lower()
+        action = word.lower().replace("_", "-")
         if action in ("fill", "select"):
             parts = TARGET_AND_VALUE.fullmatch(rest)
             if parts is None:
@@ -63,6 +75,16 @@ class Step(NamedTuple):
 def click(target: str) -> Step:
     """Click the control that reads `target`, or that `css:SELECTOR` finds."""
     return _step("click", target)
+
+
+def click_all(target: str) -> Step:
+    """Click each control that reads `target` once, also those that the clicks bring."""
+    return _step("click-all", target)
+
+
+def hover(target: str) -> Step:
+    """Rest the mouse on the control that reads `target`, as to open a menu."""
+    return _step("hover", target)
 
 
 def fill(target: str, value: str) -> Step:

@@ -135,7 +135,7 @@ class PageReader:
         cause = "the page's time ran out; raise the timeout"
         try:
             with anyio.CancelScope(deadline=wanted.deadline):
-                actor = Actor(self.page, self.realm.cdp, self._redactor)
+                actor = Actor(self.page, self.realm.cdp, self._redactor, self.settle)
                 return await actor.take(step, is_replay=wanted.is_replay)
         except StepFailedError as error:
             cause = str(error)

@@ -3,7 +3,8 @@
 import math
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Awaitable, Callable, Iterable
+from urllib.parse import urlsplit
 
 import anyio
 from playwright.async_api import CDPSession, ElementHandle, Error, Page
@@ -16,7 +17,10 @@ from yosoi_browser.browser.steps.targets import Control
 from yosoi_browser.errors import InputError
 from yosoi_browser.net.steps import CSS, Step
 from yosoi_browser.net.urls import join_url
+from yosoi_browser.redaction.logs import get_logger
 from yosoi_browser.redaction.redactor import Redactor
+
+logger = get_logger(__name__)
 
 LATE_CONTROL_SECONDS = 1.5
 SECONDS_BETWEEN_LOOKS = 0.2
@@ -37,6 +41,11 @@ STAY_IN_THE_TAB = """(element) => {
     if (leader?.target === "_blank") leader.target = "_self";
   }
 }"""
+# Whether the step numbered `turn` has yet to click the element, which then counts as clicked.
+CLAIM = """(element, turn) => {
+  const mark = Symbol.for("yosoi.clickedIn");
+  return element[mark] !== turn && element.checkVisibility() && Boolean(element[mark] = turn);
+}"""
 OPTIONS = "(list) => list.options && [...list.options].map((it) => [it.label, it.value])"
 
 
@@ -56,8 +65,10 @@ def secrets_of(steps: Iterable[Step]) -> dict[str, str]:
 
 
 class Actor:
-    def __init__(self, page: Page, cdp: CDPSession, redactor: Redactor) -> None:
-        self._page, self._cdp, self._redactor = page, cdp, redactor
+    def __init__(
+        self, page: Page, cdp: CDPSession, redactor: Redactor, settle: Callable[[], Awaitable[None]]
+    ) -> None:
+        self._page, self._cdp, self._redactor, self._settle = page, cdp, redactor, settle
 
     async def take(self, step: Step, *, is_replay: bool = False) -> None:
         value = step.value
@@ -84,6 +95,10 @@ class Actor:
             await self._look_for(step, math.inf)
         elif step.action == "click":
             await click(await self._element_for(step))
+        elif step.action == "click-all":
+            await self._click_all(step)
+        elif step.action == "hover":
+            await (await self._element_for(step)).hover(timeout=ACTING_MILLISECONDS)
         elif step.action == "select":
             await self._select(await self._element_for(step), value)
         else:
@@ -91,6 +106,31 @@ class Actor:
             if await field.get_attribute("type") == "password":
                 self._redactor.learn(value)
             await type_into(field, value)
+
+    async def _click_all(self, step: Step) -> None:
+        """A page may well have nothing to unfold, so that is no failure."""
+        turn, clicks = anyio.current_time(), 0
+        while more := await self._click_those_shown(step, turn):
+            clicks += more
+        if not clicks:
+            shown = await ShownControls.on(self._page, self._cdp, "")
+            others = targets.nearest(shown.all, step.action, step.target.removeprefix(CSS))
+            logger.warning("the step '%s' found nothing on %s; %s", step, self._page.url, others)
+
+    async def _click_those_shown(self, step: Step, turn: float) -> int:
+        shown = await ShownControls.on(self._page, self._cdp, step.target)
+        is_css = step.target.startswith(CSS)
+        path, clicks = urlsplit(self._page.url).path, 0
+        for control in shown.all if is_css else targets.all_matching(shown.all, step.target):
+            element = await shown.element(control)
+            if control.is_disabled or not await element.evaluate(CLAIM, turn):
+                continue
+            await click(element)
+            await self._settle()
+            clicks += 1
+            if urlsplit(self._page.url).path != path:
+                raise StepFailedError(f"the {control} leads to another page")
+        return clicks
 
     async def _go_to(self, target: str) -> None:
         url = join_url(self._page.url, target)

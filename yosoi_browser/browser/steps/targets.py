@@ -13,6 +13,8 @@ ControlKind: TypeAlias = Literal["button", "field", "list", "text"]
 # For each action, the kinds of control that it can mean, the likeliest first.
 KINDS: dict[str, tuple[ControlKind, ...]] = {
     "click": ("button", "list", "field", "text"),
+    "click-all": ("button", "text"),
+    "hover": ("button", "list", "field", "text"),
     "fill": ("field",),
     "select": ("list", "field", "button"),
     "wait": ("button", "list", "field", "text"),
@@ -53,14 +55,13 @@ def matching(controls: Sequence[Control], action: str, target: str) -> list[Cont
     kinds = KINDS[action]
     real: list[ControlKind] = [kind for kind in kinds if kind != "text"]
     # A part of a label can name a field. A part of a button's name may be its opposite.
-    by_part = [kind for kind in real if action != "click" or kind != "button"]
+    by_part = [kind for kind in real if action not in ("click", "hover") or kind != "button"]
 
     def is_named(control: Control) -> bool:
         return any(_is_same(name, target) for name in control.names)
 
     def is_named_before_a_count(control: Control) -> bool:
-        bare = (FIGURE_APART.sub("", FIGURE_IN_BRACKETS.sub("", name)) for name in control.names)
-        return any(_is_same(name, target) for name in bare)
+        return any(_is_same(_without_a_count(name), target) for name in control.names)
 
     def has_the_line(control: Control) -> bool:
         return any(_is_same(line, target) for line in control.lines)
@@ -78,6 +79,19 @@ def matching(controls: Sequence[Control], action: str, target: str) -> list[Cont
         if found := [control for control in controls if control.kind == kind and test(control)]:
             return _narrowed(found, target)
     return [it for it in controls if action == "wait" and _has(it.text, wanted)]
+
+
+def all_matching(controls: Sequence[Control], target: str) -> list[Control]:
+    """Every button that `target` names; or if there is none, every such text."""
+
+    def is_named(control: Control) -> bool:
+        names = [*control.names, *map(_without_a_count, control.names)]
+        return any(_is_same(name, target) for name in names)
+
+    for kind in KINDS["click-all"]:
+        if found := [control for control in controls if control.kind == kind and is_named(control)]:
+            return _innermost(found)
+    return []
 
 
 def options_named(options: Sequence[tuple[str, str]], wanted: str) -> list[int]:
@@ -98,6 +112,10 @@ def _shows_another_number(label: str, value: str) -> bool:
     """The option with the id 10 may well be size 10.5."""
     numbers = re.findall(r"\d+(?:[.,]\d+)*", label)
     return value.replace(".", "").isdecimal() and bool(numbers) and value not in numbers
+
+
+def _without_a_count(name: str) -> str:
+    return FIGURE_APART.sub("", FIGURE_IN_BRACKETS.sub("", name))
 
 
 def _is_same(name: str, target: str) -> bool:
@@ -121,9 +139,13 @@ def listed(controls: Sequence[Control]) -> str:
     return ", ".join(shown) + (", ..." if len(controls) > MAX_NAMED else "")
 
 
-def _narrowed(found: list[Control], target: str) -> list[Control]:
+def _innermost(found: list[Control]) -> list[Control]:
     outer = {control.inside for control in found}
-    found = [control for control in found if control not in outer]
+    return [control for control in found if control not in outer]
+
+
+def _narrowed(found: list[Control], target: str) -> list[Control]:
+    found = _innermost(found)
     preferences: tuple[Callable[[Control], bool], ...] = (
         lambda control: control.is_in_dialog,
         lambda control: not control.is_disabled,

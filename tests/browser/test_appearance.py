@@ -230,3 +230,16 @@ async def test_a_basket_in_a_drawer_is_not_the_pages_record(read):
     )
     body = f"{product}<div class=cart-drawer>{lines}</div>"
     assert await read(body, "price") == [[34.5]]
+
+
+async def test_stars_and_raised_text_that_only_a_style_draws(read):
+    style = """<style>i { color: #ccc } .a i:nth-child(-n+3) { color: orange }
+        .b { position: relative; display: inline-block; color: #ccc }
+        .b b { position: absolute; left: 0; width: 70%; overflow: hidden; color: gold; font: inherit }
+        .c { background: linear-gradient(90deg, gold 40%, #ccc 0); background-clip: text }
+        .up { vertical-align: super }</style>"""
+    five = "<i>★</i>" * 5
+    body = f"""{style}<p class=a>{five}</p><p class=b>★★★★★<b>★★★★★</b></p><p class=c>★★★★★</p>
+        <p class=d>{five}</p><p class=e>★★★★★</p><p class=f>10<span class=up>6</span></p>"""
+    fields = [f"{name}?:rating=.{name}" for name in "abcde"]
+    assert await read(body, *fields, "f=.f") == [[3, 3.5, None, None, 5, "10⁶"]]

@@ -96,7 +96,7 @@ def _url(text: str, document: Document | None, element: Element | None) -> str:
 
 
 def _truth(text: str) -> bool:
-    word = text.casefold().rpartition("schema.org/")[2].strip(" .!")
+    word = text.casefold().rpartition("schema.org/")[2].strip(" .!\ufe0f")
     if word not in words.YES | words.NO:
         raise ValueError("neither yes nor no")
     return word in words.YES

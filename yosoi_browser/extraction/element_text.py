@@ -1,19 +1,24 @@
 """Where in a matched element a field's value stands."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from itertools import islice, pairwise
 
+from yosoi_browser.contract.coercion import NUMBER_KINDS
 from yosoi_browser.contract.spec import FieldSpec
 from yosoi_browser.page.dom import Element
 from yosoi_browser.page.elements.appearance import HIDDEN, hides, is_struck
+from yosoi_browser.page.elements.icons import icon_text, is_ligature
 from yosoi_browser.page.elements.images import image_address, is_placeholder, lazy_address
-from yosoi_browser.page.elements.text import squash, text_of, text_pieces
+from yosoi_browser.page.elements.raised import has_a_note
+from yosoi_browser.page.elements.text import squash, text_pieces
 from yosoi_browser.selectors.matching import Match
 
 URL_ATTRIBUTES = ("href", "data-src", "src", "content", "action", "data-href", "data-url")
 MACHINE_ATTRIBUTES = ("content", "value")
 WHOLE = re.compile(r"(?<![\d.,])\d+(?:[.,]\d{3})*\s*$")
+SHIFTED_CENTS = re.compile(r"\s*[⁰¹²³⁴-⁹₀-₉]{2}\s*")
 COUNTED_THING = re.compile(r"\s*(?:%|(?!each|per\b|euro?s?\b)[a-z]{4})")
 
 
@@ -38,14 +43,33 @@ def spellings(field: FieldSpec, match: Match) -> Iterator[tuple[str, bool]]:
     else:
         if field.yosoi_type == "title" and not field.selector:
             yield _uncut(element, match.text), False
-        yield _price_text(element) if field.yosoi_type == "price" else match.text, False
+        yield _shown_text(field, element, match.text), False
         if not match.text:
             yield from _attributes(element, *MACHINE_ATTRIBUTES, "alt")
             yield _spoken_text(element), False
+            yield icon_text(element), False
+        elif field.kind == "bool" and any(map(is_ligature, element.iter("i", "span"))):
+            yield icon_text(element), False
         if field.yosoi_type == "rating":
             yield from ((text, False) for text, _ in _attributes(element, "aria-label", "title"))
             if classes := re.sub(r"\S*\d\S*", "", element.get("class", "")):
                 yield classes, False  # `star-rating Three`; digits there are sizes as often as not
+
+
+def _shown_text(field: FieldSpec, element: Element, text: str) -> str:
+    """A number is read without the mark of a footnote."""
+    if len(element) == 0:
+        return text
+    if field.yosoi_type == "price":
+        return _price_text(element)
+    is_a_number = field.yosoi_type == "rating" or field.kind in NUMBER_KINDS
+    if is_a_number and (not text.isascii() or "^" in text):
+        return squash("".join(text_pieces(element, _is_beside_a_number)))
+    return text
+
+
+def _is_beside_a_number(element: Element) -> bool:
+    return hides(element) or has_a_note(element)
 
 
 def _uncut(element: Element, text: str) -> str:
@@ -85,11 +109,15 @@ def _instead_of_a_placeholder(image: Element, text: str) -> str:
 
 def _price_text(element: Element) -> str:
     """Without the struck-out price, and with a point before cents that are only set smaller."""
-    if len(element) == 0:
-        return text_of(element)
-    # Where the whole is struck out, that is the price that was asked for.
-    is_left_out = hides if is_struck(element) else lambda node: hides(node) or is_struck(node)
-    pieces = list(text_pieces(element, is_left_out))
+
+    def is_left_out(part: Element) -> bool:
+        # Where the whole is struck out, that is the price that was asked for.
+        return _is_beside_a_number(part) or (is_struck(part) and not is_struck(element))
+
+    pieces = [
+        unicodedata.normalize("NFKC", piece) if SHIFTED_CENTS.fullmatch(piece) else piece
+        for piece in text_pieces(element, is_left_out)
+    ]
     filled = [index for index, piece in enumerate(pieces) if piece.strip()]
     for whole, cents in pairwise(filled):
         is_cents = re.fullmatch(r"\d\d", pieces[cents].strip()) and WHOLE.search(pieces[whole])

@@ -49,13 +49,36 @@ class JsonResponse:
         return response
 
 
+class WrittenNumber(float):
+    """A JSON number that keeps its digits, which a float would round or strip of their zeros."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+
+def scalar_text(value: object) -> str:
+    """A number or a truth value, as the JSON that it came from wrote it."""
+    return value.text if isinstance(value, WrittenNumber) else str(value).lower()
+
+
+def encoded(data: Any) -> str:
+    """JSON from which `decoded` gives the same again, with each number's digits."""
+    if isinstance(data, dict):
+        return "{" + ", ".join(f"{json.dumps(key)}: {encoded(data[key])}" for key in data) + "}"
+    if isinstance(data, list):
+        return "[" + ", ".join(map(encoded, data)) + "]"
+    return data.text if isinstance(data, WrittenNumber) else json.dumps(data)
+
+
 def is_json_type(content_type: str | None) -> bool:
     return bool(JSON_TYPE.match(content_type or ""))
 
 
 def decoded(text: str) -> Any:
     try:
-        return json.loads(GUARD.sub("", text, count=1), parse_constant=str)
+        return json.loads(
+            GUARD.sub("", text, count=1), parse_constant=str, parse_float=WrittenNumber
+        )
     except (ValueError, RecursionError):
         return None
 

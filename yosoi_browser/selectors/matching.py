@@ -13,6 +13,7 @@ import regex
 from lxml import etree
 
 from yosoi_browser.errors import InvalidSelectorError
+from yosoi_browser.net.responses import scalar_text
 from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.page.elements.appearance import without_marks
 from yosoi_browser.page.elements.grids import grid_of
@@ -236,7 +237,7 @@ def _found(query: Any, data: Any) -> list[Match]:
     return [
         Match("", row_of(it), is_element=True)
         if isinstance(it, dict)
-        else Match(_well_formed(it) if isinstance(it, str) else str(it).lower(), is_data=True)
+        else Match(_well_formed(it) if isinstance(it, str) else scalar_text(it), is_data=True)
         for it in items
         if not isinstance(it, list | None)
     ]

@@ -85,7 +85,17 @@ function generatedText(element, side) {
 function typeOfText(element, known) {
   const style = styleOf(element);
   const font = known?.font ?? `${Math.round(parseFloat(style.fontSize))} ${style.fontWeight}`;
-  return { font, isStruck: style.webkitTextDecorationsInEffect.includes("line-through") };
+  const shift = { super: "sup", sub: "sub" }[style.verticalAlign];
+  return { font, shift, isStruck: style.webkitTextDecorationsInEffect.includes("line-through") };
+}
+
+// Whether a style makes it a line of its own. The items of a flex row are blocks too, side by side.
+function isLine(element) {
+  const style = styleOf(element);
+  if (!/^(?:block|flex|grid|list-item|table-row)$/.test(style.display) || style.float !== "none" || /absolute|fixed/.test(style.position)) return false;
+  const outer = element.parentElement && styleOf(element.parentElement);
+  if (outer?.display.includes("flex")) return outer.display === "flex" && outer.flexDirection.startsWith("column");
+  return !/inline-/.test(outer?.display);
 }
 
 function hasOwnText(element) {
@@ -105,6 +115,7 @@ class Appearance {
     // Asking for styles is slow, so the first of a kind answers for the others in its position.
     this.plainPlaces = new Set();
     this.types = new Map();
+    this.lines = new Map();
     [this.left, this.top] = [scrollX, scrollY];
     this.controlled = () => (this.ids ??= controlledIds());
   }
@@ -139,6 +150,8 @@ class Appearance {
       if (!type || MAY_BE_A_PRICE.test(textOf.call(element).trim())) type = typeOfText(element, type);
       if (!hidden) this.types.set(place, type);
       if (type.isStruck) marks += mark("struck");
+      if (type.shift && tag !== type.shift) marks += mark("shifted", type.shift);
+      if (/[★☆]/.test(textOf.call(element))) marks += starsMark(element);
       if (height && this.texts++ < MAX_MEASURED_TEXTS) marks += ` ${CONFIG.markPrefix}text="${type.font} ${Math.round(box.left)} ${Math.round(box.top)}"`;
     }
     let [before, after] = [null, null];
@@ -147,6 +160,8 @@ class Appearance {
       if (before === null && after === null) this.plainPlaces.add(place);
     }
     if (!BLOCK_TAGS.has(tag)) {
+      if (!this.lines.has(kind)) this.lines.set(kind, isLine(element));
+      if (this.lines.get(kind)) marks += mark("line");
       if (!before && hasText && standsApart(firstChildOf.call(element), this.hiding)) before = " ";
       if (!after && standsApart(nextSiblingOf.call(element), this.hiding)) after = " ";
     }

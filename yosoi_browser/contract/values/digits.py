@@ -5,7 +5,9 @@ import unicodedata
 from decimal import Decimal
 
 DIRECTION_MARKS = re.compile("[\u061c\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
-RAISED = re.compile(r"(\d[\d.,]*?)[.,]?([⁰¹²³⁴-⁹]+)")
+RAISED = re.compile(r"(\d[\d.,]*?)[.,]?([⁺⁻⁽]?[⁰¹²³⁴-⁹₀-₉]+)")
+FOOTNOTE = re.compile(r"(?<=[\d%])(?: ?\[\w{1,3}\])+")
+FORMULA = re.compile(r"\d\^|√|\\[a-z]{2,}|\^[{(]")
 FRACTION = re.compile(r"(?<![\d.,])(?:(\d+) ?)?([¼-¾⅐-⅞])")
 # `1.234` and `1,234`: a thousand and more, or three decimal places.
 AMBIGUOUS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}([.,])\d{3}(?![.,]?\d)")
@@ -13,8 +15,13 @@ AMBIGUOUS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}([.,])\d{3}(?![.,]?\d)")
 
 def plain_digits(text: str) -> str:
     """`text` with ASCII digits, signs and spaces."""
+    if FORMULA.search(text):
+        raise ValueError("a formula, not a number")
+    if "[" in text:
+        text = FOOTNOTE.sub("", text)
     if not text.isascii():
-        text = re.sub(r"(?<=[a-zм])[²³]", "^", text)  # the power in `m²` is no second number
+        # The power in `m²` is no second number, and nor is the index in `CO₂`.
+        text = re.sub(r"(?<=[a-zм])⁻?[¹²³]|(?<=[A-Za-z])[₀-₉]+", "^", text)
         text = FRACTION.sub(_as_decimals, RAISED.sub(_as_cents, DIRECTION_MARKS.sub("", text)))
         text = unicodedata.normalize("NFKC", text).translate(str.maketrans("٫٬،−‐‒", ".,,---"))
         text = re.sub(r"\d", lambda digit: str(int(digit[0])), text)
@@ -41,7 +48,7 @@ def point_shown(number: str) -> str | None:
 
 
 def _as_cents(raised: re.Match[str]) -> str:
-    if len(raised[2]) != 2 or re.search(r"[.,]\d\d?$", raised[1]):
+    if len(raised[2]) != 2 or not raised[2].isdigit() or re.search(r"[.,]\d\d?$", raised[1]):
         raise ValueError("its raised digits may be a power, a fraction or a footnote")
     return raised[1] + ("," if "." in raised[1] else ".") + raised[2]
 

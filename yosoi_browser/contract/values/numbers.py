@@ -4,13 +4,20 @@ import re
 from dataclasses import dataclass, replace
 from decimal import Decimal, InvalidOperation
 
+import regex
+
 from yosoi_browser.contract.values import words
-from yosoi_browser.contract.values.digits import AMBIGUOUS, decimal_of, plain_digits
+from yosoi_browser.contract.values.digits import AMBIGUOUS, RAISED, decimal_of, plain_digits
 from yosoi_browser.contract.values.locales import base_of, decimal_point
 from yosoi_browser.contract.values.scales import scale_after, scale_before
 
 # Digits in groups (`1 299`, `1'234`, `1,23,456`), then perhaps a decimal part.
 NUMBER = re.compile(r"\d{1,3}(?:[ '’]\d{3}(?!\d))+(?:[.,]\d+)?|\d+(?:[.,]\d+)*|(?<![\w.])\.\d+")
+# Only after a factor is it sure: a lone `10²` may be ten with a footnote.
+POWER_OF_TEN = re.compile(
+    r"(?P<factor>[-−]?\d+(?:[.,]\d+)?) ?[×x·⋅*] ?10(?P<exponent>⁻?[⁰¹²³⁴-⁹]{1,2})(?: [^\W\d]+)*"
+)
+SURELY_CENTS = regex.compile(r"\p{Sc}|\d[.,]\p{No}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +57,11 @@ def parse_quantity(text: str, language: str = "", point: str | None = None) -> D
 
     `point` is the decimal point that the field's other values show.
     """
+    if power := POWER_OF_TEN.fullmatch(text):
+        factor = parse_quantity(power["factor"], language, point)
+        return factor.scaleb(int(plain_digits(power["exponent"])))
+    if RAISED.search(text) and not SURELY_CENTS.search(text):
+        raise ValueError("its raised digits may be a power, cents or a footnote")
     text = plain_digits(text)
     if re.fullmatch(r"[-+]?\d+(?:\.\d+)?[eE][-+]?\d{1,3}", text):
         return Decimal(text)

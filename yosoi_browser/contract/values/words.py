@@ -80,7 +80,12 @@ VOTES = _set(
     """reviews ratings votes bewertungen stimmen avis opiniones reseñas recensioni avaliações
     отзывы отзывов"""
 )
-YES = _set("true yes y on 1 ✓ ✔ ja oui sí si sim tak да in_stock instock available")
+YES = _set(
+    """true yes y on 1 ✓ ✔ ✅ ☑ ja oui sí si sim tak да in_stock instock available included
+    supported enabled check checkmark check_mark checked tick"""
+)
 NO = _set(
-    "false no n off 0 ✗ ✘ nein non não nee nie нет out_of_stock outofstock sold_out unavailable"
+    """false no n off 0 ✗ ✘ ✕ ✖ × ❌ ☐ nein non não nee nie нет out_of_stock outofstock sold_out
+    unavailable not_available not_included excluded not_supported unsupported disabled cross
+    unchecked"""
 )

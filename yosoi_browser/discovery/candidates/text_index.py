@@ -12,8 +12,18 @@ from yosoi_browser.discovery.candidates.labels import LONGEST_LABEL
 from yosoi_browser.discovery.values import fold, letters_of
 from yosoi_browser.discovery.vocabulary.names import classes_of
 from yosoi_browser.page.dom import Document, Element
-from yosoi_browser.page.elements.appearance import AFTER, BEFORE, CHOSEN, hides, text_style
-from yosoi_browser.page.elements.text import BLOCKS, NOT_TEXT, squash
+from yosoi_browser.page.elements.appearance import AFTER, CHOSEN, hides, text_style
+from yosoi_browser.page.elements.icons import icon_text
+from yosoi_browser.page.elements.text import (
+    BLOCKS,
+    MAY_BE_REWRITTEN,
+    NOT_TEXT,
+    is_cell,
+    opening_text,
+    rewritten,
+    shown_tail,
+    squash,
+)
 from yosoi_browser.selectors.matching import beside_row, parts_of_row
 
 TITLE_SEPARATOR = re.compile(r"[|•·»]|::| [-–—/:] ")
@@ -162,7 +172,12 @@ class TextIndex:
                 if tag in NOT_TEXT:
                     walk.skip_subtree()
                     continue
-                pieces = [] if _is_left_out(element) else open_extents[-1].pieces
+                is_apart = _is_left_out(element)
+                if tag in MAY_BE_REWRITTEN and tag != "select" and not is_apart:
+                    text = rewritten(element)
+                    self._add_after(text, open_extents[-1])
+                    is_apart = text is not None
+                pieces = [] if is_apart else open_extents[-1].pieces
                 pieces.append(" " if tag in BLOCKS else "")
                 kind = (
                     open_extents[-1].kind,
@@ -172,12 +187,14 @@ class TextIndex:
                 number = self._kinds.setdefault(kind, len(self._kinds) + 1)
                 self.extents[element] = Extent(len(pieces), self._position, number, pieces)
                 open_extents.append(self.extents[element])
-                self._add(element.get(BEFORE, "") + (element.text or ""), open_extents[-1], element)
+                self._add(opening_text(element), open_extents[-1], element)
                 continue
             if tag not in NOT_TEXT:
                 self._add_after(element.get(AFTER), open_extents[-1])
+                if len(element) and not open_extents[-1].length and is_cell(element):
+                    self._add(icon_text(element), open_extents[-1], element)
                 self._close(tag, open_extents.pop(), open_extents[-1])
-            self._add(element.tail, open_extents[-1], element)
+            self._add(element.tail and shown_tail(element), open_extents[-1], element)
 
     def _add(self, text: str | None, extent: Extent, owner: Element) -> None:
         if text:

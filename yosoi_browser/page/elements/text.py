@@ -5,9 +5,16 @@ from collections.abc import Callable, Iterator
 from lxml import etree
 
 from yosoi_browser.page.dom import Element
-from yosoi_browser.page.elements.appearance import AFTER, BEFORE, CHOSEN, hides
+from yosoi_browser.page.elements.appearance import AFTER, BEFORE, CHOSEN, SHIFTED, hides
+from yosoi_browser.page.elements.formulas import math_in, tex_of
+from yosoi_browser.page.elements.icons import icon_text
+from yosoi_browser.page.elements.raised import is_footnote_mark, shifted_text
+from yosoi_browser.page.elements.stars import STAR, shown_stars
 
 NOT_TEXT = frozenset({"script", "style", "template", "noscript"})
+MAY_BE_REWRITTEN = frozenset(
+    {"span", "small", "sup", "sub", "math", "mjx-container", "rt", "rp", "select"}
+)
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 BLOCKS = frozenset(
     """address article aside blockquote br button caption dd details dialog div dl dt fieldset
@@ -18,7 +25,9 @@ BLOCKS = frozenset(
 
 def squash(text: str) -> str:
     """`text` with each run of white space as one space, and no invisible padding."""
-    return " ".join(text.replace("\u200b", "").replace("\ufeff", "").replace("\xad", "").split())
+    if not text.isascii():
+        text = text.replace("\u200b", "").replace("\ufeff", "").replace("\xad", "")
+    return " ".join(text.split())
 
 
 def short_text_of(element: Element, longest: int) -> str | None:
@@ -29,7 +38,7 @@ def short_text_of(element: Element, longest: int) -> str | None:
         length += len(squash(piece))
         if length > longest:
             return None
-    text = squash("".join(pieces))
+    text = squash("".join(pieces)) or (icon_text(element) if is_cell(element) else "")
     return text if len(text) <= longest else None
 
 
@@ -44,10 +53,12 @@ def text_of(element: Element) -> str:
     """What a reader sees inside `element`, with blocks kept apart.
 
     Scripts, styles and hidden parts are left out. `element` itself is read even if it is hidden.
+    A cell that shows only an icon has the icon's name.
     """
     if len(element) == 0:
-        return squash(f"{element.get(BEFORE, '')}{element.text or ''}{element.get(AFTER, '')}")
-    return squash("".join(text_pieces(element)))
+        return squash(f"{opening_text(element)}{element.get(AFTER, '')}")
+    text = squash("".join(text_pieces(element)))
+    return text or (icon_text(element) if is_cell(element) else "")
 
 
 def text_pieces(
@@ -58,24 +69,65 @@ def text_pieces(
     walk = etree.iterwalk(element, events=("start", "end"))
     skipped = None
     for event, node in walk:
-        if event == "start" and node is not element and (node.tag in NOT_TEXT or skips(node)):
-            skipped = node
-            walk.skip_subtree()
+        tag = node.tag
         if event == "end":
             if generated and node is not skipped and (after := node.get(AFTER)):
                 yield after
-            if node.tag in BLOCKS:
+            if tag in BLOCKS:
                 yield " "
-            if node is not element and node.tail:
-                yield node.tail
-        elif node is not skipped:
-            if node.tag in BLOCKS:
+            if node is not element and (tail := node.tail):
+                yield shown_tail(node) if STAR in tail else tail
+        elif node is not element and (tag in NOT_TEXT or skips(node)):
+            skipped = node
+            walk.skip_subtree()
+        elif tag in MAY_BE_REWRITTEN and (whole := rewritten(node, node is element)) is not None:
+            skipped = node
+            walk.skip_subtree()
+            yield whole
+        else:
+            if tag in BLOCKS:
                 yield " "
-            if node.tag == "select" and (chosen := node.get(CHOSEN)) is not None:
-                walk.skip_subtree()
-                yield f" {chosen} "
-            elif text := node.get(BEFORE, "") * generated + (node.text or ""):
+            text = node.text or ""
+            if not text.isascii():
+                text = shown_stars(text, node)
+            if text := node.get(BEFORE, "") + text if generated else text:
                 yield text
+
+
+def rewritten(element: Element, is_alone: bool = False) -> str | None:
+    """What stands for an element whose characters alone would say something else, or None.
+
+    Raised and lowered text is only that beside other text, and not when it `is_alone`.
+    """
+    tag = element.tag
+    if tag == "select":
+        chosen = element.get(CHOSEN)
+        return None if chosen is None else f" {chosen} "
+    if len(element) and (math := math_in(element)) is not None:
+        return tex_of(math)
+    if is_alone:
+        return None
+    if tag in ("rt", "rp"):  # how a word is spoken, and brackets for browsers that cannot show it
+        return f"({raw_text_of(element)})" if tag == "rt" else ""
+    if tag in ("sup", "sub") or element.get(SHIFTED):
+        return "" if is_footnote_mark(element) else shifted_text(element)
+    return None
+
+
+def opening_text(element: Element) -> str:
+    """The text before the element's first child, as it is shown."""
+    text = element.text or ""
+    return element.get(BEFORE, "") + (text if text.isascii() else shown_stars(text, element))
+
+
+def shown_tail(element: Element) -> str:
+    """The text that follows the element, as it is shown."""
+    tail, parent = element.tail or "", element.getparent()
+    return shown_stars(tail, parent) if STAR in tail and parent is not None else tail
+
+
+def is_cell(element: Element) -> bool:
+    return element.tag in ("td", "th", "dd") or element.get("role") in ("cell", "gridcell")
 
 
 def text_node_of(owner: Element, previous: Element | None) -> str:
@@ -83,6 +135,7 @@ def text_node_of(owner: Element, previous: Element | None) -> str:
     text = (owner.text if previous is None else previous.tail) or ""
     if not text.strip():
         return text
+    text = shown_stars(text, owner)
     is_last = not len(owner) if previous is None else previous.getnext() is None
     before = owner.get(BEFORE, "") if previous is None else ""
     return before + text + (owner.get(AFTER, "") if is_last else "")

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from yosoi_browser.net.responses import WrittenNumber
 from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.selectors.json_data.variants import with_named_variant_first
 
@@ -19,7 +20,7 @@ LOOSE_TOKEN = re.compile(
 ESCAPE = re.compile(r'\\(?:(["\\/bfnrt]|u[0-9a-fA-F]{4})|(\'))?')
 ASSIGNMENT = re.compile(r"=\s*(?=[{\[])")
 OPENING = re.compile(r"[\s;,]*(?=[{\[])")
-DECODER = json.JSONDecoder(strict=False)
+DECODER = json.JSONDecoder(strict=False, parse_float=WrittenNumber)
 
 
 def json_ld(document: Document) -> list[dict[str, Any]]:

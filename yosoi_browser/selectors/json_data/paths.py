@@ -6,6 +6,7 @@ from typing import Any
 
 import jsonpath
 
+from yosoi_browser.net.responses import scalar_text
 from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.selectors.json_data.embedded import (
     embedded_json,
@@ -90,4 +91,4 @@ def _scalars(value: Any) -> Iterator[str]:
     elif isinstance(value, str):
         yield value
     elif value is not None:
-        yield str(value).lower()
+        yield scalar_text(value)

@@ -1,6 +1,5 @@
 """Which JSON a `json:` selector reads: a row, a page that is JSON, a call's answer, or state."""
 
-import json
 import re
 from collections.abc import Iterator
 from functools import lru_cache
@@ -9,7 +8,7 @@ from urllib.parse import unquote
 
 from lxml import etree
 
-from yosoi_browser.net.responses import JsonResponse, decoded
+from yosoi_browser.net.responses import JsonResponse, decoded, encoded
 from yosoi_browser.net.routes import ID, route_segments
 from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.page.json_pages import json_of_page
@@ -21,7 +20,7 @@ ROW_TAG = "json-row"
 def row_of(data: dict[str, Any]) -> Element:
     """An element that stands for an object, since a row is an element. It has no text to read."""
     row = etree.Element(ROW_TAG)
-    etree.SubElement(row, "script").text = json.dumps(data).replace("\x7f", "\\u007f")
+    etree.SubElement(row, "script").text = encoded(data).replace("\x7f", "\\u007f")
     return row
 
 

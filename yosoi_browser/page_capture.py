@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+from pydantic import ValidationError
+
 from yosoi_browser.errors import InputError, StoredFileError
 from yosoi_browser.fingerprint import PageFingerprint
 from yosoi_browser.net.failed_calls import FailedCall
@@ -13,6 +15,7 @@ from yosoi_browser.net.responses import JsonResponse
 from yosoi_browser.net.steps import Step
 from yosoi_browser.net.validators import Validator
 from yosoi_browser.outcomes import PageOutcome, StopReason, Tier
+from yosoi_browser.page.accessibility.controls import unusable_controls
 from yosoi_browser.page.accessibility.tree import AxSnapshot
 from yosoi_browser.page.dom import Document
 from yosoi_browser.page.elements.appearance import (
@@ -21,11 +24,13 @@ from yosoi_browser.page.elements.appearance import (
     marks_in,
     with_texts_changed,
 )
+from yosoi_browser.page.health.page_health import PageHealth
+from yosoi_browser.page.health.shown_text import garbled_texts, prices_shown
 from yosoi_browser.page.links import links_of
 from yosoi_browser.redaction.redactor import Redaction, Redactor, redact_url
 
 FORMAT_VERSION = 1
-PARSED = ("document", "source", "fingerprint", "appearance", "responses")
+PARSED = ("document", "source", "fingerprint", "appearance", "responses", "health")
 STORED_TYPES: dict[str, type] = {
     "url": str,
     "final_url": str,
@@ -164,6 +169,19 @@ class PageCapture:
             endpoints=self.endpoints,
         )
 
+    @cached_property
+    def health(self) -> PageHealth:
+        """Its script errors, failed requests, answers, unusable controls and garbled text."""
+        redact = self.redaction.message if self.is_redacted else str
+        seen: PageHealth | None = vars(self).get("_watched_health")
+        if seen is None:
+            seen = PageHealth(garbled_texts=garbled_texts(self.source)).redacted(redact)
+        shown = {
+            "unusable_controls": unusable_controls(self.source, redact),
+            "prices": prices_shown(self.source),
+        }
+        return seen.model_copy(update=shown)
+
     @property
     def links(self) -> list[str]:
         """The page's absolute links, fit to be followed: redact them before showing them."""
@@ -201,6 +219,7 @@ class PageCapture:
         """The same page with another `outcome`, `stop_reason`, `partial` or `screenshot`."""
         capture = object.__new__(PageCapture)
         vars(capture).update(vars(self), **marks)
+        vars(capture).pop("health", None)
         return capture
 
     def to_json(self) -> dict[str, Any]:
@@ -214,6 +233,7 @@ class PageCapture:
             "fingerprint": self.fingerprint.to_json(),
             **({"appearance": [*map(list, self.appearance)]} if self.appearance else {}),
             **({"responses": [it.to_json() for it in self.responses]} if self.responses else {}),
+            **({"health": self.health.to_json()} if "_watched_health" in vars(self) else {}),
         }
 
     @classmethod
@@ -240,7 +260,12 @@ class PageCapture:
         try:
             marks = checked_marks(data.get("appearance") or ())
             responses = tuple(map(JsonResponse.from_json, data.get("responses") or ()))
-            return cls(**values).marked(_stored_appearance=marks or None, _responses=responses)
+            capture = cls(**values).marked(_stored_appearance=marks or None, _responses=responses)
+            if data.get("health") is None:
+                return capture
+            return capture.marked(_watched_health=PageHealth.model_validate(data["health"]))
+        except ValidationError:
+            raise StoredFileError("this capture's health is damaged; capture it again") from None
         except (InputError, TypeError, ValueError) as error:
             raise StoredFileError(f"this capture is damaged ({error}); capture it again") from None
 

@@ -17,10 +17,11 @@ import pytest
 if TYPE_CHECKING:
     from playwright.sync_api import Page
 
-    from yosoi_browser.regression.comparison import PageReport
+    from yosoi_browser.regression.changes import PageReport
     from yosoi_browser.replay.serving.playback import Miss
 
 PAGE_FILES = ("*-????????.expected.json", "*-????????.har")
+OWN_FIXTURES = ("serve_recording", "recorded_page")
 RECORD_MODES = ("once", "none", "rewrite")
 HAS_PASSED = pytest.StashKey[bool]()
 LONGEST_NAME = 100
@@ -50,6 +51,31 @@ def pytest_runtest_makereport(
     if report.when == "call":
         item.stash[HAS_PASSED] = report.passed
     return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_fixture_setup(
+    fixturedef: "pytest.FixtureDef[Any]", request: pytest.FixtureRequest
+) -> Generator[None, object, object]:
+    """For tests with our fixtures, pytest-playwright launches the browser that the commands use."""
+    if fixturedef.argname != "browser" or not _launches_any_chromium_for_us(request):
+        return (yield)
+    from yosoi_browser.browser.process.locate import find_browser
+
+    options = request.getfixturevalue("browser_type_launch_args")
+    options["executable_path"] = str(find_browser(headed=options.get("headless") is False).path)
+    try:
+        return (yield)
+    finally:
+        del options["executable_path"]  # the next browser may be Firefox
+
+
+def _launches_any_chromium_for_us(request: pytest.FixtureRequest) -> bool:
+    used = {name for item in request.session.items for name in getattr(item, "fixturenames", ())}
+    if used.isdisjoint(OWN_FIXTURES) or request.getfixturevalue("browser_name") != "chromium":
+        return False
+    chosen = request.getfixturevalue("browser_type_launch_args")
+    return {"executable_path", "channel"}.isdisjoint(chosen)
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
@@ -181,7 +207,7 @@ class RecordedSubject(pytest.Item):
 
     def runtest(self) -> None:
         from yosoi_browser.errors import YosoiError
-        from yosoi_browser.regression.comparison import LOAD
+        from yosoi_browser.regression.changes import LOAD
         from yosoi_browser.regression.reports import detail_lines
 
         session, page = self.getparent(RecordedSession), self.getparent(RecordedPage)

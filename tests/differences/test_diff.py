@@ -9,6 +9,7 @@ import pytest
 import yosoi_browser as ys
 from tests.commands import run
 from tests.crawler.sites import page
+from tests.differences.releases import release
 from tests.differences.shops import Product, Row, Shop
 
 pytestmark = pytest.mark.anyio
@@ -58,6 +59,29 @@ async def test_what_was_not_reached_is_not_removed(diff, staging, failing, later
     result = await diff(later=later)
     assert result.ok
     assert result.unknown >= 3
+
+
+async def test_what_the_old_crawl_did_not_reach_is_not_added(diff, tmp_path):
+    await diff(later={"max_pages": 4})
+    back = await ys.diff(tmp_path / "new", tmp_path / "old")
+    assert back.ok and "new record(s) could not be compared" in back.notes[0]
+
+
+async def test_worse_health_is_a_difference(serve, tmp_path):
+    broken = release({"/api/stock/17": {"count": 5}, "/shop.css": None}, script="x.y")
+    for name, routes in (("old", release(script="x.y")), ("new", broken)):
+        options = {"out": tmp_path / name, "state_dir": tmp_path / "state", "max_depth": 0}
+        await ys.crawl(f"{serve(routes).url}/stool", **options)
+    result = await ys.diff(tmp_path / "old", tmp_path / "new", report=tmp_path / "r.html")
+    [template] = result.templates
+    assert list(template.faults) == [
+        "call /api/stock/{id} lost the keys by_day, depot, offers, units, and gained count",
+        "stylesheet /shop.css answered 404",
+        'shows "undefined in stock"',
+    ]
+    assert "broken  stylesheet /shop.css answered 404 (on /stool)" in str(result)
+    assert "stylesheet /shop.css answered 404" in (tmp_path / "r.html").read_text()
+    assert (await ys.diff(tmp_path / "new", tmp_path / "new")).ok
 
 
 async def test_a_broken_selector_removes_nothing(diff, staging):

@@ -84,7 +84,7 @@ def test_a_changed_value_fails_until_it_is_accepted(site, session, tmp_path):
     edit(session, "bodies/*.json", '1", "price": "19.99', '1", "price": "5')
     done = run(tmp_path, "check", session, "--junit", "out.xml")
     assert done.returncode == 1
-    assert "price (changed content): value changed\n    - 19.99\n    + 5.0" in done.stdout
+    assert "failure price changed\n          on /item/1: 19.99 -> 5.0" in done.stdout
     assert f"ok      {site.url}/item/2" in done.stdout
     junit = ElementTree.parse(tmp_path / "out.xml").getroot()
     assert (junit.get("tests"), junit.get("failures")) == ("8", "1")
@@ -97,7 +97,7 @@ def test_a_changed_value_fails_until_it_is_accepted(site, session, tmp_path):
 def test_live_tells_content_from_a_broken_selector(site, session, tmp_path):
     site.price = "24.50"
     done = run(tmp_path, "check", session, "--live", "--update")
-    assert done.returncode == 0 and "+ 24.5" in done.stdout
+    assert done.returncode == 0 and "19.99 -> 24.5" in done.stdout
     assert not [file for file in session.rglob("*.*") if SECRET in file.read_text()]
     assert not [file for file in session.glob("bodies/*") if "19.99" in file.read_text()]
     site.markup = MARKUP.replace("class=price", "class=cost")
@@ -105,6 +105,7 @@ def test_live_tells_content_from_a_broken_selector(site, session, tmp_path):
     changes = json.loads(done.stdout)["pages"][0]["changes"]
     assert done.returncode == 1
     assert {(c["subject"], c["kind"]) for c in changes if c["failed"]} == {("price", "selector")}
+    assert [c["message"] for c in changes if c["failed"]] == ["price moved from .price to b.cost"]
 
 
 def test_an_outage_never_replaces_a_good_recording(site, session, tmp_path):
@@ -139,7 +140,7 @@ def test_pytest_has_a_test_for_each_page_and_field(site, session, tmp_path):
     (tmp_path / "other/session.json").write_text("{}")
     done = run(tmp_path, "-q", "-rfp", "-k", "item-1 and not fingerprint", module="pytest")
     assert "1 failed, 2 passed, 5 deselected" in done.stdout
-    assert "::price - " in done.stdout and "price (broken selector)" in done.stdout
+    assert "::price - " in done.stdout and "price is no longer read at .price" in done.stdout
 
 
 def test_the_plugin_imports_nothing_else():

@@ -6,7 +6,14 @@ import sys
 
 from tests.servers import Reply
 
-CONFTEST = "from tests.conftest import browser_type_launch_args"
+CONFTEST = """
+import pytest
+from tests.conftest import CLOSED_NETWORK
+
+@pytest.fixture(scope="session")
+def browser_type_launch_args():
+    return {"args": [CLOSED_NETWORK]}  # and no browser, which the plugin has to find
+"""
 TESTS = """
 import os, pytest
 

@@ -9,8 +9,11 @@ from yosoi_browser.api.blocking import blocking
 from yosoi_browser.api.inputs.arguments import as_texts, config_from
 from yosoi_browser.pipeline.config import Config
 from yosoi_browser.regression import reports
+from yosoi_browser.regression.changes import PageReport
 from yosoi_browser.regression.check import SessionCheck
-from yosoi_browser.regression.comparison import PageReport
+from yosoi_browser.report.exports import check_writable
+from yosoi_browser.report.gate_report import GatePage, GateReport, pages_to_draw
+from yosoi_browser.report.rendering import write_page
 from yosoi_browser.store.files import write_atomic
 
 
@@ -36,7 +39,7 @@ class CheckResult:
         write_atomic(Path(path), reports.as_junit(self.pages, str(self.session)))
 
     def __str__(self) -> str:
-        return "\n".join(line for page in self.pages for line in reports.page_lines(page))
+        return "\n".join(reports.check_lines(self.pages))
 
 
 async def check(
@@ -49,16 +52,21 @@ async def check(
     strict: bool = False,
     ignore: str | Iterable[str] = (),
     base_url: str | None = None,
+    report: Path | str | None = None,
     **options: Any,
 ) -> CheckResult:
     """Replay `session` offline, or with `live` load today's site, and say what differs.
 
-    `update` accepts the changes. With `strict`, a page fails if it has lost a control, a landmark,
-    a security header or a call that no pattern of `ignore` names. `base_url` loads the pages from
-    that site, and implies `live`. Further keywords are fields of `BrowserOptions`.
+    `update` accepts the changes. With `strict`, a page fails if its health is worse, or it has lost
+    a control, a landmark, a security header or a call, unless a pattern of `ignore` names that.
+    `base_url` loads the pages from that site, and implies `live`. `report` names an HTML file to
+    write. Further keywords are fields of `BrowserOptions`.
     """
     folder = Path(session).expanduser()
-    own = ("live", "update", "scrub", "strict", "ignore", "base_url")
+    own = ("live", "update", "scrub", "strict", "ignore", "base_url", "report")
+    report = Path(report).expanduser() if report else None
+    if report:
+        check_writable(report)
     async with SessionCheck(
         folder,
         config_from(config, options, own).browser,
@@ -69,7 +77,20 @@ async def check(
         ignore=as_texts(ignore),
         base_url=base_url,
     ) as checking:
-        return CheckResult(folder, checking.live, await checking.pages())
+        result = CheckResult(folder, checking.live, await checking.pages())
+        if report:
+            write_page("check.html.jinja", report, gate=await _gate_report(result, checking))
+        return result
 
 
 check_sync = blocking(check)
+
+
+async def _gate_report(result: CheckResult, checking: SessionCheck) -> GateReport:
+    pages = [GatePage(page.url, reports.state_of(page), page.changes) for page in result.pages]
+    for position in pages_to_draw(pages):
+        page = pages[position]
+        page.before, page.after = await checking.pictures(result.pages[position].name)
+    title = f"{result.session.resolve().name}, {'live' if result.live else 'replayed'}"
+    sides = "Recorded", "Now"
+    return GateReport(title, result.ok, reports.summary_line(result.pages), sides, pages)

@@ -66,6 +66,8 @@ class DiffResult:
         said = [
             f"{name}: {counted(Counter(it.change for it in part))}" for name, part in parts if part
         ]
+        if faults := {fault for template in self.templates for fault in template.faults}:
+            said.append(f"health: {len(faults):,} new fault{'s' * (len(faults) > 1)}")
         return "; ".join(said) or "no difference"
 
     def __str__(self) -> str:
@@ -124,6 +126,10 @@ def _compare(
             old.read_inventories()
             new.read_inventories()
             result.templates = template_changes(old.seen, new.seen, ignored)
+            for crawl in (old, new):
+                inventories = crawl.seen.inventories.values()
+                if crawl.has_history and not any(inventory.health for inventory in inventories):
+                    result.notes.append(f"{crawl.path} is of an earlier release, without health")
         if report:
             pictures = [
                 (old.thumbnail_among(change.pages), new.thumbnail_among(change.pages))
@@ -154,11 +160,16 @@ def _compare_records(
     stored = (it.recall("unique") for it in (new, old))
     unique = unique or next((it for it in stored if it and {*it} <= {*shared, "_url"}), ())
     names = [name for name in shared if not ignored.covers_name(name)]
-    found = record_changes(old, new, names, unique, ignored)
+    found = record_changes(old, new, names, unique, ignored, old_is_a_sample=True)
     result.records, result.unknown = found.changes, len(found.unknown)
     if found.unknown:
         result.notes.append(
             f"{result.unknown:,} old record(s) could not be compared, since {new.path} failed on"
+            " their pages or did not reach them"
+        )
+    if found.unforeseen:
+        result.notes.append(
+            f"{found.unforeseen:,} new record(s) could not be compared, since {old.path} failed on"
             " their pages or did not reach them"
         )
 

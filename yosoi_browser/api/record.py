@@ -1,6 +1,7 @@
 """`record`: save pages with their traffic, as a session that `check` and pytest replay."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +36,8 @@ async def record(
     config = config_from(
         config, options, ("contract", "fields", "root", "examples", "session", "scrub")
     )
+    # A picture that is not loaded cannot be seen to fail.
+    config = replace(config, browser=replace(config.browser, images=True))
     urls = page_sources(url)
     if not all(isinstance(one, str) for one in urls):
         raise InputError("a saved page has no traffic to record; give its URL")

@@ -22,6 +22,7 @@ async def capture_open_page(page: Page, state: BrowserState, wanted: CaptureRequ
     reader = PageReader(page, cdp, state.redactor, state.futile)
     try:
         await reader.traffic.catch_up()
+        await reader.health.catch_up()
         return await reader.read(wanted)
     except PageFrozenError:
         raise CaptureError(f"a script of {url} does not end; reload the page", "timeout") from None
@@ -29,5 +30,6 @@ async def capture_open_page(page: Page, state: BrowserState, wanted: CaptureRequ
         raise failure_of(url, state.redactor.text(error.message)) from None
     finally:
         reader.traffic.stop_listening()
+        reader.health.stop_listening()
         with best_effort():
             await cdp.detach()

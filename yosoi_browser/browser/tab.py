@@ -116,6 +116,7 @@ class Tab:
             await page.add_init_script(restoring_script(self._restored))
         cdp = await page.context.new_cdp_session(page)
         self._reader = PageReader(page, cdp, self._state.redactor, self._state.futile)
+        self._reader.health.has_pictures = self.session.options.images
         target = await cdp.send("Target.getTargetInfo")
         self._rules = TabRules(cdp, target["targetInfo"]["targetId"], self.session.user_agent)
         self._window = Window(page, cdp)
@@ -223,6 +224,10 @@ class Tab:
         None in an account, since a picture cannot be redacted.
         """
         return None if self.may_be_signed_in else await self._window.thumbnail()
+
+    async def picture(self, width: int, height: int) -> bytes | None:
+        """A JPEG of this much of the page that is showing, from its top left."""
+        return await self._window.picture(width, height)
 
     async def read_session_storage(self) -> SessionStorage:
         """That of the page that is showing."""

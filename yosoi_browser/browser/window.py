@@ -2,7 +2,7 @@
 
 import base64
 
-from playwright.async_api import CDPSession, Page
+from playwright.async_api import CDPSession, FloatRect, Page
 
 from yosoi_browser.browser.options import BrowserOptions
 from yosoi_browser.browser.process.session import best_effort
@@ -36,6 +36,12 @@ class Window:
             # A picture leaves the tab with the screen that its session has set, or else with none.
             await self._emulate()
             return base64.b64decode((await self._cdp.send("Page.captureScreenshot", how))["data"])
+        return None
+
+    async def picture(self, width: int, height: int) -> bytes | None:
+        with best_effort(15):
+            clip: FloatRect = {"x": 0, "y": 0, "width": width, "height": height}
+            return await self._page.screenshot(full_page=True, clip=clip, type="jpeg", quality=70)
         return None
 
     async def _emulate(self) -> None:

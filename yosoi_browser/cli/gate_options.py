@@ -8,7 +8,8 @@ Strict = Annotated[
     bool,
     Option(
         "--strict",
-        help="Exit with 1 if a page has lost a control, a landmark, a security header or a call.",
+        help="Exit with 1 if a page has a new error, failed request, lost key or garbled text, or"
+        " has lost a control, a landmark, a security header or a call.",
     ),
 ]
 Ignore = Annotated[

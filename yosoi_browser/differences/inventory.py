@@ -1,4 +1,4 @@
-"""What a page offers, in a person's words, and what it has lost or gained since."""
+"""What a page offers, in a person's words, its health, and what has become of both since."""
 
 import re
 from collections import Counter
@@ -6,10 +6,12 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
+from yosoi_browser.differences.health import new_faults
 from yosoi_browser.fingerprint import PageFingerprint
 from yosoi_browser.fingerprint.templates.page_summaries import RUN_OF_IDS, host_of, relative_host
 from yosoi_browser.net.routes import ID, route_segments
-from yosoi_browser.page.accessibility.controls import IN_A_LIST, controls_of
+from yosoi_browser.page.accessibility.controls import IN_A_LIST, controls_of, unusable_controls
+from yosoi_browser.page.health.page_health import PageHealth
 from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.redaction.placeholders import blanked
 
@@ -17,6 +19,13 @@ SECURITY_HEADERS = frozenset(
     """content-security-policy cross-origin-embedder-policy cross-origin-opener-policy
     cross-origin-resource-policy permissions-policy referrer-policy strict-transport-security
     x-content-type-options x-frame-options""".split()  # noqa: SIM905
+)
+PART_NAMES = ("controls", "headers", "calls")
+# These follow a proxy, a cache, or the cookies that the pages before this one have left.
+TRANSPORT_HEADER = re.compile(
+    r"hdr:(?:age|.*cache.*|content-(?:length|encoding)|transfer-encoding|set-cookie|connection"
+    r"|keep-alive|via|vary|server(?:-timing)?|date|etag|expires|last-modified|accept-ranges|alt-svc"
+    r"|pragma|upgrade|cf-.*|x-(?:amz|fastly|forwarded|served|vercel)-.*|x-.*(?:-id|timer?))|cookie:.*"
 )
 HASHED_FILE = re.compile(r".+[.-](?=\w*[A-Z\d])[\w-]{8,}\.\w{2,5}")
 BUILD_FOLDER = re.compile(r"(?<=/_next/data/)[^/]+")
@@ -29,6 +38,7 @@ class Inventory(NamedTuple):
     """With the landmarks."""
     headers: frozenset[str] | None = None
     calls: frozenset[str] | None = None
+    health: PageHealth | None = None
 
     @classmethod
     def of(cls, page: PageCapture, scrub: Callable[[str], str] = str) -> "Inventory":
@@ -38,6 +48,8 @@ class Inventory(NamedTuple):
             scrubbed = scrub(names)
             return blanked(page.redaction.text(scrubbed) if page.is_redacted else scrubbed)
 
+        unusable = {"unusable_controls": unusable_controls(page.source, redact)}
+        health = page.health.redacted(lambda text: blanked(scrub(text))).model_copy(update=unusable)
         links = page.links if page.endpoints else ()
         # An application that was running already has made some of the page's calls before.
         has_calls = page.endpoints is not None and page.tier != "in_app"
@@ -45,33 +57,56 @@ class Inventory(NamedTuple):
             controls_of(page.source, redact),
             None if page.headers is None else header_phrases(page.fingerprint),
             call_phrases(page.fingerprint, page.final_url, links) if has_calls else None,
+            health,
         )
 
     @property
-    def phrases(self) -> frozenset[str]:
-        return frozenset[str]().union(*filter(None, self))
+    def parts(self) -> tuple[frozenset[str] | None, ...]:
+        return self.controls, self.headers, self.calls
 
-    def to_json(self) -> dict[str, list[str]]:
-        return {name: sorted(part) for name, part in self._asdict().items() if part is not None}
+    @property
+    def phrases(self) -> frozenset[str]:
+        return frozenset[str]().union(*filter(None, self.parts))
+
+    def to_json(self) -> dict[str, Any]:
+        named = zip(PART_NAMES, self.parts, strict=True)
+        phrases = {name: sorted(part) for name, part in named if part is not None}
+        return phrases | ({"health": self.health.to_json()} if self.health else {})
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> "Inventory":
-        return cls(*(frozenset(data[name]) if name in data else None for name in cls._fields))
+        parts = {name: frozenset(data[name]) for name in PART_NAMES if name in data}
+        health = PageHealth.model_validate(data["health"]) if "health" in data else None
+        return cls(**parts, health=health)
 
     def as_far_as(self, other: "Inventory") -> "Inventory":
-        """Without the parts that `other` lacks."""
-        return Inventory(*(None if b is None else a for a, b in zip(self, other, strict=True)))
+        """Only the parts that `other` has too, and no health."""
+        shared = {
+            name: getattr(self, name) for name in PART_NAMES if getattr(other, name) is not None
+        }
+        return Inventory(**shared)
+
+    def faults_in(self, other: "Inventory") -> list[str]:
+        """How the health of `other` is worse than this page's."""
+        if self.health is None or other.health is None:
+            return []
+        return new_faults(self.health, other.health, self.controls or frozenset())
 
     def lost_in(self, other: "Inventory") -> list[str]:
         """What this page has and `other` lacks. The other way round gives what was gained."""
         lost: list[str] = []
         for ours, theirs, is_kept in zip(
-            self, other, (_has_control, _has_header, _has_call), strict=True
+            self.parts, other.parts, (_has_control, _has_header, _has_call), strict=True
         ):
             if ours is not None and theirs is not None:
                 added = theirs - ours
                 lost += sorted(it for it in ours - theirs if not is_kept(it, theirs, added))
         return lost
+
+
+def without_transport_headers(fingerprint: PageFingerprint) -> PageFingerprint:
+    kept = frozenset(it for it in fingerprint.network if not TRANSPORT_HEADER.fullmatch(it))
+    return fingerprint.model_copy(update={"network": kept})
 
 
 def header_phrases(fingerprint: PageFingerprint) -> frozenset[str]:

@@ -60,6 +60,8 @@ class RecordChanges:
     changes: list[RecordChange] = field(default_factory=list)
     unknown: list[int] = field(default_factory=list)
     """The old records of which the new crawl can say nothing."""
+    unforeseen: int = 0
+    """How many new records are on pages of which the old crawl can say nothing."""
 
 
 class _Side:
@@ -107,8 +109,13 @@ def record_changes(
     names: Sequence[str],
     unique: Sequence[str],
     ignored: Ignored,
+    *,
+    old_is_a_sample: bool = False,
 ) -> RecordChanges:
-    """Compares the fields in `names`. Records are matched by those in `unique`, or by page."""
+    """Compares the fields in `names`. Records are matched by those in `unique`, or by page.
+
+    A record is added if `old` lacks it. With `old_is_a_sample`, only if `old` would have had it.
+    """
     before, after = _Side(old, names, unique), _Side(new, names, unique)
     pairs: list[tuple[_Row | None, _Row | None]] = []
     gone: list[_Row] = []
@@ -137,7 +144,12 @@ def record_changes(
             pairs.append((row, None))
         else:
             result.unknown.append(row.number)
-    pairs += [(None, row) for row in come]
+    reach_of_old = Reach(new.seen, old.seen)
+    for row in come:
+        if old_is_a_sample and not reach_of_old.is_known(row.page):
+            result.unforeseen += 1
+        else:
+            pairs.append((None, row))
     wanted = (
         pair for pair in pairs if not any(row and ignored.covers_name(row.page) for row in pair)
     )

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from yosoi_browser.differences.crawl_health import CrawlHealth
 from yosoi_browser.differences.crawls import ChangeKind, Reach, SeenCrawl
 from yosoi_browser.differences.ignoring import Ignored
 from yosoi_browser.differences.inventory import Inventory
@@ -26,24 +27,30 @@ class TemplateChange:
     gained: list[str]
     pages: list[str] = field(repr=False)
     """Their paths, in the old crawl unless the template is new."""
+    faults: dict[str, list[str]] = field(default_factory=dict)
+    """How its health has got worse, each with the paths of the pages that show it."""
 
     def to_json(self) -> dict[str, Any]:
         shown = {name: getattr(self, name) for name in ("change", "pattern", "lost", "gained")}
+        shown["faults"] = list(self.faults)
         return shown | {"pages": len(self.pages), "example": self.pages[0]}
 
 
 def template_changes(old: SeenCrawl, new: SeenCrawl, ignored: Ignored) -> list[TemplateChange]:
     ours, theirs = _pages_by_template(old), _pages_by_template(new)
-    changes = []
+    changes, health = [], CrawlHealth(old, new)
     for template, pages in ours.items():
         for pattern, group in _routes_of(old, template, pages):
-            pairs = Counter(_comparable(old, new, group, _namesakes(new, theirs, pattern, old)))
+            paired = _paired(new, group, _namesakes(new, theirs, pattern, old))
+            faults = health.faults(paired)
+            faults = {fault: faults[fault] for fault in ignored.others(faults)}
+            pairs = Counter(_comparable(old, new, paired))
             lost = ignored.others(_usually_lost(pairs))
             gained = ignored.others(
                 _usually_lost(Counter({(b, a): n for (a, b), n in pairs.items()}))
             )
-            if lost or gained:
-                changes.append(TemplateChange("changed", pattern, lost, gained, group))
+            if lost or gained or faults:
+                changes.append(TemplateChange("changed", pattern, lost, gained, group, faults))
     for pattern, pages in _vanished(old, ours, new, theirs):
         changes.append(
             TemplateChange("removed", pattern, _own_phrases(old, pages, ours), [], pages)
@@ -94,11 +101,15 @@ def _is_read(crawl: SeenCrawl, address: str) -> bool:
     return address in crawl.pages and crawl.pages[address].state == "ok"
 
 
-def _comparable(
-    old: SeenCrawl, new: SeenCrawl, pages: list[str], namesakes: Iterable[str]
-) -> Iterator[tuple[Inventory, Inventory]]:
+def _paired(new: SeenCrawl, pages: list[str], namesakes: Iterable[str]) -> list[tuple[str, str]]:
     """Two samples of a site may share no page of a template. Then others stand for them."""
-    pairs = [(it, it) for it in pages if _is_read(new, it)] or zip(pages, namesakes, strict=False)
+    shared = [(page, page) for page in pages if _is_read(new, page)]
+    return shared or list(zip(pages, namesakes, strict=False))
+
+
+def _comparable(
+    old: SeenCrawl, new: SeenCrawl, pairs: Iterable[tuple[str, str]]
+) -> Iterator[tuple[Inventory, Inventory]]:
     for ours, theirs in pairs:
         before, now = old.pages[ours], new.pages[theirs]
         if (
@@ -119,7 +130,7 @@ def _usually_lost(pairs: Counter[tuple[Inventory, Inventory]]) -> list[str]:
     part_of: dict[str, int] = {}
     for (old, new), count in pairs.items():
         lost.update(dict.fromkeys(old.lost_in(new), count))
-        for part, phrases in enumerate(old):
+        for part, phrases in enumerate(old.parts):
             known[part] += count * (phrases is not None)
             had.update(dict.fromkeys(phrases or (), count))
             part_of |= dict.fromkeys(phrases or (), part)

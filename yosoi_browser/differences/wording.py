@@ -18,14 +18,18 @@ def change_lines(
     for template in templates:
         pages = len(template.pages)
         yield f"{template.change:8}template {template.pattern} ({pages:,} page{'s' * (pages != 1)})"
+        for fault, on in template.faults.items():
+            yield f"  broken  {fault} (on {on[0]}{f' and {len(on) - 1:,} more' if on[1:] else ''})"
         yield from (f"  lost    {phrase}" for phrase in template.lost)
         yield from (f"  gained  {phrase}" for phrase in template.gained)
     for record in records[:MAX_RECORDS_SHOWN]:
         yield f"{record.change:8}record {record_name(record)}"
         for name, values in record.fields.items():
-            old, new = excerpts(values["old"], values["new"])
-            both = f"{old or 'null'} -> {new or 'null'}"
-            yield f"  {name}: {both if record.change == 'changed' else old or new}"
+            old, new = values["old"], values["new"]
+            if record.change == "changed":
+                yield f"  {name}: {from_and_to(old, new)}"
+            else:
+                yield f"  {name}: {''.join(excerpts(old, new))}"
     if len(records) > MAX_RECORDS_SHOWN:
         yield f"and {len(records) - MAX_RECORDS_SHOWN:,} more records; --json has all"
 
@@ -42,6 +46,17 @@ def _key_text(key: object) -> str:
 def counted(kinds: Counter[Any]) -> str:
     """Such as `2 added, 1 changed`."""
     return ", ".join(f"{count:,} {kind}" for kind, count in sorted(kinds.items()))
+
+
+def page_labels(urls: Sequence[str]) -> dict[str, str]:
+    """The pages of one site go by their paths."""
+    sites = {"/".join(url.split("/")[:3]) if url.startswith("http") else "" for url in urls}
+    site = sites.pop() if len(sites) == 1 else ""
+    return {url: url.removeprefix(site) or "/" for url in urls}
+
+
+def from_and_to(old: Any, new: Any) -> str:
+    return " -> ".join(text or "null" for text in excerpts(old, new))
 
 
 def excerpts(*values: Any) -> list[str]:

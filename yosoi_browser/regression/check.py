@@ -1,7 +1,11 @@
 """Checks a recorded session, against its replay or against today's site."""
 
 import dataclasses
+import tempfile
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import AsyncExitStack, suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,18 +17,17 @@ from yosoi_browser.differences.ignoring import Ignored
 from yosoi_browser.differences.inventory import Inventory
 from yosoi_browser.differences.text import TextChange
 from yosoi_browser.errors import CaptureError, InputError, StoredFileError
+from yosoi_browser.net.request import Request
 from yosoi_browser.page_capture import PageCapture
+from yosoi_browser.redaction.logs import get_logger
 from yosoi_browser.redaction.placeholders import REDACTED
-from yosoi_browser.regression.comparison import (
-    LOAD,
-    Change,
-    PageReport,
-    add_losses,
-    add_text_changes,
-    compare_page,
-    subjects_of,
-)
+from yosoi_browser.redaction.redactor import compile_patterns
+from yosoi_browser.regression.changes import LOAD, Change, PageReport
+from yosoi_browser.regression.comparison import Gate, add_text_changes, compare_page, subjects_of
+from yosoi_browser.regression.field_changes import broken_fields
 from yosoi_browser.regression.first_release import without_background_calls
+from yosoi_browser.regression.moved_fields import found_again
+from yosoi_browser.regression.pictures import Picture, picture_of
 from yosoi_browser.regression.proof import LiveText
 from yosoi_browser.regression.reading import (
     ExpectationReader,
@@ -39,13 +42,15 @@ from yosoi_browser.replay.files.session import Expected, SessionFolder
 from yosoi_browser.replay.recording import PageRecording
 from yosoi_browser.replay.serving.library import Library
 
+logger = get_logger(__name__)
+
 # Each page holds its bodies in memory while it is checked.
 PAGES_AT_ONCE = 4
 REPEATED_OPTIONS = ("scroll", "wait_for", "user_agent")
 
 
 class SessionCheck:
-    """Use it with `async with`. It opens no selector cache, so it can neither heal nor learn."""
+    """Use it with `async with`. It leaves the selector cache alone, and heals nothing."""
 
     def __init__(
         self,
@@ -62,7 +67,7 @@ class SessionCheck:
     ) -> None:
         self.folder = SessionFolder(path)
         self.live, self.update = live or base_url is not None, update
-        self._strict, self._ignored = strict, Ignored(ignore)
+        self._gate = Gate(strict, Ignored(ignore))
         manifest = self.folder.manifest()
         self._contract = stored_contract(self.folder)
         if not self.folder.names():
@@ -93,26 +98,32 @@ class SessionCheck:
             for name in REPEATED_OPTIONS
             if name in manifest.browser
         }
-        self._browser = browser or Browser(dataclasses.replace(options, keep=keep, **repeated))
-        patterns = (*manifest.scrub_patterns, *secret_patterns)
-        self._recorder = Recorder(self._browser.redactor, patterns, options.headers)
+        options = dataclasses.replace(options, keep=keep, **repeated)
+        # A page is loaded as it was recorded, with pictures or without. Each starts on first use.
+        self._browser = browser or Browser(options)
+        self._browser_with_pictures = browser or Browser(options, images=True)
+        self._secret_patterns = (*manifest.scrub_patterns, *secret_patterns)
+        compile_patterns(self._secret_patterns, "secret")
+        self._exits = AsyncExitStack()
+        self._discovering = anyio.Lock()
 
     async def __aenter__(self) -> Self:
-        await self._browser.__aenter__()
+        await self._exits.enter_async_context(self._browser)
+        await self._exits.enter_async_context(self._browser_with_pictures)
         return self
 
     async def __aexit__(self, *error: Any) -> None:
-        await self._browser.__aexit__(*error)
+        await self._exits.aclose()
 
     async def pages(self, live_texts: Mapping[str, LiveText] | None = None) -> list[PageReport]:
         """All the pages, or those of `live_texts`. A damaged file stops it before any is loaded."""
         names = [*live_texts] if live_texts else self.folder.names()
+        pages = [stored_page(self.folder, name, self._contract)[0] for name in names]
         for name in names:
-            stored_page(self.folder, name, self._contract)
             if not (self.live and self.update):  # which is the cure for a damaged recording
                 self.folder.recording(name)
-        if self.live:
-            await self._browser.sign_in()
+        for browser in set(map(self._browser_for, pages)) if self.live else ():
+            await browser.sign_in()
         reports: dict[str, PageReport] = {}
         waiting = iter(names)
 
@@ -125,8 +136,11 @@ class SessionCheck:
                 workers.start_soon(work)
         self.folder.remove_replaced_bodies()
         ordered = [reports[name] for name in names]
-        if self.live:
-            _fail_fields_lost_everywhere(ordered)
+        by_contract = defaultdict(list)
+        for report in ordered if self.live else ():
+            by_contract[frozenset(report.subjects)].append(report)
+        for same in by_contract.values():
+            _fail_fields_lost_everywhere(same)
         return ordered
 
     async def page(self, name: str, live_text: LiveText | None = None) -> PageReport:
@@ -135,9 +149,11 @@ class SessionCheck:
         try:
             if reader.first_rules and (self.live or self.update):
                 expected = await self._by_todays_rules(name, expected, reader)
+            elif expected.health is None and self.live:
+                expected = await self._with_health(name, expected, reader)
             reader.appearance |= self.update
             if self.live:
-                return await self._load_live(name, expected, reader)
+                return await self._check_live(name, expected, reader)
             recording = self.folder.recording(name)
             if expected.inventory is None:
                 expected = without_background_calls(expected, recording)
@@ -157,20 +173,55 @@ class SessionCheck:
         )
         return not trial.failed
 
+    async def pictures(self, name: str) -> tuple[Picture | None, Picture | None]:
+        """Of the page's replay, and of today's site if that is what is checked."""
+        expected = self.folder.expected(name)
+        browser, before, after = self._browser_for(expected), None, None
+        with suppress(CaptureError, StoredFileError):
+            before = await picture_of(browser, expected.page_request, self._quiet_replay(name))
+        if self.live:
+            with suppress(CaptureError):
+                after = await picture_of(browser, self._live_request(expected))
+        return before, after
+
     async def _by_todays_rules(
         self, name: str, expected: Expected, reader: ExpectationReader
     ) -> Expected:
         """A page of the first release, with the fingerprint and inventory that its replay has."""
         reader.first_rules = False
         try:
-            tap = Replay(Library.of(self.folder.recording(name)), lambda _: None)
-            page = await self._browser.capture(expected.page_request, tap=tap, ready=reader.ready)
+            today = await self._as_replayed(name, expected, reader)
         except (CaptureError, StoredFileError) as error:
             if self.update:  # which is the cure
                 return expected
             raise CaptureError(f"its recording does not replay; record it again: {error}") from None
-        today = reader.read(page, expected.page_request, expected.recorded_at).values
         return expected.model_copy(update=today.model_dump(include={"fingerprint", "inventory"}))
+
+    async def _with_health(
+        self, name: str, expected: Expected, reader: ExpectationReader
+    ) -> Expected:
+        """A page of a release that stored no health, with that of its replay."""
+        try:
+            health = (await self._as_replayed(name, expected, reader)).health
+        except (CaptureError, StoredFileError) as error:
+            logger.warning("the health of %s is not checked; record it again: %s", name, error)
+            return expected
+        inventory = {**(expected.inventory or {}), "health": health}
+        return expected.model_copy(update={"inventory": inventory})
+
+    async def _as_replayed(
+        self, name: str, expected: Expected, reader: ExpectationReader
+    ) -> Expected:
+        request, tap = expected.page_request, self._quiet_replay(name)
+        page = await self._browser_for(expected).capture(request, tap=tap, ready=reader.ready)
+        return reader.read(page, request, expected.recorded_at).values
+
+    def _quiet_replay(self, name: str) -> Replay:
+        return Replay(Library.of(self.folder.recording(name)), lambda _: None)
+
+    def _browser_for(self, expected: Expected) -> Browser:
+        has_pictures = (expected.health or {}).get("has_pictures")
+        return self._browser_with_pictures if has_pictures else self._browser
 
     async def _replay(
         self,
@@ -181,12 +232,12 @@ class SessionCheck:
         live_text: LiveText | None,
     ) -> PageReport:
         misses: list[str] = []
+        browser = self._browser_for(expected)
         tap = Replay(Library.of(recording), lambda miss: misses.append(str(miss)))
 
         def compared(page: PageCapture) -> tuple[PageReport, list[TextChange]]:
             reading = reader.read(page, expected.page_request, expected.recorded_at)
-            report = compare_page(name, expected, reading, live=False)
-            add_losses(report, expected, self._ignored, strict=self._strict)
+            report = compare_page(name, expected, reading, self._gate, live=False)
             return report, live_text.changes_in(page) if live_text else []
 
         def agrees(page: PageCapture) -> bool:
@@ -197,9 +248,7 @@ class SessionCheck:
             misses.clear()
             try:
                 # A replay keeps no time, so a page that is quiet but behind gets a moment more.
-                return compared(
-                    await self._browser.capture(expected.page_request, tap=tap, ready=agrees)
-                )
+                return compared(await browser.capture(expected.page_request, tap=tap, ready=agrees))
             except CaptureError as error:
                 return _not_loaded(name, expected, error), []
 
@@ -212,38 +261,67 @@ class SessionCheck:
         report.misses = list(dict.fromkeys(misses))
         return report
 
-    async def _load_live(
+    async def _check_live(
         self, name: str, expected: Expected, reader: ExpectationReader
     ) -> PageReport:
+        report = await self._load_live(name, expected, reader)
+        if self.update or not (self._gate.strict and report.faults):
+            return report
+        # A broken release shows every time, and a dropped connection does not.
+        again = await self._load_live(name, expected, reader)
+        if again.failed:
+            return report
+        again.unsteady = True
+        once = (f"{fault}, but only on the first load" for fault in report.faults)
+        again.changes += (Change(LOAD, "health", False, message) for message in once)
+        return again
+
+    def _live_request(self, expected: Expected) -> Request:
         request = expected.page_request
         if REDACTED in request.url or REDACTED.encode() in request.body:
             raise CaptureError(
                 "its URL held a secret, which was not stored; record it again to compare it"
             )
+        return self._staging.request(request) if self._staging else request
+
+    async def _load_live(
+        self, name: str, expected: Expected, reader: ExpectationReader
+    ) -> PageReport:
+        request, browser = self._live_request(expected), self._browser_for(expected)
         if self._staging:
-            request, expected = self._staging.request(request), self._staging.expected(expected)
+            expected = self._staging.expected(expected)
+        recorded = Inventory.from_json(expected.inventory or {})
 
         def ready(page: PageCapture) -> bool:
-            if not self._strict:
+            if not self._gate.strict:
                 return reader.ready(page)
-            lost = Inventory.from_json(expected.inventory or {}).lost_in(Inventory.of(page))
-            return reader.ready(page) and not self._ignored.others(lost)
+            now = Inventory.of(page)
+            worse = [*recorded.lost_in(now), *recorded.faults_in(now)]
+            return reader.ready(page) and not self._gate.ignored.others(worse)
 
-        tap = self._recorder.tap(request)
+        recorder = Recorder(browser.redactor, self._secret_patterns, browser.options.headers)
+        tap = recorder.tap(request)
         try:
-            page = await self._browser.capture(request, tap=tap, ready=ready)
+            page = await browser.capture(request, tap=tap, ready=ready)
         except CaptureError as error:
             return _not_loaded(name, expected, error)
         recording = await tap.recording()
         reading = reader.read_recorded(page, recording)
-        report = compare_page(name, expected, reading, live=True)
-        add_losses(report, expected, self._ignored, strict=self._strict)
+        if page.ok and reader.contract and (broken := broken_fields(expected, reading)):
+            async with self._discovering:
+                found = await found_again(page, reader.contract, expected, broken, self._scratch)
+            reading = reading.with_found_again(found, recording)
+        report = compare_page(name, expected, reading, self._gate, live=True)
         # A login wall or an outage is no new state of the page, and must not replace a good one.
         if self.update and (page.ok or page.outcome == expected.outcome):
             await self._update(
                 report, StoredPage(recording, reading.values), LiveText.of(page, recording)
             )
         return report
+
+    @cached_property
+    def _scratch(self) -> Path:
+        return Path(self._exits.enter_context(tempfile.TemporaryDirectory()))
 
     async def _update(self, report: PageReport, new: StoredPage, live_text: LiveText) -> None:
         name = report.name
@@ -280,5 +358,5 @@ def _fail_fields_lost_everywhere(reports: list[PageReport]) -> None:
         if len(losers) > 1 and all(record.get(subject) in (None, []) for record in records):
             for report in losers:
                 if not any(change.failed for change in report.changes_of(subject)):
-                    message = f"its selector matches on none of the {len(losers)} pages that had it"
+                    message = f"{subject} is gone from all of the {len(losers)} pages that had it"
                     report.changes.append(Change(subject, "selector", True, message))

@@ -2,73 +2,47 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import zip_longest
-from typing import Any, Literal, TypeAlias
 
 from yosoi_browser.differences.ignoring import Ignored
-from yosoi_browser.differences.inventory import Inventory
+from yosoi_browser.differences.inventory import Inventory, without_transport_headers
 from yosoi_browser.differences.text import TextChange
 from yosoi_browser.differences.values import is_as_stored
+from yosoi_browser.differences.wording import excerpts, from_and_to
 from yosoi_browser.fingerprint import LAYERS, PageFingerprint, group_templates, weighted_jaccard
 from yosoi_browser.fingerprint.rebuilds import hashed_in_either, with_classes_renamed
 from yosoi_browser.redaction.redactor import redact_message
+from yosoi_browser.regression.changes import (
+    FINGERPRINT,
+    LOAD,
+    Change,
+    PageReport,
+    inventory_changes,
+)
+from yosoi_browser.regression.field_changes import (
+    MAX_ROWS_SHOWN,
+    constraint_changes,
+    field_changes,
+    price_changes,
+)
 from yosoi_browser.regression.reading import PageReading
 from yosoi_browser.replay.files.session import Expected
-from yosoi_browser.selectors.snapshot import CacheVerdict
 
-Kind: TypeAlias = Literal["load", "template", "selector", "content", "loss"]
-
-# A field's name cannot hold a hyphen, so these two never clash with one.
-LOAD, FINGERPRINT = "page-load", "page-fingerprint"
 # A replay as a rule gives the very same layers. The rest is for a new version of the browser, and
 # for a class that an animation had yet to take off.
 LEAST_REPLAYED_SIMILARITY = 0.9
 # Grouping counts an equal URL in favour of one template, which it is not below these.
 LEAST_SKELETON, LEAST_SKELETON_OF_A_THIN_PAGE = 0.25, 0.5
-MAX_ROWS_SHOWN = 10
+# What matters of these on a live page is said by its inventory.
+LAYERS_OF_TRAFFIC = ("network", "endpoint")
 MAX_FEATURES_SHOWN = 4
-SLOTS = ("primary", "fallback", "tertiary")
-NO_RECORD = object()
 
 
 @dataclass(frozen=True)
-class Change:
-    subject: str
-    """A field of the contract, `LOAD` or `FINGERPRINT`."""
-    kind: Kind
-    failed: bool
-    message: str
-    expected: Any = None
-    actual: Any = None
+class Gate:
+    """With `strict`, a loss and worse health fail a page."""
 
-
-@dataclass
-class PageReport:
-    name: str
-    url: str
-    subjects: list[str]
-    changes: list[Change] = field(default_factory=list)
-    layers: dict[str, float] = field(default_factory=dict)
-    """Each layer's weighted similarity with the recorded one."""
-    misses: list[str] = field(default_factory=list)
-    lost: list[str] = field(default_factory=list)
-    gained: list[str] = field(default_factory=list)
-    """Controls, landmarks, security headers and calls, in a person's words."""
-    reading: PageReading | None = None
-    """None if the page could not be loaded."""
-    updated: bool = False
-    is_as_stored: bool = False
-    """An update found nothing to write."""
-    unsteady: bool = False
-    """The first replay differed and the second did not: the page's scripts race each other."""
-
-    @property
-    def failed(self) -> bool:
-        return any(change.failed for change in self.changes)
-
-    def changes_of(self, subject: str) -> list[Change]:
-        """A page that did not load fails all its subjects, since none was checked."""
-        return [item for item in self.changes if item.subject == subject or self.reading is None]
+    strict: bool = False
+    ignored: Ignored = field(default_factory=Ignored)
 
 
 def subjects_of(*pages: Expected) -> list[str]:
@@ -77,35 +51,26 @@ def subjects_of(*pages: Expected) -> list[str]:
     return list(dict.fromkeys([LOAD, FINGERPRINT, *verdicts, *values]))
 
 
-def compare_page(name: str, expected: Expected, reading: PageReading, *, live: bool) -> PageReport:
+def compare_page(
+    name: str, expected: Expected, reading: PageReading, gate: Gate, *, live: bool
+) -> PageReport:
     """In a replay nothing may change. On the `live` site, content may."""
-    report = PageReport(name, expected.url, subjects_of(expected, reading.values), reading=reading)
-    report.changes += _load_changes(expected, reading.values, live)
-    report.changes += _fingerprint_changes(expected, reading.values, report.layers, live)
-    selector_changes = list(_selector_changes(expected, reading, live))
-    report.changes += selector_changes
-    # A record that lost a required field is dropped whole, which is not its other fields' fault.
-    blamed = {change.subject for change in selector_changes if change.failed}
-    dropped = len(reading.values.records) < len(expected.records)
-    for subject in report.subjects[2:]:
-        if not (blamed and dropped) or subject in blamed:
-            broken = subject in blamed
-            report.changes += _value_changes(subject, expected, reading, not live or broken)
+    actual = reading.values
+    report = PageReport(name, expected.url, subjects_of(expected, actual), reading=reading)
+    report.changes += _load_changes(expected, actual, live)
+    _add_inventory_changes(report, expected, actual, gate, live)
+    # Another page differs in everything, and has failed as such.
+    if live and actual.outcome not in ("ok", expected.outcome):
+        return report
+    report.changes += _fingerprint_changes(expected, actual, report.layers, live)
+    report.changes += field_changes(report.subjects[2:], expected, reading, live=live)
+    if live:
+        broken = [
+            *constraint_changes(expected, reading),
+            *price_changes(expected, reading, failed=gate.strict),
+        ]
+        report.changes += [it for it in broken if not gate.ignored.covers_phrase(it.message)]
     return report
-
-
-def add_losses(report: PageReport, expected: Expected, ignored: Ignored, *, strict: bool) -> None:
-    """What the page has lost and gained, ahead of the layers. With `strict`, a loss fails it."""
-    if not report.reading or expected.inventory is None:
-        return
-    if report.reading.values.outcome != expected.outcome:
-        return  # another page lacks everything, and has failed as such
-    old, new = (Inventory.from_json(it.inventory or {}) for it in (expected, report.reading.values))
-    report.lost, report.gained = ignored.others(old.lost_in(new)), ignored.others(new.lost_in(old))
-    report.changes[:0] = [
-        *(Change(FINGERPRINT, "loss", strict, f"lost {phrase}") for phrase in report.lost),
-        *(Change(FINGERPRINT, "content", False, f"gained {phrase}") for phrase in report.gained),
-    ]
 
 
 def add_text_changes(report: PageReport, changes: list[TextChange]) -> None:
@@ -114,31 +79,68 @@ def add_text_changes(report: PageReport, changes: list[TextChange]) -> None:
         report.changes.append(Change(LOAD, "content", True, f"{len(rest)} more places differ"))
 
 
+def _add_inventory_changes(
+    report: PageReport, expected: Expected, actual: Expected, gate: Gate, live: bool
+) -> None:
+    if expected.inventory is None:
+        return
+    old, new = Inventory.from_json(expected.inventory), Inventory.from_json(actual.inventory or {})
+    if new.health and not live:  # a request that got no answer is a miss of the recording
+        answered = tuple(request for request in new.health.failed_requests if request.status)
+        new = new._replace(health=new.health.model_copy(update={"failed_requests": answered}))
+    if actual.status == expected.status:  # a failed call may be why it is another page
+        report.faults = gate.ignored.others(old.faults_in(new))
+    if actual.outcome == expected.outcome:
+        report.lost = gate.ignored.others(old.lost_in(new))
+        report.gained = gate.ignored.others(new.lost_in(old))
+    report.changes += inventory_changes(
+        report.faults, report.lost, report.gained, strict=gate.strict
+    )
+
+
 def _load_changes(expected: Expected, actual: Expected, live: bool) -> Iterator[Change]:
-    for name in ("status", "outcome", "final_url"):
+    for name in ("status", "outcome"):
         old, new = getattr(expected, name), getattr(actual, name)
-        if not is_as_stored(old, new):
-            failed = not live or name == "outcome"
-            yield Change(LOAD, "load", failed, f"{name} changed", old, new)
+        if old != new:
+            failed = not live or actual.outcome != expected.outcome
+            yield Change(LOAD, "load", failed, f"the {name} is {new}, not {old}", old, new)
+    if not is_as_stored(expected.final_url, actual.final_url):
+        urls = expected.final_url, actual.final_url
+        yield Change(
+            LOAD, "load", not live, "the page ends at another URL", *urls, from_and_to(*urls)
+        )
 
 
 def _fingerprint_changes(
     expected: Expected, actual: Expected, scores: dict[str, float], live: bool
 ) -> Iterator[Change]:
+    """One change for all the layers. It quotes the layer that differs most."""
     old, new = (PageFingerprint.from_json(page.fingerprint) for page in (expected, actual))
-    hashed = hashed_in_either(old, new) if live else {}
-    old, new = (with_classes_renamed(each, hashed) for each in (old, new))
-    is_other_template = live and _is_other_template(expected.url, old, new)
+    if live:
+        hashed = hashed_in_either(old, new)
+        old, new = (
+            with_classes_renamed(without_transport_headers(it), hashed) for it in (old, new)
+        )
+    differing = {}
     for layer, attribute, *_ in LAYERS:
         before, now = getattr(old, attribute), getattr(new, attribute)
-        score = scores[layer] = round(weighted_jaccard(before, now, layer=layer), 3)
-        if before == now:
-            continue
-        failed = is_other_template if live else score < LEAST_REPLAYED_SIMILARITY
-        gone, added = (sorted(only)[:MAX_FEATURES_SHOWN] for only in (before - now, now - before))
-        counts = f"{len(before - now)} features gone, {len(now - before)} new"
-        message = f"{layer} layer is {score:.0%} alike: {counts}"
-        yield Change(FINGERPRINT, "template" if failed else "content", failed, message, gone, added)
+        scores[layer] = round(weighted_jaccard(before, now, layer=layer), 3)
+        if before != now and not (live and layer in LAYERS_OF_TRAFFIC):
+            differing[layer] = sorted(before - now), sorted(now - before)
+    if not differing:
+        return
+    layer = min(differing, key=scores.__getitem__)
+    gone, added = (features[:MAX_FEATURES_SHOWN] for features in differing[layer])
+    if live:
+        failed = _is_other_template(expected.url, old, new)
+    else:
+        failed = scores[layer] < LEAST_REPLAYED_SIMILARITY
+    if failed:
+        detail = f"its {layer} layer is {scores[layer]:.0%} alike: {from_and_to(gone, added)}"
+        message = "the page is of another template"
+        yield Change(FINGERPRINT, "template", True, message, gone, added, detail)
+    else:
+        yield Change(FINGERPRINT, "content", False, "the markup changed", gone, added)
 
 
 def _is_other_template(url: str, old: PageFingerprint, new: PageFingerprint) -> bool:
@@ -149,60 +151,10 @@ def _is_other_template(url: str, old: PageFingerprint, new: PageFingerprint) -> 
     return skeleton < LEAST_SKELETON or len(group_templates([(url, old), (url, new)])) > 1
 
 
-def _selector_changes(expected: Expected, reading: PageReading, live: bool) -> Iterator[Change]:
-    actual = reading.values
-    for name in expected.verdicts | actual.verdicts:
-        subject, result = name.partition(".")[0], reading.extraction.fields.get(name)
-        old, new = expected.verdicts.get(name), actual.verdicts.get(name)
-        if old != new:
-            broken = new == CacheVerdict.STALE or (result and result.slot not in (None, "primary"))
-            failed = not live or result is None or (bool(broken) and old != CacheVerdict.STALE)
-            tried = [str(attempt) for attempt in result.attempts] if result else []
-            why = "; ".join(tried) or (result.reason if result else "not in the contract")
-            if result and not reading.extraction.fits and tried:
-                why = f"{result.reason}; {why}"
-            kind: Kind = "selector" if failed else "content"
-            yield Change(subject, kind, failed, f"verdict of {name} changed: {why}", old, new)
-        old_slots, new_slots = (_slots(page.selectors.get(name)) for page in (expected, actual))
-        if old_slots and new_slots and old_slots != new_slots:
-            message = f"the contract pins another selector for {name} than the page's file has"
-            yield Change(subject, "selector", True, message, old_slots, new_slots)
-
-
-def _value_changes(
-    name: str, expected: Expected, reading: PageReading, failed: bool
-) -> Iterator[Change]:
-    old, new = ([r.get(name) for r in page.records] for page in (expected, reading.values))
-    if not any(name in record for record in (*expected.records, *reading.values.records)):
-        return
-    if old and not new:
-        message = f"no record: {reading.extraction.reason}"
-        yield Change(name, "selector", True, message, old[0] if len(old) == 1 else old[:3])
-        return
-    # What is taken for a secret today may not have been when the page was recorded.
-    as_read = [record.get(name) for record in reading.extraction.records_as_read]
-    rows = enumerate(zip_longest(old, new, as_read, fillvalue=NO_RECORD), 1)
-    differing = [
-        (row, before, now)
-        for row, (before, now, read) in rows
-        if not (is_as_stored(before, now) or is_as_stored(before, read))
-    ]
-    for row, before, now in differing[:MAX_ROWS_SHOWN]:
-        where = f"record {row}" if max(len(old), len(new)) > 1 else "value"
-        what = "is new" if before is NO_RECORD else "is gone" if now is NO_RECORD else "changed"
-        values = (None if value is NO_RECORD else value for value in (before, now))
-        yield Change(name, "content", failed, f"{where} {what}", *values)
-    if rest := differing[MAX_ROWS_SHOWN:]:
-        yield Change(name, "content", failed, f"{len(rest)} more records differ")
-
-
-def _slots(snapshot: Any) -> list[Any]:
-    return [snapshot[slot] for slot in SLOTS if snapshot.get(slot)] if snapshot else []
-
-
 def _text_change(change: TextChange) -> Change:
     live, replayed = (
         redact_message(f"{change.before}{text}{change.after}".strip())
         for text in (change.live, change.replayed)
     )
-    return Change(LOAD, "content", True, "the replay shows another text", live, replayed)
+    detail = "- {}\n+ {}".format(*excerpts(live, replayed))
+    return Change(LOAD, "content", True, "the replay shows another text", live, replayed, detail)

@@ -1,17 +1,19 @@
 """Reads a page with a session's own contract and selectors, and learns nothing."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from yosoi_browser.contract.base import Contract, ContractSpec
+from yosoi_browser.contract.constraints import Constraints
 from yosoi_browser.differences.inventory import Inventory
 from yosoi_browser.errors import InputError, StoredFileError
-from yosoi_browser.extraction.results import Extraction
+from yosoi_browser.extraction.results import Extraction, values_of
 from yosoi_browser.fingerprint import PageFingerprint
 from yosoi_browser.net.request import Request
+from yosoi_browser.page.health.page_health import PageHealth
 from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.pipeline.serving.cached import CachedSelectors
 from yosoi_browser.redaction.redactor import map_texts, without_secrets
@@ -34,6 +36,20 @@ class PageReading:
 
     values: Expected
     extraction: Extraction
+    price_fields: tuple[str, ...] = ()
+    found_again: Extraction | None = None
+    """What it gives with its broken fields discovered anew."""
+
+    @property
+    def records(self) -> list[dict[str, Any]]:
+        """Also those that were dropped for a field that has only moved."""
+        if self.found_again and len(self.found_again.records) > len(self.values.records):
+            return [values_of(record) for record in self.found_again.records]
+        return self.values.records
+
+    def with_found_again(self, found: Extraction, recording: PageRecording) -> "PageReading":
+        records = map_texts(found.records, partial(without_secrets, secrets=recording.secrets))
+        return replace(self, found_again=found.with_records(records, records))
 
 
 class ExpectationReader:
@@ -45,9 +61,11 @@ class ExpectationReader:
         appearance: bool = True,
         first_rules: bool = False,
         own_contract: dict[str, Any] | None = None,
+        constraints: Constraints | None = None,
     ) -> None:
         """`own_contract` is the stored form of `contract`, if that is not the session's."""
-        self._own_contract = own_contract
+        self.contract = contract
+        self._own_contract, self._constraints = own_contract, constraints or {}
         self.appearance, self.first_rules = appearance, first_rules
         self._selectors = None
         if contract and selector_set:
@@ -71,6 +89,7 @@ class ExpectationReader:
             url=request.url,
             request=request.to_json(),
             contract=self._own_contract,
+            constraints=self._constraints,
             recorded_at=recorded_at,
             final_url=page.final_url,
             status=page.status,
@@ -89,6 +108,11 @@ class ExpectationReader:
                 for record in extraction.records
             ],
             "verdicts": {name: result.verdict.value for name, result in extraction.fields.items()},
+            "fallbacks": [
+                name
+                for name, result in extraction.fields.items()
+                if result.slot not in (None, "primary")
+            ],
             "selectors": {
                 name: snapshot.model_dump(mode="json", include=STORED_OF_A_SNAPSHOT)
                 for name, snapshot in used.snapshots.items()
@@ -96,7 +120,9 @@ class ExpectationReader:
             },
             "selector_set": used.model_dump(mode="json", include=STORED_OF_A_SET),
         }
-        return PageReading(values.model_copy(update=fields), extraction)
+        specs = self._selectors.contract.field_specs()
+        prices = tuple(field.name for field in specs if field.yosoi_type == "price")
+        return PageReading(values.model_copy(update=fields), extraction, prices)
 
     def read_recorded(self, page: PageCapture, recording: PageRecording) -> PageReading:
         """The reading of a live page, with the placeholders that a replay of it will show."""
@@ -105,7 +131,7 @@ class ExpectationReader:
         redact = partial(without_secrets, secrets=recording.secrets)
         values = reading.values.model_dump(mode="json")
         stored = map_texts(values | {"inventory": Inventory.of(page, redact).to_json()}, redact)
-        return PageReading(Expected.model_validate(stored), reading.extraction)
+        return replace(reading, values=Expected.model_validate(stored))
 
 
 def stored_contract(folder: SessionFolder) -> type[Contract] | None:
@@ -129,18 +155,22 @@ def stored_page(
     expected, path = folder.expected(name), folder.path / (name + EXPECTED)
     validated(PageFingerprint, expected.fingerprint, path, "a page with a fingerprint")
     validated(SelectorSet, _stored_set(expected), path, "a page with selectors")
+    validated(PageHealth, expected.health or {}, path, "a page with its health")
     _contract_of(expected.contract, path)
     return expected, reader_for(expected, contract)
 
 
 def reader_for(expected: Expected, contract: type[Contract] | None) -> ExpectationReader:
     own = expected.contract
+    if not (expected.verdicts or expected.selector_set):  # it was recorded without fields
+        contract = None
     return ExpectationReader(
         ContractSpec.model_validate(own).to_contract() if own else contract,
         SelectorSet.model_validate(_stored_set(expected)),
         appearance=expected.appearance,
         first_rules=expected.inventory is None,
         own_contract=own,
+        constraints=expected.constraints,
     )
 
 

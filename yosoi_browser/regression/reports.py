@@ -3,37 +3,62 @@
 import dataclasses
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Any
 from xml.etree import ElementTree
 
-from yosoi_browser.differences.wording import excerpts
-from yosoi_browser.regression.comparison import Change, PageReport
+from yosoi_browser.differences.wording import page_labels
+from yosoi_browser.regression.changes import Cause, Change, PageReport, causes_of
 
 REPORT_VERSION = 1
 MAX_MISSES_SHOWN = 5
+MAX_PAGES_OF_A_CAUSE = 5
 NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-KINDS = {
-    "load": "load",
-    "template": "changed template",
-    "selector": "broken selector",
-    "content": "changed content",
-    "loss": "loss",
-}
 
 
-def page_lines(report: PageReport) -> Iterator[str]:
-    state = "FAILED" if report.failed else "changed" if report.changes else "ok"
-    yield f"{'updated' if _was_rewritten(report) else state:8}{report.url}"
-    if report.unsteady:
-        yield "  unsteady: the first replay differed, and the second did not"
-    yield from (f"  {line}" for line in detail_lines(report, report.changes))
+def check_lines(reports: Sequence[PageReport]) -> Iterator[str]:
+    """A line for each page, and then each cause once."""
+    for report in reports:
+        yield f"{state_of(report):8}{report.url}"
+        if report.unsteady:
+            yield "  unsteady: the first load differed, and the second did not"
+        yield from (f"  {line}" for line in _miss_lines(report))
+    if causes := causes_of((report.url, report.changes) for report in reports):
+        yield ""
+        yield from cause_lines(causes, [report.url for report in reports])
+
+
+def state_of(report: PageReport) -> str:
+    if _was_rewritten(report):
+        return "updated"
+    if report.failed:
+        return "FAILED"
+    return "changed" if report.changes else "ok"
+
+
+def cause_lines(causes: Iterable[Cause], urls: Sequence[str]) -> Iterator[str]:
+    """`urls` are those of all the pages. If there is only one, no cause has to name it."""
+    labels = page_labels(urls)
+    for cause in causes:
+        yield f"{'failure' if cause.failed else 'change':8}{cause.message}"
+        for url, details in islice(cause.pages.items(), MAX_PAGES_OF_A_CAUSE):
+            where = f"on {labels[url]}" if len(urls) > 1 else ""
+            for detail in dict.fromkeys(details or [""]):
+                if line := ": ".join(filter(None, (where, detail))):
+                    yield f"          {line}"
+        if (rest := len(cause.pages) - MAX_PAGES_OF_A_CAUSE) > 0:
+            yield f"          and on {rest} more page{'s' * (rest > 1)}"
 
 
 def detail_lines(report: PageReport, changes: Iterable[Change]) -> Iterator[str]:
-    for change in changes:
-        yield f"{change.subject} ({KINDS[change.kind]}): {change.message}"
-        expected, actual = excerpts(change.expected, change.actual)
-        yield from (f"  {sign} {text}" for sign, text in (("-", expected), ("+", actual)) if text)
+    """Some changes of one page, and what its replay missed."""
+    for cause in causes_of([(report.url, changes)]):
+        yield cause.message
+        yield from (f"  {line}" for it in cause.pages[report.url] for line in it.splitlines())
+    yield from _miss_lines(report)
+
+
+def _miss_lines(report: PageReport) -> Iterator[str]:
     yield from report.misses[:MAX_MISSES_SHOWN]
     if rest := report.misses[MAX_MISSES_SHOWN:]:
         yield f"and {len(rest)} more requests that are not in the recording"
@@ -66,6 +91,7 @@ def as_json(reports: Sequence[PageReport], *, live: bool) -> dict[str, Any]:
             "records": report.reading.values.records if report.reading else [],
             "verdicts": report.reading.values.verdicts if report.reading else {},
             "layers": report.layers,
+            "faults": report.faults,
             "lost": report.lost,
             "gained": report.gained,
             "changes": [dataclasses.asdict(change) for change in report.changes],
@@ -89,8 +115,7 @@ def as_junit(reports: Sequence[PageReport], session: str) -> bytes:
                 detail = ElementTree.SubElement(case, "failure" if failures else "system-out")
                 detail.text = _xml("\n".join(detail_lines(report, changes)))
                 if failures:
-                    losses = [change.message for change in failures if change.kind == "loss"]
-                    message = "; ".join(losses) or failures[0].message
+                    message = "; ".join(dict.fromkeys(change.message for change in failures))
                     detail.attrib |= {"type": failures[0].kind, "message": _xml(message)}
     for element in (root, *root):
         element.set("tests", str(len(element.findall(".//testcase"))))

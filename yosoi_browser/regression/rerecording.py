@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from yosoi_browser.browser.words import BACKGROUND_URL
-from yosoi_browser.differences.inventory import SECURITY_HEADERS
+from yosoi_browser.differences.inventory import SECURITY_HEADERS, TRANSPORT_HEADER
 from yosoi_browser.errors import StoredFileError
 from yosoi_browser.net.exchange import DATA_KINDS, Exchange, bytes_of_text
 from yosoi_browser.redaction.redactor import Redactor
@@ -27,10 +27,6 @@ PASSING_VALUE = re.compile(
     rb"|(?<![\w-])(?=[\w-]{0,40}[a-z][A-Z\d])(?=[\w-]{0,40}[A-Z]{2}|[\w-]{0,40}\d[A-Z])[\w-]{20,}"
 )
 TELLING_HEADERS = SECURITY_HEADERS | {"content-type", "location", "access-control-allow-origin"}
-# These follow a cache, or the cookies that the pages before this one have left.
-PASSING_HEADER = re.compile(
-    r"hdr:(?:age|.*cache.*|content-(?:length|encoding)|transfer-encoding|set-cookie)|cookie:.*"
-)
 
 
 class StoredPage(NamedTuple):
@@ -62,7 +58,7 @@ def _essentials(expected: Expected) -> dict[str, Any]:
     """Given the same answers, the layers of the markup differ only by a race of scripts."""
     gist = expected.model_dump(mode="json", exclude={"recorded_at", "selector_set", "fingerprint"})
     headers = expected.fingerprint.get("network", ())
-    return gist | {"headers": [it for it in headers if not PASSING_HEADER.fullmatch(it)]}
+    return gist | {"headers": [it for it in headers if not TRANSPORT_HEADER.fullmatch(it)]}
 
 
 def _is_same_traffic(old: PageRecording, new: PageRecording) -> bool:

@@ -11,6 +11,7 @@ from pathlib import Path
 import anyio
 
 from yosoi_browser.contract.base import ContractSpec
+from yosoi_browser.contract.constraints import constraints_of
 from yosoi_browser.errors import InputError, StoredFileError
 from yosoi_browser.net.request import Request
 from yosoi_browser.page_capture import PageCapture
@@ -144,11 +145,14 @@ class SessionRecorder:
         if pipeline.contract is None:
             return ExpectationReader(None, None)
         used = pipeline.cached(capture.final_url).choice(capture).verification.selector_set
+        constraints = constraints_of(pipeline.contract)
         if not is_detail:
-            return ExpectationReader(self._contract, used)
+            return ExpectationReader(self._contract, used, constraints=constraints)
         spec = pipeline.contract.to_spec()
         stored = spec.model_dump(mode="json", exclude_defaults=True)
-        return ExpectationReader(spec.to_contract(), used, own_contract=stored)
+        return ExpectationReader(
+            spec.to_contract(), used, own_contract=stored, constraints=constraints
+        )
 
     def summary(self) -> list[str]:
         """What was written, and what was taken out of it."""

@@ -30,6 +30,10 @@ def write_diff_report(
         template_count=len(templates),
         rows=change_rows(records[:MAX_RECORDS_DRAWN]),
         kinds=Counter(record.change for record in records),
+        changed_fields=Counter(
+            name for record in records if record.change == "changed" for name in record.fields
+        ),
+        fault_count=len({fault for template in templates for fault in template.faults}),
         notes=notes,
     )
 

@@ -12,18 +12,21 @@ from jinja2 import Environment, FunctionLoader, StrictUndefined
 
 from yosoi_browser.fingerprint import Template
 from yosoi_browser.report.builder import TEMPLATES_WITH_CARDS, HeatMap, ReportBuilder
+from yosoi_browser.report.gate_report import GateReport
 from yosoi_browser.store.files import write_atomic
 
 SAMPLE_URLS = 5
 PNG_MAGIC = b"\x89PNG"
 
 
-def write_report(report: ReportBuilder, path: Path) -> None:
+def write_report(report: ReportBuilder, path: Path, gate: GateReport | None = None) -> None:
+    """`gate` is shown first."""
     script = _asset("report.js")
     write_page(
         "report.html.jinja",
         path,
         report=report,
+        gate=gate,
         cards=report.templates[:TEMPLATES_WITH_CARDS],
         failed=sum(failure.count for failure in report.failures.values()),
         columns=_columns(report.preview),

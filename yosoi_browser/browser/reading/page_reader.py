@@ -22,6 +22,7 @@ from yosoi_browser.browser.failures import (
 from yosoi_browser.browser.hooks import SERVED_COOKIE_HEADER, Hook
 from yosoi_browser.browser.page_script import MainRealm
 from yosoi_browser.browser.reading.evidence import finished_capture
+from yosoi_browser.browser.reading.health_watch import HealthWatch
 from yosoi_browser.browser.reading.responses import fits_in, json_responses
 from yosoi_browser.browser.reading.snapshot import take_snapshot
 from yosoi_browser.browser.steps.acting import Actor, StepFailedError
@@ -80,6 +81,7 @@ class PageReader:
         self.page = page
         self.realm = MainRealm(page.main_frame, cdp)
         self.traffic = Traffic(page, redactor)
+        self.health = HealthWatch(page, self.traffic)
         self.cookies: list[dict[str, Any]] = []
         self._redactor = redactor
         self._futile = futile
@@ -260,6 +262,7 @@ class PageReader:
                 before, stop = stop, await self._settle_again(settler, wanted, stop, wanting=True)
                 if stop != before or self.traffic.document is not document:
                     capture = await self._capture(wanted, stop, document)
+        capture = await self.health.added_to(capture, wanted)
         return await self._with_screenshot(capture) if wanted.screenshot else capture
 
     async def _settle_again(
@@ -272,6 +275,7 @@ class PageReader:
     async def _capture(
         self, wanted: CaptureRequest, stop: Stop, document: Request | None
     ) -> PageCapture:
+        await self.health.wait_for_pictures()
         self._loads_at_reading = self.traffic.loads
         if stop.reason == "deadline" and not await self.script_thread():
             raise PageFrozenError
@@ -296,7 +300,7 @@ class PageReader:
         )
         if self.traffic.is_document_broken_off or is_stalled:
             raise broken_off(self._redactor.url(wanted.url))
-        self.cookies = jar["cookies"]
+        self.cookies, self.health.refused = jar["cookies"], snapshot.refused
         reason: StopReason = "frame_pending" if snapshot.lacks_a_frame else stop.reason
         if reason not in FINAL_STOPS and self.traffic.lacks_an_answer:
             reason = "request_failed"

@@ -30,6 +30,8 @@ class Snapshot:
     roles: AxSnapshot | None
     truncated: bool
     lacks_a_frame: bool
+    refused: list[tuple[str, str]]
+    """The kind and URL of each file that the page asked for and the browser could not use."""
 
 
 async def take_snapshot(
@@ -58,7 +60,9 @@ async def take_snapshot(
     frames = _Frames()
     html = await frames.fill(realm, read["html"]) if read["foreignFrames"] else read["html"]
     truncated = read["truncated"] or frames.truncated
-    return Snapshot(read["url"], EXACT_MARK + html, tree, truncated, frames.lacking)
+    return Snapshot(
+        read["url"], EXACT_MARK + html, tree, truncated, frames.lacking, read["refused"]
+    )
 
 
 async def _read(realm: Realm, wanted: dict[str, Any]) -> dict[str, Any]:

@@ -144,6 +144,7 @@ class Appearance {
       }
     }
     let marks = hidden ? mark("folded") : "";
+    if (tag === "button" && styleOf(element).pointerEvents === "none") marks += mark("unclickable");
     if (tag === "select") marks += mark("chosen", [...element.selectedOptions].map((option) => option.label).join(", "));
     if (hasText) {
       // A sheet may strike a price out by what stands beside it, so each price is asked about.

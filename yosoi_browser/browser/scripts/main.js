@@ -68,4 +68,5 @@ else api.watch(window);
 if (!LATE && !shared) {
   watchLoading();
   watchScripts();
+  watchRefusedFiles();
 }

@@ -49,6 +49,8 @@ class Traffic:
         """The main frame's latest request, which may have failed or still be on its way."""
         self.document: Request | None = None
         """The request whose answer the tab is showing."""
+        self.requests: deque[Request] = deque(maxlen=MAX_ENDPOINTS)
+        """Those of every kind that the document has made."""
         self.loads = 0
         """How many scripts, styles and documents have been asked for."""
         page.on("request", self._started)
@@ -76,6 +78,7 @@ class Traffic:
     def forget_calls(self) -> None:
         self._calls.clear()
         self._asked.clear()
+        self.requests.clear()
 
     @property
     def endpoints(self) -> list[str]:
@@ -190,6 +193,7 @@ class Traffic:
             self.navigation = request
         elif not url.startswith("http") or is_third_party_tracker(url, self._page.url):
             return
+        self.requests.append(request)
         self._has_a_channel |= kind == "eventsource"
         if kind in CALLS:
             self._note_secrets(request)

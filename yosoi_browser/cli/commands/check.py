@@ -31,6 +31,10 @@ def command(
     junit: Annotated[
         Path | None, Option(metavar="FILE", help="Also write the result as JUnit XML.")
     ] = None,
+    report: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Also write the causes and pictures as one HTML file."),
+    ] = None,
     scrub: Scrub = None,
     # Taken, so that a script can give every command the same options.
     state_dir: Annotated[Path | None, Option(hidden=True)] = None,
@@ -55,15 +59,18 @@ def command(
             strict=strict,
             ignore=ignore or (),
             base_url=base_url,
+            report=report,
         )
     )
     echo(json.dumps(result.to_json(), indent=2) if as_json else printable(str(result)))
     if junit:
         result.write_junit(junit)
-    for report in result.pages:
-        if report.updated and any(c.kind == "selector" and c.failed for c in report.changes):
+    if report:
+        say(f"report written to {report}")
+    for page in result.pages:
+        if page.updated and any(c.kind == "selector" and c.failed for c in page.changes):
             say(
-                f"warning: {report.url} is now expected to have a broken selector;"
+                f"warning: {page.url} is now expected to have a broken selector;"
                 " `record` the page again to heal it"
             )
     say(summary_line(result.pages))

@@ -77,7 +77,7 @@ def command(
     if as_json:
         echo(json.dumps(result.to_json(), indent=2))
     else:
-        show(result.comparison)
+        show(result.comparison, with_layers=not strict)
         if strict or result.same_template:
             show_changes(result)
     if report:

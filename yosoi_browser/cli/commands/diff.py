@@ -39,7 +39,7 @@ def command(
     # Taken, so that a script can give every command the same options.
     state_dir: Annotated[Path | None, Option(hidden=True)] = None,
 ) -> None:
-    """Compare two crawls: their records field by field, and what each template lost and gained.
+    """Compare two crawls: their records, what each template lost and gained, and its health.
 
     It exits with 1 if they differ.
     """

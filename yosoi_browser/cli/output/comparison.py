@@ -12,24 +12,28 @@ from yosoi_browser.api.compare import CompareResult
 from yosoi_browser.cli.output.terminal import printable, say
 from yosoi_browser.fingerprint import LAYERS, PageSimilarity
 from yosoi_browser.fingerprint.comparison import Comparison
+from yosoi_browser.regression.changes import causes_of
+from yosoi_browser.regression.reports import cause_lines
 
 VOTE_STYLES = {"pass": "green", "veto": "bold red", "abstain": "dim"}
 FEATURES_OF_A_PASSING_LAYER = 3
 WIDEST_MATRIX = 24
 
 
-def show(comparison: Comparison) -> None:
+def show(comparison: Comparison, *, with_layers: bool) -> None:
     console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
-    if len(comparison.urls) == 2:
-        _show_pair(console, comparison)
-    else:
+    if len(comparison.urls) > 2:
         _show_groups(console, comparison)
-
-
-def _show_pair(console: Console, comparison: Comparison) -> None:
-    similarity = comparison.similarity(0, 1)
+        return
     for letter, url in zip("AB", comparison.urls, strict=True):
         console.print(printable(f"{letter}  {url}"))
+    if with_layers:
+        _show_layers(console, comparison)
+    console.print(_verdict(comparison.similarity(0, 1), comparison.same_template(0, 1)))
+
+
+def _show_layers(console: Console, comparison: Comparison) -> None:
+    similarity = comparison.similarity(0, 1)
     scores = (Column(name, justify="right") for name in ("raw", "weighted", "containment"))
     table = Table("layer", *scores, Column("threshold", justify="right"), "vote", box=box.SIMPLE)
     for layer in LAYERS:
@@ -52,7 +56,6 @@ def _show_pair(console: Console, comparison: Comparison) -> None:
                 for feature in features[:most]:
                     console.print(printable(f"  only in {letter}  {feature}"))
             console.print()
-    console.print(_verdict(similarity, comparison.same_template(0, 1)))
 
 
 def _vote(similarity: PageSimilarity, layer: str) -> str:
@@ -97,13 +100,10 @@ def _show_groups(console: Console, comparison: Comparison) -> None:
 
 
 def show_changes(result: CompareResult) -> None:
-    for position, url in enumerate(result.comparison.urls[1:], 1):
-        lines = [
-            *(f"  lost    {phrase}" for phrase in result.lost(position)),
-            *(f"  gained  {phrase}" for phrase in result.gained(position)),
-        ]
-        if lines:
-            echo(printable("\n".join([f"\nBeside the first page, {url} has", *lines])))
+    first, *others = result.comparison.urls
+    changes = ((url, result.changes(position)) for position, url in enumerate(others, 1))
+    if lines := [*cause_lines(causes_of(changes), others)]:
+        echo(printable("\n".join([f"\nBeside the first page, {first}:", *lines])))
 
 
 def check_expectation(result: CompareResult, expected: str) -> bool:

@@ -8,13 +8,15 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import chain, islice
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 from lxml import etree
 
 from yosoi_browser.page.dom import Document, Element
-from yosoi_browser.page.elements.appearance import hides
+from yosoi_browser.page.elements.appearance import UNCLICKABLE, hides
 from yosoi_browser.page.elements.text import HEADINGS, squash, text_of, text_pieces
+
+ControlState: TypeAlias = Literal["disabled", "read-only"]
 
 IN_A_LIST = " in a list"
 MAX_ELEMENTS = 3000
@@ -55,23 +57,46 @@ class _Position(NamedTuple):
     is_shown: bool = True
     is_in_content: bool = False
     is_in_heading: bool = False
+    is_disabled: bool = False
 
 
 class _NamedElement(NamedTuple):
     role: str
     name: str
     path: int
+    state: ControlState | None = None
 
 
 def controls_of(document: Document, redact: Callable[[str], str] = str) -> frozenset[str]:
     """A control that the rows of a list repeat ends in `IN_A_LIST`."""
-    reader = _ControlReader(document.root)
-    found = [*filter(None, map(reader.read, _candidates(document.root)))]
+    return frozenset(phrase for phrase, _ in _phrased(document, redact))
+
+
+def unusable_controls(
+    document: Document, redact: Callable[[str], str] = str
+) -> dict[str, ControlState]:
+    """Those of `controls_of` that cannot be used. In a list, that is if no row's can."""
+    if not any(control.state for control in document.derived(_named_elements)):
+        return {}
+    phrased = _phrased(document, redact)
+    usable = {phrase for phrase, control in phrased if not control.state}
+    return {phrase: it.state for phrase, it in phrased if it.state and phrase not in usable}
+
+
+def _phrased(document: Document, redact: Callable[[str], str]) -> list[tuple[str, _NamedElement]]:
+    found = document.derived(_named_elements)
     names = redact("\n".join(control.name for control in found)).split("\n")
-    phrases = Counter(
-        (_phrase(it.role, name), it.path) for it, name in zip(found, names, strict=False)
-    )
-    return frozenset(phrase + IN_A_LIST * (count > 1) for (phrase, _), count in phrases.items())
+    pairs = [(_phrase(it.role, name), it) for it, name in zip(found, names, strict=False)]
+    counts = Counter((phrase, control.path) for phrase, control in pairs)
+    return [
+        (phrase + IN_A_LIST if counts[phrase, control.path] > 1 else phrase, control)
+        for phrase, control in pairs
+    ]
+
+
+def _named_elements(document: Document) -> list[_NamedElement]:
+    reader = _ControlReader(document.root)
+    return [*filter(None, map(reader.read, _candidates(document.root)))]
 
 
 def _candidates(root: Element) -> Iterator[Element]:
@@ -107,7 +132,7 @@ class _ControlReader:
             return None
         name = self._name_of(element, role)
         name = name if role == "link" else self._without_content(name, element)
-        return _NamedElement(role, name, place.path)
+        return _NamedElement(role, name, place.path, _state_of(element, place))
 
     def _place_of(self, element: Element) -> _Position:
         unknown, current = [], element
@@ -126,6 +151,7 @@ class _ControlReader:
                 place.is_shown and not is_hidden,
                 place.is_in_content or is_content,
                 place.is_in_heading or tag in HEADINGS,
+                place.is_disabled or _disables(each),
             )
         return place
 
@@ -183,6 +209,20 @@ class _ControlReader:
                 text for text in texts if len(text) > 2 and (is_item or " " in text)
             ]
         return self._titles[row]
+
+
+def _disables(element: Element) -> bool:
+    """Whether neither it nor anything in it can be used."""
+    if element.tag == "fieldset" and element.get("disabled") is not None:
+        return True
+    return element.get("inert") is not None or element.get("aria-disabled") == "true"
+
+
+def _state_of(element: Element, place: _Position) -> ControlState | None:
+    attributes = element.attrib
+    if place.is_disabled or "disabled" in attributes or UNCLICKABLE in attributes:
+        return "disabled"
+    return "read-only" if "readonly" in attributes else None
 
 
 def _role_of(element: Element) -> str:

@@ -17,6 +17,7 @@ SEEN, HIDDEN, FOLDED, STRUCK, BEFORE, AFTER, CHOSEN, IMAGE, TEXT = (
     for name in ("seen", "hidden", "folded", "struck", "before", "after", "chosen", "image", "text")
 )
 SHIFTED, LINE, STARS = (MARK_PREFIX + name for name in ("shifted", "line", "stars"))
+UNCLICKABLE = MARK_PREFIX + "unclickable"
 MARKS_IN_A_TAG = re.compile(rf' {MARK_PREFIX}[a-z]+="[^"]*"')
 STRUCK_TAGS = ("del", "s", "strike")
 

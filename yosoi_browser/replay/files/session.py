@@ -64,7 +64,9 @@ class Expected(BaseModel):
     request: dict[str, Any] | None = None
     """The page's method, body and steps, if its URL does not say it all."""
     contract: dict[str, Any] | None = None
-    """For a row's own page, which is not read by the session's contract."""
+    """For a page that is not read by the session's first contract."""
+    constraints: dict[str, dict[str, Any]] = {}
+    """Those of its contract, by field."""
     recorded_at: datetime
     final_url: str
     status: int
@@ -73,13 +75,16 @@ class Expected(BaseModel):
     """Whether the records were read as the page is shown, and not from its HTML alone."""
     records: list[dict[str, Any]] = []
     verdicts: dict[str, str] = {}
+    fallbacks: list[str] | None = None
+    """The fields that a later slot served. Earlier releases did not say."""
     selectors: dict[str, Any] = {}
     """The snapshot of each field, as in a selector cache."""
     selector_set: dict[str, Any] = {}
     """The rest of the set that those belong to."""
     fingerprint: dict[str, Any]
-    inventory: dict[str, list[str]] | None = None
-    """Its controls, headers and calls. The first release had none, and read pages by its rules."""
+    inventory: dict[str, Any] | None = None
+    """Its controls, headers, calls and health. The first release had none, and read pages by its
+    rules."""
 
     @model_validator(mode="after")
     def _has_a_request(self) -> "Expected":
@@ -89,6 +94,16 @@ class Expected(BaseModel):
     @property
     def page_request(self) -> Request:
         return Request.from_json(self.url, self.request)
+
+    @property
+    def health(self) -> dict[str, Any] | None:
+        """Earlier releases stored none."""
+        return (self.inventory or {}).get("health")
+
+    def fell_back(self, field: str) -> bool:
+        if self.fallbacks is None:
+            return self.verdicts.get(field) == "DEGRADED"
+        return field in self.fallbacks
 
 
 class SessionFolder:
@@ -159,7 +174,8 @@ class SessionFolder:
         (self.path / (name + NEXT_HAR)).replace(self.path / (name + HAR))
 
     def write_expected(self, name: str, expected: Expected) -> None:
-        unset = {name for name in ("request", "contract") if not getattr(expected, name)}
+        optional = "request", "contract", "constraints"
+        unset = {name for name in optional if not getattr(expected, name)}
         data = expected.model_dump(mode="json", exclude=unset)
         write_atomic(self.path / (name + EXPECTED), json_text(data))
 

@@ -110,6 +110,17 @@ async def test_hovering_opens_a_menu(browser, serve):
     assert texts(await browser.capture(request), "#late") == ["sale"]
 
 
+async def test_rows_that_a_step_hides_are_left_out_and_a_tab_is_not(browser, serve):
+    body = """<input id=q aria-label=Filter><ul><li>tea<li>teapot<li>mug<li>cup</ul>
+        <div class=panel id=one>One</div><div class=panel>Two</div>"""
+    script = """q.onkeyup = () => { one.hidden = true;
+        for (const row of document.querySelectorAll("li")) row.hidden = !row.innerText.includes(q.value) }"""
+    capture = await browser.capture(
+        with_steps(serve({"/": page(script, body)}).url, "fill Filter=tea")
+    )
+    assert (texts(capture, "li"), len(texts(capture, ".panel"))) == (["tea", "teapot"], 2)
+
+
 THREAD = """const reply = (name) => `<div><b>${name}</b>` + (name.length < 3
       ? `<button onclick="toggle(this, '${name}')"><span>Replies</span>${name == "b" ? " (2)" : ""}</button>` : "") + "</div>";
     async function toggle(button, name) {

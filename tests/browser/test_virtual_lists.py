@@ -103,6 +103,17 @@ async def test_lists_that_the_window_scrolls(scrolling, serve, script):
     assert texts(capture, "#out p") == [str(number) for number in range(30)]
 
 
+async def test_rows_that_load_more_replaces_stay_under_their_heading(scrolling, serve):
+    script = """let count = 0;
+        (more.onclick = () => {
+          const row = () => `<tr><td>${count}<td>${count++ * 2}`;
+          out.innerHTML = "<table><tr><th>Number<th>Double" + row() + row() + row();
+          more.disabled = count == 9 })()"""
+    url = serve({"/": page(script, "<button id=more>Load more</button>")}).url
+    capture = await scrolling.capture(url)
+    assert texts(capture, "tr > :first-child") == ["Number", *map(str, range(9))]
+
+
 async def test_a_banner_that_closes_is_no_row(scrolling, serve):
     body = "<main><div id=banner>Sale</div><div class=long style='height:3000px'>Text</div></main>"
     script = "onscroll = () => scrollY > 900 && document.getElementById('banner')?.remove()"

@@ -51,6 +51,11 @@ LINKED = {
         "/list?x={}",
         onward('<p class="pager"><a href="?x={}">›</a> <a href="?x=3">»</a></p>'),
     ),
+    "brackets": ("/list?ofs=a{}", onward('<a href="?ofs=a{}">[next]</a>')),
+    "next month": ("/list?m=2024-0{}", onward('<a href="?m=2024-0{}">Next month</a>')),
+    "a foreign label": ("/list?x=a{}", onward('<a href="?x=a{}">ältere Änderungen &gt;&gt;</a>')),
+    "an icon": ("/list?x={}", onward('<a href="?x={}"><svg></svg></a>')),
+    "an unknown word": ("/list?x={}", onward('<p>Sivu {1} / 12 <a href="?x={0}">Seuraava</a>')),
     "a hash route": ("/list#/all?page={}", onward('<a href="#/all?page={}">Next</a>')),
 }
 
@@ -64,6 +69,23 @@ NUMBER_BUTTONS = scripted(
     draw();""",
     "=",
 )
+
+
+ICON_BUTTONS = scripted(
+    "<p><span></span><button disabled><svg></svg></button><button id=on><svg></svg></button>"
+    "<button>Export</button></p>",
+    """const draw = () => document.querySelector("span").textContent =
+        `${page * 4 - 3}–${page * 4} of 12`;
+    on.onclick = () => more().then(draw).then(() => button.disabled = false);
+    draw();""",
+    "=",
+)
+DROP_DOWN = scripted(
+    "<label>Page <select id=which><option>1<option>2<option>3</select></label>",
+    "which.onchange = more",
+    "=",
+)
+REPLACING = scripted("<button>Load more</button>", "button.onclick = more", "=")
 
 
 def with_a_moving_button(request):
@@ -107,6 +129,30 @@ async def test_pagers_with_links(kind, tmp_path):
     assert titles(pages) == TITLES
     assert [page.url for page in pages] == [SITE + path for path in site]
     assert [(it.pages, it.rows, it.ending) for it in summary.lists] == [(3, 12, "last_page")]
+
+
+async def test_a_link_that_skips_as_many_rows_as_there_are_is_tried(tmp_path):
+    def site(path):
+        page = int(path.partition("=")[2] or 0) // 4 + 1
+        return listing(rows(page), f'<a href="?x={page * 4}">Eteenpäin</a>' * (page < PAGES))
+
+    assert titles((await walk(site, tmp_path))[0]) == TITLES
+
+
+@pytest.mark.parametrize(
+    ("links", "other"),
+    [
+        ('<a href="?view=2"><svg></svg></a>', listing(rows(1).replace("</p>", " each</p>"))),
+        ('<a href="?view=2"><svg></svg></a>', None),
+        ('<a href="?view=2">Toasters</a>', listing(rows(2))),
+        ("".join(f'<a href="?view={n}"><svg></svg></a>' for n in (2, 3, 4)), listing(rows(2))),
+    ],
+    ids=["another layout", "missing", "a category", "swatches"],
+)
+async def test_a_link_that_only_counts_on_is_no_pager(tmp_path, links, other):
+    pages, summary = await walk({"/list": listing(rows(1), links), "/list?view=2": other}, tmp_path)
+    assert (titles(pages), summary.failures) == (TITLES[:4], {})
+    assert [(it.rows, it.is_short) for it in summary.lists] == [(4, False)]
 
 
 async def test_filters_are_kept_and_sort_orders_ignored(tmp_path):
@@ -163,7 +209,14 @@ async def test_fewer_rows_than_the_page_states(stated, total, tmp_path):
     _, summary = await walk({"/list": listing(rows(1), f"<p>{stated}</p>")}, tmp_path)
     assert summary.lists[0].stated_total == total
     assert summary.doubts["fewer_than_stated"] == bool(total)
-    assert ("but the site states" in summary.notes[0]) == bool(total)
+    assert (summary.lists[0].ending, summary.lists[0].is_short) == ("unfinished", True)
+    assert "but the site states" in summary.notes[0]
+
+
+async def test_a_list_that_is_begun_in_the_middle_is_not_short(tmp_path):
+    site = {"/list?page=3": listing(rows(3), "<p>9–12 of 12</p>")}
+    _, summary = await walk(site, tmp_path, "/list?page=3")
+    assert summary.lists[0].ending == "last_page"
 
 
 async def test_without_rows_the_pages_are_followed_and_no_total_is_missed(tmp_path):
@@ -191,7 +244,8 @@ async def test_pagers_with_scripts(crawl, serve):
     )
     pagers = {f"/{kind.replace(' ', '-')}": html for kind, html in SCRIPTED.items()}
     pagers |= {"/lazy": lazy, "/numbers": NUMBER_BUTTONS, "/moving": with_a_moving_button}
-    pagers |= {"/header": with_a_link_header}
+    pagers |= {"/header": with_a_link_header, "/icons": ICON_BUTTONS, "/drop-down": DROP_DOWN}
+    pagers |= {"/replacing": REPLACING}
     server = serve(shop() | pagers | {"/last": listing(rows(3))})
     starts = [server.url + path for path in pagers]
     pages, summary = await crawl(starts, Row, paginate=True)

@@ -14,7 +14,7 @@ from yosoi_browser.page.elements.text import BLOCKS, NOT_TEXT
 from yosoi_browser.page.limits import MAX_CHARACTERS, MAX_DEPTH, MAX_ELEMENTS
 
 PARTS = """common growth timers waits images figures unfinished consent settle serialize gaps stars
-    appearance kept_rows scroll health main"""
+    appearance filtered_rows kept_rows scroll health main"""
 CONFIG = {
     "backgroundUrl": words.BACKGROUND_URL.pattern,
     "loadingText": words.LOADING_TEXT,

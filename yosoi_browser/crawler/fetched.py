@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from yosoi_browser.browser.exploring.explorer import ClickResult
 from yosoi_browser.browser.site_data.session_storage import SessionStorage
-from yosoi_browser.crawler.lists.next_links import NextLink
+from yosoi_browser.crawler.lists.next_links import WayOn
 from yosoi_browser.differences.inventory import Inventory
 from yosoi_browser.extraction.results import Extraction
 from yosoi_browser.fingerprint import PageFingerprint
@@ -108,7 +108,8 @@ class Links:
     """How many controls have more behind them, with no URL to be had for it."""
     has_next: bool = False
     ran_out_of_clicks: bool = False
-    next_links: tuple[NextLink, ...] = ()
+    way_on: WayOn = field(default_factory=WayOn)
+    """Of a list's page."""
     clicked_to: str | None = None
     """The URL that its "next" button led to."""
     trial_clicks: tuple[ClickResult, ...] = field(default=(), repr=False)
@@ -116,7 +117,6 @@ class Links:
     """Whether its second screen is the first, scrolled to its end."""
     broke_off: str | None = None
     """Why clicking or scrolling could not go on."""
-    stated_total: int | None = None
 
 
 @dataclass(frozen=True)

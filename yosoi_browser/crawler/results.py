@@ -52,10 +52,8 @@ class ListResult:
     stated_total: int | None
     """How many rows its first page says that there are."""
     ending: ListEnding
-
-    @property
-    def is_short(self) -> bool:
-        return self.ending != "unfinished" and self.rows < (self.stated_total or 0)
+    is_short: bool = False
+    """Whether it is `unfinished` since the site states more rows or pages than could be had."""
 
 
 @dataclass

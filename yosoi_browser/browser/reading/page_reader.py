@@ -20,7 +20,7 @@ from yosoi_browser.browser.failures import (
     is_about_navigation,
 )
 from yosoi_browser.browser.hooks import SERVED_COOKIE_HEADER, Hook
-from yosoi_browser.browser.page_script import MainRealm
+from yosoi_browser.browser.page_script import MainRealm, call
 from yosoi_browser.browser.reading.evidence import finished_capture
 from yosoi_browser.browser.reading.health_watch import HealthWatch
 from yosoi_browser.browser.reading.responses import fits_in, json_responses
@@ -137,6 +137,7 @@ class PageReader:
         cause = "the page's time ran out; raise the timeout"
         try:
             with anyio.CancelScope(deadline=wanted.deadline):
+                await call(self.realm, "beforeStep")
                 actor = Actor(self.page, self.realm.cdp, self._redactor, self.settle)
                 return await actor.take(step, is_replay=wanted.is_replay)
         except StepFailedError as error:

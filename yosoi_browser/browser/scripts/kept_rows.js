@@ -4,11 +4,12 @@
 // is. A `Place` does: it is a box that is followed from look to look by its text and its position.
 // What a place has dropped belongs to it, and never passes to the next row in the same element.
 
-let keptRows = new WeakMap(); // by element, the markup of the rows that it has dropped
+let keptRows = new WeakMap(); // by element, the markup that it has dropped, and the heading that this follows
 const pagePlaces = new Map(); // by document; empty until the page is first scrolled
 const changedElements = new Set(); // since the last look, with their ancestors
 const unsavedRows = new Set();
 const midwayScrollers = new Set(); // they got new content, and kept their old scroll position
+let hasPressedMore = false; // since the last look
 
 class Place {
   shown = [];
@@ -38,8 +39,8 @@ function measured(element, offset) {
   const words = (shadowOf(element)?.textContent ?? "") + textOf.call(element);
   const text = words.trim() + (element.querySelector("img")?.src ?? "");
   const tag = localNameOf.call(element);
-  const look = `${tag}.${getAttribute.call(element, "class")}`;
-  return { element, tag, look, text, top: box.top + offset, height: box.height, left: box.left, right: box.right };
+  const kind = `${tag}.${element.classList[0]}>${firstElementOf.call(element)?.localName}`;
+  return { element, tag, kind, text, top: box.top + offset, height: box.height, left: box.left, right: box.right };
 }
 
 function childBoxes(element, offset) {
@@ -87,7 +88,7 @@ function continuedPlaces(known, boxes, firstTop) {
   match(ofElement, (place, box) => !place.isDropped && !changedElements.has(box.element));
   match(ofElement, (place, box) => !box.text && box.top < firstTop && Math.abs(place.height - box.height) < 2);
   match(ofText, (place, box) => isLevelWith(place, box) && overlaps(place, box));
-  match(ofText, (place) => place.text && place.top + place.height / 2 > firstTop);
+  match(ofText, (place) => place.text && !place.isDropped && place.top + place.height / 2 > firstTop);
   match(ofElement, (place, box) => !place.text === !box.text && overlaps(place, box));
   const rest = [...free];
   match(() => rest, (place, box) => place.tag === box.tag && !place.text === !box.text && overlaps(place, box));
@@ -103,28 +104,23 @@ function noteRows(list, offset, viewTop) {
     if (list.offset === null) midwayScrollers.add(element);
   }
   const boxes = childBoxes(element, offset - list.shift);
+  const turned = hasPressedMore ? turnedRows(list.shown, boxes) : new Set();
+  for (const row of turned) drop(list, Object.assign(row, { top: -Infinity }));
+  list.shown = list.shown.filter((row) => !turned.has(row));
   const moved = movement(list.shown, boxes);
-  const isReplaced = moved === null && offset === list.offset && list.shown.some((row) => row.html);
+  const isReplaced = !turned.size && moved === null && offset === list.offset && list.shown.some((row) => row.html);
   if (isReplaced) list.dropped = [];
   list.offset = offset;
   list.shift += moved ?? 0;
   for (const box of boxes) box.top -= moved ?? 0;
 
-  const firstTop = boxes.find(isRowInFlow)?.top ?? Infinity;
+  const edge = viewTop + offset - list.shift;
+  const firstTop = boxes.find((box) => box.top + box.height > edge - innerHeight && isRowInFlow(box))?.top ?? Infinity;
   const known = [...takeReturning(list.dropped, firstTop), ...list.shown];
   const places = continuedPlaces(known, boxes, firstTop);
   const continued = new Set(places.values());
   const gone = known.filter((row) => !continued.has(row));
-  const edge = viewTop + offset - list.shift;
-  for (const row of scrolledAway(gone, boxes, { firstTop, edge, moved }).sort(byTop)) {
-    row.isDropped = true;
-    row.htmlSoFar = (list.dropped.at(-1)?.htmlSoFar ?? "") + row.html;
-    row.element = null;
-    row.shown = [];
-    row.dropped = [];
-    list.dropped.push(row);
-  }
-  keptRows.set(element, list.dropped.at(-1)?.htmlSoFar ?? "");
+  for (const row of scrolledAway(gone, boxes, { firstTop, edge, moved }).sort(byTop)) drop(list, row);
 
   const stacked = stackedTags(boxes);
   list.shown = boxes.map((box) => {
@@ -132,13 +128,31 @@ function noteRows(list, offset, viewTop) {
     const isChanged = row.element !== box.element || changedElements.has(box.element);
     const isEmptied = row.html && !box.text && box.top < edge;
     Object.assign(row, box, { isDropped: false });
-    if (isEmptied) keptRows.set(box.element, row.html.slice(row.html.indexOf(">") + 1, row.html.lastIndexOf("<")));
+    row.topAtFirst ??= box.top;
+    if (isEmptied) keptRows.set(box.element, { html: row.html.slice(row.html.indexOf(">") + 1, row.html.lastIndexOf("<")) });
     else if (isChanged) noteRows(row, offset, viewTop);
-    const isRow = box.text && (row.html || stacked.has(box.tag));
+    const isRow = box.text && (row.html || stacked.has(box.tag) || isCard(box, boxes));
     if (isRow && (isChanged || !row.html)) unsavedRows.add(row);
     return row;
   });
   for (const row of gone) unsavedRows.delete(row);
+  const heading = list.shown.findLast((row) => row.text && row.topAtFirst < list.dropped[0]?.topAtFirst);
+  if (list.dropped.length) keptRows.set(element, { html: list.dropped.at(-1).htmlSoFar, after: heading?.element });
+  else keptRows.delete(element);
+}
+
+function drop(list, row) {
+  const htmlSoFar = (list.dropped.at(-1)?.htmlSoFar ?? "") + row.html;
+  list.dropped.push(Object.assign(row, { htmlSoFar, isDropped: true, element: null, shown: [], dropped: [] }));
+  unsavedRows.delete(row);
+}
+
+// The rows that "load more" has put others in the place of, as a pager would.
+function turnedRows(before, now) {
+  const present = byText(now);
+  const kinds = Map.groupBy(before.filter((row) => row.html), (row) => row.kind);
+  const isTurned = (rows) => rows.length > 1 && !rows.some((row) => present.has(row.text));
+  return new Set([...kinds.values()].filter(isTurned).flat());
 }
 
 // Takes back the last dropped rows, which the list may be showing again.
@@ -152,12 +166,12 @@ function takeReturning(dropped, firstTop) {
 function scrolledAway(gone, boxes, { firstTop, edge, moved }) {
   const isOutOfView = (row) => row.top + row.height <= edge + 1;
   const isAbove = (row) => firstTop < Infinity && row.top + row.height / 2 < firstTop;
-  const looks = new Set(boxes.map((box) => box.look));
+  const kinds = new Set(boxes.map((box) => box.kind));
   return gone.filter((row) => {
     if (!row.html || !boxes.length) return false;
     // A list keeps a dropped row's room, or else has more of its kind. A closed banner does neither.
     const hasLostItsRoom = !row.isDropped && moved < -row.height / 2;
-    return hasLostItsRoom ? isOutOfView(row) && looks.has(row.look) : isOutOfView(row) || isAbove(row);
+    return hasLostItsRoom ? isOutOfView(row) && kinds.has(row.kind) : isOutOfView(row) || isAbove(row);
   });
 }
 
@@ -167,6 +181,9 @@ function stackedTags(boxes) {
   const isStacked = (kind) => kind.at(-1).top >= kind[0].top + kind[0].height / 2;
   return new Set([...kinds.keys()].filter((tag) => isStacked(kinds.get(tag))));
 }
+
+// Cards may stand side by side as cells do, but they have parts.
+const isCard = (box, boxes) => boxes.length > 1 && box.tag !== "td" && box.element.childElementCount > 1;
 
 // Compares the page with the last look at it.
 function lookAtRows() {
@@ -178,10 +195,12 @@ function lookAtRows() {
     noteRows(place, page.defaultView.scrollY, 0);
   }
   changedElements.clear();
+  hasPressedMore = false;
   if (isFirstLook) midwayScrollers.clear();
 }
 
-// A row cannot be read once it is gone, so each is written down before `scroller` moves.
+// A row cannot be read once it is gone, so each is written down before `scroller` moves or a
+// button is pressed.
 function saveRows(scroller, distance) {
   const around = new Set();
   for (let element = scroller; element; element = parentOf(element)) around.add(element);

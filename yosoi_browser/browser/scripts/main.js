@@ -37,6 +37,7 @@ function leave() {
 function moveTo(url) {
   const oldURL = location.href;
   forgetRows();
+  shownBeforeStep = [];
   history.pushState(null, "", url);
   dispatchEvent(new PopStateEvent("popstate", { state: null }));
   if (oldURL.split("#")[0] === location.href.split("#")[0]) {
@@ -61,7 +62,7 @@ function reachableParent() {
 // A frame of the same origin shares its parent's watch, so that one look covers both.
 const shared = reachableParent();
 const foreignFrame = (index) => foreignFrames[index];
-const api = shared ?? { watch, settle, snapshot, scrollStep, moveTo, passThrough, leave, observeRoot, foreignFrame, queryAll };
+const api = shared ?? { watch, settle, snapshot, scrollStep, beforeStep, moveTo, passThrough, leave, observeRoot, foreignFrame, queryAll };
 Object.defineProperty(window, "__yosoi__", { value: api });
 if (LATE) observeRoot(document);
 else api.watch(window);

@@ -20,6 +20,8 @@ function pressLoadMore() {
   if (!button) return false;
   pressed.set(button, changes.text);
   if (!buttons.includes(button)) button.addEventListener("click", (event) => event.preventDefault(), { once: true });
+  saveRows(button, Infinity);
+  hasPressedMore = true;
   button.click();
   return true;
 }

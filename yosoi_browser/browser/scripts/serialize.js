@@ -93,6 +93,7 @@ class Serializer {
       this.truncated = true;
       return;
     }
+    if (isFilteredOut(element)) return;
     this.elements++;
     let tag = localNameOf.call(element);
     if (!/^[a-z][a-z0-9-]*$/.test(tag)) tag = tag.toLowerCase().replace(/["'<>&/=\s{}]/g, "_");
@@ -114,10 +115,13 @@ class Serializer {
     this.parentStart = start;
     if (VOID_TAGS.has(tag) && !firstChildOf.call(element)) this.html += "/>";
     else {
-      this.html += ">" + (keptRows.get(element) ?? "");
+      const kept = keptRows.get(element);
+      this.html += ">" + (kept && !kept.after ? kept.html : "");
       this.content(element, tag, depth + 1, level);
       this.html += `</${tag}>`;
     }
+    const around = pagePlaces.size ? keptRows.get(parentOf(element)) : null;
+    if (around?.after === element) this.html += around.html;
     this.visible = visible;
     this.parentStart = parentStart;
     this.kind = kind;
@@ -192,6 +196,7 @@ function takenApart(text) {
 
 function snapshot({ roles, asFrame }) {
   window[Symbol.for("yosoi.onSnapshot")]?.(); // a recording ends here
+  noteFilteredRows();
   if (pagePlaces.size) lookAtRows();
   const out = new Serializer(roles);
   const root = document.documentElement;

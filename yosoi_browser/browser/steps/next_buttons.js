@@ -1,18 +1,22 @@
 // Clicks the page's "next" button, and says whether there was one. See next_buttons.py.
 (patterns) => {
-  const [label, arrow, pager, other] = ["label", "arrow", "pager", "other"].map(
-    (name) => new RegExp(patterns[name], "i"),
+  const { label, arrow, pager, other, position, page, change } = Object.fromEntries(
+    Object.entries(patterns).map(([name, source]) => [name, new RegExp(source, "i")]),
   );
+  const LONGEST_PAGER = 120;
+  const LEVELS_OF_A_PAGER = 3;
+  const NEXT_ICON = /next|forward|(?:chevron|arrow|angle|caret)[-_]?right/i;
+  const LAST_ICON = /last|double|chevrons|angles|skip/i;
   const CONTROLS =
     "button, input[type=button], input[type=submit], :is([role=button], [onclick]):not([href]), a:not([href])," +
     " a[href=''], a[href='#'], a[href^='javascript:'], li[tabindex]";
   const CURRENT = "[aria-current]:not([aria-current=false]), :disabled, [class*=active i]:not([class*=inactive i]), [class*=current i], [class*=selected i]";
 
-  function* controlsIn(root) {
+  function* elementsIn(root, selector) {
     for (const element of root.querySelectorAll("*")) {
-      if (element.matches(CONTROLS)) yield element;
+      if (element.matches(selector)) yield element;
       const inner = element.shadowRoot ?? element.contentDocument;
-      if (inner) yield* controlsIn(inner);
+      if (inner) yield* elementsIn(inner, selector);
     }
   }
 
@@ -60,11 +64,57 @@
     return isCurrent && isPager;
   }
 
+  // The smallest box around `control` that says where the list stands, or is named as a pager.
+  function pagerAround(control) {
+    for (let box = control.parentElement, level = 0; box && level < LEVELS_OF_A_PAGER; box = box.parentElement, level++) {
+      if (box.textContent.length > 10 * LONGEST_PAGER) return null;
+      const text = (box.innerText ?? "").replace(/\s+/g, " ");
+      if (text.length > LONGEST_PAGER) return null;
+      const [at, end] = (position.exec(text) ?? []).slice(1).map((number) => Number(number.replace(/\D/g, "")));
+      if (end) return { box, isAtStart: at === 1 || /(?<![\d,.])1 ?(?:[-–—]|to )/.test(text), isAtEnd: at >= end };
+      if (pager.test(box.getAttribute("class"))) return { box, isNamed: true };
+    }
+    return null;
+  }
+
+  // A pager's buttons stand in one order whatever they show: first, previous, next, last.
+  function isNextByPlace(control) {
+    const around = isUsable(control) && !posts(control) && pagerAround(control);
+    if (!around || around.isAtEnd || other.test(surroundings(control))) return false;
+    const saidBy = (each) => `${textOf(each)} ${each.getAttribute("aria-label") ?? ""} ${each.title}`;
+    const isTurner = (each) => !each.querySelector(CONTROLS) && !each.matches("[aria-haspopup]") && !/\d/.test(textOf(each))
+      && !change.test(saidBy(each)) && (around.isNamed || !/\p{L}/u.test(textOf(each)));
+    const turners = [...around.box.querySelectorAll(CONTROLS)].filter(isTurner);
+    const pointing = turners.filter((each) => NEXT_ICON.test(each.outerHTML) && !LAST_ICON.test(each.outerHTML));
+    if (pointing.length === 1) return pointing[0] === control;
+    if (around.isAtStart && (turners.length === 1 || !isUsable(turners[0]))) return turners.find(isUsable) === control;
+    return [2, 4].includes(turners.length) && turners[turners.length / 2] === control;
+  }
+
+  // A drop-down of the numbers 1, 2, 3 … that speaks of pages.
+  function isPageList(select) {
+    const options = [...select.options];
+    const isCounting = options.every((option, index) => Number(/\d+/.exec(option.label)?.[0]) === index + 1);
+    if (!isCounting || select.selectedIndex >= options.length - 1 || !isUsable(select)) return false;
+    const said = `${surroundings(select)} ${select.name} ${select.id} ${options.at(-1).value} ${select.parentElement.textContent.slice(0, LONGEST_PAGER)}`;
+    return page.test(said) || pager.test(said);
+  }
+
+  function chooseNextPage(select) {
+    const form = select.form;
+    let isHandled = false;
+    window.navigation?.addEventListener("navigate", () => (isHandled = true), { once: true });
+    select.selectedIndex++;
+    for (const type of ["input", "change"]) select.dispatchEvent(new Event(type, { bubbles: true }));
+    const submit = form?.method === "get" && form.querySelector("[type=submit], button:not([type])");
+    if (submit && !isHandled && !select.onchange) submit.click();
+  }
+
   function rank(control) {
     const text = textOf(control);
     const labels = [text, ...["aria-label", "title", "value"].map((n) => control.getAttribute(n))];
     const named = labels.some((words) => words && label.test(words));
-    if (!named && !arrow.test(text)) return isNextNumber(control) ? 1.5 : 0;
+    if (!named && !arrow.test(text)) return isNextNumber(control) ? 1.5 : isNextByPlace(control) ? 0.5 : 0;
     if (!isUsable(control)) return 0;
     const around = surroundings(control);
     // Submitting any other form could change something on the site.
@@ -75,10 +125,12 @@
   }
 
   let [best, bestRank] = [null, 0];
-  for (const control of controlsIn(document)) {
+  for (const control of elementsIn(document, CONTROLS)) {
     const found = rank(control);
     if (found > bestRank || (found && best.contains(control))) [best, bestRank] = [control, found];
   }
-  best?.click();
-  return best !== null;
+  const pageList = bestRank < 1 && [...elementsIn(document, "select")].find(isPageList);
+  if (pageList) chooseNextPage(pageList);
+  else best?.click();
+  return Boolean(pageList || best);
 }

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 from yosoi_browser.crawler.results import ListResult
 from yosoi_browser.crawler.storage.state import CrawlState
@@ -18,12 +19,16 @@ ENDINGS: dict[ListEnding, str] = {
 }
 ENDING_BY_STATE: dict[str, ListEnding] = {"done": "failed", "skipped": "refused"}
 MAX_LISTS_NOTED = 10
+NOT_THE_NEXT_PAGE = "not_the_next_page"
+"""Why a page that was tried is skipped."""
+STATES_MORE = "states_more"
+"""Stored for a page that says that it is not the last. It matters only if no other follows."""
 
 
 def sum_up_lists(state: CrawlState) -> None:
     summary, database = state.summary, state.database
     summary.lists = [*_results(state)]
-    summary.doubts += Counter(fewer_than_stated=sum(it.is_short for it in summary.lists))
+    summary.doubts += Counter(fewer_than_stated=sum(_lacks_rows(it) for it in summary.lists))
     odd_first = sorted(summary.lists, key=lambda it: it.ending == "last_page" and not it.is_short)
     summary.notes += map(_sentence, odd_first[:MAX_LISTS_NOTED])
     unvisited = database.execute(
@@ -40,27 +45,45 @@ def sum_up_lists(state: CrawlState) -> None:
 
 def _results(state: CrawlState) -> Iterator[ListResult]:
     lists: dict[int, ListResult] = {}
-    for number, url, url_state, rows, total, ending in state.database.execute(
-        "SELECT coalesce(list_id, id), pages.url, state, row_count, total, ending FROM urls"
+    for number, url, url_state, reason, rows, total, ending in state.database.execute(
+        "SELECT coalesce(list_id, id), pages.url, state, reason, row_count, total, ending FROM urls"
         " LEFT JOIN pages USING (id) LEFT JOIN list_pages ON page = id"
         " WHERE NOT is_detail AND (given OR list_id) ORDER BY id"
     ):
         if rows is None and number not in lists:
             continue  # its first page has not come through
         known = lists.get(number) or ListResult(url, 0, 0, total, "unfinished")
+        if reason == NOT_THE_NEXT_PAGE:
+            ending = STATES_MORE if known.is_short else "no_new_rows"
+        is_short = ending == STATES_MORE
         lists[number] = ListResult(
             known.url,
             known.pages + (rows is not None),
             known.rows + (rows or 0),
             known.stated_total,
-            ending or ENDING_BY_STATE.get(url_state, "unfinished"),
+            "unfinished" if is_short else ending or ENDING_BY_STATE.get(url_state, "unfinished"),
+            is_short,
         )
-    yield from lists.values()
+    yield from map(_against_its_total, lists.values())
+
+
+def _against_its_total(result: ListResult) -> ListResult:
+    """A stated total outweighs whatever else the last page says."""
+    seems_over = result.is_short or result.ending in ("last_page", "no_new_rows", "known_page")
+    if result.stated_total is None or not seems_over:
+        return result
+    if result.rows < result.stated_total:
+        return replace(result, ending="unfinished", is_short=True)
+    return replace(result, ending="last_page", is_short=False) if result.is_short else result
+
+
+def _lacks_rows(result: ListResult) -> bool:
+    return result.is_short and result.rows < (result.stated_total or 0)
 
 
 def _sentence(result: ListResult) -> str:
-    short = f", but the site states {result.stated_total:,}" if result.is_short else ""
-    return (
-        f"list {result.url}: {result.rows:,} row(s) on {result.pages:,} page(s){short};"
-        f" {ENDINGS[result.ending]}"
-    )
+    found = f"list {result.url}: {result.rows:,} row(s) on {result.pages:,} page(s)"
+    if not result.is_short:
+        return f"{found}; {ENDINGS[result.ending]}"
+    stated = f"{result.stated_total:,}" if result.stated_total else "that there are more"
+    return f"{found}, but the site states {stated}; it is unfinished, as no way to the rest worked"

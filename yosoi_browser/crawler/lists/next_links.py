@@ -8,10 +8,15 @@ from typing import NamedTuple
 
 from yosoi_browser.browser.steps.next_buttons import LABEL, LONE_ARROW, NOT_A_PAGER, PAGER
 from yosoi_browser.browser.words import LOAD_MORE
+from yosoi_browser.crawler.lists.json_paging import paging_of
+from yosoi_browser.crawler.lists.totals import position_of, stated_total, states_more
+from yosoi_browser.crawler.lists.trial_links import counting_links
+from yosoi_browser.extraction.results import RowMark
 from yosoi_browser.extraction.row_marks import place_of
 from yosoi_browser.net.list_addresses import ListAddress
 from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.page.elements.text import HEADINGS, raw_text_of, squash, text_of
+from yosoi_browser.page.json_pages import json_of_page
 from yosoi_browser.page.links import WEB_ADDRESS, canonical_links, links_in_headers
 from yosoi_browser.page_capture import PageCapture
 
@@ -21,7 +26,9 @@ CURRENT_CLASS = re.compile(r"(?<!in)active|current|selected", re.IGNORECASE)
 SIDE = re.compile(r"(?<![\w-])(?:sidebar|complementary)(?![\w-])")
 NUMBER = re.compile(r"\W*(?:page )?(\d{1,6})\W*")
 LONGEST_LABEL = 40
+LONGEST_ERROR = 160
 LEVELS_OF_A_PAGER = 4
+FEWEST_ROWS_OF_A_STEP = 3
 
 
 class NextLink(NamedTuple):
@@ -32,35 +39,83 @@ class NextLink(NamedTuple):
     aside: tuple[str, ...] = ()
     """The place of the sidebar or section whose own list it may belong to."""
     is_in_sidebar: bool = False
+    is_trial: bool = False
+    """Whether it is the pager only if it brings new rows."""
+    skips: int | None = None
+    """Set if it is worth a trial only where the page has this many rows."""
 
 
-def next_links(page: PageCapture) -> tuple[NextLink, ...]:
-    declared = links_in_headers(page.headers, page.source.url, rels={"next"})
-    return *page.source.derived(_in_document), *(
-        NextLink(it, 0) for it in canonical_links(declared)
-    )
+class WayOn(NamedTuple):
+    """What a list's page says of the rest of the list."""
+
+    links: tuple[NextLink, ...] = ()
+    states_more: bool = False
+    total: int | None = None
+    error: str | None = None
+
+
+def way_on(first: PageCapture, last: PageCapture) -> WayOn:
+    """Of a page as it was loaded, and after its last click or scroll."""
+    url = last.source.url
+    in_headers = canonical_links(links_in_headers(last.headers, url, rels={"next"}))
+    declared = tuple(NextLink(it, 0) for it in in_headers)
+    if (data := last.source.derived(json_of_page)) is not None:
+        paging = paging_of(data, url)
+        own = canonical_links(filter(None, [paging.next_url]))
+        links = declared or tuple(NextLink(it, 0, is_trial=paging.is_guessed) for it in own)
+        error = paging.error and last.redaction.text(paging.error)[:LONGEST_ERROR]
+        return WayOn(links, paging.states_more, paging.total, error)
+    links = (*last.source.derived(_in_document), *declared)
+    is_a_later_page = ListAddress.of(first.source.url).is_past_the_start
+    total = None if is_a_later_page else stated_total(first.source)
+    # A list that has grown in place may still say what it said at first.
+    is_outdated = last is not first and position_of(last.source) == position_of(first.source)
+    has_more = states_more(last.source) and not is_outdated
+    if all(link.aside for link in links):
+        links += _trial_links(last.source)
+    return WayOn(links, has_more, total)
 
 
 def links_onward(page: PageCapture) -> bool:
     """Whether the list goes on by a link, so that nothing has to be scrolled or clicked."""
-    return any(not link.aside for link in next_links(page))
+    return any(not (link.aside or link.is_trial) for link in way_on(page, page).links)
 
 
-def chosen_link(links: Sequence[NextLink], rows: Sequence[str]) -> str | None:
-    """Of several pagers, a list's own is the one nearest to the place of its `rows`."""
+def chosen_link(links: Sequence[NextLink], rows: Sequence[RowMark]) -> NextLink | None:
+    """Of several pagers, a list's own is the one nearest to its rows."""
+    place = tuple(rows[0].place) if rows else ()
 
     def rank(link: NextLink) -> tuple[int, ...]:
-        pairs = zip(link.place, rows, strict=False)
+        pairs = zip(link.place, place, strict=False)
         nearness = sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
         is_sure = link.score >= WEIGHTS["same_list"] + WEIGHTS["keeps_filters"]
-        return is_sure, nearness, link.score
+        return not link.is_trial, is_sure, nearness, link.score
 
-    within_reach = [
-        it
-        for it in links
-        if (tuple(rows[: len(it.aside)]) == it.aside if rows else not it.is_in_sidebar)
-    ]
-    return max(within_reach, key=rank).url if within_reach else None
+    def is_within_reach(link: NextLink) -> bool:
+        if not rows:  # only rows can confirm a trial
+            return not (link.is_in_sidebar or (link.is_trial and link.place))
+        return place[: len(link.aside)] == link.aside and link.skips in (None, len(rows))
+
+    return max(filter(is_within_reach, links), key=rank, default=None)
+
+
+def _trial_links(document: Document) -> tuple[NextLink, ...]:
+    """A link with words may be to a category, so something else has to speak of further pages."""
+    [url] = canonical_links([document.url]) or [document.url]
+    anchors = [pair for pair in _anchors(document) if _may_turn_the_page(pair[0])]
+    found = []
+    for link in counting_links(url, anchors):
+        trial = _placed(NextLink(link.url, 0, is_trial=True), link.anchor, is_same_list=False)
+        labels = " ".join(_labels(link.anchor))
+        is_drawn = not re.search(r"[^\W\d]", labels) or bool(re.search(r"(?:»|>>)\W*$", labels))
+        is_likely = is_drawn or re.search(PAGER, _names_around(link.anchor))
+        if trial.is_in_sidebar:
+            continue
+        if link.may_count_pages and (is_likely or states_more(document)):
+            found.append(trial)
+        elif link.step >= FEWEST_ROWS_OF_A_STEP:
+            found.append(trial._replace(skips=link.step))
+    return tuple(found)
 
 
 def _in_document(document: Document) -> list[NextLink]:
@@ -114,11 +169,7 @@ def _signals(
 ) -> dict[str, bool] | None:
     """None unless they make it the next page. The less alike the URL, the more must be said."""
     likeness, labels = here.likeness(there), _labels(anchor)
-    around = " ".join(
-        f"{it.get('class', '')} {it.get('id', '')} {it.get('aria-label', '')}".lower()
-        for it in (anchor, *anchor.iterancestors())[:LEVELS_OF_A_PAGER]
-        if it.tag not in ("html", "body")
-    )
+    around = _names_around(anchor)
     is_in_pager, is_same = bool(re.search(PAGER, around)), likeness == "same"
     says_next = any(re.match(LABEL, label) for label in labels)
     is_wordless = not re.search(r"\w", labels[0])
@@ -145,6 +196,14 @@ def _signals(
     )
     is_next = any(signals[name] for name in ("rel", "named", "numbered", "follows"))
     return signals if is_next and not has_left_the_list else None
+
+
+def _names_around(anchor: Element) -> str:
+    return " ".join(
+        f"{it.get('class', '')} {it.get('id', '')} {it.get('aria-label', '')}".lower()
+        for it in (anchor, *anchor.iterancestors())[:LEVELS_OF_A_PAGER]
+        if it.tag not in ("html", "body")
+    )
 
 
 def _follows_the_current_number(document: Document, anchor: Element, label: str) -> bool:

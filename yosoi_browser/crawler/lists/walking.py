@@ -9,8 +9,10 @@ from yosoi_browser.contract.spec import ROOT
 from yosoi_browser.crawler.fetched import FetchedPage
 from yosoi_browser.crawler.frontier.queue import Entry
 from yosoi_browser.crawler.lists.clicked_rows import with_clicked_links
+from yosoi_browser.crawler.lists.endings import NOT_THE_NEXT_PAGE, STATES_MORE
 from yosoi_browser.crawler.lists.joining import Join
 from yosoi_browser.crawler.lists.next_links import chosen_link
+from yosoi_browser.crawler.lists.trials import Trials
 from yosoi_browser.crawler.results import CrawledPage
 from yosoi_browser.crawler.storage.history import newest_url, store_referrer
 from yosoi_browser.crawler.storage.keys import key_of
@@ -28,12 +30,18 @@ class ListWalk:
     def __init__(self, state: CrawlState, details: Details | None) -> None:
         self._state, self._database = state, state.database
         self._join = Join(state, details) if details else None
+        self._trials = Trials(state.database)
 
     def add(self, entry: Entry, page: FetchedPage, template: str | None) -> CrawledPage:
         """Call it inside the page's transaction."""
         if entry.is_detail and self._join:
             return self._join.add_page(entry, page, template)
         store, newest = self._state.page_store, newest_url(self._database)
+        if self._trials.has_failed(entry, page):
+            self._state.frontier.skip(entry, NOT_THE_NEXT_PAGE)
+            return CrawledPage(url=page.url, outcome="duplicate", reason="it brought no new rows")
+        if error := page.links.way_on.error:
+            page = page.with_links(broke_off=error)
         if not page.ok:
             return store.add(entry, page, template)
         read = page.reading.extraction and with_clicked_links(
@@ -43,9 +51,11 @@ class ListWalk:
         crawled = store.add(entry, page.with_reading(extraction=new), template)
         if read and new:
             store.count("dropped", "repeated", len(read.records) - len(new.records))
-        ending = self._lead_on(entry, page, is_barren=bool(new and not new.records))
+        ending: str | None = self._lead_on(entry, page, is_barren=bool(new and not new.records))
+        if page.links.way_on.states_more and ending not in ("failed", "max_next"):
+            ending = STATES_MORE
         rows = len(new.records) + len(new.errors) if new else 0
-        total = page.links.stated_total if read and ROOT in read.fields else None
+        total = page.links.way_on.total if read and ROOT in read.fields else None
         self._database.execute(
             "INSERT OR REPLACE INTO list_pages VALUES (?, ?, ?, ?)", (entry.id, rows, total, ending)
         )
@@ -75,8 +85,11 @@ class ListWalk:
 
     def _lead_on(self, entry: Entry, page: FetchedPage, *, is_barren: bool) -> ListEnding | None:
         rows = page.reading.extraction.rows if page.reading.extraction else ()
-        links = [it for it in page.links.next_links if not (is_barren and it.aside)]
-        url = page.links.clicked_to or chosen_link(links, rows[0].place if rows else ())
+        links = [it for it in page.links.way_on.links if not (is_barren and it.aside)]
+        if not self._trials.may_begin(entry, page):
+            links = [link for link in links if not link.is_trial]
+        link = None if page.links.clicked_to else chosen_link(links, rows)
+        url = link.url if link else page.links.clicked_to
         if is_barren and page.reading.extraction and page.reading.extraction.errors:
             is_barren = page.reading.content == entry.parent_content
         barren = entry.growth + 1 if is_barren else 0
@@ -98,4 +111,6 @@ class ListWalk:
             "unsafe_link" if url in page.links.unsafe else self._state.admission.refusal(found)
         )
         is_new = self._state.frontier.add(found, refusal)
+        if is_new and link and link.is_trial:
+            self._trials.begin(found, page)
         return None if is_new or refusal else "known_page"

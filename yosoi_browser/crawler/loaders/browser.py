@@ -19,6 +19,7 @@ from yosoi_browser.browser.steps.next_buttons import has_next_button
 from yosoi_browser.crawler.fetched import FetchedPage
 from yosoi_browser.crawler.jobs import PageJob, WorkerSettings
 from yosoi_browser.crawler.lists.next_links import links_onward
+from yosoi_browser.crawler.lists.screen_news import ScreenNews
 from yosoi_browser.crawler.lists.scrolling import Scrolled, fault_of, scrolled
 from yosoi_browser.crawler.loaders.call_headers import CallHeaders
 from yosoi_browser.crawler.loaders.page_reading import ReaderThread
@@ -156,10 +157,12 @@ class BrowserLoader:
         """Add what each click on "next" shows. Gives the URL that one led to, or why one failed."""
         if job.is_list and await anyio.to_thread.run_sync(links_onward, captures[-1]):
             return None, None
-        contents, fault = set(), None
+        contents, fault, news = set(), None, ScreenNews()
         while captures[-1].ok and len(captures) <= job.next_clicks:
             last = captures[-1]
             if not await anyio.to_thread.run_sync(_has_next, last):
+                break
+            if await anyio.to_thread.run_sync(news.has_dried_up, last):
                 break
             contents.add(last.source.derived(content_of))
             await anyio.sleep(job.click_delay)

@@ -8,8 +8,7 @@ from yosoi_browser.browser.signing_in.signs import was_denied
 from yosoi_browser.browser.steps.next_buttons import has_next_button
 from yosoi_browser.crawler.fetched import FetchedPage, Links, Reading, Response, Screen
 from yosoi_browser.crawler.jobs import PageJob
-from yosoi_browser.crawler.lists.next_links import next_links
-from yosoi_browser.crawler.lists.totals import stated_total
+from yosoi_browser.crawler.lists.next_links import WayOn, way_on
 from yosoi_browser.differences.inventory import Inventory
 from yosoi_browser.page.digests import content_of, own_content_of, scripts_of
 from yosoi_browser.page.dom import Element
@@ -48,7 +47,7 @@ class ReaderThread:
             return page
         shown = (
             (link, captures[-1].redaction.url(link))
-            for link in (*page.links.urls, *(it.url for it in page.links.next_links))
+            for link in (*page.links.urls, *(it.url for it in page.links.way_on.links))
         )
         return page.with_links(redacted={a: b for a, b in shown if a != b})
 
@@ -125,8 +124,7 @@ def _links_of(job: PageJob, captures: Sequence[PageCapture]) -> Links:
         has_next=has_next,
         ran_out_of_clicks=(has_next and len(captures) > job.next_clicks)
         or (job.is_list and last.stop_reason == "scroll_limit"),
-        next_links=next_links(last) if job.is_list else (),
-        stated_total=stated_total(first.source) if job.is_list else None,
+        way_on=way_on(first, last) if job.is_list else WayOn(),
     )
 
 

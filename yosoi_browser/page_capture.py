@@ -25,7 +25,7 @@ from yosoi_browser.page.elements.appearance import (
     with_texts_changed,
 )
 from yosoi_browser.page.health.page_health import PageHealth
-from yosoi_browser.page.health.shown_text import garbled_texts, prices_shown
+from yosoi_browser.page.health.shown_text import count_prices, garbled_texts
 from yosoi_browser.page.links import links_of
 from yosoi_browser.redaction.redactor import Redaction, Redactor, redact_url
 
@@ -176,9 +176,11 @@ class PageCapture:
         seen: PageHealth | None = vars(self).get("_watched_health")
         if seen is None:
             seen = PageHealth(garbled_texts=garbled_texts(self.source)).redacted(redact)
+        prices, zero_prices = count_prices(self.source)
         shown = {
             "unusable_controls": unusable_controls(self.source, redact),
-            "prices": prices_shown(self.source),
+            "prices": prices,
+            "zero_prices": zero_prices,
         }
         return seen.model_copy(update=shown)
 

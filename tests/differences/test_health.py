@@ -62,7 +62,7 @@ BROKEN = {
         script="note.textContent = `Order today and it comes on ${app.day} at the latest`"
     ),
     'shows "a link to /maker/undefined"': release(more="<a href=/maker/undefined>The maker</a>"),
-    "every price on the page is zero": release(price="<p class=price>$0.00</p>"),
+    "the page's prices fell to zero": release(price="<p class=price>$0.00</p>"),
 }
 PAIRS_THAT_BREAK = {
     "call /graph answered with errors": [

@@ -58,7 +58,7 @@ def test_a_constraint_fails_even_without_strict(check):
     result = check(broken)
     assert failures(result) == [r"stock must match ^[1-9]\d* in stock$"]
     assert FAILED_CALL in result.pages[0].faults
-    result = check(broken, strict=True, ignore=["stock must", "call /api/*", "every price"])
+    result = check(broken, strict=True, ignore=["stock must", "call /api/*", "prices fell"])
     assert failures(result) == ["price fell to zero"]
 
 

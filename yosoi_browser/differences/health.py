@@ -79,8 +79,9 @@ def new_text_faults(old: PageHealth, new: PageHealth) -> Iterator[str]:
     for garbled in new.garbled_texts:
         if garbled.place not in places and NUMBER.sub("#", garbled.text) not in texts:
             yield _garbled_phrase(garbled)
-    if old.prices == "some" and new.prices == "zero":
-        yield "every price on the page is zero"
+    have_turned = new.prices < old.prices and new.zero_prices > old.zero_prices
+    if have_turned and new.zero_prices >= new.prices:  # fewer may be new items that are free
+        yield "the page's prices fell to zero"
 
 
 def new_control_faults(old: PageHealth, new: PageHealth, old_controls: Set[str]) -> Iterator[str]:

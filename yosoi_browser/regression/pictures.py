@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from yosoi_browser.browser.tab import Tab
 
 TALLEST_PICTURE = 4000
+NEAR = 10  # pixels
 
 
 class Box(NamedTuple):
@@ -24,6 +25,24 @@ class Box(NamedTuple):
     top: int
     width: int
     height: int
+
+    @property
+    def right(self) -> int:
+        return self.left + self.width
+
+    @property
+    def bottom(self) -> int:
+        return self.top + self.height
+
+    def is_near(self, other: "Box") -> bool:
+        across = max(self.left, other.left) - min(self.right, other.right)
+        down = max(self.top, other.top) - min(self.bottom, other.bottom)
+        return max(across, down) <= NEAR
+
+    def joined(self, other: "Box") -> "Box":
+        left, top = min(self.left, other.left), min(self.top, other.top)
+        right, bottom = max(self.right, other.right), max(self.bottom, other.bottom)
+        return Box(left, top, right - left, bottom - top)
 
 
 class Spot(NamedTuple):
@@ -87,6 +106,15 @@ def changed_boxes(before: Picture, after: Picture) -> tuple[list[Box], list[Box]
 
 
 def _boxes(spots: Iterable[Spot], but: Iterable[str]) -> list[Box]:
-    """The matcher leaves out what a long page repeats often, which is then on both sides."""
+    """Neighbours share a box. The matcher leaves out what a long page repeats often, so that may
+    be on both sides."""
     unchanged = set(but)
-    return [spot.box for spot in spots if spot.look not in unchanged]
+    boxes: list[Box] = []
+    for spot in spots:
+        if spot.look in unchanged:
+            continue
+        if boxes and boxes[-1].is_near(spot.box):
+            boxes[-1] = boxes[-1].joined(spot.box)
+        else:
+            boxes.append(spot.box)
+    return boxes

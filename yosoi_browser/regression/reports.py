@@ -41,13 +41,17 @@ def cause_lines(causes: Iterable[Cause], urls: Sequence[str]) -> Iterator[str]:
     labels = page_labels(urls)
     for cause in causes:
         yield f"{'failure' if cause.failed else 'change':8}{cause.message}"
-        for url, details in islice(cause.pages.items(), MAX_PAGES_OF_A_CAUSE):
-            where = f"on {labels[url]}" if len(urls) > 1 else ""
-            for detail in dict.fromkeys(details or [""]):
-                if line := ": ".join(filter(None, (where, detail))):
-                    yield f"          {line}"
-        if (rest := len(cause.pages) - MAX_PAGES_OF_A_CAUSE) > 0:
-            yield f"          and on {rest} more page{'s' * (rest > 1)}"
+        shown = list(islice(cause.pages.items(), MAX_PAGES_OF_A_CAUSE))
+        rest = len(cause.pages) - len(shown)
+        if len(urls) == 1:
+            lines = [detail for _, details in shown for detail in details]
+        elif any(details for _, details in shown):
+            lines = [f"on {labels[url]}: {it}" for url, details in shown for it in details]
+        else:
+            lines = ["on " + ", ".join(labels[url] for url, _ in shown)]
+        if rest:
+            lines.append(f"and on {rest:,} more page{'s' * (rest > 1)}")
+        yield from (f"          {line}" for line in dict.fromkeys(lines))
 
 
 def detail_lines(report: PageReport, changes: Iterable[Change]) -> Iterator[str]:

@@ -39,7 +39,7 @@ class GatePage:
             changed_boxes(self.before, self.after) if self.before and self.after else ([], [])
         )
         top = max(0, min((box.top for box in (*gone, *come)), default=0) - MARGIN)
-        bottom = max((box.top + box.height for box in (*gone, *come)), default=0) + MARGIN
+        bottom = max((box.bottom for box in (*gone, *come)), default=0) + MARGIN
         return [_figure(self.before, gone, top, bottom), _figure(self.after, come, top, bottom)]
 
 

@@ -1,7 +1,7 @@
 """A page's health, as a plain value. It is no part of the fingerprint."""
 
 from collections.abc import Callable
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
@@ -59,8 +59,9 @@ class PageHealth(BaseModel):
     """Those that are `disabled` or `read-only`."""
     garbled_texts: tuple[GarbledText, ...] = ()
     """Each `text` in which `undefined`, `NaN` or their like stands for a value."""
-    prices: Literal["none", "zero", "some"] = "none"
-    """`zero` if the page shows amounts of money, and all of them are zero."""
+    prices: int = 0
+    zero_prices: int = 0
+    """How many amounts of money in its text are more than zero, and how many are zero."""
 
     def __hash__(self) -> int:
         return hash((self.errors, self.failed_requests, self.garbled_texts, *sorted(self.answers)))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Set
 from itertools import islice
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from lxml import etree
 
@@ -88,13 +88,11 @@ def garbled_texts(document: Document, scripted: Set[str] = frozenset()) -> tuple
     return tuple(GarbledText(text=text, place=place) for place, text in found.items())
 
 
-def prices_shown(document: Document) -> Literal["none", "zero", "some"]:
-    has_any = False
-    for amount in AMOUNT.finditer(document.derived(_all_text)):
-        if (amount[1] or amount[2]).strip("0.,"):
-            return "some"
-        has_any = True
-    return "zero" if has_any else "none"
+def count_prices(document: Document) -> tuple[int, int]:
+    """How many amounts of money in its text are more than zero, and how many are zero."""
+    amounts = ["".join(groups) for groups in AMOUNT.findall(document.derived(_all_text))]
+    positive = [amount for amount in amounts if amount.strip("0.,")]
+    return len(positive), len(amounts) - len(positive)
 
 
 def _all_text(document: Document) -> str:

@@ -1,10 +1,11 @@
-"""Record pages of real applications, stop each server, and check the recording three times.
+"""Record pages of a real application, and check the recording three times live and three offline.
 
     python scripts/measure_replay.py mail.json --serve 'COMMAND'
 
 A list is a JSON object from URL to {"fields": {"title": ...}}, or a text file with a URL a line.
 With --serve, COMMAND starts the application and prints a line once it is ready; the list is read
-after that, and the command is stopped before the checks. Without it, stop the server when asked.
+after that, and the command is stopped before the offline checks. Without it, stop the server when
+asked.
 """
 
 import argparse
@@ -17,6 +18,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 PROGRAM = (sys.executable, "-m", "yosoi_browser")
@@ -55,6 +57,17 @@ def is_listening(url: str) -> bool:
         return probe.connect_ex((parts.hostname, parts.port or 80)) == 0
 
 
+def checked_pages(session: Path, *flags: str) -> list[dict[str, Any]]:
+    pages = []
+    for _ in range(CHECKS):
+        command = [*PROGRAM, "check", session, "--json", *flags]
+        check = subprocess.run(command, stdout=subprocess.PIPE)
+        if not check.stdout:
+            sys.exit(check.returncode)
+        pages += json.loads(check.stdout)["pages"]
+    return pages
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -70,22 +83,20 @@ def main() -> None:
             pages = chosen_pages(arguments.urls, arguments.pages)
             places = ["--session", str(session), "--state-dir", f"{scratch}/state"]
             recorded = subprocess.run([*PROGRAM, "record", *pages, *places, WHOLE_TEXT])
+            live = checked_pages(session, "--live", "--strict")
         if is_listening(next(iter(pages))):
             sys.exit("the server is still running")
-        results = []
-        for _ in range(CHECKS):
-            check = subprocess.run([*PROGRAM, "check", session, "--json"], stdout=subprocess.PIPE)
-            if not check.stdout:
-                sys.exit(check.returncode)
-            results += json.loads(check.stdout)["pages"]
+        results = checked_pages(session, "--strict")
         size = sum(file.stat().st_size for file in session.rglob("*") if file.is_file())
 
-    for page in results:
+    for page in (*live, *results):
         for line in (*(change["message"] for change in page["changes"]), *page["misses"]):
             print(page["url"], line, file=sys.stderr)
     texts = [(pages.get(p["url"]), r["text"]) for p in results for r in p["records"]]
     figures = {
         "checks": len(pages) * CHECKS,
+        "false alarms of the live gate": sum(not page["passed"] for page in live),
+        "needing a second live load": sum(page["unsteady"] for page in live),
         "passed": sum(page["passed"] for page in results),
         "needing a second replay": sum(page["unsteady"] for page in results),
         "identical records": sum(
@@ -98,7 +109,7 @@ def main() -> None:
         "megabytes": round(size / 1e6, 1),
     }
     print(json.dumps(figures))
-    sys.exit(recorded.returncode or figures["passed"] != figures["checks"])
+    sys.exit(recorded.returncode or not all(page["passed"] for page in (*live, *results)))
 
 
 if __name__ == "__main__":

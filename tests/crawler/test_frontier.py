@@ -13,6 +13,7 @@ import pytest
 import yosoi_browser as ys
 from tests.crawler.sites import (
     Item,
+    Unrendered,
     catalogue,
     drain,
     item,
@@ -193,6 +194,23 @@ async def test_sampling_by_template(tmp_path):
         unrendered(site_of(catalogue(50)), [HOME], tmp_path, per_template=3)
     )
     assert (len(pages), summary.skips) == (4, {"per_template": 47})
+
+
+async def test_a_sample_is_the_same_in_whatever_order_pages_end(tmp_path, monkeypatch):
+    shelves = {f"/shelf/{n}": [f"/item/{m}" for m in range(n, 40, 5)] for n in range(5)}
+    site = catalogue(40) | {"/": page("<h2>Index</h2>", *shelves)}
+    site |= {path: page("<ol class=shelf></ol>", *links) for path, links in shelves.items()}
+    fetch, delays, samples = Unrendered.fetch, random.Random(0), []
+
+    async def fetch_late(*arguments):
+        await anyio.sleep(delays.random() / 20)
+        return await fetch(*arguments)
+
+    monkeypatch.setattr(Unrendered, "fetch", fetch_late)
+    for _ in range(3):
+        pages, _ = await drain(unrendered(site_of(site), [HOME], tmp_path, per_template=2))
+        samples.append(sorted(crawled.url for crawled in pages))
+    assert samples[0] == samples[1] == samples[2] and len(samples[0]) == 5
 
 
 async def test_many_hosts(tmp_path):

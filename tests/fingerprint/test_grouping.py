@@ -82,6 +82,22 @@ def test_pages_that_lack_the_browsers_layers_stay_with_their_template():
     assert [(t.id, t.urls) for t in found] == [(t.id, t.urls) for t in plain]
 
 
+def test_each_route_of_a_layout_with_little_markup_is_a_template():
+    grid = "<div class=grid><div class=card><a>a</a><span class=price>b</span></div></div>"
+    contents = {
+        "/": f"<section class=hero><h1>a</h1><ul><li>b</ul></section><h2>c</h2>{grid}",
+        "/about": "<h1>a</h1><dl><dt>b<dd>c</dl><address>d</address><p>e",
+        "/blog": "<h1>a</h1><ol><li><a>b</a></ol>",
+        "/login": "<h1>a</h1><form class=form><label><input></label><button>b</button></form>",
+    }
+    for word in sites.words(4):
+        contents[f"/category/{word}"] = f"<h1>a</h1>{grid}"
+        contents[f"/blog/{word}"] = "<article class=post><h1>a</h1><time>b</time><p>c</article>"
+    found = ys.group_templates(sites.page(path, content) for path, content in contents.items())
+    routes = {"/", "/about", "/blog", "/login", "/category/{id}", "/blog/{id}"}
+    assert {template.pattern for template in found} == routes
+
+
 def test_odd_input():
     assert ys.group_templates([]) == []
     urls = ["", "http://[bad", "https://a.test/%00/\0", "https://a.test/#", "not a url#a?b=1"]

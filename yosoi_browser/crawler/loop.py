@@ -99,12 +99,19 @@ class CrawlLoop:
         self._changed = anyio.Event()
 
     def _has_budget(self) -> bool:
+        return self._budget_left() > 0
+
+    def _budget_left(self) -> int:
         spent = self._state.summary.pages + self._open + self._policy.held
-        return spent < self._state.options.max_pages
+        return self._state.options.max_pages - spent
 
     def _open_round(self, visits: anyio.abc.TaskGroup) -> bool:
         """Give each host one more visit. Gives whether any URL left the queue."""
         queued, away = self._state.frontier.queued, self._loads.polite_fetcher.hosts_away
+        if waves := self._loads.sampler.waves:
+            for entry in () if self._open else waves.next_wave(self._budget_left(), away):
+                self._start(visits, entry, partial(self._visitor.visit, entry))
+            return False
         hosts = dict.fromkeys(host for host in self._open_depths if host in queued)
         newcomers = (host for host in queued if host not in hosts and host not in away)
         room = max(0, MAX_HOSTS_AT_ONCE - len(self._open_depths))

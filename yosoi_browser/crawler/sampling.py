@@ -1,12 +1,7 @@
 """Templates while the crawl runs: provisional ids, `--per-template`, and which get a picture."""
 
-import contextlib
-from collections.abc import AsyncIterator
-
-import anyio
-
 from yosoi_browser.crawler.fetched import FetchedPage
-from yosoi_browser.crawler.frontier.queue import Entry
+from yosoi_browser.crawler.sample_waves import SampleWaves
 from yosoi_browser.crawler.storage.packing import stored_fingerprints
 from yosoi_browser.crawler.storage.state import CrawlState
 from yosoi_browser.fingerprint import TemplateMap
@@ -21,39 +16,25 @@ class Sampler:
     def __init__(self, state: CrawlState) -> None:
         self._state = state
         self._templates = TemplateMap()
-        self._sampling: list[str] = []
-        self._sample_ended = anyio.Event()
+        per_template = state.options.per_template
+        self.waves = SampleWaves(state, per_template) if per_template else None
         self._thumbnailed: dict[str, Section] = {}
         for url, fingerprint in stored_fingerprints(state.database, MAX_PAGES_RECALLED):
             self._templates.add(url, fingerprint)
         state.summary.templates = len(self._templates)
 
+    def note(self, page: FetchedPage) -> None:
+        """A page counts towards its template's sample as soon as it has loaded."""
+        if self.waves:
+            self.waves.note(page)
+
     def template_of(self, page: FetchedPage) -> str | None:
+        self.note(page)
         if page.reading.fingerprint is None:
             return None
         template = self._templates.add(page.url, page.reading.fingerprint)
         self._state.summary.templates = len(self._templates)
         return template
-
-    @contextlib.asynccontextmanager
-    async def sampling(self, entry: Entry) -> AsyncIterator[bool]:
-        """Whether the URL is still wanted. That may depend on pages that are loading."""
-        most, templates = self._state.options.per_template, self._templates
-        if most is None:
-            yield True
-            return
-        while not entry.given and (missing := most - templates.sampled(entry.url)) > 0:
-            pattern = templates.pattern_of(entry.url)
-            if sum(templates.pattern_of(url) == pattern for url in self._sampling) < missing:
-                break
-            await self._sample_ended.wait()
-        self._sampling.append(entry.url)
-        try:
-            yield entry.given or templates.sampled(entry.url) < most
-        finally:
-            self._sampling.remove(entry.url)
-            self._sample_ended.set()
-            self._sample_ended = anyio.Event()
 
     def wants_thumbnail(self, url: str) -> bool:
         """A template is only known after the tab has moved on, so its URL has to foretell it."""

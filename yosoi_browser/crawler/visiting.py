@@ -72,11 +72,7 @@ class Visitor:
                 if self.loads.detail_examples:
                     await self._visit(entry)
                     return
-        async with self.loads.sampler.sampling(entry) as is_wanted:
-            if is_wanted:
-                await self._visit(entry)
-            else:
-                self.state.frontier.skip(entry, "per_template")
+        await self._visit(entry)
 
     async def _visit(self, entry: Entry) -> None:
         rules = await self.loads.rules_for(entry.url)
@@ -90,6 +86,7 @@ class Visitor:
             self.state.frontier.skip(entry, "robots")
 
     async def _commit(self, entry: Entry, page: FetchedPage, held_as: str | None = None) -> None:
+        self.loads.sampler.note(page)
         self.loads.extractor.held.count_page()
         if page.waits_for is WaitReason.SAMPLE:
             await self._hold(entry, page)

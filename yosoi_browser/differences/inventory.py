@@ -9,6 +9,7 @@ from urllib.parse import unquote
 from yosoi_browser.differences.health import new_faults
 from yosoi_browser.fingerprint import PageFingerprint
 from yosoi_browser.fingerprint.templates.page_summaries import RUN_OF_IDS, host_of, relative_host
+from yosoi_browser.fingerprint.weights import TRANSPORT_HEADER
 from yosoi_browser.net.routes import ID, route_segments
 from yosoi_browser.page.accessibility.controls import IN_A_LIST, controls_of, unusable_controls
 from yosoi_browser.page.health.page_health import PageHealth
@@ -21,12 +22,6 @@ SECURITY_HEADERS = frozenset(
     x-content-type-options x-frame-options""".split()  # noqa: SIM905
 )
 PART_NAMES = ("controls", "headers", "calls")
-# These follow a proxy, a cache, or the cookies that the pages before this one have left.
-TRANSPORT_HEADER = re.compile(
-    r"hdr:(?:age|.*cache.*|content-(?:length|encoding)|transfer-encoding|set-cookie|connection"
-    r"|keep-alive|via|vary|server(?:-timing)?|date|etag|expires|last-modified|accept-ranges|alt-svc"
-    r"|pragma|upgrade|cf-.*|x-(?:amz|fastly|forwarded|served|vercel)-.*|x-.*(?:-id|timer?))|cookie:.*"
-)
 HASHED_FILE = re.compile(r".+[.-](?=\w*[A-Z\d])[\w-]{8,}\.\w{2,5}")
 BUILD_FOLDER = re.compile(r"(?<=/_next/data/)[^/]+")
 

@@ -26,6 +26,12 @@ HEADER_WEIGHTS = {
     **dict.fromkeys(("date", "content-length", "cache-control", "etag", "last-modified"), 0.25),
     **dict.fromkeys(("server", "x-powered-by"), 1),
 }
+# These follow a proxy, a cache, or the cookies that the pages before this one have left.
+TRANSPORT_HEADER = re.compile(
+    r"hdr:(?:age|.*cache.*|content-(?:length|encoding)|transfer-encoding|set-cookie|connection"
+    r"|keep-alive|via|vary|server(?:-timing)?|date|etag|expires|last-modified|accept-ranges|alt-svc"
+    r"|pragma|upgrade|cf-.*|x-(?:amz|fastly|forwarded|served|vercel)-.*|x-.*(?:-id|timer?))|cookie:.*"
+)
 
 
 def tag_of(symbol: str) -> str:

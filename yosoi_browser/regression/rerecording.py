@@ -6,8 +6,9 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from yosoi_browser.browser.words import BACKGROUND_URL
-from yosoi_browser.differences.inventory import SECURITY_HEADERS, TRANSPORT_HEADER
+from yosoi_browser.differences.inventory import SECURITY_HEADERS
 from yosoi_browser.errors import StoredFileError
+from yosoi_browser.fingerprint.weights import TRANSPORT_HEADER
 from yosoi_browser.net.exchange import DATA_KINDS, Exchange, bytes_of_text
 from yosoi_browser.redaction.redactor import Redactor
 from yosoi_browser.regression.proof import DURATION

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from yosoi_browser.crawler.frontier.yields import Yields
@@ -47,6 +47,12 @@ class Entry(NamedTuple):
     @property
     def url(self) -> str:
         return self.request.url
+
+    @classmethod
+    def from_row(cls, row: Sequence[Any]) -> "Entry":
+        """From the values of `COLUMNS`, and the id."""
+        url, more, *rest = row
+        return cls(Request.from_json(url, more and json.loads(more)), *rest)
 
     def to_row(self) -> tuple[object, ...]:
         """The values of `COLUMNS`."""
@@ -120,12 +126,19 @@ class Frontier:
         row = row or self._first("host = ? AND depth <= ?", host, deepest)
         if row is None:
             return None
-        self._count_out(host)
-        self._execute("UPDATE urls SET state = 'taken' WHERE id = ?", row[-1:])
-        url, more, *rest = row
-        entry = Entry(Request.from_json(url, more and json.loads(more)), *rest)
-        self.yields.note_taken(entry.route)
+        entry = Entry.from_row(row)
+        self.take_this(entry)
         return entry
+
+    def take_this(self, entry: Entry) -> None:
+        self._count_out(domain_of(entry.url))
+        self._mark(entry.id, "taken")
+        self.yields.note_taken(entry.route)
+
+    def sorted_queue(self) -> Iterator[Entry]:
+        """In an order that owes nothing to when each URL was found."""
+        query = f"SELECT {COLUMNS}, id FROM urls WHERE state = 'queued' ORDER BY depth, url"
+        return map(Entry.from_row, self._execute(query).fetchall())
 
     def _most_promising(self, host: str) -> Any:
         if host not in self._routes:

@@ -48,6 +48,7 @@ class Tuning:
     same_route: float = 0.45
     sibling_route: float = 0.28
     other_route: float = 0.2
+    front_page: float = 0.06
     # ...which is less for a settled group, since what sets it apart is known not to be chance...
     settled_same_route: float = 0.25
     settled_stray: float = 0.15
@@ -87,11 +88,12 @@ class Site:
         position = 0
         for trait in frozenset().union(*(page.traits for page in sample)):
             weight = PROSE_AS_A_WHOLE if trait in regions.prose_holders else trait.weight
-            weight = 0 if trait in regions.prose else weight
+            weight = 0 if trait in regions.prose or trait in regions.layout else weight
             self._bits[trait] = ((1 << weight) - 1) << position
             position += weight
             if trait.layer in self._layer_bits:
                 self._layer_bits[trait.layer] |= self._bits[trait]
+        self._sections = {page.route.segments[:1] for page in sample if page.route.segments[1:]}
         self._chrome, self._frame = self._mask(regions.chrome), self._mask(regions.frame)
 
     def group_of(self, traits: frozenset[Trait], route: Route, pages: int = 1) -> Group:
@@ -156,6 +158,8 @@ class Site:
             settled and one.routes.fork_after_an_id(other.routes)
         ):
             least = tuning.settled_named_route
+        elif self._is_a_front_page(one) != self._is_a_front_page(other):
+            return min(widest, tuning.front_page + tuning.spread * max(one.spread, other.spread))
         elif len(settled) == 1 and settled[0].routes.are_one_route:
             least = tuning.settled_stray
         else:
@@ -172,6 +176,13 @@ class Site:
                 if share < least:
                     best, least = group, share
         return best
+
+    def _is_a_front_page(self, group: Group) -> bool:
+        """Whether it is at `/`, or at `/blog` beside `/blog/first-post`, and so is not an item."""
+        shape, *others = group.routes.shapes.values()
+        return not others and (
+            not shape or (group.routes.end_in_a_word and shape in self._sections)
+        )
 
     def _mask(self, traits: Iterable[Trait]) -> int:
         return sum(map(self._bits.__getitem__, traits))

@@ -15,6 +15,8 @@ CHROME_SHARE = 0.9
 FRAME_SYMBOL = re.compile(
     r"^(?:header|nav|footer|aside)\b|[.-](?:navbar|nav|menu|sidebar|masthead|header|footer)(?:\.|$)"
 )
+LAYERS_OF_A_LAYOUT = ("skeleton", "semantic", "ax", "network")
+HEAVIEST_WRAPPERS = 16
 PROSE_BLOCKS = frozenset({"h2", "h3", "h4", "ul", "ol", "dl", "pre", "blockquote", "figure"})
 FEWEST_COMPOSITIONS = 5
 PARAGRAPH_SHARE = 0.7
@@ -25,6 +27,8 @@ class SiteRegions(NamedTuple):
     """On nearly every page. On a site of one template that is the template too."""
     frame: frozenset[Trait]
     """The chrome that stands only in a header, a menu, a sidebar or a footer."""
+    layout: frozenset[Trait]
+    """The chrome that is known to be no part of any template."""
     prose: frozenset[Trait]
     """Only inside elements that writers fill as they please."""
     prose_holders: frozenset[Trait]
@@ -46,7 +50,11 @@ def regions_of(sample: Sequence[Sample]) -> SiteRegions:
         for parent, children in tree.items()
         for child in children & holders
     )
-    return SiteRegions(chrome, frame & chrome, inside - _chrome(written), entrances - inside)
+    prose = inside - _chrome(written)
+    # Pages from one section of a site may all be of one template, and then the layout is its.
+    has_sections = len({page.route.section.segments for page in sample}) > 1
+    layout = _layout_around_main(trees, chrome) if has_sections else frozenset()
+    return SiteRegions(chrome, frame & chrome, layout, prose, entrances - inside)
 
 
 def _chrome(sample: Sequence[Sample]) -> frozenset[Trait]:
@@ -59,6 +67,24 @@ def _chrome(sample: Sequence[Sample]) -> frozenset[Trait]:
         if count / (carriers[trait.layer] if trait.layer in ("ax", "network") else len(sample))
         >= CHROME_SHARE
     )
+
+
+def _layout_around_main(trees: Sequence[Children], chrome: frozenset[Trait]) -> frozenset[Trait]:
+    """A layout that puts each page into its `main` is the site's, and no template's."""
+    if trait_of("semantic", "lm:main") not in chrome:
+        return frozenset()
+    # A bare `ul` inside stands for the menu's too, so it takes nearly every page to count.
+    counts = Counter(trait for tree in trees for trait in _traits_in_main(tree))
+    inside = {trait for trait, count in counts.items() if count >= CHROME_SHARE * len(trees)}
+    if sum(trait.weight for trait in chrome & inside) > HEAVIEST_WRAPPERS:
+        return frozenset()  # these may all be pages of one template
+    return frozenset(trait for trait in chrome - inside if trait.layer in LAYERS_OF_A_LAYOUT)
+
+
+def _traits_in_main(tree: Children) -> set[Trait]:
+    edges: Children = {}
+    _add_edges_below(edges, tree, {symbol for symbol in tree if tag_of(symbol) == "main"}, set())
+    return {trait_of("skeleton", f"{top}/{child}") for top in edges for child in edges[top]}
 
 
 def _prose_holders(trees: Iterable[Children]) -> set[str]:

@@ -27,6 +27,7 @@ VALUES_OF_AN_ID, VALUES_OF_AN_ID_AT_THE_ROOT = 3, 8
 MAIN_TEMPLATE_SHARE = 0.8
 # Early in a crawl, look-alike routes with a page each form one group that is not this close.
 CLOSE = 0.06
+CLOSE_WITHOUT_THE_LAYOUT = 0.15  # the same pages are farther apart once that does not count
 
 
 class TemplateMap:
@@ -57,7 +58,7 @@ class TemplateMap:
             page = Sample(traits_of(url, fingerprint), route, 1, fingerprint.skeleton)
             alone = self._site.group_of(page.traits, route)
             group = self._site.nearest(alone, self._names)
-            is_unusual = group is not None and self._site.distance(alone, group) > CLOSE
+            is_unusual = group is not None and self._site.distance(alone, group) > self._close
             if self._wants_more_of(group, is_unusual=is_unusual):
                 group = self._keep(page, group)
             if group is None:
@@ -84,6 +85,10 @@ class TemplateMap:
             seen[self._group_of_kept[kept]] += count
         most, next_most, *_ = [*sorted(seen.values(), reverse=True), 0, 0]
         return most if most >= MAIN_TEMPLATE_SHARE * seen.total() else next_most
+
+    @property
+    def _close(self) -> float:
+        return CLOSE_WITHOUT_THE_LAYOUT if self._site.regions.layout else CLOSE
 
     def _shape(self, path: Segments) -> Segments:
         return next((shape for shape in self._learnt if covers(shape, path)), path)
@@ -130,17 +135,17 @@ class TemplateMap:
                 seen: self._group_of_kept[visits.most_common(1)[0][0]]
                 for seen, visits in paths.items()
             }
-            self._learnt = _shapes_with_ids(templates)
+            self._learnt = _shapes_with_ids(templates, self._close)
             shapes.clear()
             for seen, visits in paths.items():
                 shapes.setdefault(self._shape(seen), Counter()).update(visits)
 
 
-def _shapes_with_ids(templates: Mapping[Segments, Group]) -> list[Segments]:
+def _shapes_with_ids(templates: Mapping[Segments, Group], close: float) -> list[Segments]:
     """The widest first. Cautiously: a URL that wrongly fits one of them may never be visited."""
     candidates: dict[tuple[Group, Segments], list[Segments]] = {}
     for path, group in templates.items():
-        for mask in _masks(path) if group.spread <= CLOSE else ():
+        for mask in _masks(path) if group.spread <= close else ():
             candidates.setdefault((group, mask), []).append(path)
     plausible = {
         (group, shape)

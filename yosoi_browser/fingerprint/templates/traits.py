@@ -8,7 +8,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from yosoi_browser.fingerprint.weights import tag_of
+from yosoi_browser.fingerprint.weights import TRANSPORT_HEADER, tag_of
 
 LAYOUT, PLAIN, PROSE, NOTHING = 4, 2, 1, 0
 SCHEMA_TYPE = 12
@@ -53,8 +53,9 @@ def trait_of(layer: str, feature: str) -> Trait:
     if layer in ("semantic", "ax"):
         is_content = name in PROSE_ROLES or re.fullmatch(r"h\d", family)
         return Trait(layer, feature, NOTHING if is_content else PLAIN)
-    # Headers follow the cache and the visitor at least as much as the route.
-    return Trait(layer, feature, PROSE if layer == "network" else LAYOUT)
+    if layer == "network":  # headers follow the visitor at least as much as the route
+        return Trait(layer, feature, NOTHING if TRANSPORT_HEADER.fullmatch(feature) else PROSE)
+    return Trait(layer, feature, LAYOUT)
 
 
 def _skeleton_trait(feature: str) -> Trait:

@@ -9,7 +9,7 @@ from tests.crawler.sites import drain
 from tests.servers import Reply
 from yosoi_browser.api.inputs.contracts import contract_and_examples
 from yosoi_browser.net.responses import JsonResponse
-from yosoi_browser.page.json_pages import markup_of_json
+from yosoi_browser.page.json_pages import json_of_page, markup_of_json
 
 pytestmark = pytest.mark.anyio
 
@@ -159,6 +159,34 @@ async def test_a_json_page_loses_its_secrets_and_a_broken_one_is_no_page(serve):
     assert page.ok
     assert "Ann" in page.html
     assert token not in json.dumps(page.to_json())
+
+
+@pytest.mark.parametrize("media_type", ["text/plain", "text/html", "application/javascript"])
+async def test_json_is_read_whatever_its_media_type(serve, media_type):
+    headers = {"Content-Type": media_type}
+    routes = {"/data": Reply('{"name": "a<b>c"}', headers=headers)}
+    routes["/text"] = Reply("[draft] notes", headers=headers)
+    script = "for (const it of ['/data', '/text']) fetch(it).then(it => it.text())"
+    routes["/"] = f"<h1>Lamp</h1><script>{script}</script>"
+    url = serve(routes).url
+    async with ys.Browser() as browser:
+        pages = [await browser.capture(url + path) for path in routes]
+    assert [json_of_page(page.document) for page in pages] == [{"name": "a<b>c"}, None, None]
+    assert [response.data for response in pages[2].responses] == [{"name": "a<b>c"}]
+
+
+async def test_an_answer_past_the_limit_is_a_loss_if_calls_are_read(serve, tmp_path):
+    class Hit(ys.Contract):
+        root = ys.json("/hits $.hits[*]")
+        name: str = ys.Field(selector=ys.json("$.name"))
+
+    def hits(request):
+        return {"hits": [{"name": "Lamp"}], "padding": "x" * int(request.query["size"])}
+
+    script = "for (const n of [1, 2100000]) fetch('/hits?size=' + n).then(it => it.json())"
+    server = serve({"/": f"<h1>Hits</h1><script>{script}</script>", "/hits": hits})
+    _, summary = await drain(ys.crawl(server.url, Hit, state_dir=tmp_path))
+    assert (summary.records, summary.doubts["truncated"]) == (1, 1)
 
 
 async def test_inspect_offers_the_keys(extract):

@@ -20,6 +20,8 @@ class CaptureRequest:
     scroll: bool = False
     screenshot: bool = False
     lean: bool = False
+    needs_responses: bool = False
+    """Whether values are read from the page's calls, so that one that is left out is a loss."""
     reads_responses: bool = True
     tier: Tier = "browser"
     is_replay: bool = False

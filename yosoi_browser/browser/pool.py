@@ -194,7 +194,7 @@ class Browser:
                 await self._keeper.begin()
             tab = await self._take_tab(fresh=tap is not None)
             tab.veto, tab.lean, tab.session_storage = veto, lean, {}
-            tab.wants_responses = False
+            tab.wants_responses = tab.needs_responses = False
             try:
                 async with tab.tapped(tap) if tap else contextlib.nullcontext():
                     yield tab

@@ -57,6 +57,8 @@ class Tab:
         self.lean = False
         self.wants_responses = False
         """Whether even a lean capture is to have the answers to the page's calls."""
+        self.needs_responses = False
+        """Whether a capture that lacks one of them is `truncated`."""
         self.before_load: Hook | None = None
         """Is given the page, which may be a new one, before it goes to a URL."""
         self.session_storage: SessionStorage = {}
@@ -192,6 +194,10 @@ class Tab:
         """The labels of the tabs and disclosures that the step `open` can be given."""
         return await self.evaluate(panels_call("list")) or []
 
+    async def scroll_steps(self) -> int:
+        """How often the page that is showing has been scrolled on."""
+        return await self.evaluate("__yosoi__.scrollSteps()") or 0
+
     async def settle(self) -> None:
         """Wait for the page that is showing, without reading it."""
         with anyio.move_on_after(self._state.options.timeout), contextlib.suppress(Error):
@@ -248,6 +254,7 @@ class Tab:
             request,
             lean=self.lean,
             reads_responses=self.wants_responses or not self.lean,
+            needs_responses=self.needs_responses,
             is_replay=is_replay(self._tap),
             **wanted,
         )

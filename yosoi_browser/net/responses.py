@@ -13,6 +13,8 @@ MAX_RESPONSES = 50
 MAX_RESPONSE_BYTES = 2_000_000
 MAX_BYTES_OF_A_PAGE = 5_000_000
 JSON_TYPE = re.compile(r"\s*(?:application|text)/(?:[\w.-]+\+)?json\b", re.IGNORECASE)
+# JSON is often served as one of these, or with no type.
+LOOSE_TYPE = re.compile(r"\s*(?:text/(?:plain|html)|\w+/(?:x-)?javascript|$)", re.IGNORECASE)
 # Some servers put this in front, so that another site cannot run the answer as a script.
 GUARD = re.compile(r"\ufeff?(?:\)\]\}',?|while\(1\);|for ?\(;;\);)?")
 
@@ -72,6 +74,14 @@ def encoded(data: Any) -> str:
 
 def is_json_type(content_type: str | None) -> bool:
     return bool(JSON_TYPE.match(content_type or ""))
+
+
+def may_be_json_type(content_type: str | None) -> bool:
+    return is_json_type(content_type) or bool(LOOSE_TYPE.match(content_type or ""))
+
+
+def starts_as_json(text: str) -> bool:
+    return GUARD.sub("", text[:200], count=1).lstrip().startswith(("{", "["))
 
 
 def decoded(text: str) -> Any:

@@ -82,7 +82,7 @@ class HealthWatch:
         if wanted.reads_responses:
             responses = capture.source.responses
         else:
-            responses = await json_responses(self._sample(calls, requests))
+            responses = (await json_responses(self._sample(calls, requests))).responses
         responses = tuple(it for it in responses if it.status < 400 and it.text)
         failures = [
             *requests.failures(self.refused, is_settled=not capture.partial),

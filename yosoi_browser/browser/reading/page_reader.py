@@ -4,6 +4,7 @@ import contextlib
 import dataclasses
 import functools
 import math
+import re
 from collections import deque
 from typing import Any, NamedTuple, NoReturn
 
@@ -34,7 +35,7 @@ from yosoi_browser.browser.waiting.traffic import Traffic
 from yosoi_browser.browser.waiting.wait_limits import FutileWaits
 from yosoi_browser.errors import CaptureError
 from yosoi_browser.net.headers import HeaderPairs, header_pairs, header_value
-from yosoi_browser.net.responses import is_json_type
+from yosoi_browser.net.responses import is_json_type, may_be_json_type, starts_as_json
 from yosoi_browser.net.steps import Step
 from yosoi_browser.outcomes import StopReason
 from yosoi_browser.page.json_pages import MAX_JSON_PAGE_BYTES, markup_of_json
@@ -54,6 +55,10 @@ LIFE_SIGN_SECONDS = 1.5
 READING_SECONDS = 15
 TALLEST_SCREENSHOT = 8000
 IMAGES_DECODED = "Promise.allSettled([...document.images].map(it => it.decode())).then(() => 0)"
+FIRST_TEXT = """document.body?.textContent.trim().slice(0, 200)
+    || (document.readyState === "loading" ? null : "")"""
+SECONDS_BETWEEN_LOOKS = 0.02
+BARE_TEXT = re.compile(r"<head[^>]*></head><body[^>]*>\s*[\[{]")
 LARGEST_PAGE_READ_INLINE = 300_000  # characters; a larger one would stall the other tabs
 
 
@@ -184,10 +189,13 @@ class PageReader:
 
     async def _json_page(self, wanted: CaptureRequest, request: Request) -> PageCapture | None:
         _, response, status, headers = await self._answer_to(request)
-        is_json = status < 400 and is_json_type(header_value(headers, "content-type"))
-        if not (response and is_json and fits_in(response, MAX_JSON_PAGE_BYTES)):
+        content_type = header_value(headers, "content-type")
+        may_be_json = status < 400 and may_be_json_type(content_type)
+        if not (response and may_be_json and fits_in(response, MAX_JSON_PAGE_BYTES)):
             return None
         with anyio.CancelScope(deadline=wanted.deadline):
+            if not is_json_type(content_type) and not await self._starts_as_json():
+                return None
             try:
                 body = await response.body()
             except Error:
@@ -205,6 +213,12 @@ class PageReader:
             )
             return await anyio.to_thread.run_sync(finished_capture, raw, self._redactor)
         raise broken_off(self._redactor.url(wanted.url))
+
+    async def _starts_as_json(self) -> bool:
+        """Asked of the tab, since the body of a text may never end."""
+        while (start := await self.realm.evaluate(FIRST_TEXT)) is None:
+            await anyio.sleep(SECONDS_BETWEEN_LOOKS)
+        return starts_as_json(start)
 
     async def script_thread(self) -> str | None:
         """The id of the thread that runs this page's scripts, or None if it does not answer."""
@@ -242,6 +256,9 @@ class PageReader:
                 else settled
             )
         capture = await self._capture(wanted, stop, document)
+        may_be_json = document and BARE_TEXT.search(capture.source.html, 0, 200)
+        if document and may_be_json and (page := await self._json_page(wanted, document)):
+            return page
         for _ in range(MAX_REREADS):  # code that was asked for while the page was being read
             if self.traffic.loads == self._loads_at_reading or stop.reason in FINAL_STOPS:
                 break
@@ -285,7 +302,7 @@ class PageReader:
             snapshot = await take_snapshot(self.realm, stop.elements, response, wanted.roles)
             jar = await self.realm.cdp.send("Network.getCookies")
             calls = self.traffic.answered_calls if wanted.reads_responses else ()
-            responses = await json_responses(calls)
+            answers = await json_responses(calls)
         if scope.cancelled_caught:
             raise PageFrozenError
         moving_on = self.traffic.is_navigating and stop.reason != "deadline"
@@ -305,7 +322,8 @@ class PageReader:
         reason: StopReason = "frame_pending" if snapshot.lacks_a_frame else stop.reason
         if reason not in FINAL_STOPS and self.traffic.lacks_an_answer:
             reason = "request_failed"
-        truncated = snapshot.truncated or reason == "too_large"
+        lacks_data = wanted.needs_responses and answers.left_out > 0
+        truncated = snapshot.truncated or reason == "too_large" or lacks_data
         raw = PageCapture(
             wanted.url,
             snapshot.html,
@@ -320,7 +338,7 @@ class PageReader:
             tier=wanted.tier,
             failed_calls=self.traffic.failed_calls,
             validators=self.traffic.validators if wanted.tier == "browser" else (),
-        ).marked(_responses=responses)
+        ).marked(_responses=answers.responses)
         for cookie in self.cookies:
             name, value, private = cookie["name"], cookie["value"], cookie["httpOnly"]
             self._redactor.observe_cookie(name, value, snapshot.url, private=private)

@@ -62,7 +62,7 @@ function reachableParent() {
 // A frame of the same origin shares its parent's watch, so that one look covers both.
 const shared = reachableParent();
 const foreignFrame = (index) => foreignFrames[index];
-const api = shared ?? { watch, settle, snapshot, scrollStep, beforeStep, moveTo, passThrough, leave, observeRoot, foreignFrame, queryAll };
+const api = shared ?? { watch, settle, snapshot, scrollStep, scrollSteps, beforeStep, moveTo, passThrough, leave, observeRoot, foreignFrame, queryAll };
 Object.defineProperty(window, "__yosoi__", { value: api });
 if (LATE) observeRoot(document);
 else api.watch(window);

@@ -2,6 +2,8 @@
 
 const LOAD_MORE = pattern(CONFIG.loadMore);
 const pressed = new WeakMap(); // a button, to what the page said when it was last pressed
+let stepsTaken = 0;
+const scrollSteps = () => stepsTaken;
 
 function scrollers() {
   const inner = queryAll("body *, :host *").filter((element) =>
@@ -70,8 +72,11 @@ async function scrollStep() {
   turn.drawn = -1;
   const all = scrollers();
   const height = all.reduce((sum, scroller) => sum + scroller.scrollHeight, 0);
-  if (rewindScrollers(all)) return { moved: true, height };
+  if (rewindScrollers(all)) return { moved: true, height, isNearTheEnd: false };
   const scroller = innermostFirst(all).find(scrollDown);
   if (scroller && !matchesMedia("(scripting: none)").matches) await scrollWhileIdle(scroller);
-  return { moved: Boolean(scroller) || pressLoadMore(), height };
+  const isNearTheEnd = !scroller || scroller.scrollHeight - scroller.scrollTop < 4 * innerHeight;
+  const moved = Boolean(scroller) || pressLoadMore();
+  stepsTaken += moved;
+  return { moved, height, isNearTheEnd };
 }

@@ -29,7 +29,7 @@ async def scrolled(tab: "Tab", page: PageCapture, clicks: int, *, if_linked: boo
     A page that also links to a next one gets a single round, to fill it, and only `if_linked`.
     """
     is_linked = await anyio.to_thread.run_sync(links_onward, page)
-    latest, fault = page, None
+    latest, fault, steps = page, None, 0
     size = await anyio.to_thread.run_sync(_size, page)
     for _ in range(int(if_linked) if is_linked else 2 + clicks // CLICKS_FOR_A_ROUND):
         try:
@@ -43,7 +43,9 @@ async def scrolled(tab: "Tab", page: PageCapture, clicks: int, *, if_linked: boo
         if not after.ok:
             break
         latest, before, size = after, size, await anyio.to_thread.run_sync(_size, after)
-        if size <= before:
+        steps_before, steps = steps, await tab.scroll_steps()
+        is_under_way = after.stop_reason == "deadline" and steps > steps_before
+        if size <= before and not is_under_way:
             break
     else:
         if not is_linked:

@@ -84,6 +84,7 @@ class BrowserLoader:
             tab.session_storage = job.session_storage or {}
             reads_calls = bool(job.selectors and job.selectors.reads_calls)
             tab.wants_responses = job.wants_responses or reads_calls or job.mode != "browser"
+            tab.needs_responses = reads_calls
             captures = [await show(tab, self.showing.pop(tab, None))]
             if job.selectors:
                 reveal = partial(self._panels.reveal, job.selectors, job.examples, job.request)

@@ -9,7 +9,7 @@ from yosoi_browser.crawler.jobs import PageJob
 from yosoi_browser.crawler.loaders.http_client import HttpClient, UnusableProxyError
 from yosoi_browser.crawler.loaders.page_reading import ReaderThread
 from yosoi_browser.net.exchange import Exchange
-from yosoi_browser.net.responses import is_json_type
+from yosoi_browser.net.responses import is_json_type, starts_as_json
 from yosoi_browser.net.validators import validator_of
 from yosoi_browser.page.encoding import decode_text
 from yosoi_browser.page.json_pages import markup_of_json
@@ -51,9 +51,7 @@ class HttpLoader:
         validator = validator_of(exchange.request.url, dict(exchange.headers))
         raw = PageCapture(
             job.url,
-            markup_of_json(exchange.body)
-            if is_json_type(exchange.content_type)
-            else decode_text(exchange.body, exchange.content_type),
+            _markup_of(exchange),
             headers=exchange.headers,
             final_url=exchange.request.url,
             status=exchange.status,
@@ -63,3 +61,10 @@ class HttpLoader:
             validators=(validator,) if validator else (),
         )
         return finished_capture(raw, self._redactor)
+
+
+def _markup_of(exchange: Exchange) -> str:
+    if is_json_type(exchange.content_type):
+        return markup_of_json(exchange.body)
+    text = decode_text(exchange.body, exchange.content_type)
+    return (starts_as_json(text) and markup_of_json(exchange.body)) or text

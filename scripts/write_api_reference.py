@@ -33,7 +33,8 @@ SECTIONS = {
     "Contracts": f"Contract {FIELD_TYPES} Follow register_type"
     " Product NewsArticle JobPosting Video ContractSpec",
     "Selectors": "css xpath regex jsonld json discover SelectorEntry SelectorLevel FieldSelectors",
-    "Results": "ScrapeResult ScrapedPage CrawlResult CrawledPage CrawlSummary InspectResult"
+    "Results": "ScrapeResult ScrapedPage CrawlResult CrawledPage CrawlSummary FieldSummary"
+    " InspectResult"
     " CompareResult DiffResult RecordResult CheckResult Extraction FieldResult CacheVerdict Heal",
     "Pages and the browser": "Pipeline Browser PageCapture AxSnapshot",
     "Fingerprints": "PageFingerprint PageSimilarity group_templates Template page_shape_fp"
@@ -55,8 +56,7 @@ PLUMBING = {
     "PageCapture": "without_appearance is_redacted redacted opening_steps marked"
     " validators redaction",
     "PageFingerprint": "by_first_rules",
-    "Pipeline": "learner cached ready retrying capture_once keep_for_debugging judged outcome_of"
-    " count raise_for_lost_record",
+    "Pipeline": "learner cached keep_for_debugging outcome_of count raise_for_lost_record",
 }
 
 

@@ -28,6 +28,7 @@ _HOMES = {
     "contract.ready_made": "JobPosting NewsArticle Product Video",
     "crawler.options": "CrawlOptions",
     "crawler.results": "CrawlSummary CrawledPage",
+    "report.field_summaries": "FieldSummary",
     "errors": "BrowserCrashedError BrowserUnavailableError CaptureError CrawlError"
     " ExampleNotFoundError InputError InvalidSelectorError InvalidUrlError LoginError"
     " ModelError StoredFileError YosoiError",
@@ -78,6 +79,7 @@ __all__ = [
     "FieldAtom",
     "FieldResult",
     "FieldSelectors",
+    "FieldSummary",
     "Follow",
     "Heal",
     "InputError",
@@ -226,6 +228,7 @@ if TYPE_CHECKING:
     from yosoi_browser.pipeline.config import Config
     from yosoi_browser.pipeline.pipeline import Pipeline
     from yosoi_browser.regression.record import RecordResult
+    from yosoi_browser.report.field_summaries import FieldSummary
     from yosoi_browser.selectors.atoms import FieldAtom
     from yosoi_browser.selectors.entry import (
         FieldSelectors,

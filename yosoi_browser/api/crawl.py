@@ -43,8 +43,8 @@ class CrawlResult(Records):
 
     @property
     def ok(self) -> bool:
-        """Whether no page failed and no record was dropped as invalid."""
-        return not (self.summary.failures or self.summary.dropped["invalid"])
+        """Whether nothing that was asked for is lost. `summary.losses` says what is."""
+        return not self.summary.losses
 
 
 class Crawl(contextlib.AbstractAsyncContextManager[CrawlStream]):
@@ -78,7 +78,8 @@ class Crawl(contextlib.AbstractAsyncContextManager[CrawlStream]):
                 if page.is_correction:
                     records = [record for record in records if record["_url"] != page.url]
                 records += [] if pages.summary.folder else page.records
-                failures += [page] * page.failed
+                if page.failed:
+                    failures.append(page)
         records = pages._joined or records
         if folder := pages.summary.folder:
             with (folder / "records.jsonl").open("rb") as lines:

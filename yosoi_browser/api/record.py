@@ -1,5 +1,6 @@
 """`record`: save pages with their traffic, as a session that `check` and pytest replay."""
 
+import contextlib
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -8,7 +9,10 @@ from typing import Any
 from yosoi_browser.api.blocking import blocking
 from yosoi_browser.api.inputs.arguments import Fields, as_texts, config_from, contract_from
 from yosoi_browser.api.inputs.pages import page_sources
-from yosoi_browser.errors import InputError
+from yosoi_browser.api.scrape import ScrapeRun, about
+from yosoi_browser.crawler.loaders.worker import worker_in
+from yosoi_browser.crawler.results import describe_losses
+from yosoi_browser.errors import CrawlError, InputError
 from yosoi_browser.pipeline.config import Config
 from yosoi_browser.pipeline.pipeline import Pipeline
 from yosoi_browser.regression.record import RecordingRun, RecordResult
@@ -41,9 +45,28 @@ async def record(
     urls = page_sources(url)
     if not all(isinstance(one, str) for one in urls):
         raise InputError("a saved page has no traffic to record; give its URL")
-    async with Pipeline(config, contract_from(contract, fields, root, examples), force) as pipeline:
-        run = RecordingRun(pipeline, Path(session).expanduser(), as_texts(scrub))
-        return await run.run([config.browser.request_of(str(one)) for one in urls], examples)
+    pipeline = Pipeline(config, contract_from(contract, fields, root, examples), force)
+    folder, patterns = Path(session).expanduser(), as_texts(scrub)
+    run = ScrapeRun(pipeline, urls, examples)
+    recording = RecordingRun(pipeline, run.given.requests, folder, patterns)
+    async with run.opening(
+        {"record": folder, "scrub": patterns},
+        open_fetcher=lambda settings: worker_in(pipeline.browser, settings),
+        recorder=recording,
+    ) as pages:
+        with contextlib.suppress(CrawlError):  # the result names each page that it cost
+            async for _ in pages:
+                pass
+        await recording.finish()
+    scraped = run.result()
+    for page in scraped.pages:
+        for line in page.warnings:
+            recording.warn(about(page, line))
+        for line in page.errors:
+            recording.fail(about(page, line))
+    if recording.result.ok and not scraped.ok:
+        recording.fail(describe_losses(scraped.summary))
+    return recording.result
 
 
 record_sync = blocking(record)

@@ -1,32 +1,36 @@
 """`scrape`: the records of the pages given, without following links."""
 
-from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
+import contextlib
+from collections.abc import AsyncIterator, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 from yosoi_browser.api.blocking import blocking
 from yosoi_browser.api.inputs.arguments import Fields, config_from, contract_from
-from yosoi_browser.api.inputs.pages import Page, PageSource, is_one_page, page_sources, try_pages
+from yosoi_browser.api.inputs.pages import Page, PageSource, is_one_page, page_sources
+from yosoi_browser.api.inputs.saved_pages import read_page
 from yosoi_browser.api.records import Records
-from yosoi_browser.errors import LOOK_FIRST, CaptureError, InputError
-from yosoi_browser.extraction.results import Extraction
+from yosoi_browser.crawler.fetched import FetchedPage
+from yosoi_browser.crawler.given_pages import GivenPages, GivenResult, OpenPage
+from yosoi_browser.crawler.options import CrawlOptions
+from yosoi_browser.crawler.results import CrawlSummary
+from yosoi_browser.crawler.run import run_crawl
+from yosoi_browser.crawler.stream import CrawlStream
+from yosoi_browser.errors import LOOK_FIRST, CaptureError, CrawlError, InputError
+from yosoi_browser.extraction.results import Extraction, FieldResult
+from yosoi_browser.net.request import Request
 from yosoi_browser.outcomes import Outcome
 from yosoi_browser.page_capture import PageCapture
-from yosoi_browser.pipeline.batches import BatchReader, Read
 from yosoi_browser.pipeline.config import Config
-from yosoi_browser.pipeline.pipeline import (
-    Pipeline,
-    raise_for_failed_page,
-    raise_for_missing_example,
-)
+from yosoi_browser.pipeline.pipeline import Pipeline
 from yosoi_browser.pipeline.serving.page_result import was_not_found
 from yosoi_browser.redaction.logs import get_logger
 from yosoi_browser.redaction.redactor import redact_url
+from yosoi_browser.selectors.snapshot import CacheVerdict
 
 logger = get_logger(__name__)
-PAGES_AT_A_TIME = 16
-MAX_PAGES_WAITING = 64
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,8 @@ class ScrapedPage:
     warnings: tuple[str, ...] = ()
     is_another_kind: bool = False
     """Whether other pages gave records, and the contract does not describe this one."""
+    errors: tuple[str, ...] = field(default=(), kw_only=True)
+    """What was lost on this page."""
 
     @property
     def records(self) -> list[dict[str, Any]]:
@@ -47,19 +53,22 @@ class ScrapedPage:
 
     @property
     def failed(self) -> bool:
-        """Whether a record was dropped, or a page of the wanted kind gave none."""
-        return bool(self.extraction.errors) or not (self.records or self.is_another_kind)
+        """Whether it could not be had, a record was dropped, or it should have given one."""
+        return bool(self.errors)
 
 
 class ScrapeResult(Records):
     """A list of the records of all pages, in the order given.
 
-    `pages` has a `ScrapedPage` for each page.
+    `pages` has a `ScrapedPage` for each page, and `summary` is a `CrawlSummary` of them all.
     """
 
-    def __init__(self, pages: Sequence[ScrapedPage] = ()) -> None:
+    def __init__(
+        self, pages: Sequence[ScrapedPage] = (), summary: CrawlSummary | None = None
+    ) -> None:
         super().__init__(record for page in pages for record in page.records)
         self.pages = list(pages)
+        self.summary = summary or CrawlSummary()
 
     @property
     def failures(self) -> list[ScrapedPage]:
@@ -67,7 +76,8 @@ class ScrapeResult(Records):
 
     @property
     def ok(self) -> bool:
-        return not self.failures
+        """Whether nothing that was asked for is lost. `summary.losses` says what is."""
+        return not (self.failures or self.summary.losses)
 
 
 async def scrape(
@@ -89,107 +99,140 @@ async def scrape(
     """
     config = config_from(config, options, ("contract", "fields", "root", "examples", "force"))
     pipeline = Pipeline(config, contract_from(contract, fields, root, examples), force)
-    pages: list[ScrapedPage] = []
-
-    def take(page: ScrapedPage, capture: PageCapture | None) -> None:
-        if capture and is_one_page(url):
-            raise_for_failed_page(capture, page.extraction)
-            pipeline.raise_for_lost_record(capture, page.extraction)
-        pages.append(page)
-
-    await scrape_each(pipeline, page_sources(url), examples, take, must_load=is_one_page(url))
-    result = ScrapeResult(pages)
-    result.contract = pipeline.contract
+    if pipeline.contract is None:
+        raise InputError("nothing to extract; name a field or give a contract")
+    run = ScrapeRun(pipeline, page_sources(url), examples)
+    async with run.opening() as pages:
+        async for _ in pages:
+            pass
+    result = run.result()
+    log_pages(result.pages)
+    if is_one_page(url) and (page := result.pages[0]).failed:
+        raise_unless_loaded(page)
+        pipeline.raise_for_lost_record(page.url, page.extraction)
     return result
 
 
 scrape_sync = blocking(scrape)
 
 
-async def scrape_each(
-    pipeline: Pipeline,
-    sources: Sequence[PageSource],
-    examples: Mapping[str, Any] | None,
-    take: Callable[[ScrapedPage, PageCapture | None], None],
-    *,
-    must_load: bool,
-) -> None:
-    """Hand each page to `take` as soon as those before it are done.
+class ScrapeRun:
+    """A crawl that follows no link. A later page may correct any record, so all come at the end."""
 
-    Until there is a record, pages wait: only then is one that has none known for no failure.
-    """
-    if pipeline.contract is None:
-        raise InputError("nothing to extract; name a field or give a contract")
-    missed_before: set[str] = set()
-    waiting: list[Read | ScrapedPage] = []
-    has_records = False
+    def __init__(
+        self,
+        pipeline: Pipeline,
+        sources: Sequence[PageSource],
+        examples: Mapping[str, Any] | None = None,
+        *,
+        keeps_captures: bool = False,
+    ) -> None:
+        self._pipeline, self._sources, self._examples = pipeline, sources, examples
+        self.given = GivenPages([*map(self._given, sources)], keeps_captures=keeps_captures)
+        self._summary = CrawlSummary()
+        self._why_stopped = "the run was interrupted"
 
-    def hand_over() -> None:
-        while waiting:
-            if isinstance(read := waiting.pop(0), ScrapedPage):
-                take(read, None)
+    def _given(self, source: PageSource) -> Request | OpenPage:
+        if isinstance(source, PageCapture):
+            return lambda: source
+        if isinstance(source, Path):
+            return partial(read_page, source)
+        return self._pipeline.config.browser.request_of(source)
+
+    @contextlib.asynccontextmanager
+    async def opening(
+        self, options: Mapping[str, Any] | None = None, **how: Any
+    ) -> AsyncIterator[CrawlStream]:
+        """`options` are further fields of `CrawlOptions`, and `how` is for `run_crawl`."""
+        # The pages were named one by one, as in a browser's address bar.
+        chosen = CrawlOptions(
+            max_depth=0, max_pages=len(self._sources), ignore_robots=True, **(options or {})
+        )
+        try:
+            async with run_crawl(
+                self.given, self._pipeline, chosen, self._examples, **how
+            ) as pages:
+                self._summary = pages.summary
+                yield pages
+        except CrawlError as error:
+            self._why_stopped = str(error)
+
+    def result(self) -> ScrapeResult:
+        """Raises `CaptureError` if the page that the examples describe could not be had."""
+        result = ScrapeResult([*self._pages()], self._summary)
+        result.contract = self._pipeline.contract
+        if self._examples:
+            raise_unless_loaded(result.pages[0])
+        return result
+
+    def _pages(self) -> Iterator[ScrapedPage]:
+        missed_before: set[str] = set()
+        for source, found in zip(self._sources, self.given.results(), strict=True):
+            if found is None:
+                url = redact_url(source.url if isinstance(source, PageCapture) else str(source))
+                yield self._failed(self._unreached(url))
+            elif found.page.ok:
+                yield self._read(found, missed_before)
             else:
-                read = read._replace(is_another_kind=read.is_another_kind and has_records)
-                take(_reported(read, missed_before), read.page)
+                yield self._failed(found.page)
 
-    async with pipeline:
-        async for read in _read_all(pipeline, sources, examples, must_load=must_load):
-            waiting.append(read)
-            has_records |= bool(read.extraction.records)
-            if has_records or len(waiting) >= MAX_PAGES_WAITING:
-                hand_over()
-        hand_over()
+    def _unreached(self, url: str) -> FetchedPage:
+        if self._summary.stopped_by == "retry_after":
+            return FetchedPage(url, "http_error", "its site wants a long pause; try again later")
+        return FetchedPage(url, "failed", f"it was not read, since {self._why_stopped}")
+
+    def _failed(self, page: FetchedPage) -> ScrapedPage:
+        reason, status = page.reason or page.outcome, page.response.status
+        if status:
+            reason = f"the page is not the one asked for: {page.outcome} (status {status})"
+            if page.reason and page.outcome != "http_error":
+                reason += f": {page.reason}"
+        specs = self._pipeline.contract.field_specs() if self._pipeline.contract else ()
+        unread = FieldResult(verdict=CacheVerdict.STALE, reason=reason)
+        nothing = Extraction(
+            fields={spec.name: unread for spec in specs}, reason=reason, fits=False
+        )
+        return ScrapedPage(page.url, page.outcome, nothing, errors=(reason,))
+
+    def _read(self, found: GivenResult, missed_before: set[str]) -> ScrapedPage:
+        """A field that is missing is warned of once, and joins `missed_before`."""
+        page, read = found.page, found.page.reading.extraction or Extraction()
+        warnings = [*map(str, read.heals), *read.doubts(), *read.warnings]
+        if page.response.partial or page.response.truncated:
+            warnings.append(f"the page may not be whole ({page.response.stop_reason})")
+        errors, is_another_kind = [], False
+        if read.records or self._pipeline.contract is None:
+            for name, result in read.fields.items():
+                if was_not_found(result) and name not in missed_before:
+                    warnings.append(f"no {name}: {result.reason}")
+                    missed_before.add(name)
+            errors = [f"record dropped: {error}" for error in dict.fromkeys(read.errors)]
+        elif found.is_empty_list:
+            warnings.append("its list has no rows")
+        elif found.is_lost or self._summary.losses["no_record"]:
+            errors = [f"no record: {read.reason}; {LOOK_FIRST}"]
+        else:
+            is_another_kind = True
+            read = read.model_copy(update={"errors": (), "rejected": (), "fits": False})
+            warnings.append(f"no record: {read.reason}")
+        return ScrapedPage(
+            page.url, "ok", read, tuple(warnings), is_another_kind, errors=tuple(errors)
+        )
 
 
-async def _read_all(
-    pipeline: Pipeline,
-    sources: Sequence[PageSource],
-    examples: Mapping[str, Any] | None,
-    *,
-    must_load: bool,
-) -> AsyncIterator[Read | ScrapedPage]:
-    reader = BatchReader(pipeline)
-    # Examples describe the first page, which therefore goes alone.
-    starts = [0] * bool(examples) + [*range(bool(examples), len(sources), PAGES_AT_A_TIME)]
-    for start, end in pairwise([*starts, len(sources)]):
-        pages = await try_pages(sources[start:end], pipeline, examples=examples)
-        captures = [page for page in pages if isinstance(page, PageCapture)]
-        all_read = iter(await reader.read(captures, examples))
-        for source, page in zip(sources[start:end], pages, strict=True):
-            if isinstance(page, PageCapture):
-                read = next(all_read)
-                raise_for_missing_example(read.extraction)
-                yield read
-            elif isinstance(page, CaptureError) and not (must_load or examples):
-                logger.error("%s", page)
-                nothing = Extraction(reason=str(page), fits=False)
-                yield ScrapedPage(redact_url(str(source)), page.reason, nothing)
-            else:
-                raise page
-        examples = None
+def raise_unless_loaded(page: ScrapedPage) -> None:
+    if page.outcome != "ok":
+        raise CaptureError(about(page, page.errors[0]), page.outcome)
 
 
-def _reported(read: Read, missed_before: set[str]) -> ScrapedPage:
-    """A field that is missing is warned of once, and joins `missed_before`."""
-    page, extraction, is_another_kind = read
-    if is_another_kind:
-        extraction = extraction.model_copy(update={"errors": (), "rejected": (), "fits": False})
-    warnings = [*map(str, extraction.heals), *extraction.doubts(), *extraction.warnings]
-    if page.partial or page.truncated:
-        warnings.append(f"the page may not be whole ({page.stop_reason})")
-    if extraction.records:
-        missing = {n: it for n, it in extraction.fields.items() if was_not_found(it)}
-        warnings += [f"no {n}: {it.reason}" for n, it in missing.items() if n not in missed_before]
-        missed_before.update(missing)
-        errors = [f"record dropped: {error}" for error in dict.fromkeys(extraction.errors)]
-    elif is_another_kind:
-        errors = []
-        warnings.append(f"no record: {extraction.reason}")
-    else:
-        errors = [f"no record: {extraction.reason}" + f"; {LOOK_FIRST}" * page.ok]
-    logger.info("%s: %d record(s)", page.url, len(extraction.records))
-    for line in warnings:
-        logger.warning("%s: %s", page.url, line)
-    for line in errors:
-        logger.error("%s: %s", page.url, line)
-    return ScrapedPage(page.url, page.outcome, extraction, tuple(warnings), is_another_kind)
+def about(page: ScrapedPage, line: str) -> str:
+    """A browser's error names its URL already."""
+    return line if page.outcome != "ok" and page.url in line else f"{page.url}: {line}"
+
+
+def log_pages(pages: Iterable[ScrapedPage]) -> None:
+    for page in pages:
+        for line in page.warnings:
+            logger.warning("%s", about(page, line))
+        for line in page.errors:
+            logger.error("%s", about(page, line))

@@ -53,7 +53,9 @@ class VolumeFlags:
             help="Say what happens to each page; twice for more.",
         ),
     ] = 0
-    quiet: Annotated[bool, Option("--quiet", "-q", help="Say only errors.")] = False
+    quiet: Annotated[bool, Option("--quiet", "-q", help="Say only errors, and what was lost.")] = (
+        False
+    )
 
     def apply(self) -> None:
         if self.verbose and self.quiet:

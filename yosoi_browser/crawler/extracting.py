@@ -6,24 +6,21 @@ import dataclasses
 import json
 from collections import Counter
 from collections.abc import Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 import anyio.to_thread
 
 from yosoi_browser.contract.spec import ROOT
 from yosoi_browser.crawler.fetched import FetchedPage, WaitReason
-from yosoi_browser.crawler.frontier.queue import Entry
+from yosoi_browser.crawler.samples import ReadSample, TemplateSamples
+from yosoi_browser.crawler.waiting import WaitingPages
 from yosoi_browser.extraction.results import Extraction, RowMark, values_of
 from yosoi_browser.net.urls import domain_of
 from yosoi_browser.page.stand_ins.reasons import reason_for
 from yosoi_browser.page_capture import PageCapture
-from yosoi_browser.pipeline.learning.held_pages import HeldPages
-from yosoi_browser.pipeline.learning.template_batches import TemplateBatch, TemplateBatcher
 from yosoi_browser.pipeline.page_signature import PageSignature
 from yosoi_browser.pipeline.pipeline import Pipeline, raise_for_missing_example
 from yosoi_browser.pipeline.serving.cached import CachedSelectors
-
-HeldVisit: TypeAlias = tuple[Entry, FetchedPage]
 
 
 class Extractor:
@@ -31,26 +28,23 @@ class Extractor:
         self._pipeline = pipeline
         self._learning = anyio.Lock()
         self._snapshots: dict[str, CachedSelectors] = {}
-        self._batcher: TemplateBatcher[HeldVisit] | None = None
+        self._samples = None
         if pipeline.contract:
-            self._batcher = TemplateBatcher(pipeline.learner, self._is_right)
+            self._samples = TemplateSamples(pipeline.learner, self._is_right)
         self.corrections = 0
 
-    @property
-    def held(self) -> HeldPages[HeldVisit]:
-        return self._batcher.pages if self._batcher else HeldPages()
-
-    async def next_batch(self, *, is_last: bool) -> TemplateBatch[HeldVisit] | None:
-        batch = await self._batcher.next_batch(is_last=is_last) if self._batcher else None
-        if batch:
+    async def next_sample(self, queue: WaitingPages, *, is_last: bool) -> ReadSample | None:
+        sample = await self._samples.read_next(queue, is_last=is_last) if self._samples else None
+        if sample:
             self._snapshots.clear()
-            self.corrections += bool(batch.misread)
-        return batch
+        if sample and sample.misread:
+            self.corrections += 1
+        return sample
 
-    async def released(self, page: FetchedPage, from_batch: Extraction | None) -> FetchedPage:
-        """A held page, completed."""
+    async def released(self, page: FetchedPage, from_sample: Extraction | None) -> FetchedPage:
+        """A page that has waited for its sample, completed."""
         first, *later = page.reading.screens
-        screens = dataclasses.replace(first, extraction=from_batch), *later
+        screens = dataclasses.replace(first, extraction=from_sample), *later
         page = page.with_reading(screens=screens, corrections=self.corrections)
         page = dataclasses.replace(page, waits_for=None)
         return await self.complete(page, may_wait=False)
@@ -66,12 +60,9 @@ class Extractor:
             selectors and page.reading.extraction and selectors.claims(page.reading.extraction)
         )
 
-    async def _is_right(self, held: HeldVisit) -> bool:
-        page = held[1]
-        return (
-            not page.reading.signature
-            or (await self._judged(page, page.reading.signature, may_wait=False)).ok
-        )
+    async def _is_right(self, page: FetchedPage) -> bool:
+        signature = page.reading.signature
+        return not signature or (await self._judged(page, signature, may_wait=False)).ok
 
     def selectors_for(self, url: str) -> CachedSelectors | None:
         """The same object until something is learnt, so that a cluster serialises it once."""
@@ -142,9 +133,10 @@ class Extractor:
 
     async def _wants_others(self, page: FetchedPage) -> bool:
         first = page.reading.screens[0]
-        if self._batcher is None or first.capture is None or first.extraction:
+        if first.capture is None or first.extraction:
             return False
-        return await self._batcher.wants_others(first.capture)
+        cached = self._pipeline.cached(first.capture.final_url)
+        return await anyio.to_thread.run_sync(cached.wants_others, first.capture)
 
     async def _judged(
         self, page: FetchedPage, signature: PageSignature, *, may_wait: bool

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Any, Self
 
-from yosoi_browser.browser.exploring.explorer import ClickResult
 from yosoi_browser.browser.site_data.session_storage import SessionStorage
 from yosoi_browser.crawler.lists.next_links import WayOn
 from yosoi_browser.differences.inventory import Inventory
@@ -18,6 +17,7 @@ from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.pipeline.page_signature import PageSignature
 
 if TYPE_CHECKING:
+    from yosoi_browser.browser.exploring.explorer import ClickResult
     from yosoi_browser.replay import PageRecording
 
 
@@ -112,7 +112,7 @@ class Links:
     """Of a list's page."""
     clicked_to: str | None = None
     """The URL that its "next" button led to."""
-    trial_clicks: tuple[ClickResult, ...] = field(default=(), repr=False)
+    trial_clicks: "tuple[ClickResult, ...]" = field(default=(), repr=False)
     was_scrolled: bool = False
     """Whether its second screen is the first, scrolled to its end."""
     broke_off: str | None = None

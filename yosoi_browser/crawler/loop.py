@@ -12,6 +12,7 @@ import anyio.lowlevel
 from yosoi_browser.browser.signing_in.signs import LOST_SESSION
 from yosoi_browser.crawler.frontier.queue import UNLIMITED_DEPTH, Entry
 from yosoi_browser.crawler.frontier.seeding import seed_from_sitemaps
+from yosoi_browser.crawler.given_pages import SAVED_HOST
 from yosoi_browser.crawler.politeness.fetcher import HostAwayError
 from yosoi_browser.crawler.visiting import Visitor
 from yosoi_browser.errors import CrawlError
@@ -78,12 +79,14 @@ class CrawlLoop:
         while not summary.stopped_by:
             while self._open_round(visits):
                 await anyio.lowlevel.checkpoint()
-            summary.queued = self._state.frontier.queued.total() + self._open + self._policy.held
+            summary.queued = (
+                self._state.frontier.queued.total() + self._open + len(self._state.waiting)
+            )
             if self._is_ending() and not self._loads.polite_fetcher.hosts_away:
                 for entry, check in self._policy.last_checks():
                     self._start(visits, entry, check)
-                for entry, decide in () if self._open else self._visitor.last_decisions():
-                    self._start(visits, entry, decide)
+            for entry, decide in () if self._open else self._visitor.last_decisions():
+                self._start(visits, entry, decide)
             if not self._open:
                 return
             await self._wait()
@@ -102,7 +105,7 @@ class CrawlLoop:
         return self._budget_left() > 0
 
     def _budget_left(self) -> int:
-        spent = self._state.summary.pages + self._open + self._policy.held
+        spent = self._state.summary.pages + self._open + len(self._state.waiting)
         return self._state.options.max_pages - spent
 
     def _open_round(self, visits: anyio.abc.TaskGroup) -> bool:
@@ -124,6 +127,8 @@ class CrawlLoop:
     def _open_next(self, visits: anyio.abc.TaskGroup, name: str) -> bool:
         state, pacer = self._state, self._loads.pacer
         depths = self._open_depths.get(name)
+        if depths and name == SAVED_HOST:  # one at a time, so that they always teach alike
+            return False
         host = pacer.host_of(f"http://{name}") if depths else None
         if host and host.open_visits >= VISITS_PER_TAB * pacer.limit_of(host):
             return False

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from yosoi_browser.errors import InputError
+from yosoi_browser.pipeline.retries import DEFAULT_RETRIES
 
 LEAST = {
     "max_pages": 1,
@@ -73,7 +74,7 @@ class CrawlOptions:
     """The most pages at once from one host, if that is to differ from `concurrency`."""
     delay: float | None = None
     """Load a host's pages one by one, this many seconds apart. 0 lifts the rate limit."""
-    retries: int = 2
+    retries: int = DEFAULT_RETRIES
     """Further tries after a failure that may pass."""
 
     fast: bool = False

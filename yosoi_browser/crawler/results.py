@@ -9,6 +9,17 @@ from yosoi_browser.extraction.results import FieldResult, Heal
 from yosoi_browser.fingerprint import PageFingerprint
 from yosoi_browser.outcomes import CrawlStop, ListEnding, Outcome, Tier
 from yosoi_browser.page_capture import PageCapture
+from yosoi_browser.report.field_summaries import FieldSummary
+
+LOSSES = {
+    "failed_pages": "{count:,} failed page(s)",
+    "dropped_records": "{count:,} record(s) that could not be read whole",
+    "unread_fields": "values of {fields} that could not be read",
+    "cut_pages": "the end of {count:,} page(s) past the size limit",
+    "cut_lists": "the rest of {count:,} list(s)",
+    "unvisited_urls": "{count:,} URL(s) that were not visited",
+    "no_record": "no page gave a record",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,6 +67,17 @@ class ListResult:
     """Whether it is `unfinished` since the site states more rows or pages than could be had."""
 
 
+@dataclass(frozen=True)
+class EmptyRoute:
+    """Pages of one kind that look as if they had records, and gave none."""
+
+    pattern: str
+    pages: int
+    example: str
+    reason: str
+    """The commonest."""
+
+
 @dataclass
 class CrawlSummary:
     """The totals of a crawl's folder, earlier runs included. They grow while it runs."""
@@ -82,6 +104,16 @@ class CrawlSummary:
     """By field, the pages on which a record lost a value that looks like a secret."""
     unread: Counter[str] = field(default_factory=Counter, kw_only=True)
     """By field, the pages whose records lack it although they may show it."""
+    doubted: Counter[str] = field(default_factory=Counter, kw_only=True)
+    """By field, the pages on which its value is in doubt."""
+    fields: dict[str, FieldSummary] = field(default_factory=dict, kw_only=True)
+    """How well each field came out, once a run with records has ended."""
+    empty_routes: list[EmptyRoute] = field(default_factory=list, kw_only=True)
+    """The largest first, once the run has ended."""
+    empty_lists: int = field(default=0, kw_only=True)
+    """The pages whose list has no rows, which is an answer and no loss."""
+    losses: Counter[str] = field(default_factory=Counter, kw_only=True)
+    """Once the run has ended, what was asked for and not had. Any of it makes the exit code 1."""
     changes: Counter[str] = field(default_factory=Counter, kw_only=True)
     """After a refresh, how many records were `added`, `changed` and `removed`."""
     unchanged: int = field(default=0, kw_only=True)
@@ -98,3 +130,10 @@ class CrawlSummary:
     """With `paginate`, once the crawl has ended."""
     files: list[Path] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+
+
+def describe_losses(summary: CrawlSummary) -> str:
+    """One line that names everything in `summary.losses`."""
+    unread = ", ".join(summary.unread)
+    phrases = [LOSSES[kind].format(count=n, fields=unread) for kind, n in summary.losses.items()]
+    return "lost: " + "; ".join(phrases)

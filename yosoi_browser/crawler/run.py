@@ -3,55 +3,55 @@
 import contextlib
 import dataclasses
 import functools
-import json
-import operator
-import tempfile
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeAlias
+from tempfile import TemporaryDirectory
+from types import SimpleNamespace
+from typing import Any, TypeAlias, cast
 from urllib.parse import urlsplit
 
 import anyio
 import anyio.to_thread
 
 from yosoi_browser.browser.options import usable_cores
+from yosoi_browser.contract.base import Contract
 from yosoi_browser.contract.following import Details
 from yosoi_browser.crawler.extracting import Extractor
 from yosoi_browser.crawler.frontier.scope import Scope
+from yosoi_browser.crawler.given_pages import GivenPages
 from yosoi_browser.crawler.jobs import Fetcher, WorkerSettings
-from yosoi_browser.crawler.lists.endings import sum_up_lists
 from yosoi_browser.crawler.lists.joining import split_examples
 from yosoi_browser.crawler.lists.walking import ListWalk
-from yosoi_browser.crawler.loaders.worker import open_worker
 from yosoi_browser.crawler.loop import CrawlLoop
 from yosoi_browser.crawler.options import CrawlOptions
-from yosoi_browser.crawler.policy.default import LoadPolicy
-from yosoi_browser.crawler.policy.fast import FastPolicy
+from yosoi_browser.crawler.policy.default import Commit, LoadPolicy
 from yosoi_browser.crawler.policy.page_loads import PageLoads
-from yosoi_browser.crawler.policy.shortcuts import Shortcuts
 from yosoi_browser.crawler.politeness.addresses import is_private
 from yosoi_browser.crawler.politeness.fetcher import PoliteFetcher
 from yosoi_browser.crawler.politeness.pacing import Pacer
 from yosoi_browser.crawler.politeness.ramp import Ramp
-from yosoi_browser.crawler.refresh.promotion import discard_refresh, promote
-from yosoi_browser.crawler.refresh.refresh import refreshing
+from yosoi_browser.crawler.refresh.targets import Target, open_target
 from yosoi_browser.crawler.refresh.unchanged_pages import UnchangedPages
 from yosoi_browser.crawler.sampling import Sampler
 from yosoi_browser.crawler.storage.database import (
     open_database,
     storage_errors_explained,
 )
+from yosoi_browser.crawler.storage.history import stored_records
 from yosoi_browser.crawler.storage.markdown_files import (
     MARKDOWN,
     prepare_for_markdown,
     record_formats,
 )
-from yosoi_browser.crawler.storage.outputs import check_formats, remove_outputs, write_outputs
+from yosoi_browser.crawler.storage.outputs import check_formats, write_outputs
 from yosoi_browser.crawler.storage.state import CrawlState
 from yosoi_browser.crawler.stream import CrawlStream
-from yosoi_browser.crawler.visiting import Visitor
+from yosoi_browser.crawler.totals import sum_up
+from yosoi_browser.crawler.visiting import Recorder, Visitor
+from yosoi_browser.differences.records import RecordChange
 from yosoi_browser.errors import InputError, cure_for_extra, first_error
 from yosoi_browser.extraction.examples import checked_examples
+from yosoi_browser.net.failed_calls import LONGEST_PAUSE
 from yosoi_browser.net.request import Request
 from yosoi_browser.net.urls import origin_of
 from yosoi_browser.pipeline.config import Config
@@ -64,122 +64,149 @@ logger = get_logger(__name__)
 OpenFetcher: TypeAlias = Callable[[WorkerSettings], contextlib.AbstractAsyncContextManager[Fetcher]]
 
 MAX_ORIGINS_LOOKED_UP = 100
+# Ctrl-C has to be quick. Past this size the files wait for the run that completes.
+MAX_PAGES_WRITTEN_ON_INTERRUPT = 10_000
 
 
 @contextlib.asynccontextmanager
 async def run_crawl(
-    start: Sequence[str | Request],
+    start: Sequence[str | Request] | GivenPages,
     pipeline: Pipeline,
     options: CrawlOptions,
     examples: Mapping[str, Any] | None,
     open_fetcher: OpenFetcher | None = None,
     details: Details | None = None,
+    recorder: Recorder | None = None,
+    longest_pause: float = LONGEST_PAUSE,
 ) -> AsyncIterator[CrawlStream]:
-    """With `details`, the pipeline has the contract of the rows."""
-    contract = details.whole if details else pipeline.contract
-    open_fetcher = open_fetcher or _opener_for(options)
-    requests = [*map(pipeline.config.browser.request_of, start)]
-    urls = [request.url for request in requests]
+    """With `details`, the pipeline has the contract of the rows.
+
+    `recorder` writes the session that `options.record` names, in place of the usual one. A site
+    that asks for more than `longest_pause` seconds is asked no further.
+    """
+    contract, config = details.whole if details else pipeline.contract, pipeline.config
+    if isinstance(start, GivenPages):
+        given, requests, urls = start, start.requests, start.urls
+    else:
+        given, requests = None, [*map(config.browser.request_of, start)]
+        urls = [request.url for request in requests]
     examples, detail_examples = split_examples(details, examples) if details else (examples, None)
-    options = _checked(urls, pipeline, options, examples)
+    options = _checked(requests, pipeline, options, examples)
+    settings = await _worker_settings(urls, config, options, given)
+    opener = open_fetcher or (_opener_for(options) if urls else _no_site)
     async with contextlib.AsyncExitStack() as stack:
-        folder = Path(
-            options.out or stack.enter_context(tempfile.TemporaryDirectory())
-        ).expanduser()
+        folder = Path(options.out or stack.enter_context(TemporaryDirectory())).expanduser()
         stack.enter_context(storage_errors_explained(folder))
         await stack.enter_async_context(pipeline)
         if options.paginate and pipeline.contract:
             pipeline.learner.marks_rows = True
-        extractor = Extractor(pipeline)
-        extractor.selectors_for(urls[0])  # a broken cache is reported before anything is changed
-        list_extractor, of_details = extractor if options.paginate else None, None
+        for url in urls[:1] if pipeline.contract else ():
+            pipeline.cached(url)  # a broken cache is reported before anything is changed
+        of_details = None
         if details:
-            of_details = Pipeline(pipeline.config, details.of_pages, pipeline.force)
-            extractor = Extractor(await stack.enter_async_context(of_details))
-        session = is_recorded = None
-        if options.record:
+            of_details = Pipeline(config, details.of_pages, pipeline.force)
+            await stack.enter_async_context(of_details)
+        session = None
+        if options.record and not recorder:
             from yosoi_browser.regression.session_recorder import SessionRecorder
 
             session = SessionRecorder(Path(options.record), pipeline, options.scrub, of_details)
-        if pipeline.config.replay:
-            from yosoi_browser.replay import open_replay
-
-            is_recorded = open_replay(pipeline.config.replay).has_page
-        refresh = None
-        if not promote(folder) and options.refresh:  # else the refresh that was asked for is done
-            refresh = stack.enter_context(refreshing(folder, requests, contract, options))
-            folder, options = refresh.staging, refresh.options
-        database = stack.enter_context(open_database(folder, fresh=options.fresh))
-        if options.fresh:
-            discard_refresh(folder)
-            remove_outputs(folder)
-        options = prepare_for_markdown(database, options)
-        state = CrawlState.resume(database, folder, requests, contract, options, is_recorded)
+        target = stack.enter_context(open_target(folder, requests, contract, options, config))
+        database = stack.enter_context(open_database(target.folder))
+        options = prepare_for_markdown(database, target.options)
+        settings = dataclasses.replace(settings, markdown=MARKDOWN in options.formats)
+        state = CrawlState.resume(
+            database, target.folder, requests, contract, options, _recorded_pages(config), given
+        )
+        target.begin(state)
         stream = CrawlStream(state.summary)
-        if refresh:
-            refresh.begin(state)
-        settings = await _worker_settings(urls, pipeline.config, options)
         try:
-            async with open_fetcher(settings) as fetcher:
-                is_local = not (options.cluster or options.workers)
-                ramp = Ramp(usable_cores()) if options.fast and is_local else None
-                pacer = Pacer(options, lambda: fetcher.capacity, ramp)
-                count_retry = functools.partial(state.page_store.count, "retries")
-                polite_fetcher = PoliteFetcher(fetcher, pacer, options, count_retry)
-                loads = PageLoads(
-                    state,
-                    polite_fetcher,
-                    pacer,
-                    extractor,
-                    Sampler(state),
-                    examples,
-                    list_extractor=list_extractor,
-                    detail_examples=detail_examples,
-                    finds_row_links=bool(details and not details.link_field),
-                )
-                fast = functools.partial(
-                    FastPolicy,
-                    shortcuts=Shortcuts(ramp.places if ramp else None),
-                    needs_markup=settings.markdown or settings.returns_captures,
-                )
-                policy = fast if options.fast else LoadPolicy
-                unchanged = UnchangedPages(loads, pipeline.config, refresh.old if refresh else None)
+            async with opener(settings) as fetcher:
+                extractor = Extractor(pipeline)
+                loads, policy = _loading(state, fetcher, settings, extractor, longest_pause)
+                loads.examples = examples
+                if options.paginate:
+                    loads.list_extractor = extractor
+                if details and of_details:
+                    loads.extractor, loads.detail_examples = Extractor(of_details), detail_examples
+                    loads.finds_row_links = not details.link_field
+                unchanged = UnchangedPages(loads, config, target.old)
                 walk = ListWalk(state, details) if options.paginate else None
-                visitor = Visitor(loads, policy, stream._send.send, unchanged, session, walk)
-                async with stream._fed_by(CrawlLoop(visitor, urls), folder):
+                deliver = stream._send.send
+                visitor = Visitor(loads, policy, deliver, unchanged, recorder or session, walk)
+                loop = CrawlLoop(visitor, [request.url for request in requests])
+                async with stream._fed_by(loop, folder):
                     yield stream
         except BaseExceptionGroup as errors:
             error = first_error(errors)
             raise error from error.__cause__
         finally:
-            state.summary.discoveries = pipeline.counts["discoveries"]
-            state.summary.discoveries += of_details.counts["discoveries"] if of_details else 0
-            if options.paginate:
-                sum_up_lists(state)
-            if details and options.out is None:
-                rows = database.execute("SELECT data FROM records ORDER BY page, position")
-                stream._joined = [json.loads(data) for (data,) in rows]
+            pipelines = filter(None, (pipeline, of_details))
+            state.summary.discoveries = sum(each.counts["discoveries"] for each in pipelines)
             state.summary.notes += session.summary() if session else []
+            if details and options.out is None:
+                stream._joined = [*stored_records(database)]
             with anyio.CancelScope(shield=True):
-                await anyio.to_thread.run_sync(
-                    refresh.conclude if refresh else operator.call,
-                    write_outputs,
-                    state,
-                    Redactor(keep=settings.browser.keep),
-                    contract,
-                    pipeline.config.audit,
-                )
+                await anyio.to_thread.run_sync(_conclude, state, target, contract, config)
+
+
+def _loading(
+    state: CrawlState,
+    fetcher: Fetcher,
+    settings: WorkerSettings,
+    extractor: Extractor,
+    longest_pause: float,
+) -> tuple[PageLoads, Callable[[PageLoads, Commit], LoadPolicy]]:
+    options = state.options
+    is_local = not (options.cluster or options.workers)
+    ramp = Ramp(usable_cores()) if options.fast and is_local else None
+    pacer = Pacer(options, lambda: fetcher.capacity, ramp)
+    count_retry = functools.partial(state.page_store.count, "retries")
+    polite_fetcher = PoliteFetcher(fetcher, pacer, options, count_retry, longest_pause)
+    loads = PageLoads(state, polite_fetcher, pacer, extractor, Sampler(state))
+    if not options.fast:
+        return loads, LoadPolicy
+    from yosoi_browser.crawler.policy.fast import FastPolicy
+    from yosoi_browser.crawler.policy.shortcuts import Shortcuts
+
+    shortcuts = Shortcuts(ramp.places if ramp else None)
+    needs_markup = settings.markdown or settings.returns_captures
+    return loads, functools.partial(FastPolicy, shortcuts=shortcuts, needs_markup=needs_markup)
+
+
+def _conclude(
+    state: CrawlState, target: Target, contract: type[Contract] | None, config: Config
+) -> None:
+    summary = state.summary
+    is_large = summary.folder and summary.pages > MAX_PAGES_WRITTEN_ON_INTERRUPT
+    if is_large and summary.stopped_by == "interrupt":
+        summary.notes.append("all is kept in crawl.db; the other files follow when the crawl ends")
+        return
+    totals, redactor = sum_up(state, contract), Redactor(keep=config.browser.keep)
+
+    def write(changes: Sequence[RecordChange] | None) -> None:
+        write_outputs(state, totals, redactor, contract, config.audit, changes)
+
+    target.conclude(state, write)
+
+
+def _recorded_pages(config: Config) -> Callable[[str], bool] | None:
+    if not config.replay:
+        return None
+    from yosoi_browser.replay import open_replay
+
+    return open_replay(config.replay).has_page
 
 
 def _checked(
-    urls: Sequence[str],
+    requests: Sequence[Request],
     pipeline: Pipeline,
     options: CrawlOptions,
     examples: Mapping[str, Any] | None,
 ) -> CrawlOptions:
     """Refuse what cannot work, before any file is touched. Gives the options that apply."""
     contract = pipeline.contract
-    if not urls:
+    if not requests:
         raise InputError("no URL was given; give one, or --urls FILE")
     if contract is None and (examples or options.unique or record_formats(options.formats)):
         raise InputError(
@@ -203,12 +230,14 @@ def _checked(
         )
         options = dataclasses.replace(options, fast=False)
     if pipeline.config.replay:
-        options = dataclasses.replace(options, ignore_robots=True, sitemap=False, delay=0)
+        options = dataclasses.replace(
+            options, ignore_robots=True, sitemap=False, delay=0, retries=0
+        )
     return dataclasses.replace(options, concurrency=options.concurrency or browser.concurrency)
 
 
 async def _worker_settings(
-    urls: Sequence[str], config: Config, options: CrawlOptions
+    urls: Sequence[str], config: Config, options: CrawlOptions, given: GivenPages | None
 ) -> WorkerSettings:
     origins = tuple(dict.fromkeys(map(origin_of, urls)))
     began_in_private = config.replay or (
@@ -219,14 +248,14 @@ async def _worker_settings(
         concurrency=options.concurrency,
         header_origins=config.browser.header_origins or origins,
     )
+    keeps_captures = options.keep_captures or (given and given.keeps_captures)
     return WorkerSettings(
         browser,
         replay=Path(config.replay).resolve() if config.replay else None,
         fast=options.fast,
         record=bool(options.record),
         scrub=tuple(options.scrub),
-        returns_captures=bool(options.record or options.keep_captures or config.debug),
-        markdown=MARKDOWN in options.formats,
+        returns_captures=bool(options.record or keeps_captures or config.debug),
         private_origins=None if began_in_private else frozenset(origins),
         urls_with_credentials=tuple(url for url in urls if urlsplit(url).username is not None),
     )
@@ -239,8 +268,15 @@ async def _all_private(origins: Sequence[str]) -> bool:
     return True
 
 
+def _no_site(settings: WorkerSettings) -> contextlib.AbstractAsyncContextManager[Fetcher]:
+    """Saved pages are never fetched, so nothing of a browser has to be imported for them."""
+    return contextlib.nullcontext(cast(Fetcher, SimpleNamespace(capacity=1)))
+
+
 def _opener_for(options: CrawlOptions) -> OpenFetcher:
     if not (options.cluster or options.workers):
+        from yosoi_browser.crawler.loaders.worker import open_worker
+
         return open_worker
     try:
         from yosoi_browser.crawler.cluster.fetcher import open_cluster

@@ -1,10 +1,9 @@
 """One URL's way from the frontier to the database."""
 
 import json
-from collections import deque
 from collections.abc import Awaitable, Callable, Iterator
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 import anyio.to_thread
 
@@ -20,17 +19,26 @@ from yosoi_browser.crawler.refresh.unchanged_pages import UnchangedPages
 from yosoi_browser.crawler.results import CrawledPage
 from yosoi_browser.crawler.storage.outputs import CAPTURES_FOLDER
 from yosoi_browser.crawler.storage.views import awaits_a_page_above
+from yosoi_browser.crawler.waiting import WaitingPage
 from yosoi_browser.errors import CrawlError
 from yosoi_browser.net.exchange import Exchange
 from yosoi_browser.net.urls import canonical_url
+from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.redaction.logs import get_logger
 from yosoi_browser.store.files import write_atomic
 
 if TYPE_CHECKING:
-    from yosoi_browser.regression.session_recorder import SessionRecorder
+    from yosoi_browser.replay import PageRecording
 
 logger = get_logger(__name__)
 MAX_UNDECIDED = 20
+UNDECIDED = (WaitReason.ROUTE, WaitReason.PAGE_ABOVE)
+
+
+class Recorder(Protocol):
+    async def add(
+        self, recording: "PageRecording", capture: PageCapture, *, is_detail: bool
+    ) -> object: ...
 
 
 class Visitor:
@@ -40,7 +48,7 @@ class Visitor:
         policy_for: Callable[[PageLoads, Commit], LoadPolicy],
         deliver: Callable[[CrawledPage], Awaitable[None]],
         unchanged: UnchangedPages,
-        session: "SessionRecorder | None" = None,
+        session: Recorder | None = None,
         walk: ListWalk | None = None,
     ) -> None:
         self._unchanged, self._walk = unchanged, walk
@@ -49,24 +57,26 @@ class Visitor:
         self._deliver, self._session = deliver, session
         self._login = LoginWatch()
         self._first_detail = anyio.Lock()
-        self._undecided: deque[tuple[Entry, FetchedPage]] = deque()
+        self._waiting = self.state.waiting
         self._corrected: dict[str, int] = {}
         """By route, the latest correction of its records."""
 
     def last_decisions(self) -> Iterator[tuple[Entry, Work]]:
         """The visits that settle the pages that wait for others, when no more are coming."""
-        if held := self.loads.extractor.held:
-            yield held.any_item[0], partial(self._release, is_last=True)
-            return
-        while self._undecided:
-            entry, page = self._undecided.popleft()
-            self.policy.held -= 1
-            yield entry, partial(self._decide, entry, page)
+        if sampled := self._waiting.waiting_for(WaitReason.SAMPLE):
+            yield sampled[0].entry, partial(self._read_samples, is_last=True)
+        elif undecided := self._waiting.waiting_for(*UNDECIDED):
+            yield undecided[0].entry, partial(self._decide, undecided[0])
 
-    async def _decide(self, entry: Entry, page: FetchedPage) -> None:
-        await self._add(entry, await self.loads.extractor.complete(page, may_wait=False))
+    async def _decide(self, waiting: WaitingPage) -> None:
+        waiting.is_taken = True
+        page = await self.loads.extractor.complete(waiting.page, may_wait=False)
+        await self._add(waiting.entry, page)
 
     async def visit(self, entry: Entry) -> None:
+        if self.state.given and self.state.given.is_saved(entry):
+            await self._commit(entry, await self.loads.saved(entry))
+            return
         if entry.is_detail and self.loads.detail_examples:
             async with self._first_detail:  # the others wait for what its examples teach
                 if self.loads.detail_examples:
@@ -87,57 +97,45 @@ class Visitor:
 
     async def _commit(self, entry: Entry, page: FetchedPage, held_as: str | None = None) -> None:
         self.loads.sampler.note(page)
-        self.loads.extractor.held.count_page()
-        if page.waits_for is WaitReason.SAMPLE:
-            await self._hold(entry, page)
-        elif not held_as and awaits_a_page_above(self.state.database, entry, page.records):
-            self._admit_links(entry, page)
-            await self._postpone(entry, page)
-        elif page.waits_for:
-            await self._postpone(entry, page)
-        else:
-            await self._add(entry, page, held_as)
-        await self._release(is_last=False)
-
-    async def _hold(self, entry: Entry, page: FetchedPage) -> None:
-        """Its links cannot wait, since they lead to the other pages of its template."""
-        extractor, yields, capture = (
-            self.loads.extractor,
-            self.state.frontier.yields,
-            page.reading.screens[0].capture,
-        )
-        assert capture
-        if (
-            not self._walk
-            and yields.wants_a_trial(entry.route)
-            and await extractor.would_give_records(capture)
+        self._waiting.count_page()
+        reason = page.waits_for
+        if not (reason or held_as) and awaits_a_page_above(
+            self.state.database, entry, page.records
         ):
-            yields.note_read(entry.route, 1, 1)
-        self._admit_links(entry, page)
-        extractor.held.hold((entry, page), capture)
-        self.policy.held += 1
+            reason = WaitReason.PAGE_ABOVE
+        await (self._hold(entry, page, reason) if reason else self._add(entry, page, held_as))
+        await self._read_samples(is_last=False)
 
-    def _admit_links(self, entry: Entry, page: FetchedPage) -> None:
-        with self.state.database.transaction():
-            self.state.admission.admit_links(entry, page)
-
-    async def _postpone(self, entry: Entry, page: FetchedPage) -> None:
-        self._undecided.append((entry, page))
-        self.policy.held += 1
-        if len(self._undecided) > MAX_UNDECIDED:
-            self.policy.held -= 1
-            await self._decide(*self._undecided.popleft())
-
-    async def _release(self, *, is_last: bool) -> None:
-        extractor = self.loads.extractor
-        while batch := await extractor.next_batch(is_last=is_last):
+    async def _hold(self, entry: Entry, page: FetchedPage, reason: WaitReason) -> None:
+        """Its links lead to the pages that it waits for. Those of a notice must not be followed."""
+        if reason is WaitReason.SAMPLE:
+            await self._try_route(entry, page)
+        if reason is not WaitReason.ROUTE:
             with self.state.database.transaction():
-                for url, misread in batch.misread:
+                self.state.admission.admit_links(entry, page)
+        self._waiting.add(entry, page, reason)
+        undecided = self._waiting.waiting_for(*UNDECIDED)
+        if len(undecided) > MAX_UNDECIDED:
+            await self._decide(undecided[0])
+
+    async def _try_route(self, entry: Entry, page: FetchedPage) -> None:
+        """Which route goes first cannot wait for a sample, so this page alone has to tell."""
+        yields = self.state.frontier.yields
+        if self._walk or not page.capture or not yields.wants_a_trial(entry.route):
+            return
+        if await self.loads.extractor.would_give_records(page.capture):
+            yields.note_read(entry.route, 1, 1)
+
+    async def _read_samples(self, *, is_last: bool) -> None:
+        extractor = self.loads.extractor
+        while sample := await extractor.next_sample(self._waiting, is_last=is_last):
+            with self.state.database.transaction():
+                for url, misread in sample.misread:
                     for route in self.state.page_store.reopen_misread(url, misread.selector_set):
                         self._corrected[route] = extractor.corrections
-            for (entry, page), from_batch in batch.read:
-                await self._add(entry, await extractor.released(page, from_batch), has_led_on=True)
-                self.policy.held -= 1
+            for waiting, extraction in sample.read:
+                page = await extractor.released(waiting.page, extraction)
+                await self._add(waiting.entry, page, has_led_on=True)
 
     async def _add(
         self,
@@ -149,6 +147,7 @@ class Visitor:
     ) -> None:
         state = self.state
         if page.ok and page.reading.corrections < self._corrected.get(entry.route, 0):
+            self._waiting.remove(entry)
             state.frontier.put_back(entry)
             return
         if page.outcome == "private_address" and not (entry.given or entry.is_detail):
@@ -157,6 +156,7 @@ class Visitor:
         await self.policy.note(entry, page)
         await self._write_evidence(entry, page)
         template = held_as or self.loads.sampler.template_of(page)
+        self._waiting.remove(entry)
         with state.database.transaction():
             self._unchanged.store(entry, page)
             if self._walk:
@@ -169,6 +169,8 @@ class Visitor:
                 state.frontier.cover(canonical_url(page.response.landed_at))
             if not (held_as or has_led_on):
                 state.admission.admit_links(entry, page)
+        if state.given:
+            state.given.note(entry, page)
         logger.info("%s: %s, %d record(s)", crawled.url, crawled.outcome, len(crawled.records))
         await self._deliver(crawled)
         if self.loads.examples_for(entry):
@@ -176,7 +178,7 @@ class Visitor:
                 f"the first page, which --example describes, could not be had: {page.url}:"
                 f" {page.reason or page.outcome}"
             )
-        if self._login.has_lost_the_session(page):
+        if not state.given and self._login.has_lost_the_session(page):
             state.summary.stopped_by = "login_wall"
 
     async def _write_evidence(self, entry: Entry, page: FetchedPage) -> None:

@@ -13,7 +13,7 @@ import anyio.to_thread
 from yosoi_browser.api.compare import compare
 from yosoi_browser.api.inputs.arguments import contract_from
 from yosoi_browser.api.inspect import inspect_page
-from yosoi_browser.api.scrape import ScrapedPage, scrape_each
+from yosoi_browser.api.scrape import ScrapedPage, ScrapeRun, about
 from yosoi_browser.browser import Browser
 from yosoi_browser.crawler.loaders.worker import worker_in
 from yosoi_browser.crawler.options import CrawlOptions
@@ -26,16 +26,21 @@ from yosoi_browser.mcp.addresses import CURE, AddressRule
 from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.pipeline.config import Config
 from yosoi_browser.pipeline.pipeline import Pipeline
-from yosoi_browser.pipeline.serving.page_result import reason_of
 
 Progress: TypeAlias = Callable[[float, float | None, str | None], Awaitable[None]]
+LONGEST_PAUSE = 20
+"""An agent does not wait long for an answer."""
 ROWS_SHOWN = 3
 LONGEST_SAMPLE = 200
 
 
 class AgentJobs:
     def __init__(self, browser: Browser, config: Config, rule: AddressRule) -> None:
-        self._browser, self._config, self._rule = browser, config, rule
+        self._config, self._rule = config, rule
+        self._crawling: dict[str, Any] = {
+            "open_fetcher": partial(worker_in, browser, address_rule=rule.refusal),
+            "longest_pause": LONGEST_PAUSE,
+        }
 
     async def read(self, url: str) -> str:
         page = await self._page(url)
@@ -61,30 +66,18 @@ class AgentJobs:
         progress: Progress,
     ) -> str:
         pipeline = Pipeline(self._config, contract_from(None, fields, root, None))
-        checked = [await self._rule.checked(url) for url in urls]
-        pages, notes = [], []
-        for number, url in enumerate(checked):
-            try:
-                pages.append(await self._page(url, pipeline))
-            except CaptureError as error:
-                if len(urls) == 1 or (examples and not number):
-                    raise
-                notes.append({"_url": self._browser.redactor.url(url), "_error": str(error)})
-            await progress(number + 1, len(urls), None)
-        records: list[dict[str, Any]] = []
-
-        def take(page: ScrapedPage, _: object) -> None:
-            records.extend(page.records)
-            lost = [page.extraction.reason or ""] * page.failed
-            errors = page.extraction.errors or lost
-            notes.extend({"_url": page.url, "_error": it} for it in dict.fromkeys(errors))
-            notes.extend({"_url": page.url, "_warning": it} for it in page.warnings)
-
-        if pages:
-            await scrape_each(pipeline, pages, examples, take, must_load=False)
-        if not records:
+        run = ScrapeRun(pipeline, [await self._rule.checked(url) for url in urls], examples)
+        async with run.opening(**self._crawling) as pages:
+            async for _ in pages:
+                await progress(pages.summary.pages, len(urls), None)
+        result, notes = run.result(), list[dict[str, Any]]()
+        for page in result.pages:
+            errors = page.errors if page.outcome == "ok" else [self._why_failed(page)]
+            notes += [{"_url": page.url, "_error": line} for line in errors]
+            notes += [{"_url": page.url, "_warning": line} for line in page.warnings]
+        if result.summary.losses["no_record"]:
             raise InputError(f"no record; `inspect` shows what a page has\n{_lines(notes)}")
-        return _lines([*notes, *records])
+        return _lines([*notes, *result])
 
     async def crawl(
         self,
@@ -99,12 +92,12 @@ class AgentJobs:
         with tempfile.TemporaryDirectory() as folder:
             formats = () if fields else (MARKDOWN,)
             options = dataclasses.replace(options, out=folder, formats=formats)
-            workers = partial(worker_in, self._browser)
-            async with run_crawl(start, pipeline, options, None, workers) as pages:
+            async with run_crawl(start, pipeline, options, None, **self._crawling) as pages:
                 done = 0
                 async for page in pages:
                     done += 1
-                    failures += [{"url": page.url, "error": page.reason}] * page.failed
+                    if page.failed:
+                        failures.append({"url": page.url, "error": page.reason})
                     await progress(done, options.max_pages, page.url)
             if not pages.summary.tiers:
                 raise CrawlError(f"no page could be read\n{_lines(failures)}")
@@ -117,32 +110,34 @@ class AgentJobs:
         result = await compare([await self._page(url) for url in urls], config=self._config)
         return json.dumps(result.to_json(), ensure_ascii=False)
 
-    async def _page(self, text: str, pipeline: Pipeline | None = None) -> PageCapture:
+    async def _page(self, url: str) -> PageCapture:
         """Raises `CaptureError` for anything but the page that was asked for."""
-        url, ready = await self._rule.checked(text), pipeline.ready if pipeline else None
-        try:
-            page = await self._browser.capture(url, ready=ready, veto=self._rule.refusal)
-        except CaptureError as error:
-            if error.reason == "private_address":
-                raise CaptureError(
-                    f"the page leads to a private address; {CURE}", error.reason
-                ) from None
-            if "proxy" in str(error) and not self._config.browser.proxy:  # which is our own
-                raise CaptureError(
-                    "the host is unknown, or does not answer", error.reason
-                ) from None
-            raise
-        if not page.ok:
-            reason = reason_of(page) or f"the server answered {page.status}"
-            raise CaptureError(
-                f"{page.url} gave another page ({page.outcome}): {reason}", page.outcome
-            )
-        return page
+        run = ScrapeRun(
+            Pipeline(self._config), [await self._rule.checked(url)], keeps_captures=True
+        )
+        async with run.opening(**self._crawling) as pages:
+            async for _ in pages:
+                pass
+        [page], [found] = run.result().pages, run.given.results()
+        if page.failed or not (found and found.page.capture):
+            raise CaptureError(self._why_failed(page), page.outcome)
+        return found.page.capture
+
+    def _why_failed(self, page: ScrapedPage) -> str:
+        if page.outcome == "private_address":
+            return f"the page leads to a private address; {CURE}"
+        if "proxy" in page.errors[0] and not self._config.browser.proxy:  # which is our own
+            return "the host is unknown, or does not answer"
+        return about(page, page.errors[0])
 
 
 def _totals(summary: CrawlSummary, failures: list[dict[str, Any]]) -> dict[str, Any]:
-    names = ("pages", "records", "queued", "stopped_by", "skips", "dropped", "doubts", "unread")
-    return {name: getattr(summary, name) for name in names} | {"failures": failures}
+    names = ("pages", "records", "queued", "stopped_by", "skips", "dropped", "doubts", "losses")
+    return {name: getattr(summary, name) for name in names} | {
+        "fields": {name: str(of_field) for name, of_field in summary.fields.items()},
+        "empty_routes": [*map(dataclasses.asdict, summary.empty_routes)],
+        "failures": failures,
+    }
 
 
 def _lines(items: Iterable[dict[str, Any]]) -> str:

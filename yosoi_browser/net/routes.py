@@ -1,7 +1,7 @@
 """A URL's route: its path with the parts that name one item left open, as in `/view/{id}`."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 from urllib.parse import parse_qsl, unquote, urlsplit
@@ -44,6 +44,13 @@ class Route(NamedTuple):
         return cls(tuple(filter(None, path.split("/"))), action=action)
 
     @classmethod
+    def shared_by(cls, urls: Sequence[str]) -> "Route":
+        """The narrowest route of URLs that have equally many segments."""
+        columns = zip(*map(route_segments, urls), strict=False)
+        segments = [column[0] if len(set(column)) == 1 else ID for column in columns]
+        return cls(tuple(segments), action=_action_of(urls[0]))
+
+    @classmethod
     def _spelt(cls, url: str, segments: list[str]) -> "Route":
         action = _action_of(url)
         parameters = _one_copy(frozenset(filter(None, [*PARAMETER_NAME.findall(url), action])))
@@ -52,6 +59,25 @@ class Route(NamedTuple):
     @property
     def pattern(self) -> str:
         return "/" + "/".join(self.segments) + (f"?{self.action}" if self.action else "")
+
+    @property
+    def name(self) -> str:
+        """`pattern`, and the names of the query's parameters."""
+        return " ".join([self.pattern, *sorted(self.parameters)])
+
+    @property
+    def siblings(self) -> "Route":
+        """With its last segment open, unless an id or the query already names the item."""
+        if not self.segments or ID in self.segments or self.parameters:
+            return self
+        return self._replace(segments=(*self.segments[:-1], ID))
+
+    @property
+    def with_slug_open(self) -> "Route":
+        """With its last segment open, if that is spelt like a slug: `/shop/blue-kettle`."""
+        if len(self.segments) < 2 or not re.search(r"\w[-_]\w", self.segments[-1]):
+            return self
+        return self._replace(segments=(*self.segments[:-1], ID))
 
     @property
     def section(self) -> "Route":
@@ -71,14 +97,14 @@ class Route(NamedTuple):
         That finds slugs from a single page, and keeps extracted values out of what is stored.
         """
         texts = [text for value in values if (text := bare_letters(str(value)[:200]))]
-        segments = list(self.segments)
+        segments = list(self.with_slug_open.segments)
         for index, segment in enumerate(segments):
             word = bare_letters(re.sub(r"\.\w{2,5}$", "", unquote(segment)))
             last = index == len(segments) - 1
             echoes = any(
                 word == text or (last and len(word) > 2 and word in text) for text in texts
             )
-            if echoes or (last and index and re.search(r"\w[-_]\w", segment)):
+            if echoes:
                 segments[index] = ID
         return self._replace(segments=tuple(segments))
 
@@ -109,6 +135,11 @@ Section: TypeAlias = tuple[str, Route]
 def section_of(url: str) -> Section:
     """The origin and the coarse route, for what a crawl remembers of a part of a site."""
     return origin_of(url), Route.of(url).section
+
+
+def siblings_of(url: str) -> str:
+    """The origin and the route, for what holds of the pages of one kind."""
+    return origin_of(url) + Route.of(url).siblings.pattern
 
 
 def are_siblings(url: str, other: str) -> bool:

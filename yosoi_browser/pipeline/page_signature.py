@@ -8,7 +8,7 @@ from yosoi_browser.contract.spec import digest
 from yosoi_browser.net.failed_calls import FailedCall
 from yosoi_browser.net.routes import ID, Route, looks_like_id, route_segments
 from yosoi_browser.net.urls import domain_of
-from yosoi_browser.page.dom import Document
+from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.page.stand_ins.outline import outline_of
 from yosoi_browser.page_capture import PageCapture
 
@@ -25,6 +25,8 @@ class PageSignature:
     """What it does not share with them."""
     went_home: bool
     marks: frozenset[str]
+    headline_place: str
+    """The tags and classes around its headline."""
     length: int
     brief_text: str | None
     """Names what the page says, if that is no more than a notice does."""
@@ -46,9 +48,24 @@ class PageSignature:
         below = reached[1:] if asked[:1] == reached[:1] else reached
         went_home = went_home and all(map(HOME_SEGMENT.fullmatch, below))
         marks = frozenset(outline.marks)
+        place = _place_of(outline.heading)
         return cls(
-            page.url, route, item, went_home, marks, len(outline.text), said, page.failed_calls
+            page.url,
+            route,
+            item,
+            went_home,
+            marks,
+            place,
+            len(outline.text),
+            said,
+            page.failed_calls,
         )
+
+
+def _place_of(heading: Element | None) -> str:
+    line = () if heading is None else (heading, *heading.iterancestors())
+    inside = (element for element in line if element.tag not in ("body", "html"))
+    return " ".join(f"{element.tag!s}.{element.get('class', '')}" for element in inside)
 
 
 def _filled_in(document: Document) -> list[str]:
@@ -61,9 +78,7 @@ def _filled_in(document: Document) -> list[str]:
 def _route_and_item(url: str) -> tuple[str | None, str]:
     if not url.startswith("http"):
         return None, ""
-    spelt, opened = route_segments(url), list(Route.of(url).segments)
-    if len(spelt) > 1 and "-" in spelt[-1]:
-        opened[-1] = ID
+    spelt, opened = route_segments(url), list(Route.of(url).with_slug_open.segments)
     for name, value in parse_qsl(urlsplit(url).query):
         spelt += [name, value]
         opened += [name, ID if looks_like_id(value) else value]

@@ -1,7 +1,7 @@
 """The public front of the whole flow, from a URL or a captured page to records."""
 
 from collections import Counter
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self
@@ -14,15 +14,16 @@ from yosoi_browser.errors import CaptureError, ExampleNotFoundError, InputError
 from yosoi_browser.extraction.examples import checked_examples
 from yosoi_browser.extraction.records import raise_if_invalid
 from yosoi_browser.extraction.results import Extraction
+from yosoi_browser.net.failed_calls import LONGEST_PAUSE
 from yosoi_browser.net.request import Request
 from yosoi_browser.net.urls import parse_url
 from yosoi_browser.outcomes import PageOutcome
 from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.pipeline.config import Config
-from yosoi_browser.pipeline.host_pauses import HostPauses
 from yosoi_browser.pipeline.learning.closed_panels import PanelSearch
 from yosoi_browser.pipeline.learning.learner import Learner
 from yosoi_browser.pipeline.page_signature import PageSignature
+from yosoi_browser.pipeline.retries import DEFAULT_RETRIES, Try
 from yosoi_browser.pipeline.serving.cached import CachedSelectors
 from yosoi_browser.pipeline.serving.known_routes import page_digest
 from yosoi_browser.pipeline.serving.page_result import unusable
@@ -62,7 +63,6 @@ class Pipeline:
         self._counts_saved: Counter[str] = Counter()
         self._browser: Browser | None = None
         self.wrong_pages = WrongPages()
-        self._pauses = HostPauses(lambda: self.browser.concurrency)
         self._panels = PanelSearch()
         self._exits = AsyncExitStack()
         self._learner = None if contract is None else self._learner_for(contract, force)
@@ -118,27 +118,33 @@ class Pipeline:
         """What is known about `url`'s domain right now, as a value that does no I/O."""
         return self.learner.cached(url)
 
-    def ready(self, page: PageCapture) -> bool:
+    def _is_ready(self, page: PageCapture) -> bool:
         """Whether the page has the required fields that selectors are known for."""
         return self._learner is None or self._panels.ready(self.cached(page.final_url), page)
 
     async def capture(self, url: str | Request, **how: Any) -> PageCapture:
         """`Browser.capture`, which also waits briefly for the contract's required fields.
 
-        It honours Retry-After, and loads a page again that was cut short.
+        After a failure that may pass it tries again, as a crawl does, and it keeps Retry-After.
         """
-        attempt = partial(self.capture_once, url, **how)
         # A tap holds the traffic of one load.
-        return await (attempt() if how.get("tap") else self.retrying(url, attempt))
+        usual = 0 if how.get("tap") or self.config.replay else DEFAULT_RETRIES
+        retries = 0
+        while True:
+            try:
+                page = await self._capture_once(url, **how)
+            except CaptureError as error:
+                tried = Try(error.reason)
+                if retries >= tried.retries(usual):
+                    raise
+            else:
+                tried = Try.of(page)
+                if retries >= tried.retries(usual) or tried.pause(retries) > LONGEST_PAUSE:
+                    return page
+            await anyio.sleep(tried.pause(retries))
+            retries += 1
 
-    async def retrying(
-        self, url: str | Request, attempt: Callable[[], Awaitable[PageCapture]]
-    ) -> PageCapture:
-        if self.config.replay:
-            return await attempt()
-        return await self._pauses.load(Request.of(url).url, attempt)
-
-    async def capture_once(
+    async def _capture_once(
         self, url: str | Request, examples: Mapping[str, Any] | None = None, **how: Any
     ) -> PageCapture:
         if self._learner:
@@ -151,7 +157,7 @@ class Pipeline:
                     self.cached(page.final_url), given, request, tab, page
                 ),
             )
-            how.setdefault("ready", self.ready)
+            how.setdefault("ready", self._is_ready)
         return await self.browser.capture(url, **how)
 
     async def extract(
@@ -177,30 +183,18 @@ class Pipeline:
             shown = page if page.is_redacted else page.redacted(Redactor())
             self.state.keep_html(shown.final_url, page_digest(page.source.url), shown.html)
 
-    async def judged(self, page: PageCapture) -> PageCapture:
-        """The page with the outcome that the run's other pages imply."""
-        signature = PageSignature.of(page)
-        self.wrong_pages.note_seen(signature)
-        known = await anyio.to_thread.run_sync(self.cached(page.final_url).verify, page)
-        return page.marked(outcome=await self.outcome_of(signature, known, page))
-
     async def read(
-        self,
-        page: PageCapture,
-        examples: Mapping[str, Any] | None = None,
-        from_batch: Extraction | None = None,
+        self, page: PageCapture, examples: Mapping[str, Any] | None = None
     ) -> tuple[PageCapture, Extraction]:
-        """`judged`, then `extract`, unless a batch of its template has given `from_batch`."""
+        """`extract`, and the page with the outcome that this pipeline's earlier pages imply."""
         if self._learner is None or not page.ok:
             return page, await self.extract(page, examples)
         signature = PageSignature.of(page)
         self.wrong_pages.note_seen(signature)
-        page = page if examples else await self.judged(page)
-        if from_batch and page.ok:
-            self.keep_for_debugging(page)
-            self.count(extraction := from_batch)
-        else:
-            extraction = await self.extract(page, examples)
+        if not examples:
+            known = await anyio.to_thread.run_sync(self.cached(page.final_url).verify, page)
+            page = page.marked(outcome=await self.outcome_of(signature, known, page))
+        extraction = await self.extract(page, examples)
         self.wrong_pages.note_read(signature, extraction)
         return page, extraction
 
@@ -226,7 +220,8 @@ class Pipeline:
         """
         self.cached(parse_url(url))
         page, extraction = await self.read(await self.capture(url, examples=examples), examples)
-        raise_for_failed_page(page, extraction)
+        if not page.ok:
+            raise CaptureError(f"{page.url}: {extraction.reason}", page.outcome)
         raise_for_missing_example(extraction)
         for line in (*extraction.heals, *extraction.doubts(), *extraction.warnings):
             logger.warning("%s: %s", page.url, line)
@@ -234,25 +229,20 @@ class Pipeline:
             yield record
         if not extraction.records:
             logger.warning("%s: no record: %s", page.url, extraction.reason)
-        self.raise_for_lost_record(page, extraction)
+        self.raise_for_lost_record(page.url, extraction)
 
-    def raise_for_lost_record(self, page: PageCapture, extraction: Extraction) -> None:
+    def raise_for_lost_record(self, url: str, extraction: Extraction) -> None:
         """If a record was dropped, or there is none although a field is required."""
         if self.contract and extraction.rejected:
             raise_if_invalid(
-                self.contract, extraction.rejected[0], f"{page.url}: {extraction.errors[0]}"
+                self.contract, extraction.rejected[0], f"{url}: {extraction.errors[0]}"
             )
-        if self.contract and not extraction.records:
+        if self.contract and not extraction.records and extraction.unread_fields():
             fields = self.contract.field_specs()
             if required := [field.name for field in fields if field.required and not field.is_root]:
-                message = f"{page.url}: no record with {', '.join(required)}: {extraction.reason}"
+                message = f"{url}: no record with {', '.join(required)}: {extraction.reason}"
                 optional = {field.name: None for field in fields if not field.required}
                 raise_if_invalid(self.contract, optional, message)
-
-
-def raise_for_failed_page(page: PageCapture, extraction: Extraction) -> None:
-    if not page.ok:
-        raise CaptureError(f"{page.url}: {extraction.reason}", page.outcome)
 
 
 def raise_for_missing_example(extraction: Extraction) -> None:

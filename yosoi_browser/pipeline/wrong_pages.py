@@ -29,9 +29,10 @@ MANY_MARKS = 5
 @dataclass
 class _RouteHistory:
     pages: int = 0
-    """Of those that gave records. The next four describe them."""
+    """Of those that gave records. The next five describe them."""
     marks: Counter[str] = field(default_factory=Counter)
     fields: Counter[str] = field(default_factory=Counter)
+    headline_places: set[str] = field(default_factory=set)
     length: int = 0
     harmless_calls: set[str] = field(default_factory=set)
     brief_pages: dict[str, PageSignature] = field(default_factory=dict)
@@ -44,7 +45,11 @@ class _RouteHistory:
         usual = self.usual(self.marks)
         lost = len(usual - page.marks)
         has_shrunk = 2 * page.length * self.pages < self.length
-        return 2 * lost > len(usual) or (lost >= MANY_MARKS and has_shrunk)
+        if lost > len(usual) / 2:
+            return True
+        # An item that is sold out has shrunk too, but its headline stands where the others' do.
+        is_in_place = bool(page.headline_place) and page.headline_place in self.headline_places
+        return lost >= MANY_MARKS and has_shrunk and not is_in_place
 
     def others_like(self, page: PageSignature) -> list[PageSignature]:
         others = self.brief_pages.values()
@@ -65,6 +70,7 @@ class WrongPages:
             history.pages += 1
             history.length += page.length
             history.marks.update(page.marks)
+            history.headline_places.add(page.headline_place)
             history.fields.update(_filled(extraction))
             history.harmless_calls.update(call.route for call in page.failed_calls)
 

@@ -1,30 +1,26 @@
-"""Records a list of pages, and proves that they replay."""
+"""Writes the pages of `record` into their session, and proves that they replay."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import anyio
-
-from yosoi_browser.errors import CaptureError, InputError
+from yosoi_browser.errors import InputError
 from yosoi_browser.net.request import Request
 from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.pipeline.pipeline import (
     Pipeline,
-    raise_for_failed_page,
-    raise_for_missing_example,
 )
 from yosoi_browser.redaction.logs import PROGRESS, get_logger
 from yosoi_browser.redaction.placeholders import REDACTED
 from yosoi_browser.redaction.redactor import Redactor
-from yosoi_browser.regression.check import PAGES_AT_ONCE, SessionCheck
+from yosoi_browser.regression.check import SessionCheck
 from yosoi_browser.regression.proof import LiveText
 from yosoi_browser.regression.reports import detail_lines
 from yosoi_browser.regression.rerecording import StoredPage
 from yosoi_browser.regression.session_recorder import SessionRecorder
-from yosoi_browser.replay import Recorder
-from yosoi_browser.replay.files.session import SessionFolder, page_key
+from yosoi_browser.replay import PageRecording
+from yosoi_browser.replay.files.session import Expected, SessionFolder, page_key
 
 logger = get_logger(__name__)
 
@@ -51,84 +47,57 @@ class RecordResult:
 
 
 class RecordingRun:
-    def __init__(self, pipeline: Pipeline, folder: Path, secret_patterns: Sequence[str]) -> None:
-        options = pipeline.config.browser
+    def __init__(
+        self,
+        pipeline: Pipeline,
+        requests: Sequence[Request],
+        folder: Path,
+        secret_patterns: Sequence[str],
+    ) -> None:
+        self.result = RecordResult(folder)
         self._pipeline = pipeline
         self._session = SessionRecorder(folder, pipeline, secret_patterns)
-        self._recorder = Recorder(pipeline.browser.redactor, secret_patterns, options.headers)
-        self._redactor = Redactor(secret_patterns, options.keep)
+        self._redactor = Redactor(secret_patterns, pipeline.config.browser.keep)
+        _refuse_twins(requests, self._redactor)
         self._live_texts: dict[str, LiveText] = {}
+        self._expected: dict[str, Expected] = {}
         self._proven: set[str] = set()
-        self._result = RecordResult(folder)
 
-    async def run(
-        self, requests: Sequence[Request], examples: Mapping[str, Any] | None
-    ) -> RecordResult:
-        """`examples` are of the first page."""
-        result, waiting = self._result, iter(_distinct(requests, self._redactor))
-
-        async def work() -> None:
-            for request in waiting:
-                await self._try(request, None)
-
-        await self._try(next(waiting), examples)
-        async with anyio.create_task_group() as workers:
-            for _ in range(PAGES_AT_ONCE):
-                workers.start_soon(work)
-        if self._live_texts:
-            self._session.folder.remove_replaced_bodies()
-            if self._pipeline.contract and not any(result.records.values()) and result.ok:
-                self._fail("no page gave a record; give an --example or a selector")
-            await self._prove()
-            result.notes += self._session.summary()
-        return result
-
-    async def _try(self, request: Request, examples: Mapping[str, Any] | None) -> None:
-        try:
-            await self._record(request, examples)
-        except CaptureError as error:
-            if examples:
-                raise  # the other pages would be read without what the examples teach
-            self._fail(str(error))
-
-    async def _record(self, request: Request, examples: Mapping[str, Any] | None) -> None:
-        taps = []
-
-        async def attempt() -> PageCapture:
-            taps.append(self._recorder.tap(request))
-            return await self._pipeline.capture_once(request, examples, tap=taps[-1])
-
-        loaded = await self._pipeline.retrying(request, attempt)
-        page, extraction = await self._pipeline.read(loaded, examples)
-        if page.outcome != loaded.outcome:  # a replay of this page alone could not tell
-            raise_for_failed_page(page, extraction)
-        raise_for_missing_example(extraction)
-        recording = await taps[-1].recording()
-        live_text = LiveText.of(page, recording)
+    async def add(
+        self, recording: PageRecording, capture: PageCapture, *, is_detail: bool = False
+    ) -> None:
+        """A page comes again if later ones have corrected how it is read."""
+        live_text = LiveText.of(capture, recording)
 
         async def replays(name: str, stored: StoredPage) -> bool:
             if is_proven := await self._check().replays(name, stored, live_text):
                 self._proven.add(name)
             return is_proven
 
-        expected = (await self._session.add(recording, page, replays)).values
-        self._live_texts[self._session.name_of(recording)] = live_text
-        self._result.records.setdefault(expected.url, []).extend(expected.records)
+        reading = await self._session.add(recording, capture, replays)
+        if reading is None:
+            return
+        name, expected = self._session.name_of(recording), reading.values
+        self._live_texts[name], self._expected[name] = live_text, expected
         count = len(expected.records)
         counted = f" ({count} record{'s' * (count != 1)})" if self._pipeline.contract else ""
-        logger.log(PROGRESS, "recorded %s%s", expected.url, counted)
-        warnings = [*map(str, extraction.heals), *extraction.doubts(), *extraction.warnings]
-        if not page.ok:
-            self._fail(f"{expected.url} was recorded as {page.outcome} (status {page.status})")
-        elif extraction.fits and not count:
-            self._fail(f"{expected.url} gave no record: {extraction.reason}")
-        elif self._pipeline.contract and not count:
-            warnings.append(str(extraction.reason))
-        for line in warnings:
-            logger.warning("%s: %s", expected.url, self._redactor.text(line))
+        recorded_as = "" if capture.ok else f" as {capture.outcome}"
+        logger.log(PROGRESS, "recorded %s%s%s", expected.url, recorded_as, counted)
+
+    async def finish(self) -> None:
+        """Call it when every page has been added, while the browser is still open."""
+        for expected in self._expected.values():
+            self.result.records.setdefault(expected.url, []).extend(expected.records)
+        if self._expected:
+            self._session.folder.remove_replaced_bodies()
+            await self._prove()
+        self.result.notes += self._session.summary()
+
+    def warn(self, message: str) -> None:
+        logger.warning("%s", self._redactor.text(message))
 
     def _check(self) -> SessionCheck:
-        return SessionCheck(self._result.session, browser=self._pipeline.browser)
+        return SessionCheck(self.result.session, browser=self._pipeline.browser)
 
     async def _prove(self) -> None:
         texts = {name: it for name, it in self._live_texts.items() if name not in self._proven}
@@ -141,16 +110,16 @@ class RecordingRun:
                     lines.append(
                         "if a value that was redacted is no secret, name it with --keep REGEX"
                     )
-                self._fail(
+                self.fail(
                     "\n  ".join([f"{report.url} does not replay as it was recorded:", *lines])
                 )
 
-    def _fail(self, message: str) -> None:
-        self._result.errors.append(self._redactor.text(message))
-        logger.error("%s", self._result.errors[-1])
+    def fail(self, message: str) -> None:
+        self.result.errors.append(self._redactor.text(message))
+        logger.error("%s", self.result.errors[-1])
 
 
-def _distinct(requests: Sequence[Request], redactor: Redactor) -> list[Request]:
+def _refuse_twins(requests: Sequence[Request], redactor: Redactor) -> None:
     by_key: dict[str, Request] = {}
     for request in requests:
         key = page_key(request.url, redactor)
@@ -159,4 +128,3 @@ def _distinct(requests: Sequence[Request], redactor: Redactor) -> list[Request]:
                 f"two URLs differ only in a secret ({key}), so a replay could not tell them apart;"
                 " record them into separate folders, or --keep a value that is no secret"
             )
-    return list(by_key.values())

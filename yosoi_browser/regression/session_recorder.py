@@ -21,7 +21,13 @@ from yosoi_browser.regression.check import REPEATED_OPTIONS
 from yosoi_browser.regression.reading import ExpectationReader, PageReading
 from yosoi_browser.regression.rerecording import StoredPage, smallest_update
 from yosoi_browser.replay.files.har_files import validated
-from yosoi_browser.replay.files.session import MANIFEST, Manifest, SessionFolder, page_name
+from yosoi_browser.replay.files.session import (
+    MANIFEST,
+    Expected,
+    Manifest,
+    SessionFolder,
+    page_name,
+)
 from yosoi_browser.replay.recording import PageRecording
 
 MAX_KINDS_LISTED = 12
@@ -40,6 +46,7 @@ class SessionRecorder:
         """`of_details` reads the pages that a list's rows link to."""
         self.folder = SessionFolder(folder)
         self.names: list[str] = []
+        self._kept: list[str] = []
         self._pipeline, self._of_details = pipeline, of_details
         self._removed: Counter[str] = Counter()
         self._writing = anyio.Lock()
@@ -117,15 +124,19 @@ class SessionRecorder:
         replays: Callable[[str, StoredPage], Awaitable[bool]] | None = None,
         *,
         is_detail: bool = False,
-    ) -> PageReading:
+    ) -> PageReading | None:
         """Call it after the page's extraction, so that what that has learnt is stored.
 
-        Of a page that is there already, what has not changed is kept, if it still `replays`.
+        Of a page that is there already, what has not changed is kept, if it still `replays`. All of
+        it is kept, and None is given, if the new page has lost its outcome or all its records.
         """
         steps = (*recording.request.steps, *capture.opening_steps)
         recording.request = dataclasses.replace(recording.request, steps=steps)
         reading = self._reader_for(capture, is_detail=is_detail).read_recorded(capture, recording)
         name = self.name_of(recording)
+        if self._is_worse(name, reading.values):
+            self._kept.append(reading.values.url)
+            return None
         page = StoredPage(recording, reading.values)
         update = await anyio.to_thread.run_sync(smallest_update, self.folder, name, page)
         if update and not (await replays(name, update.page) if replays else update.is_stored):
@@ -139,6 +150,15 @@ class SessionRecorder:
             self.names.append(name)
         self._removed.update(set(recording.removed.values()))
         return reading
+
+    def _is_worse(self, name: str, new: Expected) -> bool:
+        """A page of this very run is replaced all the same, since that is a correction."""
+        if name in self.names or name not in self._stored_names.values():
+            return False
+        old = self.folder.expected(name)
+        if old.outcome == "ok" and new.outcome != "ok":
+            return True
+        return bool(old.records) and not new.records
 
     def _reader_for(self, capture: PageCapture, *, is_detail: bool) -> ExpectationReader:
         pipeline = self._of_details if is_detail and self._of_details else self._pipeline
@@ -163,7 +183,11 @@ class SessionRecorder:
         if rest := kinds[MAX_KINDS_LISTED:]:
             kinds[MAX_KINDS_LISTED:] = [f"and {len(rest)} more"]
         count = len(set(self.names))
+        kept = [f"the earlier recording of {url} stays" for url in self._kept[:MAX_KINDS_LISTED]]
+        if not count:
+            return kept
         return [
+            *kept,
             f"recorded {count} page{'s' * (count != 1)} in {self.folder.path}",
             f"removed secrets: {', '.join(kinds) or 'none found'}",
             "personal data and secrets with no telling name stay in: read it before you commit it",

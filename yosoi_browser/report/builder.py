@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Protocol
 from yosoi_browser.differences.records import RecordChange
 from yosoi_browser.differences.wording import excerpts, record_name
 from yosoi_browser.fingerprint import PageFingerprint, Template
+from yosoi_browser.report.field_summaries import FieldSummary
 
 TEMPLATES_WITH_CARDS = 120
 UNSHOWN = ("_template", "_fetched_at")
@@ -82,6 +83,8 @@ class ReportBuilder:
         self.title, self.templates = title, templates
         self.pages = self.records = self.heal_count = self.rejected_count = self.list_count = 0
         self.health: dict[str, dict[str, FieldHealth]] = {}
+        self.fields: dict[str, FieldSummary] = {}
+        self.empty_routes: list[dict[str, Any]] = []
         self.heals: list[dict[str, str]] = []
         self.failures: dict[str, Failure] = {}
         self.counts: dict[str, Counter[str]] = {}
@@ -121,7 +124,8 @@ class ReportBuilder:
         health = self.health.setdefault(template_id, {}) if template_id in self._shown else {}
         for name, result in (fields or {}).items():
             entry = health.setdefault(name, FieldHealth())
-            entry.verdicts[str(result["verdict"])] += 1
+            is_absent = result["verdict"] == "FRESH" and not result.get("selector")
+            entry.verdicts["absent" if is_absent else str(result["verdict"])] += 1
             entry.selector = _short(result.get("selector")) or entry.selector
             if result["verdict"] != "FRESH":
                 entry.reason = entry.reason or _short(result.get("reason"))

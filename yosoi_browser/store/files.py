@@ -3,12 +3,13 @@
 import json
 import os
 import secrets
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
 
-from yosoi_browser.errors import StoredFileError
+from yosoi_browser.errors import InputError, StoredFileError
 from yosoi_browser.store.json_faults import json_fault
 
 
@@ -26,6 +27,13 @@ def write_atomic(path: Path, data: str | bytes, *, mode: int = 0o666) -> None:
         raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
         draft.unlink(missing_ok=True)
+
+
+def refuse_to_replace(output: Path, inputs: Iterable[object]) -> None:
+    """Raise if `output` is one of the files that the run reads."""
+    files = (source for source in inputs if isinstance(source, Path) and source.exists())
+    if output.exists() and any(map(output.samefile, files)):
+        raise InputError(f"{output} is also an input of this command; choose another output")
 
 
 def lock_for(path: Path, folder: Path | None = None) -> FileLock:

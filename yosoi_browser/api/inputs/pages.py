@@ -42,18 +42,6 @@ async def load_pages(
     sources: Sequence[PageSource], pipeline: Pipeline, **how: Any
 ) -> list[PageCapture]:
     """All the pages in order, or the error of the first that cannot be had."""
-    pages = []
-    for page in await try_pages(sources, pipeline, **how):
-        if isinstance(page, YosoiError):
-            raise page
-        pages.append(page)
-    return pages
-
-
-async def try_pages(
-    sources: Sequence[PageSource], pipeline: Pipeline, **how: Any
-) -> list[PageCapture | YosoiError]:
-    """Each page in order, or the error that stands in its place."""
     loaded: dict[int, PageCapture | YosoiError] = {}
 
     async def load(index: int, source: PageSource) -> None:
@@ -70,7 +58,11 @@ async def try_pages(
     async with anyio.create_task_group() as tasks:
         for index, source in enumerate(sources):
             tasks.start_soon(load, index, source)
-    return [loaded[index] for index in range(len(sources))]
+    pages = [loaded[index] for index in range(len(sources))]
+    for page in pages:
+        if isinstance(page, YosoiError):
+            raise page
+    return [page for page in pages if isinstance(page, PageCapture)]
 
 
 def _expanded(argument: object) -> Sequence[object]:

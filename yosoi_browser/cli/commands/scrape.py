@@ -46,33 +46,39 @@ def command(
 ) -> None:
     """Extract records from pages, without following links.
 
-    Records go to stdout as JSON Lines, or as a table on a terminal. The exit code is 1 if a page
-    failed, a record was dropped, or a page of the wanted kind gave no record.
+    Records go to stdout as JSON Lines, or as a table on a terminal, once every page is read. The
+    exit code is 1 if something was lost: a page, a record or a field that could not be read.
     """
     import anyio
 
     from yosoi_browser.api.inputs.pages import page_sources
-    from yosoi_browser.api.scrape import ScrapedPage, scrape_each
-    from yosoi_browser.cli.output.records import explain_page, record_sink
+    from yosoi_browser.api.scrape import ScrapeRun, log_pages
+    from yosoi_browser.cli.output.crawl_progress import Watcher, exit_code
+    from yosoi_browser.cli.output.records import explain_page, show_result, write_result
     from yosoi_browser.pipeline.pipeline import Pipeline
+    from yosoi_browser.report.exports import check_export
+    from yosoi_browser.store.files import refuse_to_replace
 
     sources = page_sources(with_listed(pages, urls))
     contract, examples = wanted.build()
     if contract is None:
         raise InputError("nothing to extract; add --field NAME or --contract FILE.py:Class")
+    if output:
+        check_export(output, contract)
+        refuse_to_replace(output, [*sources, urls, browser.storage_state, replay])
     config = config_from(browser, wanted, state_dir=state_dir, replay=replay)
-    pipeline, failed = Pipeline(config, contract, wanted.force), False
-
-    def take(page: ScrapedPage, _: object) -> None:
-        nonlocal failed
-        if explain or browser.debug:
-            explain_page(page)
-        for record in page.records:
-            emit(record)
-        failed |= page.failed
-
-    with record_sink(output, contract) as emit:
-        anyio.run(
-            lambda: scrape_each(pipeline, sources, examples, take, must_load=len(sources) == 1)
-        )
-    raise typer.Exit(int(failed))
+    run = ScrapeRun(Pipeline(config, contract, wanted.force), sources, examples)
+    watcher = Watcher(tells_pages=False)
+    anyio.run(watcher.run, run.opening())
+    if watcher.summary is None:
+        raise typer.Exit(exit_code(None))
+    result = run.result()
+    for page in result.pages if explain or browser.debug else ():
+        explain_page(page)
+    if result.summary.stopped_by != "interrupt":
+        log_pages(result.pages)
+    if output:
+        write_result(result, output)
+    else:
+        show_result(result)
+    raise typer.Exit(exit_code(result.summary))

@@ -3,19 +3,14 @@
 import json
 import logging
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import typer
-
-from yosoi_browser.api.scrape import ScrapedPage
-from yosoi_browser.cli.output.streams import stdout_is_closed
+from yosoi_browser.api.scrape import ScrapedPage, ScrapeResult
+from yosoi_browser.cli.output.crawl_summary import field_lines, some
 from yosoi_browser.cli.output.terminal import printable, say
-from yosoi_browser.contract.base import Contract
 from yosoi_browser.extraction.results import Extraction
-from yosoi_browser.report.exports import check_export, write_records
 
 Record = dict[str, Any]
 LONGEST_CELL = 200
@@ -35,34 +30,34 @@ def _explanation(extraction: Extraction) -> Iterator[str]:
             yield f"    candidate {candidate.selector}: {candidate.text[:80]!r}"
 
 
-@contextmanager
-def record_sink(
-    output: Path | None, contract: type[Contract]
-) -> Iterator[Callable[[Record], None]]:
-    """Where records go. Those already extracted are written even if the run then fails."""
-    if output is None and not sys.stdout.isatty():
-        yield _write_line
+def write_result(result: ScrapeResult, output: Path) -> None:
+    """A run that got nothing, or was cut short, leaves an earlier file as it is."""
+    if output.exists() and not result and not result.ok:
+        say(f"{output} stays as it was, since this run has no record", logging.ERROR)
         return
-    if output:
-        check_export(output, contract)
-    records: list[Record] = []
-    is_finished = False
-    try:
-        yield records.append
-        is_finished = True
-    finally:
-        if output and (records or is_finished):
-            write_records(records, output, contract)
-            say(f"{len(records)} record{'s' * (len(records) != 1)} written to {output}")
-        elif records:
-            _show_table(records)
+    if output.exists() and result.summary.stopped_by:
+        say(f"{output} stays as it was, since this run did not finish", logging.ERROR)
+        output = output.with_name(f"partial-{output.name}")
+    result.export(output)
+    say(f"{some(len(result), 'record')} written to {output}")
+    _say_fields(result)
 
 
-def _write_line(record: Record) -> None:
-    sys.stdout.buffer.write(json.dumps(record, ensure_ascii=False).encode(errors="replace") + b"\n")
-    sys.stdout.buffer.flush()
-    if stdout_is_closed():  # the reader has all that it wants
-        raise typer.Exit
+def show_result(result: ScrapeResult) -> None:
+    if not sys.stdout.isatty():
+        for record in result:
+            line = json.dumps(record, ensure_ascii=False) + "\n"
+            sys.stdout.buffer.write(line.encode(errors="replace"))
+        sys.stdout.buffer.flush()
+    elif result:
+        _show_table(result)
+    _say_fields(result)
+
+
+def _say_fields(result: ScrapeResult) -> None:
+    """A single record shows all of this itself."""
+    if len(result) > 1:
+        say("\n".join(field_lines(result.summary)))
 
 
 def _show_table(records: list[Record]) -> None:
@@ -71,9 +66,10 @@ def _show_table(records: list[Record]) -> None:
     from rich.text import Text
 
     one_page = len({record["_url"] for record in records}) == 1
-    names = [n for n in records[0] if n != "_template" and not (n == "_url" and one_page)]
+    keys = dict.fromkeys(key for record in records for key in record)
+    names = [n for n in keys if n != "_template" and not (n == "_url" and one_page)]
     table = Table(*(Column(name, overflow="fold") for name in names))
     for record in records:
-        cells = ("" if record[name] is None else printable(str(record[name])) for name in names)
+        cells = ("" if record.get(name) is None else printable(str(record[name])) for name in names)
         table.add_row(*(Text(c[:LONGEST_CELL] + "…" * (len(c) > LONGEST_CELL)) for c in cells))
     Console().print(table)

@@ -13,26 +13,17 @@ READER_IS_GONE = (errno.EPIPE, errno.ECONNRESET, errno.EINVAL)
 class _Outlet(io.FileIO):
     """Drops what nobody reads, so that a command ends with its own exit code."""
 
-    has_lost_its_reader = False
-
     def write(self, data: Any) -> int:
         try:
             return super().write(data)
         except OSError as error:
             if error.errno not in READER_IS_GONE:
                 raise
-            self.has_lost_its_reader = True
             return len(data)
 
 
 def guard_streams() -> None:
     sys.stdout, sys.stderr = _guarded(sys.stdout), _guarded(sys.stderr)
-
-
-def stdout_is_closed() -> bool:
-    """Whether something that was written to stdout found no reader."""
-    outlet = getattr(sys.stdout.buffer, "raw", None)
-    return isinstance(outlet, _Outlet) and outlet.has_lost_its_reader
 
 
 def _guarded(stream: Any) -> Any:

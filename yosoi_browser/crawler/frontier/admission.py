@@ -36,6 +36,8 @@ class Admission:
         self._deepest = UNLIMITED_DEPTH if options.max_depth is None else options.max_depth
         self._traps = Traps()
         self.details_may_leave_the_site = False
+        self.follows_links = not options.paginate
+        """A list's own links are admitted with its rows."""
         self._depths_met: dict[str, int] = {}
         self.scope = Scope(options, [*start_urls, *database.recall("redirected_sites", [])])
         self._reconsider_skips()
@@ -80,7 +82,7 @@ class Admission:
         return not self._frontier.knows(Request(link))
 
     def admit_links(self, entry: Entry, page: FetchedPage) -> None:
-        if self._options.paginate:  # the list's own links are admitted with its rows
+        if not self.follows_links:
             return
         newest = newest_url(self._database)
         self._admit_links(entry, page)

@@ -12,11 +12,6 @@ LEAST_YIELD = 0.25
 TRIALS_OF_A_ROUTE = 3
 
 
-def route_name(url: str) -> str:
-    route = Route.of(url).section
-    return " ".join([route.pattern, *sorted(route.parameters)])
-
-
 @dataclass
 class _Yield:
     pages: int = 0
@@ -32,7 +27,7 @@ class Yields:
         self._trials: Counter[str] = Counter()
 
     def route_of(self, url: str) -> str:
-        name = route_name(url)
+        name = Route.of(url).section.name
         if name not in self._routes and len(self._routes) >= MAX_ROUTES:
             name = OTHER_ROUTES
         self._routes.setdefault(name, _Yield())

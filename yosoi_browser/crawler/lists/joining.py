@@ -132,7 +132,8 @@ class Join:
         record |= both
         if "_confidence" in row and "_confidence" in part:
             record["_confidence"] = min(row["_confidence"], part["_confidence"])
-            record["_doubts"] = row["_doubts"] + part["_doubts"]
+        if "_doubts" in record:
+            record["_doubts"] = row.get("_doubts", []) + part.get("_doubts", [])
         self._database.execute(
             "UPDATE records SET data = ? WHERE page = ? AND position = ?",
             (json.dumps(record), page, position),

@@ -3,10 +3,11 @@
 import dataclasses
 from collections.abc import Iterable
 
-from yosoi_browser.crawler.recipes.calls import closest_call, route_name, text_of_request
+from yosoi_browser.crawler.recipes.calls import closest_call, text_of_request
 from yosoi_browser.net.headers import HeaderPairs
 from yosoi_browser.net.request import Request
 from yosoi_browser.net.responses import JsonResponse
+from yosoi_browser.net.routes import siblings_of
 from yosoi_browser.net.urls import origin_of
 
 MAX_ROUTES = 200
@@ -24,7 +25,7 @@ class CallHeaders:
         self.pages = 0
 
     def note(self, page_url: str, calls: Iterable[JsonResponse]) -> None:
-        route = route_name(page_url)
+        route = siblings_of(page_url)
         answered = [dataclasses.replace(it, text="") for it in calls if it.status == 200]
         if answered:
             self._calls.pop(route, None)
@@ -33,7 +34,7 @@ class CallHeaders:
 
     def for_request(self, request: Request, page_url: str) -> HeaderPairs | None:
         """Those of the most similar call to the same origin. None if there has been none."""
-        calls = self._calls.get(route_name(page_url), ())
+        calls = self._calls.get(siblings_of(page_url), ())
         if not (call := closest_call(request.method, text_of_request(request), calls)):
             return None
         headers = [pair for pair in call.sent_headers if pair[0] not in NOT_REPEATED]

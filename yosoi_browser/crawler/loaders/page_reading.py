@@ -1,5 +1,6 @@
 """From a capture to the little that the crawl keeps of it. All of it is work for a thread."""
 
+import dataclasses
 from collections.abc import Callable, Iterator, Sequence
 
 import anyio.to_thread
@@ -58,22 +59,20 @@ def _has_secrets(page: PageCapture) -> bool:
 
 def read_page(job: PageJob, captures: Sequence[PageCapture], *, keep: bool) -> FetchedPage:
     """`captures` are the page as loaded, and then after each click on its "next" button."""
-    first = captures[0]
-    response = response_of(captures)
-    if not first.ok:
-        reading = Reading(screens=(Screen(capture=first),) if keep else ())
-        return FetchedPage(first.url, first.outcome, _reason_of(first), response, reading)
+    page = answered_page(captures)
+    if not page.ok:
+        return page.with_reading(screens=(Screen(capture=captures[0]),) if keep else ())
     reading, links = _reading_of(job, captures, keep), _links_of(job, captures)
-    return FetchedPage(first.url, response=response, reading=reading, links=links)
+    return dataclasses.replace(page, reading=reading, links=links)
 
 
-def _reason_of(page: PageCapture) -> str | None:
-    return f"the server answered {page.status}" if page.outcome == "http_error" else reason_of(page)
-
-
-def response_of(captures: Sequence[PageCapture]) -> Response:
+def answered_page(captures: Sequence[PageCapture]) -> FetchedPage:
+    """With its outcome and response, and nothing read yet."""
     first, throttle = captures[0], throttle_of(*captures)
-    return Response(
+    reason = reason_of(first)
+    if first.outcome == "http_error":
+        reason = f"the server answered {first.status}"
+    response = Response(
         status=None if first.tier == "in_app" else first.status,
         tier=first.tier,
         final_url=first.final_url,
@@ -88,6 +87,7 @@ def response_of(captures: Sequence[PageCapture]) -> Response:
         validators=first.validators,
         endpoints=first.endpoints,
     )
+    return FetchedPage(first.url, first.outcome, reason, response)
 
 
 def _reading_of(job: PageJob, captures: Sequence[PageCapture], keep: bool) -> Reading:

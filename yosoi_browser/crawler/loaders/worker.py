@@ -48,11 +48,13 @@ async def open_worker(settings: WorkerSettings) -> AsyncIterator["Worker"]:
 
 
 @contextlib.asynccontextmanager
-async def worker_in(browser: Browser, settings: WorkerSettings) -> AsyncIterator["Worker"]:
-    """The browser stays open afterwards."""
+async def worker_in(
+    browser: Browser, settings: WorkerSettings, address_rule: Veto | None = None
+) -> AsyncIterator["Worker"]:
+    """The browser stays open afterwards. `address_rule` says which private addresses are barred."""
     http = HttpClient(browser)
     try:
-        yield Worker(settings, browser, http)
+        yield Worker(settings, browser, http, address_rule)
     finally:
         with anyio.CancelScope(shield=True):
             await http.close()
@@ -67,7 +69,14 @@ class Loader(Protocol):
 
 
 class Worker:
-    def __init__(self, settings: WorkerSettings, browser: Browser, http: HttpClient) -> None:
+    def __init__(
+        self,
+        settings: WorkerSettings,
+        browser: Browser,
+        http: HttpClient,
+        address_rule: Veto | None = None,
+    ) -> None:
+        self._address_rule = address_rule
         self._settings = settings
         self._browser = browser
         self._http = http
@@ -189,6 +198,8 @@ class Worker:
         return await self._refusal_of_address(url)
 
     async def _refusal_of_address(self, url: str) -> Outcome | None:
+        if self._address_rule:
+            return await self._address_rule(url)
         allowed = self._settings.private_origins
         if allowed is not None and origin_of(url) not in allowed and await is_private(url):
             return "private_address"

@@ -1,6 +1,7 @@
 """Whether a shortcut gave what a fresh load gives. `--debug` shows each answer."""
 
 from collections.abc import Set
+from typing import Any
 
 from yosoi_browser.crawler.fetched import FetchedPage
 from yosoi_browser.extraction.results import values_of
@@ -30,7 +31,7 @@ def _difference(quick: FetchedPage, fresh: FetchedPage, spare_links: Set[str]) -
     here = canonical_url(fresh.response.landed_at or fresh.url)
     if canonical_url(quick.response.landed_at or quick.url) != here:
         return "a fresh load ends at another URL"
-    if quick.records != fresh.records or len(fresh.reading.screens) > 1:
+    if _values(quick) != _values(fresh) or len(fresh.reading.screens) > 1:
         return f"a fresh load gives {_what_differs(quick, fresh)}"
     if quick.reading.markdown != fresh.reading.markdown:
         return "a fresh load gives other Markdown"
@@ -41,6 +42,10 @@ def _difference(quick: FetchedPage, fresh: FetchedPage, spare_links: Set[str]) -
     if not fresh.records and len(ours & theirs) < LEAST_SHARED_STRUCTURE * len(theirs):
         return "a fresh load has more structure"
     return None
+
+
+def _values(page: FetchedPage) -> list[dict[str, Any]]:
+    return [*map(values_of, page.records)]
 
 
 def _what_differs(quick: FetchedPage, fresh: FetchedPage) -> str:

@@ -21,8 +21,7 @@ class LoadPolicy:
 
     def __init__(self, loads: PageLoads, commit: Commit) -> None:
         self._loads, self._commit = loads, commit
-        self.held = 0
-        """Pages that have been loaded, and wait to be confirmed."""
+        self._waiting = loads.state.waiting
         self.checking = 0
         """Visits that have nothing left to do but confirm pages."""
 

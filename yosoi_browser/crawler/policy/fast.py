@@ -19,7 +19,7 @@ from yosoi_browser.crawler.policy.shortcuts import CheckOutcome, ShortcutLoad, S
 from yosoi_browser.crawler.policy.tier_notes import TierNotes
 from yosoi_browser.crawler.politeness.fetcher import HostAwayError
 from yosoi_browser.crawler.politeness.robots import RobotsRules
-from yosoi_browser.crawler.recipes.calls import route_name
+from yosoi_browser.net.routes import siblings_of
 from yosoi_browser.redaction.logs import get_logger
 
 logger = get_logger(__name__)
@@ -55,7 +55,7 @@ class FastPolicy(LoadPolicy):
         elif page.records and self._shortcuts.mode_for(entry) == "http":
             with contextlib.suppress(HostAwayError):
                 await self._try_http_afterwards(entry, page, new_links)
-        calls, route = self._calls_for(entry), route_name(entry.url)
+        calls, route = self._calls_for(entry), siblings_of(entry.url)
         is_current = page.reading.corrections == self._loads.extractor.corrections
         if calls and is_current and not calls.learner.has_given_up:
             traits = calls.traits
@@ -104,7 +104,7 @@ class FastPolicy(LoadPolicy):
 
     def last_checks(self) -> Iterator[tuple[Entry, Work]]:
         for attempt in self._shortcuts.last_checks():
-            self.held -= 1
+            self._waiting.remove(attempt.entry)
             yield attempt.entry, partial(self._check, attempt)
 
     async def _check(self, attempt: ShortcutLoad) -> None:
@@ -187,7 +187,7 @@ class FastPolicy(LoadPolicy):
             math.inf if attempt.follows_links else self._loads.state.frontier.queued.total()
         )
         if await self._shortcuts.hold(attempt, pages_left):
-            self.held += 1
+            self._waiting.add(entry, page, WaitReason.CHECK)
             attempt.template = self._loads.sampler.template_of(page)
             with self._loads.state.database.transaction():
                 self._loads.state.admission.admit_links(entry, page)
@@ -218,15 +218,14 @@ class FastPolicy(LoadPolicy):
         return attempt
 
     async def _settle(self, verdict: CheckOutcome) -> None:
-        self.held -= len(verdict.to_redo)
         with self._loads.state.database.transaction():
             self._loads.state.page_store.count("retries", "shortcut_mismatch", len(verdict.to_redo))
             for redone in verdict.to_redo:
+                self._waiting.remove(redone.entry)
                 self._loads.state.frontier.put_back(redone.entry)
         for held in verdict.confirmed:
             page = await self._loads.extractor.complete(held.page, learns=False)
             await self._commit(held.entry, page, held.template)
-            self.held -= 1
 
 
 def _is_read(page: FetchedPage) -> bool:

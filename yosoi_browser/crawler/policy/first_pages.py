@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 import anyio
 
+from yosoi_browser.crawler.samples import SAMPLE_SIZE
 from yosoi_browser.net.routes import Section, section_of
-from yosoi_browser.pipeline.learning.held_pages import SAMPLE_SIZE
 
 MAX_SECTIONS = 1000
 

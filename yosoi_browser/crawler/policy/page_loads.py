@@ -4,6 +4,8 @@ import dataclasses
 from collections.abc import Mapping
 from typing import Any
 
+import anyio.to_thread
+
 from yosoi_browser.browser.site_data.session_storage import SessionStorage
 from yosoi_browser.crawler.extracting import Extractor
 from yosoi_browser.crawler.fetched import FetchedPage
@@ -60,6 +62,12 @@ class PageLoads:
 
     async def afresh(self, entry: Entry, rules: RobotsRules, **more: Any) -> FetchedPage:
         return await self.completed(entry, await self.fetch(entry, rules, "browser", **more))
+
+    async def saved(self, entry: Entry) -> FetchedPage:
+        assert self.state.given
+        corrections = self.extractor.corrections
+        page = await anyio.to_thread.run_sync(self.state.given.read_saved, entry)
+        return await self.completed(entry, page.with_reading(corrections=corrections))
 
     async def fetch(
         self, entry: Entry, rules: RobotsRules, mode: FetchMode, **more: Any

@@ -10,12 +10,12 @@ from yosoi_browser.crawler.fetched import FetchedPage, Response, Screen
 from yosoi_browser.crawler.frontier.queue import Entry
 from yosoi_browser.crawler.policy.page_loads import has_moved
 from yosoi_browser.crawler.recipes.answers import RenderedPage
-from yosoi_browser.crawler.recipes.calls import route_name
 from yosoi_browser.crawler.recipes.learning import RecipeLearner
 from yosoi_browser.differences.inventory import Inventory
 from yosoi_browser.extraction.results import Extraction, RowMark, values_of
 from yosoi_browser.fingerprint import PageFingerprint
 from yosoi_browser.net.responses import leaves_of
+from yosoi_browser.net.routes import siblings_of
 
 MAX_ROUTES = 200
 MAX_REFUSALS_IN_A_ROW = 20
@@ -111,7 +111,7 @@ class RecipeBook:
         """What was learnt from records that have since proved wrong is forgotten."""
         if corrections > self._corrections:
             self._routes, self._corrections = {}, corrections
-        name = route_name(url)
+        name = siblings_of(url)
         if name not in self._routes and len(self._routes) < MAX_ROUTES:
             self._routes[name] = RouteCalls(f"{name} {corrections}")
         return self._routes.get(name)

@@ -30,6 +30,7 @@ Result = TypeVar("Result", FetchedPage, Exchange)
 
 LONGEST_SILENT_PAUSE = 10
 LONGEST_FIRST_PAUSE = 10
+MAX_PAUSES_IN_A_ROW = 10
 CRASH_RETRIES = 3
 MAX_FUTILE_RELOADS = 3
 UNREACHABLE_ROBOTS_SECONDS = 60
@@ -49,7 +50,9 @@ class PoliteFetcher:
         pacer: Pacer,
         options: CrawlOptions,
         count_retry: Callable[[str], None],
+        longest_pause: float = LONGEST_PAUSE,
     ) -> None:
+        self._longest_pause = longest_pause
         self._fetcher = fetcher
         self._pacer = pacer
         self._options = options
@@ -185,7 +188,9 @@ class PoliteFetcher:
                 result = await request(end_turn)
                 tried = _try_of(result)
                 if tried.is_throttled:
-                    self._pause(url, host, tried.pause(retries))
+                    self._pause(url, host, tried, retries)
+                else:
+                    host.pauses_in_a_row = 0
             if result.outcome == "crashed" and crashes < CRASH_RETRIES:
                 crashes += 1
                 self._count_retry("crashed")
@@ -196,10 +201,17 @@ class PoliteFetcher:
             await anyio.sleep(back_off(retries))
             retries += 1
 
-    def _pause(self, url: str, host: Host, seconds: float) -> None:
+    def _pause(self, url: str, host: Host, tried: Try, retries: int) -> None:
+        seconds = tried.pause(retries)
+        if (
+            tried.retry_after
+            and tried.outcome != "ok"
+            and host.ready_at <= time.monotonic() + host.spacing
+        ):
+            host.pauses_in_a_row += 1
         if seconds > LONGEST_SILENT_PAUSE:
             logger.warning("%s asks for a pause of %.0f s", domain_of(url), seconds)
-        if seconds > LONGEST_PAUSE:
+        if seconds > self._longest_pause or host.pauses_in_a_row > MAX_PAUSES_IN_A_ROW:
             self.hosts_away.add(domain_of(url))
             raise HostAwayError
         host.pause(seconds)

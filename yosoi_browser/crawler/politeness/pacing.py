@@ -33,6 +33,7 @@ class Host:
     open_visits: int = 0
     ready_at: float = 0
     busy_until: float = 0
+    pauses_in_a_row: int = 0
     waiters: dict[anyio.Event, str] = field(default_factory=dict)
     """Each with its URL, in the order of their coming."""
     parts_neighbours: bool = False

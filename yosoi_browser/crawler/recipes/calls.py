@@ -17,7 +17,7 @@ from yosoi_browser.crawler.recipes.answers import (
 )
 from yosoi_browser.net.request import Request
 from yosoi_browser.net.responses import JsonKeys, JsonResponse, leaves_of
-from yosoi_browser.net.routes import ID, Route, bare_letters
+from yosoi_browser.net.routes import bare_letters
 from yosoi_browser.net.urls import origin_of
 
 CACHE_BUSTER = re.compile(r"&_=\d+(?=&|$)|\?_=\d+$|(?<=\?)_=\d+&")
@@ -67,14 +67,6 @@ class CallRule:
     def __str__(self) -> str:
         parts = (it if isinstance(it, str) else _shown(it) for it in self.rule.parts)
         return f"{self.method} {' '.join(''.join(parts).split())}"
-
-
-def route_name(url: str) -> str:
-    """A last segment that follows no id is taken for a slug."""
-    route = Route.of(url)
-    if route.segments and ID not in route.segments and not route.parameters:
-        route = route._replace(segments=(*route.segments[:-1], ID))
-    return origin_of(url) + route.pattern
 
 
 def text_of_call(call: JsonResponse) -> str:

@@ -49,7 +49,6 @@ class Refresh:
         summary, frontier = state.summary, state.frontier
         has_ended = summary.stopped_by == "max_pages" or not (summary.stopped_by or frontier.queued)
         if not has_ended or frontier.taken() or not summary.tiers:
-            summary.queued = frontier.queued.total() + frontier.taken()
             summary.notes.append("the earlier crawl stays until the same command has finished")
             return
         write_outputs(*arguments, changes=self._write_changes(state))

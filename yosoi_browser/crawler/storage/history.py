@@ -32,6 +32,13 @@ def store_history(
     database.execute("DELETE FROM kept_records WHERE url = ?", (url,))
 
 
+def stored_records(database: CrawlDatabase) -> Iterator[dict[str, Any]]:
+    """In the order of `records.jsonl`."""
+    for (data,) in database.execute("SELECT data FROM records ORDER BY page, position"):
+        yield json.loads(data)
+    yield from kept_records(database)
+
+
 def kept_records(database: CrawlDatabase) -> Iterator[dict[str, Any]]:
     rows = database.execute(
         "SELECT data FROM kept_records AS kept"

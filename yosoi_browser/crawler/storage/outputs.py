@@ -1,7 +1,7 @@
 """The files of a crawl's folder. Each is written afresh from the database when a run ends."""
 
+import dataclasses
 import json
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from pathlib import Path
 from typing import Any
@@ -15,11 +15,10 @@ from yosoi_browser.crawler.storage.markdown_files import (
     remove_markdown,
     write_markdown_files,
 )
-from yosoi_browser.crawler.storage.packing import stored_fingerprints
 from yosoi_browser.crawler.storage.state import CrawlState
+from yosoi_browser.crawler.totals import Totals
 from yosoi_browser.differences.records import RecordChange
 from yosoi_browser.errors import CrawlError, InputError
-from yosoi_browser.fingerprint import Template, group_templates
 from yosoi_browser.net.urls import domain_of
 from yosoi_browser.redaction.logs import get_logger
 from yosoi_browser.redaction.redactor import Redactor
@@ -32,8 +31,7 @@ logger = get_logger(__name__)
 
 CAPTURES_FOLDER = "captures"
 OTHER_FILES = ("pages.jsonl", "skipped.jsonl", "rejected.jsonl", "templates.json", "report.html")
-# Ctrl-C has to be quick. Past this size the files wait for the run that completes.
-MAX_PAGES_WRITTEN_ON_INTERRUPT = 10_000
+MAX_ROUTES_REPORTED = 50
 
 
 def check_formats(formats: Sequence[str], contract: type[Contract] | None = None) -> None:
@@ -54,55 +52,18 @@ def remove_outputs(folder: Path, but: Set[Path] = frozenset()) -> None:
 
 def write_outputs(
     state: CrawlState,
+    totals: Totals,
     redactor: Redactor,
     contract: type[Contract] | None = None,
     audit: bool = False,
     changes: Sequence[RecordChange] | None = None,
 ) -> None:
     """`changes` are those that a refresh found, for the report."""
-    database, summary = state.database, state.summary
-    summary.skips += state.frontier.skips()
-    summary.queued = state.frontier.queued.total() + state.frontier.taken()
-    is_unsure = database.value("SELECT 1 FROM rejected WHERE NOT is_sure")
-    if not database.value("SELECT 1 FROM pages") or (state.options.out is None and not is_unsure):
-        return
-    if summary.stopped_by == "interrupt" and summary.pages > MAX_PAGES_WRITTEN_ON_INTERRUPT:
-        summary.notes.append("all is kept in crawl.db; the other files follow when the crawl ends")
+    if state.options.out is None or not state.summary.pages:
         return
     for draft in state.folder.glob(".*.tmp"):  # of a run that was killed while writing
         draft.unlink()
-    templates = group_templates(stored_fingerprints(database))
-    summary.templates = len(templates)
-    others = _of_other_kinds(state, templates)
-    if state.options.out is not None:
-        _write_files(state, templates, others, redactor, contract, audit, changes)
-
-
-def _of_other_kinds(state: CrawlState, templates: list[Template]) -> set[str]:
-    """The pages that lack a required field as all of their template do. Where some have it, the
-    rest have lost a record, and are counted."""
-    database = state.database
-    unsure = database.execute(
-        "SELECT url, count(*) FROM rejected JOIN pages ON id = page WHERE NOT is_sure GROUP BY url"
-    ).fetchall()
-    if not unsure:
-        return set()
-    giving = database.execute("SELECT url FROM pages WHERE id IN (SELECT page FROM records)")
-    fruitful = {url for (url,) in giving}
-    wanted = {url for it in templates if not fruitful.isdisjoint(it.urls) for url in it.urls}
-    state.summary.dropped += Counter(invalid=sum(count for url, count in unsure if url in wanted))
-    return {url for url, _ in unsure} - wanted
-
-
-def _write_files(
-    state: CrawlState,
-    templates: list[Template],
-    of_other_kinds: set[str],
-    redactor: Redactor,
-    contract: type[Contract] | None,
-    audit: bool,
-    changes: Sequence[RecordChange] | None,
-) -> None:
+    templates, of_other_kinds = totals.templates, totals.of_other_kinds
     database, summary, folder = state.database, state.summary, state.folder
     template_of = {url: template.id for template in templates for url in template.urls}
     report = ReportBuilder(domain_of(database.value("SELECT url FROM pages")), templates)
@@ -114,10 +75,11 @@ def _write_files(
         yield from kept_records(database)
 
     def pages() -> Iterator[dict[str, Any]]:
-        for failure, data in database.execute("SELECT failure, line FROM pages ORDER BY id"):
+        query = "SELECT id, failure, line FROM pages ORDER BY id"
+        for number, failure, data in database.execute(query):
             line = json.loads(data)
             line["template"] = template_of.get(line["url"]) if line["outcome"] == "ok" else None
-            if line["url"] in of_other_kinds:
+            if number in of_other_kinds:
                 line |= {"fits": False, "errors": []}
             if failure or line["template"]:
                 report.add_page(
@@ -132,8 +94,10 @@ def _write_files(
             yield line
 
     def rejected() -> Iterator[dict[str, Any]]:
-        for (data,) in database.execute("SELECT data FROM rejected ORDER BY page, position"):
-            if (record := json.loads(data))["_url"] not in of_other_kinds:
+        query = "SELECT page, data FROM rejected ORDER BY page, position"
+        for number, data in database.execute(query):
+            if number not in of_other_kinds:
+                record = json.loads(data)
                 report.add_rejected(record)
                 yield record
 
@@ -187,7 +151,7 @@ def _add_totals(
     report: ReportBuilder, summary: CrawlSummary, changes: Sequence[RecordChange] | None
 ) -> None:
     totals = {
-        "not read": summary.unread,
+        "lost": summary.losses,
         "in doubt": summary.doubts,
         "redacted": summary.redacted,
         "records dropped": summary.dropped,
@@ -198,6 +162,8 @@ def _add_totals(
         for reason, count in counts.items():
             report.add_count(kind, reason, count)
     report.set_lists(summary.lists)
+    report.fields = summary.fields
+    report.empty_routes = [*map(dataclasses.asdict, summary.empty_routes[:MAX_ROUTES_REPORTED])]
     if changes is not None:
         report.set_changes(changes)
 

@@ -13,11 +13,20 @@ from yosoi_browser.crawler.storage.database import CrawlDatabase
 from yosoi_browser.crawler.storage.keys import key_of, unique_key
 from yosoi_browser.crawler.storage.markdown_files import store_markdown
 from yosoi_browser.crawler.storage.packing import packed
-from yosoi_browser.crawler.storage.page_lines import counts_of, failure_name, page_line
+from yosoi_browser.crawler.storage.page_lines import (
+    HARMLESS,
+    REFUSALS,
+    counts_of,
+    failure_name,
+    lost_records,
+    page_line,
+)
 from yosoi_browser.crawler.storage.views import repeats_a_page_above
 from yosoi_browser.extraction.results import Extraction, values_of
 from yosoi_browser.fingerprint import PageFingerprint
+from yosoi_browser.net.routes import Route
 from yosoi_browser.net.urls import canonical_url
+from yosoi_browser.page.outcome import is_login_route
 
 NO_EXTRACTION = Extraction()
 
@@ -29,7 +38,11 @@ class PageStore:
         frontier: Frontier,
         summary: CrawlSummary,
         unique: Sequence[str],
+        *,
+        is_scrape: bool = False,
     ) -> None:
+        """In a scrape every page is asked for, so none is a duplicate or a harmless download."""
+        self._is_scrape = is_scrape
         self._database = database
         self._frontier = frontier
         self._summary = summary
@@ -46,15 +59,24 @@ class PageStore:
         summary, database = self._summary, self._database
         summary.pages = database.value("SELECT count(*) FROM pages")
         summary.records = database.value("SELECT count(*) FROM records")
-        for kind in ("tiers", "skips", "retries", "dropped", "doubts", "redacted", "unread"):
+        for kind in (
+            "tiers",
+            "skips",
+            "retries",
+            "dropped",
+            "doubts",
+            "redacted",
+            "unread",
+            "doubted",
+        ):
             rows = database.execute("SELECT reason, count FROM counts WHERE kind = ?", (kind,))
             setattr(summary, kind, +Counter(dict(rows)))
         failures = "SELECT failure, count(*) FROM pages WHERE failure IS NOT NULL GROUP BY 1"
         summary.failures = Counter(dict(database.execute(failures)))
 
-    def reopen_failures(self, failure: str = "%") -> None:
-        """Queue the failed pages again. Call it inside a transaction."""
-        self._reopen("failure LIKE ?", failure)
+    def reopen_failures(self, outcome: str = "%") -> None:
+        """Queue the failed pages again, and those behind a login. Call it inside a transaction."""
+        self._reopen("(failure IS NOT NULL OR outcome = 'login_wall') AND outcome LIKE ?", outcome)
 
     def reopen_cut_lists(self) -> None:
         """Queue the pages again on which `max_next` ran out. Call it inside a transaction."""
@@ -121,7 +143,8 @@ class PageStore:
         and only the crawl's templates can tell whether anything was lost there.
         """
         outcome, reason = page.outcome, page.reason
-        identity = self._identity(entry, page) if page.ok and not entry.is_detail else None
+        is_asked_for = self._is_scrape or entry.is_detail
+        identity = self._identity(entry, page) if page.ok and not is_asked_for else None
         twin = identity and self._database.value(
             "SELECT url FROM pages WHERE identity = ?", identity
         )
@@ -129,7 +152,8 @@ class PageStore:
             outcome, reason, identity = "duplicate", f"it leads to the same page as {twin}", None
         ok = outcome == "ok"
         extraction = page.reading.extraction if page.reading.extraction and ok else NO_EXTRACTION
-        failure = failure_name(entry, page, outcome)
+        is_harmless = not is_asked_for and self._is_harmless(entry, outcome)
+        failure = None if is_harmless else failure_name(page, outcome)
         if ok and page.links.broke_off:
             reason = f"the list broke off: {page.links.broke_off}"
         crawled = CrawledPage(
@@ -152,7 +176,8 @@ class PageStore:
         )
         self._corrections.discard(entry.id)
         is_sure = is_claimed or bool(extraction.records)
-        counted = counts_of(crawled, page, extraction, is_sure=is_sure)
+        lost = lost_records(entry, extraction)
+        counted = counts_of(crawled, page, extraction, len(lost) if is_sure else 0)
         line = json.dumps(page_line(crawled, page, extraction))
         fingerprint = crawled.fingerprint and self._add_fingerprint(crawled.fingerprint)
         served = extraction.selector_set, json.dumps(counted)
@@ -160,7 +185,7 @@ class PageStore:
             "INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (entry.id, page.url, outcome, failure, identity, fingerprint, line, *served),
         )
-        for position, rejected in enumerate(extraction.dropped_records()):
+        for position, rejected in enumerate(lost):
             self._database.execute(
                 "INSERT INTO rejected VALUES (?, ?, ?, ?)",
                 (entry.id, position, is_sure, json.dumps(rejected | {"_url": page.url})),
@@ -181,6 +206,20 @@ class PageStore:
         for count in counted:
             self.count(*count)
         return crawled
+
+    def _is_harmless(self, entry: Entry, outcome: str) -> bool:
+        """A link to the account's pages is no loss. A wall before pages like the others is one."""
+        if outcome == "login_wall" and not (entry.given or entry.list_id):
+            is_of_a_kind = Route.of(entry.url).section.says_what and not is_login_route(entry.url)
+            return not (is_of_a_kind and self._has_come_through(entry.route))
+        return outcome in HARMLESS or (outcome in REFUSALS and not entry.given)
+
+    def _has_come_through(self, route: str) -> bool:
+        """Whether the route gives records or, in a crawl that is after none, any page."""
+        if self._database.recall("contract"):
+            return self._frontier.yields.gives_records(route)
+        query = "SELECT 1 FROM pages JOIN urls USING (id) WHERE outcome = 'ok' AND route = ?"
+        return bool(self._database.value(query, route))
 
     def _identity(self, entry: Entry, page: FetchedPage) -> bytes:
         """Where the page ended up, and what it gave: some applications rewrite every URL alike."""

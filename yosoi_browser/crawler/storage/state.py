@@ -2,18 +2,20 @@
 
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from yosoi_browser.contract.base import Contract
 from yosoi_browser.crawler.frontier.admission import Admission
 from yosoi_browser.crawler.frontier.queue import Frontier
+from yosoi_browser.crawler.given_pages import GivenPages
 from yosoi_browser.crawler.options import CrawlOptions
 from yosoi_browser.crawler.results import CrawlSummary
 from yosoi_browser.crawler.storage.database import CrawlDatabase
 from yosoi_browser.crawler.storage.history import prepare_history
 from yosoi_browser.crawler.storage.keys import key_of
 from yosoi_browser.crawler.storage.page_store import PageStore
+from yosoi_browser.crawler.waiting import WaitingPages
 from yosoi_browser.errors import InputError
 from yosoi_browser.net.request import Request
 from yosoi_browser.net.urls import canonical_url
@@ -30,6 +32,9 @@ class CrawlState:
     admission: Admission
     page_store: PageStore
     summary: CrawlSummary
+    given: GivenPages | None = None
+    """Only in a crawl that follows no link."""
+    waiting: WaitingPages = field(default_factory=WaitingPages)
 
     @classmethod
     def resume(
@@ -40,6 +45,7 @@ class CrawlState:
         contract: type[Contract] | None,
         options: CrawlOptions,
         is_recorded: Callable[[str], bool] | None = None,
+        given: GivenPages | None = None,
     ) -> "CrawlState":
         summary = CrawlSummary(folder=folder if options.out else None)
         with database.transaction():
@@ -51,14 +57,17 @@ class CrawlState:
             frontier.add_given(requests)
             urls = [request.url for request in requests]
             admission = Admission(database, frontier, options, urls, is_recorded)
-            page_store = PageStore(database, frontier, summary, options.unique)
+            admission.follows_links &= given is None
+            page_store = PageStore(
+                database, frontier, summary, options.unique, is_scrape=bool(given)
+            )
             if options.retry_failed or not summary.tiers:
                 page_store.reopen_failures()
             if options.max_next > database.recall("max_next", options.max_next):
                 page_store.reopen_cut_lists()
             database.remember("max_next", options.max_next)
         summary.pages_before = summary.pages
-        return cls(folder, options, database, frontier, admission, page_store, summary)
+        return cls(folder, options, database, frontier, admission, page_store, summary, given)
 
 
 def folder_name(urls: Sequence[str], contract: type[Contract] | None, *more: object) -> str:

@@ -27,6 +27,8 @@ MAX_KEYS = 4000
 MAX_ROUTES = 200
 LONGEST_LABEL = 40
 LABELS = etree.XPath("//th | //dt | //label | //*[@role='columnheader']")
+LINKED_DATA = etree.XPath("//script[@type='application/ld+json']/text()")
+JSON_KEY = re.compile(r'"(\w+)"\s*:')
 WORD = re.compile(r"[^\W\d_]+")
 
 
@@ -108,4 +110,6 @@ def _repeated_kinds(document: Document) -> frozenset[str]:
 
 def _words_of_labels(document: Document) -> frozenset[str]:
     texts = (str(text).strip().partition(":")[0] for text in document.root.itertext())
-    return frozenset(WORD.findall(" ".join(t for t in texts if len(t) <= LONGEST_LABEL).casefold()))
+    labels = [text for text in texts if len(text) <= LONGEST_LABEL]
+    labels += JSON_KEY.findall(" ".join(LINKED_DATA(document.root)))
+    return frozenset(WORD.findall(" ".join(labels).casefold()))

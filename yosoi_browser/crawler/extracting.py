@@ -12,7 +12,7 @@ import anyio.to_thread
 
 from yosoi_browser.contract.spec import ROOT
 from yosoi_browser.crawler.fetched import FetchedPage, WaitReason
-from yosoi_browser.crawler.samples import ReadSample, TemplateSamples
+from yosoi_browser.crawler.samples import SAMPLE_SIZE, ReadSample, TemplateSamples
 from yosoi_browser.crawler.waiting import WaitingPages
 from yosoi_browser.extraction.results import Extraction, RowMark, values_of
 from yosoi_browser.net.urls import domain_of
@@ -24,13 +24,13 @@ from yosoi_browser.pipeline.serving.cached import CachedSelectors
 
 
 class Extractor:
-    def __init__(self, pipeline: Pipeline) -> None:
+    def __init__(self, pipeline: Pipeline, sample_size: int = SAMPLE_SIZE) -> None:
         self._pipeline = pipeline
         self._learning = anyio.Lock()
         self._snapshots: dict[str, CachedSelectors] = {}
         self._samples = None
         if pipeline.contract:
-            self._samples = TemplateSamples(pipeline.learner, self._is_right)
+            self._samples = TemplateSamples(pipeline.learner, self._is_right, sample_size)
         self.corrections = 0
 
     async def next_sample(self, queue: WaitingPages, *, is_last: bool) -> ReadSample | None:

@@ -32,6 +32,7 @@ from yosoi_browser.crawler.politeness.pacing import Pacer
 from yosoi_browser.crawler.politeness.ramp import Ramp
 from yosoi_browser.crawler.refresh.targets import Target, open_target
 from yosoi_browser.crawler.refresh.unchanged_pages import UnchangedPages
+from yosoi_browser.crawler.samples import SAMPLE_SIZE, SAMPLE_SIZE_OF_A_SCRAPE
 from yosoi_browser.crawler.sampling import Sampler
 from yosoi_browser.crawler.storage.database import (
     open_database,
@@ -122,7 +123,7 @@ async def run_crawl(
         stream = CrawlStream(state.summary)
         try:
             async with opener(settings) as fetcher:
-                extractor = Extractor(pipeline)
+                extractor = Extractor(pipeline, SAMPLE_SIZE_OF_A_SCRAPE if given else SAMPLE_SIZE)
                 loads, policy = _loading(state, fetcher, settings, extractor, longest_pause)
                 loads.examples = examples
                 if options.paginate:

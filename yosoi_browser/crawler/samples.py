@@ -19,6 +19,8 @@ from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.pipeline.learning.learner import Learner
 
 SAMPLE_SIZE = 8
+# Its records wait for the end anyway, and one sample costs less than two.
+SAMPLE_SIZE_OF_A_SCRAPE = 16
 MAX_WAITING = 32
 MAX_PAGES_WAITED = 60
 MAX_KEPT = 48
@@ -57,10 +59,10 @@ class ReadSample:
 
 class TemplateSamples:
     def __init__(
-        self, learner: Learner, is_right: Callable[[FetchedPage], Awaitable[bool]]
+        self, learner: Learner, is_right: Callable[[FetchedPage], Awaitable[bool]], size: int
     ) -> None:
         """Nothing is learnt from a page that `is_right` does not take for the one asked for."""
-        self._learner, self._is_right = learner, is_right
+        self._learner, self._is_right, self._size = learner, is_right, size
         self._kept: list[_KeptPage] = []
         self._turn = anyio.Lock()
 
@@ -86,7 +88,7 @@ class TemplateSamples:
         """The template with most pages goes first, as it is likeliest to have the records."""
 
         def is_due(pages: list[WaitingPage]) -> bool:
-            return len(pages) >= SAMPLE_SIZE or queue.pages_waited(pages[0]) >= MAX_PAGES_WAITED
+            return len(pages) >= self._size or queue.pages_waited(pages[0]) >= MAX_PAGES_WAITED
 
         waiting = queue.waiting_for(WaitReason.SAMPLE)
         if not waiting or not (is_last or is_due(waiting)):

@@ -10,6 +10,7 @@ import typer
 
 from yosoi_browser import __version__
 from yosoi_browser.cli.groups import expand_groups
+from yosoi_browser.cli.help import GroupedCommand
 from yosoi_browser.cli.output.streams import guard_streams
 from yosoi_browser.cli.output.terminal import package_logger, say, show_logs
 from yosoi_browser.errors import YosoiError, first_error
@@ -39,7 +40,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for name in COMMANDS:
-    app.command(name)(
+    app.command(name, cls=GroupedCommand)(
         expand_groups(importlib.import_module(f"yosoi_browser.cli.commands.{name}").command)
     )
 
@@ -60,8 +61,8 @@ def _program(
     """Crawl JavaScript-heavy sites into verified records, compare their templates, and record
     them as offline tests.
 
-    Data goes to stdout and messages to stderr. Exit code 0: done. 1: ran, but something failed or
-    differs. 2: bad input or set-up.
+    Data goes to stdout and messages to stderr. Exit code 0: done. 1: ran, but something was lost
+    or differs. 2: bad input or set-up.
     """
 
 

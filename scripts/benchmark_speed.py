@@ -7,6 +7,7 @@
 URLS is a list of URLs, or JSON that maps each to the text that SELECTOR has there. Without those
 texts, every run must agree with the first. Times include start-up. Linux only.
 `--local-storage NAME=VALUE` signs every tool in to an application that keeps its token there.
+`--tools default no-health` measures what the evidence of a page's health costs.
 
 A shared machine's speed drifts from minute to minute, so a ratio is taken within each round,
 between runs that follow one another. The report has their median, the lowest and the highest.
@@ -38,6 +39,7 @@ from yosoi_browser.net.urls import origin_of
 HERE = Path(__file__).parent
 PEERS = ("scrapling", "crawlee")
 TOOLS = ("crawlee", "default", "scrapling", "fast")  # ours on both sides of the faster peer
+NO_HEALTH = "no-health"
 SET_CHILD_SUBREAPER = 36
 
 
@@ -69,8 +71,9 @@ def command_of(tool: str, case: Case, folder: Path, peers: Path) -> list[str]:
         flags = shlex.split(os.environ.get("YOSOI_BROWSER_ARGS", ""))
         program = [peers / "bin/python", HERE / "benchmark_peers.py", tool, find_browser().path]
         return list(map(str, [*program, urls, case.selector, records, *flags]))
+    ours = [str(HERE / "without_health.py")] if tool == NO_HEALTH else ["-m", "yosoi_browser"]
     return [
-        *(sys.executable, "-m", "yosoi_browser", "crawl", "--urls", str(urls)),
+        *(sys.executable, *ours, "crawl", "--urls", str(urls)),
         *("--max-depth", "0", "--concurrency", "4", "--field", f"value={case.selector}"),
         *("--out", str(records.parent), "--state-dir", str(folder / "state")),
         *(["--fast"] if tool == "fast" else []),
@@ -145,6 +148,10 @@ def report(case: Case, runs: dict[str, list[Run]]) -> None:
         peak = statistics.median(run.peak_bytes for run in runs[tool]) / 1e6
         right = min(run.right for run in runs[tool])
         print(f"| {tool} | {rate:.2f} | {ratio} | {cpu:.3f} | {peak:.0f} | {right}/{pages} |")
+    if runs.keys() >= {"default", NO_HEALTH}:
+        pairs = zip(runs["default"], runs[NO_HEALTH], strict=True)
+        ratios = sorted(round(run.cpu_seconds / plain.cpu_seconds, 3) for run, plain in pairs)
+        print(f"\nCPU with health, to that without: {statistics.median(ratios):.3f} of {ratios}")
     sys.stdout.flush()
 
 
@@ -172,12 +179,12 @@ def listed_case(path: Path, selector: str) -> Case:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--peers", type=Path, required=True, help="the peers' environment")
+    parser.add_argument("--peers", type=Path, default=Path("peers"), help="the peers' environment")
     parser.add_argument("--generated", action="store_true", help="run on the generated site")
     parser.add_argument("--react", type=Path, metavar="NODE_MODULES", help="render it with React")
     parser.add_argument("--case", nargs=2, action="append", metavar=("URLS", "SELECTOR"))
     parser.add_argument("--local-storage", action="append", default=[], metavar="NAME=VALUE")
-    parser.add_argument("--tools", nargs="+", choices=TOOLS, default=TOOLS)
+    parser.add_argument("--tools", nargs="+", choices=(*TOOLS, NO_HEALTH), default=TOOLS)
     parser.add_argument("--rounds", type=int, default=7)
     args = parser.parse_args()
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # no tool should compile itself on every run
@@ -188,7 +195,7 @@ def main() -> None:
         cases += [listed_case(Path(path), selector) for path, selector in args.case or ()]
         for case in cases:
             case.local_storage = dict(it.split("=", 1) for it in args.local_storage)
-            runs: dict[str, list[Run]] = {tool: [] for tool in TOOLS if tool in args.tools}
+            runs: dict[str, list[Run]] = {tool: [] for tool in args.tools}
             for _ in range(args.rounds):
                 for tool in runs:
                     runs[tool].append(measure(tool, case, args.peers.absolute()))

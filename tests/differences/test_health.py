@@ -18,6 +18,8 @@ LOAD_ANOTHER_SITE = (
     f"document.head.append(Object.assign(document.createElement('script'), "
     f"{{src: {OTHER_SITE} + '/chat.js'}}))"
 )
+SHOW_REVIEWS = """fetch("/api/reviews").then(r => r.json())
+    .then(all => note.innerHTML = all.map(() => "<div><button>Helpful</button></div>").join(""))"""
 GRAPH = "fetch('/graph', {method: 'POST', body: JSON.stringify({operationName: 'Item'})})"
 FIRST_ANSWER = iter([Reply("", 503)])
 SOUND = release()
@@ -73,6 +75,10 @@ PAIRS_THAT_BREAK = {
         release({"/data": reply}, script=SHOW_ANOTHER_SITE)
         for reply in (Reply({"text": "Hand made"}, headers=JSON), Reply("", 500, JSON))
     ],
+    "call /api/item/{id} answered 404": [
+        release(answers, script="fetch('/api/item/101'); fetch('/api/item/102')")
+        for answers in ({"/api/item/101": {"name": "Stool"}}, {})
+    ],
     'button "Add to basket" is disabled': [
         SOUND,
         release(head="<style>button { pointer-events: none }</style>"),
@@ -98,6 +104,7 @@ HARMLESS = {
         SOUND,
         with_stock({"new": 1, "units": 2.5, "depot": None, "offers": [], "by_day": {"x y": 1}}),
     ],
+    "JSON that is served as text": [SOUND, with_stock(json.dumps(STOCK))],
     "a key that only some items had": [SOUND, with_stock(STOCK | {"offers": [{"code": "C"}]})],
     "a caught error": [SOUND, release(script="try { x.y } catch (error) { console.error(error) }")],
     "a new disabled control": [SOUND, release(more="<button disabled>Gift wrap</button>")],
@@ -119,6 +126,14 @@ HARMLESS = {
     "a third party's beacon": [
         release({"/data": reply}, script=f"{ASK_ANOTHER_SITE}; new Image().src = {OTHER_SITE}")
         for reply in (Reply({"status": "queued"}, headers=JSON), Reply({}, 503))
+    ],
+    "a third party's beacon is gone": [
+        release({"/data": Reply({"status": "queued"}, headers=JSON)}, script=ASK_ANOTHER_SITE),
+        SOUND,
+    ],
+    "an empty array, whose rows had buttons": [
+        release({"/api/reviews": reviews}, script=SHOW_REVIEWS)
+        for reviews in ([{"by": "Ann"}, {"by": "Bob"}], [])
     ],
     "a third party's script fails": [SOUND, release(script=LOAD_ANOTHER_SITE)],
     "a third party's script throws": [
@@ -173,6 +188,12 @@ async def test_a_release_is_held_to_what_worked_before(capture, cause):
 async def test_a_harmless_release_passes(capture, name):
     result = await compared(capture, *HARMLESS[name])
     assert result.faults() == [] and result.ok
+
+
+async def test_a_third_partys_call_is_lost_if_the_page_showed_its_answer(capture):
+    shown, _ = PAIRS_THAT_BREAK["/data answered 500"]
+    [lost] = (await compared(capture, shown, SOUND)).lost()
+    assert lost.startswith("call localhost:")
 
 
 async def test_ignore_covers_health(capture):

@@ -93,21 +93,33 @@ def new_control_faults(old: PageHealth, new: PageHealth, old_controls: Set[str])
             yield f"{control} is {state}"
 
 
+def routes_with_data(health: PageHealth) -> set[str]:
+    """Of the calls that were answered with JSON."""
+    calls = (call for call, shape in health.answers.items() if shape[TOP] != NO_JSON)
+    return {re.split("[? ]", call)[0] for call in calls}
+
+
+def has_an_emptied_array(old: PageHealth, new: PageHealth) -> bool:
+    return any(
+        "array" in types_at(shape, path) and new.answers.get(call, {}).get(path) == "null"
+        for call, shape in old.answers.items()
+        for path in shape
+    )
+
+
 def _newly_failed(old: PageHealth, new: PageHealth) -> Iterator[FailedRequest]:
-    """A file that was broken may have a new hash. More failures on its route are new ones."""
-    before, now = _by_route(old), _by_route(new)
-    routes_with_data = {
-        re.split("[? ]", call)[0] for call, shape in old.answers.items() if shape[TOP] != NO_JSON
-    }
-    for (kind, route), requests in now.items():
-        known = {request.address for request in before[kind, route]}
-        if kind == "picture" and not old.has_pictures:
+    """A file that was broken may have a new hash, so only more failures on its route are new. A
+    call that failed for some items may fail for more, as long as it works for one."""
+    before, had_data = _by_route(old), routes_with_data(old)
+    lost_data = had_data - routes_with_data(new)
+    for (kind, route), requests in _by_route(new).items():
+        known = [request.address for request in before[kind, route]]
+        if len(requests) <= len(known) or (kind == "picture" and not old.has_pictures):
             continue
-        if known and (kind == "call" or len(requests) <= len(before[kind, route])):
+        if kind == "call" and known and route not in lost_data:
             continue
         for request in requests:
-            is_missed = request.is_needed or request.route in routes_with_data
-            if is_missed and request.address not in known:
+            if request.address not in known and (request.is_needed or request.route in had_data):
                 yield request
 
 

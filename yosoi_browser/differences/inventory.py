@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-from yosoi_browser.differences.health import new_faults
+from yosoi_browser.differences.health import has_an_emptied_array, new_faults, routes_with_data
 from yosoi_browser.fingerprint import PageFingerprint
 from yosoi_browser.fingerprint.templates.page_summaries import RUN_OF_IDS, host_of, relative_host
 from yosoi_browser.fingerprint.weights import TRANSPORT_HEADER
@@ -22,6 +22,7 @@ SECURITY_HEADERS = frozenset(
     x-content-type-options x-frame-options""".split()  # noqa: SIM905
 )
 PART_NAMES = ("controls", "headers", "calls")
+CALL_TO_ANOTHER_HOST = re.compile(r"call [^/{]+(?:/|$)")
 HASHED_FILE = re.compile(r".+[.-](?=\w*[A-Z\d])[\w-]{8,}\.\w{2,5}")
 BUILD_FOLDER = re.compile(r"(?<=/_next/data/)[^/]+")
 
@@ -96,7 +97,17 @@ class Inventory(NamedTuple):
             if ours is not None and theirs is not None:
                 added = theirs - ours
                 lost += sorted(it for it in ours - theirs if not is_kept(it, theirs, added))
-        return lost
+        return [phrase for phrase in lost if not self._follows_the_content(phrase, other)]
+
+    def _follows_the_content(self, phrase: str, other: "Inventory") -> bool:
+        """As the controls of rows do, and a third party's call of which nothing is shown."""
+        if not (self.health and other.health and self.health.is_watched):
+            return False
+        if phrase.endswith(IN_A_LIST):
+            return has_an_emptied_array(self.health, other.health)
+        if CALL_TO_ANOTHER_HOST.match(phrase):
+            return not any(_is_same_call(phrase, route) for route in routes_with_data(self.health))
+        return False
 
 
 def without_transport_headers(fingerprint: PageFingerprint) -> PageFingerprint:

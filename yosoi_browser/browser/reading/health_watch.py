@@ -4,7 +4,7 @@ import contextlib
 import html
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import anyio
 from playwright.async_api import Error, Page, Request, WebError
@@ -14,7 +14,7 @@ from yosoi_browser.browser.failures import first_line
 from yosoi_browser.browser.reading.page_requests import PageRequests
 from yosoi_browser.browser.reading.responses import json_responses
 from yosoi_browser.browser.waiting.traffic import Traffic
-from yosoi_browser.net.responses import JsonResponse, decoded, is_json_type, leaves_of
+from yosoi_browser.net.responses import JsonResponse, decoded, leaves_of, may_be_json_type
 from yosoi_browser.page.dom import Document
 from yosoi_browser.page.elements.text import squash, text_of
 from yosoi_browser.page.health.page_health import FailedRequest, PageHealth
@@ -29,6 +29,7 @@ from yosoi_browser.page.health.shapes import (
 from yosoi_browser.page.health.shown_text import garbled_texts, phrases_in_doubt
 from yosoi_browser.page_capture import PageCapture
 
+NO_CONTENT = 204
 MAX_ERRORS = 50
 LONGEST_ERROR = 300
 PICTURE_SECONDS = 3
@@ -82,8 +83,9 @@ class HealthWatch:
         if wanted.reads_responses:
             responses = capture.source.responses
         else:
-            responses = (await json_responses(self._sample(calls, requests))).responses
-        responses = tuple(it for it in responses if it.status < 400 and it.text)
+            calls = self._sample(calls, requests)
+            responses = (await json_responses(calls)).responses
+        responses = tuple(it for it in responses if it.status < 400 and it.status != NO_CONTENT)
         failures = [
             *requests.failures(self.refused, is_settled=not capture.partial),
             *_answers_with_errors(responses, requests),
@@ -100,7 +102,7 @@ class HealthWatch:
 
     def _sample(self, calls: Iterable[Request], requests: PageRequests) -> list[Request]:
         sample = []
-        for call in filter(_answers_json, calls):
+        for call in filter(_may_answer_json, calls):
             name = requests.name_of(call.url, _sent_by(call))
             has_room = self._sampled.total() < ANSWERS_SAMPLED_OF_A_TAB
             if has_room and self._sampled[name] < ANSWERS_SAMPLED_OF_A_CALL:
@@ -151,14 +153,15 @@ class HealthWatch:
 
 def _shapes(
     calls: Iterable[Request],
-    responses: Iterable[JsonResponse],
+    responses: Sequence[JsonResponse],
     requests: PageRequests,
     capture: PageCapture,
 ) -> dict[str, JsonShape]:
     """A third party's answer counts only if the page shows something of it."""
     shapes = defaultdict(list)
+    with_json = {response.url for response in responses}
     for call in calls:
-        if requests.is_own(call.url) and _answers_text(call):
+        if _answers_text(call) and call.url not in with_json and requests.is_own(call.url):
             shapes[requests.name_of(call.url, _sent_by(call))].append({TOP: NO_JSON})
     for response in responses:
         if requests.is_own(response.url) or _is_shown(response, capture):
@@ -200,8 +203,8 @@ def _content_type(call: Request) -> str:
     return call.existing_response.headers.get("content-type", "") if call.existing_response else ""
 
 
-def _answers_json(call: Request) -> bool:
-    return is_json_type(_content_type(call))
+def _may_answer_json(call: Request) -> bool:
+    return may_be_json_type(_content_type(call))
 
 
 def _answers_text(call: Request) -> bool:
@@ -217,6 +220,6 @@ async def _text_of_answer(request: Request) -> str:
     if response is None or not _has_succeeded(request):
         return ""
     text = (await response.body()).decode(errors="replace")
-    if _answers_json(request):
-        text = " ".join(value for _, value in leaves_of(decoded(text)) if isinstance(value, str))
+    if data := decoded(text):  # of which only the strings are prose
+        text = " ".join(value for _, value in leaves_of(data) if isinstance(value, str))
     return squash(html.unescape(text))

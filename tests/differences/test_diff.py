@@ -81,6 +81,7 @@ async def test_worse_health_is_a_difference(serve, tmp_path):
     ]
     assert "broken  stylesheet /shop.css answered 404 (on /stool)" in str(result)
     assert "stylesheet /shop.css answered 404" in (tmp_path / "r.html").read_text()
+    assert "uncaught ReferenceError: x is" in (tmp_path / "old/report.html").read_text()
     assert (await ys.diff(tmp_path / "new", tmp_path / "new")).ok
 
 

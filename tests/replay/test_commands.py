@@ -115,8 +115,8 @@ def test_an_outage_never_replaces_a_good_recording(site, session, tmp_path):
 
 
 def test_bad_input_is_named(site, session, tmp_path):
-    done = run(tmp_path, "record", site.url, "--session", session, "--field", "other=p")
-    assert done.returncode == 2 and "another contract" in done.stderr
+    done = run(tmp_path, "record", site.url, "--session", session, *FIELDS, "--scroll")
+    assert done.returncode == 2 and "other browser options" in done.stderr
     body = next(session.glob("bodies/*.json"))
     body.unlink()
     done = run(tmp_path, "check", session)

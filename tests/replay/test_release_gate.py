@@ -88,6 +88,23 @@ def test_an_earlier_releases_recording_gains_its_health_by_a_replay(check, recor
     assert failures(check(broken, session, strict=True)) == [FAILED_CALL]
 
 
+def test_a_session_has_a_contract_for_each_kind_of_page(serve, tmp_path):
+    post = "<title>Post</title><main><h2 class=headline>Oiling wood</h2><i class=by>{}</i></main>"
+    site = serve(release(script="known.fault") | {"/post": post.format("Ann"), "/about": "<p>Us"})
+    stool, both = f"{site.url}/stool", ("--session", "site")
+    done = run("record", stool, "--field", "price=.price", *both, cwd=tmp_path)
+    assert done.records == [{"price": 120.5, "_url": stool}]
+    assert "will pass: uncaught ReferenceError: known is not defined (1 page)" in done.stderr
+    options = {"session": tmp_path / "site", "state_dir": tmp_path / "state"}
+    ys.record_sync([f"{site.url}/post", stool], ["author=.by"], **options)
+    assert ys.record_sync(f"{site.url}/about", **options).ok
+
+    site.routes["/post"] = post.format("Bob")
+    result = ys.check_sync(tmp_path / "site", live=True, strict=True)
+    found = [page["records"] for page in result.to_json()["pages"]]
+    assert result.ok and found == [[], [{"author": "Bob"}], [{"price": 120.5}]]
+
+
 @pytest.fixture(scope="module")
 def reports(recorded):
     script = f"throw Error({json.dumps(HOSTILE)})"
@@ -109,7 +126,7 @@ def test_a_report_shows_the_verdict_the_causes_and_the_places(page, reports, nam
     expect(page.locator("main h2").first).to_have_text("Failed, for 2 causes")
     causes = [f"{FAILED_CALL} {pages}", f"uncaught Error: {HOSTILE} {pages}"]
     expect(page.locator("#causes h3")).to_have_text(causes)
-    assert "Nothing failed" not in page.content() and not page.locator("img[src=x]").count()
+    assert not page.locator("#failures, img[src=x]").count()
     expect(page.locator(".shot")).to_have_count(2)
     for shot in page.locator(".shot").all():
         expect(shot.get_by_role("img")).to_have_js_property("naturalWidth", 1280)

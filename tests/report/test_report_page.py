@@ -32,6 +32,7 @@ def report_url(tmp_path_factory):
             url, product.id, fields=fields, heals=heals, tier="http" if heals else "browser"
         )
         report.add_record({"title": HOSTILE, "_url": url, "_template": product.id})
+    report.add_page(product.urls[1], product.id, faults=[f"uncaught {HOSTILE}"])
     report.add_page("javascript:alert(1)", None, failure="timeout", detail=HOSTILE)
     report.add_thumbnail(product.urls[0], PICTURE)
     report.add_count("skipped", "robots", 1234)
@@ -55,6 +56,8 @@ def test_it_opens_offline_and_shows_the_crawl(page, report_url):
     expect(card.get_by_role("img")).to_have_js_property("naturalWidth", 1)
     expect(card.get_by_role("link")).to_have_count(5)
     expect(page.locator("#selectors .pill")).to_have_text(["11 fresh", "1 stale", "healed"])
+    faults = ["/product/{id}", f"uncaught {HOSTILE}", "1 of 12 pages"]
+    expect(page.locator("#health tbody :is(th, td)")).to_contain_text(faults)
     expect(page.locator("#heals code")).to_have_text([".was", ".now"])
     expect(page.locator("#failures tbody tr")).to_contain_text(["timeout", "1,234"])
     assert [url for url in asked if not url.startswith("data:")] == [report_url]

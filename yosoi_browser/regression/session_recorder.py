@@ -12,8 +12,10 @@ import anyio
 
 from yosoi_browser.contract.base import ContractSpec
 from yosoi_browser.contract.constraints import constraints_of
+from yosoi_browser.differences.health import faults_of
 from yosoi_browser.errors import InputError, StoredFileError
 from yosoi_browser.net.request import Request
+from yosoi_browser.page.health.page_health import PageHealth
 from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.pipeline.pipeline import Pipeline
 from yosoi_browser.redaction.redactor import Redactor, compile_patterns
@@ -34,7 +36,10 @@ MAX_KINDS_LISTED = 12
 
 
 class SessionRecorder:
-    """Adds to the folder's session, or starts one. A page that is there already is replaced."""
+    """Adds to the folder's session, or starts one. A page that is there already is replaced.
+
+    The manifest has the session's first contract, and a page that is read by another has its own.
+    """
 
     def __init__(
         self,
@@ -47,6 +52,8 @@ class SessionRecorder:
         self.folder = SessionFolder(folder)
         self.names: list[str] = []
         self._kept: list[str] = []
+        self._with_other_fields: list[str] = []
+        self._faults: Counter[str] = Counter()
         self._pipeline, self._of_details = pipeline, of_details
         self._removed: Counter[str] = Counter()
         self._writing = anyio.Lock()
@@ -54,8 +61,7 @@ class SessionRecorder:
             raise InputError("a replay cannot be recorded; leave out --replay")
         compile_patterns(secret_patterns, "secret")
         spec = pipeline.contract.to_spec() if pipeline.contract else None
-        # A check has only the stored form of the contract, so that is what is expected of it.
-        self._contract = spec.to_contract() if spec else None
+        self._is_first_contract = True
         options = pipeline.config.browser
         storable = [pattern for pattern in secret_patterns if not _spells_a_secret(pattern)]
         self._manifest = Manifest(
@@ -80,11 +86,8 @@ class SessionRecorder:
         old_spec = old.contract and validated(
             ContractSpec, old.contract, path / MANIFEST, "a session"
         )
-        if (old_spec.fingerprint if old_spec else None) != (spec.fingerprint if spec else None):
-            raise InputError(
-                f"{path} was recorded with another contract; give the same fields as then,"
-                " or record into a new folder"
-            )
+        fingerprints = [each.fingerprint if each else None for each in (old_spec, spec)]
+        self._is_first_contract = fingerprints[0] == fingerprints[1]
         if old.browser != new.browser:
             raise InputError(
                 f"{path} was recorded with other browser options ({old.browser or 'none'});"
@@ -92,7 +95,11 @@ class SessionRecorder:
             )
         keep = tuple(dict.fromkeys((*old.keep_patterns, *new.keep_patterns)))
         self._manifest = new.model_copy(
-            update={"keep_patterns": keep, "login": new.login or old.login}
+            update={
+                "keep_patterns": keep,
+                "login": new.login or old.login,
+                "contract": new.contract if self._is_first_contract else old.contract,
+            }
         )
         missing = [pattern for pattern in old.scrub_patterns if pattern not in new.scrub_patterns]
         if missing or new.withheld_patterns < old.withheld_patterns:
@@ -134,9 +141,14 @@ class SessionRecorder:
         recording.request = dataclasses.replace(recording.request, steps=steps)
         reading = self._reader_for(capture, is_detail=is_detail).read_recorded(capture, recording)
         name = self.name_of(recording)
-        if self._is_worse(name, reading.values):
-            self._kept.append(reading.values.url)
+        earlier = self._of_an_earlier_run(name)
+        if earlier and _is_worse(reading.values, earlier):
+            self._kept.append(earlier.url)
             return None
+        if earlier and earlier.records and earlier.verdicts.keys() - reading.values.verdicts.keys():
+            self._with_other_fields.append(earlier.url)
+        if name not in self.names and reading.values.health:
+            self._faults.update(faults_of(PageHealth.model_validate(reading.values.health)))
         page = StoredPage(recording, reading.values)
         update = await anyio.to_thread.run_sync(smallest_update, self.folder, name, page)
         if update and not (await replays(name, update.page) if replays else update.is_stored):
@@ -151,47 +163,58 @@ class SessionRecorder:
         self._removed.update(set(recording.removed.values()))
         return reading
 
-    def _is_worse(self, name: str, new: Expected) -> bool:
-        """A page of this very run is replaced all the same, since that is a correction."""
+    def _of_an_earlier_run(self, name: str) -> Expected | None:
+        """A page of this very run is replaced whatever it was, since that is a correction."""
         if name in self.names or name not in self._stored_names.values():
-            return False
-        old = self.folder.expected(name)
-        if old.outcome == "ok" and new.outcome != "ok":
-            return True
-        return bool(old.records) and not new.records
+            return None
+        return self.folder.expected(name)
 
     def _reader_for(self, capture: PageCapture, *, is_detail: bool) -> ExpectationReader:
         pipeline = self._of_details if is_detail and self._of_details else self._pipeline
         if pipeline.contract is None:
             return ExpectationReader(None, None)
         used = pipeline.cached(capture.final_url).choice(capture).verification.selector_set
-        constraints = constraints_of(pipeline.contract)
-        if not is_detail:
-            return ExpectationReader(self._contract, used, constraints=constraints)
         spec = pipeline.contract.to_spec()
         stored = spec.model_dump(mode="json", exclude_defaults=True)
         return ExpectationReader(
-            spec.to_contract(), used, own_contract=stored, constraints=constraints
+            spec.to_contract(),  # a check has only the stored form, so that is what is expected
+            used,
+            own_contract=None if self._is_first_contract and not is_detail else stored,
+            constraints=constraints_of(pipeline.contract),
         )
 
     def summary(self) -> list[str]:
-        """What was written, and what was taken out of it."""
-        kinds = [
-            f"{kind} ({count} page{'s' * (count > 1)})"
-            for kind, count in self._removed.most_common()
-        ]
-        if rest := kinds[MAX_KINDS_LISTED:]:
-            kinds[MAX_KINDS_LISTED:] = [f"and {len(rest)} more"]
+        """What was written, what a check will not see, and what was taken out."""
+        lines = [f"the earlier recording of {url} stays" for url in self._kept[:MAX_KINDS_LISTED]]
         count = len(set(self.names))
-        kept = [f"the earlier recording of {url} stays" for url in self._kept[:MAX_KINDS_LISTED]]
         if not count:
-            return kept
+            return lines
+        for url in self._with_other_fields:
+            lines.append(f"{url} has these fields in place of its earlier ones")
+        for fault in _with_page_counts(self._faults):
+            lines.append(f"broken already, and so will pass: {fault}")
+        contract = self._pipeline.contract
+        if contract and (validators := contract.to_spec().validators):
+            lines.append(f"a check does not run the validators {', '.join(validators)}")
         return [
-            *kept,
+            *lines,
             f"recorded {count} page{'s' * (count != 1)} in {self.folder.path}",
-            f"removed secrets: {', '.join(kinds) or 'none found'}",
+            f"removed secrets: {', '.join(_with_page_counts(self._removed)) or 'none found'}",
             "personal data and secrets with no telling name stay in: read it before you commit it",
         ]
+
+
+def _is_worse(new: Expected, old: Expected) -> bool:
+    if old.outcome == "ok" and new.outcome != "ok":
+        return True
+    return bool(old.records) and not new.records
+
+
+def _with_page_counts(counts: Counter[str]) -> list[str]:
+    lines = [f"{name} ({count} page{'s' * (count > 1)})" for name, count in counts.most_common()]
+    if rest := lines[MAX_KINDS_LISTED:]:
+        lines[MAX_KINDS_LISTED:] = [f"and {len(rest)} more"]
+    return lines
 
 
 def _spells_a_secret(pattern: str) -> bool:

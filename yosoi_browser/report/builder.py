@@ -18,6 +18,7 @@ HEAT_MAP_SIDE = 24
 RECORDS_SHOWN = 60
 RECORDS_SHOWN_OF_A_TEMPLATE = 20
 EXAMPLES_OF_A_FAILURE = 10
+FAULTS_OF_A_TEMPLATE = 20
 MAX_HEALS = 200
 MAX_LISTS = 50
 MAX_REJECTED = 20
@@ -39,6 +40,11 @@ class FieldHealth:
 class Failure:
     count: int = 0
     examples: list[tuple[str, str]] = field(default_factory=list)
+
+    def add(self, url: str, detail: str | None = None) -> None:
+        self.count += 1
+        if len(self.examples) < EXAMPLES_OF_A_FAILURE:
+            self.examples.append((url, _short(detail)))
 
 
 @dataclass
@@ -87,6 +93,9 @@ class ReportBuilder:
         self.empty_routes: list[dict[str, Any]] = []
         self.heals: list[dict[str, str]] = []
         self.failures: dict[str, Failure] = {}
+        self.unhealthy_count = 0
+        self.faults: dict[str, dict[str, Failure]] = {}
+        """By template, what is wrong with the health of its pages."""
         self.counts: dict[str, Counter[str]] = {}
         self.preview: list[dict[str, str]] = []
         self.rejected: list[dict[str, str]] = []
@@ -111,14 +120,18 @@ class ReportBuilder:
         fields: Mapping[str, Mapping[str, Any]] | None = None,
         heals: Iterable[Mapping[str, Any]] | None = None,
         tier: str | None = None,
+        faults: Sequence[str] = (),
     ) -> None:
         """`fields` gives each name a verdict, selector and reason; a heal has field, old, new."""
         self.pages += 1
         if failure:
-            failed = self.failures.setdefault(failure, Failure())
-            failed.count += 1
-            if len(failed.examples) < EXAMPLES_OF_A_FAILURE:
-                failed.examples.append((url, _short(detail)))
+            self.failures.setdefault(failure, Failure()).add(url, detail)
+        self.unhealthy_count += bool(faults)
+        if faults and template_id in self._shown:
+            known = self.faults.setdefault(template_id, {})
+            for fault in faults:
+                is_listed = fault in known or len(known) < FAULTS_OF_A_TEMPLATE
+                known.setdefault(fault if is_listed else "other faults", Failure()).add(url)
         if tier and template_id in self._shown:
             self.tiers.setdefault(template_id, Counter())[tier] += 1
         health = self.health.setdefault(template_id, {}) if template_id in self._shown else {}

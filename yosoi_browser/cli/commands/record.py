@@ -38,12 +38,13 @@ def command(
 ) -> None:
     """Record pages as HAR files, with the records and fingerprints to expect of them.
 
-    Secrets are replaced by placeholders. Each page is then replayed, and has to show what it showed
-    live.
+    It prints the records. Secrets are replaced by placeholders. Each page is then replayed, and has
+    to show what it showed live.
     """
     import anyio
 
     from yosoi_browser.api.record import record
+    from yosoi_browser.cli.output.records import show_records
     from yosoi_browser.replay.files.session import SessionFolder
 
     pages = with_listed(urls, url_file)
@@ -65,6 +66,8 @@ def command(
             )
         )
         succeeded = result.ok
+        written = result.records.items()
+        show_records([record | {"_url": url} for url, records in written for record in records])
         for line in result.notes:
             say(line)
     if export and (succeeded or SessionFolder(session).exists):

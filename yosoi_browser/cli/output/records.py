@@ -1,4 +1,4 @@
-"""The output of `scrape`."""
+"""The output of `scrape`, and the records that `record` wrote."""
 
 import json
 import logging
@@ -44,14 +44,18 @@ def write_result(result: ScrapeResult, output: Path) -> None:
 
 
 def show_result(result: ScrapeResult) -> None:
+    show_records(result)
+    _say_fields(result)
+
+
+def show_records(records: list[Record]) -> None:
     if not sys.stdout.isatty():
-        for record in result:
+        for record in records:
             line = json.dumps(record, ensure_ascii=False) + "\n"
             sys.stdout.buffer.write(line.encode(errors="replace"))
         sys.stdout.buffer.flush()
-    elif result:
-        _show_table(result)
-    _say_fields(result)
+    elif records:
+        _show_table(records)
 
 
 def _say_fields(result: ScrapeResult) -> None:

@@ -90,6 +90,7 @@ def write_outputs(
                     fields=line["fields"] if line["fits"] else {},
                     heals=line["heals"],
                     tier=line["tier"],
+                    faults=line.get("faults", ()),
                 )
             yield line
 

@@ -6,6 +6,7 @@ from yosoi_browser.contract.spec import ROOT
 from yosoi_browser.crawler.fetched import FetchedPage
 from yosoi_browser.crawler.frontier.queue import Entry
 from yosoi_browser.crawler.results import CrawledPage
+from yosoi_browser.differences.health import faults_of
 from yosoi_browser.extraction.results import Extraction, FieldResult
 from yosoi_browser.pipeline.serving.more_rows import MORE_ROWS
 from yosoi_browser.selectors.snapshot import CacheVerdict
@@ -69,6 +70,7 @@ def _doubted_fields(extraction: Extraction) -> list[str]:
 
 def page_line(crawled: CrawledPage, page: FetchedPage, extraction: Extraction) -> dict[str, Any]:
     own = None if page.response.tier == "api" else crawled.fingerprint  # that is a rendered page's
+    health = page.reading.inventory.health if page.reading.inventory else None
     return {
         "url": crawled.url,
         "final_url": crawled.final_url,
@@ -90,6 +92,7 @@ def page_line(crawled: CrawledPage, page: FetchedPage, extraction: Extraction) -
         "heals": [heal.model_dump() for heal in extraction.heals],
         "errors": list(extraction.errors),
         "redacted": list(extraction.redacted),
+        "faults": faults_of(health) if health else [],
     }
 
 

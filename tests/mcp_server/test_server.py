@@ -14,6 +14,8 @@ from mcp import Client, StdioServerParameters
 from tests.markdown.pages import SENTENCES, article
 from tests.servers import Reply, Server
 from yosoi_browser.demo.shop import Shop
+from yosoi_browser.mcp.addresses import AddressRule
+from yosoi_browser.mcp.server import build_server
 
 pytestmark = pytest.mark.anyio
 PARAGRAPHS = [f"Note {number}. {SENTENCES[number % 4]}" for number in range(400)]
@@ -22,7 +24,7 @@ PARAGRAPHS = [f"Note {number}. {SENTENCES[number % 4]}" for number in range(400)
 @pytest.fixture(scope="module")
 async def agent(tmp_path_factory):
     """It has leave for `shop` and `site`, and none for `closed`."""
-    with Shop() as shop, Server({"*": "private"}) as closed:
+    with Shop() as shop, Server({"*": "classified"}) as closed:
         reaching = f"""<iframe src="{closed.url}/frame"></iframe><script src="{closed.url}/a.js">
             </script><script>fetch("{closed.url}/call");
             new WebSocket("ws{closed.url[4:]}")</script>"""
@@ -106,8 +108,26 @@ async def test_no_way_leads_to_a_server_without_leave(agent):
     for url in (agent.closed.url, agent.site.url + "/away"):
         assert "--allow-host" in await agent.call("read_markdown", url=url, fails=True)
         await agent.call("crawl", url=url, fails=True)
-    assert "private" not in await agent.call("read_markdown", url=agent.site.url + "/reaching")
+    assert "classified" not in await agent.call("read_markdown", url=agent.site.url + "/reaching")
     assert agent.closed.requests == []
+
+
+async def test_a_call_that_was_refused_is_in_the_result(agent):
+    text = await agent.call("scrape", urls=[agent.site.url + "/reaching"], fields=["title=h1"])
+    warning = json.loads(text.splitlines()[-1])["_warning"]
+    assert agent.closed.url.removeprefix("http://") in warning and "--allow-host" in warning
+
+
+async def test_no_link_that_acts_is_loaded(agent):
+    await agent.call("read_markdown", url=agent.site.url + "/account/delete?id=7", fails=True)
+    assert "/account/delete" not in [request.path for request in agent.site.requests]
+
+
+@pytest.mark.parametrize("is_signed_in", [False, True])
+async def test_tools_claim_to_only_read_outside_an_account(is_signed_in):
+    tools = await build_server(None, AddressRule(), is_signed_in=is_signed_in).list_tools()
+    reading = {tool.name for tool in tools if tool.annotations.read_only_hint}
+    assert reading == ({"read_more"} if is_signed_in else {tool.name for tool in tools})
 
 
 async def test_no_file_is_read(agent, tmp_path):

@@ -88,6 +88,11 @@ class Browser:
         return self._state.redactor
 
     @property
+    def may_be_signed_in(self) -> bool:
+        """Whether its pages may be those of an account."""
+        return self._state.may_be_signed_in
+
+    @property
     def user_agent(self) -> str | None:
         """None until the browser has started, unless the options name one."""
         return self._session.user_agent if self._session else self.options.user_agent

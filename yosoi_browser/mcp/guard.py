@@ -51,6 +51,7 @@ async def _serve(rule: AddressRule, browser: SocketStream) -> None:
             addresses = await resolve(host)
             if command != CONNECT or not rule.allows(host, port, addresses):
                 logger.warning("refused a connection to %s:%d, a private address", host, port)
+                rule.note_refusal(host, port)
                 await browser.send(_reply(NOT_ALLOWED))
             elif site := await _connect(addresses, port):
                 async with site:

@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import json
 import re
 import tempfile
 from collections.abc import Awaitable
@@ -16,7 +17,7 @@ from yosoi_browser import __version__
 from yosoi_browser.browser import Browser
 from yosoi_browser.crawler.options import CrawlOptions
 from yosoi_browser.errors import YosoiError
-from yosoi_browser.mcp.addresses import AddressRule
+from yosoi_browser.mcp.addresses import CURE, AddressRule
 from yosoi_browser.mcp.guard import BROWSER_FLAGS, guard_proxy
 from yosoi_browser.mcp.jobs import AgentJobs
 from yosoi_browser.mcp.paging import Pager
@@ -26,6 +27,7 @@ from yosoi_browser.redaction.redactor import redact_message
 MAX_PAGES = 100
 MAX_URLS = 20
 MAX_FIELDS = 60
+MAX_HOSTS_NAMED = 5
 INSTRUCTIONS = (
     "Reads web pages in a real browser, so JavaScript sites work. Use read_markdown for a page's"
     " text. For data, call inspect first and pass its scrape_options to scrape or crawl. What a"
@@ -57,21 +59,26 @@ async def serve(config: Config, rule: AddressRule) -> None:
         state_dir = config.state_dir or stack.enter_context(tempfile.TemporaryDirectory())
         browser = await stack.enter_async_context(Browser(options))
         jobs = AgentJobs(browser, dataclasses.replace(config, state_dir=state_dir), rule)
-        await build_server(jobs).run_stdio_async()
+        await build_server(jobs, rule, is_signed_in=browser.may_be_signed_in).run_stdio_async()
 
 
-def build_server(jobs: AgentJobs) -> MCPServer:
+def build_server(jobs: AgentJobs, rule: AddressRule, *, is_signed_in: bool) -> MCPServer:
     server = MCPServer(
         "yosoi-browser", instructions=INSTRUCTIONS, version=__version__, log_level=None
     )
-    hints = ToolAnnotations(read_only_hint=True, open_world_hint=True)
+    # In an account, merely loading a page may mark it as read, or confirm something.
+    hints = ToolAnnotations(read_only_hint=not is_signed_in, open_world_hint=True)
     tool, pager = server.tool(annotations=hints, structured_output=False), Pager()
 
     async def answer(job: Awaitable[str]) -> list[str]:
-        try:
-            return pager.first(await job)
-        except YosoiError as error:
-            raise ToolError(redact_message(str(error))) from None
+        with rule.refusals() as refused:
+            try:
+                text = await job
+            except YosoiError as error:
+                message = "\n".join([str(error), *_warnings_of(refused)])
+                raise ToolError(redact_message(message)) from None
+        first, *rest = pager.first(text)
+        return [first, *_warnings_of(refused), *rest]
 
     @tool
     async def read_markdown(url: PageUrl) -> list[str]:
@@ -132,7 +139,9 @@ def build_server(jobs: AgentJobs) -> MCPServer:
         landmarks and calls that the second has lost or gained. Their text is not compared."""
         return await answer(jobs.compare(first, second))
 
-    @tool
+    loads_nothing = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+
+    @server.tool(annotations=loads_nothing, structured_output=False)
     async def read_more(
         cursor: Annotated[str, Field(description="From the note at the end of a long result.")],
     ) -> list[str]:
@@ -143,3 +152,11 @@ def build_server(jobs: AgentJobs) -> MCPServer:
             raise ToolError(str(error)) from None
 
     return server
+
+
+def _warnings_of(refused: set[str]) -> list[str]:
+    if not refused:
+        return []
+    hosts = ", ".join(sorted(refused)[:MAX_HOSTS_NAMED])
+    text = f"the private address {hosts} was refused, so values may be missing or wrong; {CURE}"
+    return [json.dumps({"_warning": text})]

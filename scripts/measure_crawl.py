@@ -37,6 +37,7 @@ from yosoi_browser.crawler.run import run_crawl
 from yosoi_browser.crawler.storage.database import open_database
 from yosoi_browser.net.exchange import Exchange
 from yosoi_browser.net.request import Request
+from yosoi_browser.redaction.redactor import Redactor
 
 MEGABYTE = 1_000_000
 
@@ -151,7 +152,7 @@ def memory(folder: Path, pages: int = 5100) -> bool:
 
 def frontier(folder: Path, urls: int = 1_000_000, taken: int = 20_000) -> bool:
     with open_database(folder) as database:
-        queue = Frontier(database)
+        queue = Frontier(database, Redactor())
         for start in range(0, urls, 1000):
             with database.transaction():
                 for number in range(start, start + 1000):

@@ -40,6 +40,13 @@ def pytest_collection_finish():
     gc.freeze()
 
 
+@pytest.fixture(scope="session", autouse=True)
+def private_folder(tmp_path_factory):
+    """Crawls keep their tokens in the user's state folder, and tests must not."""
+    folder = os.environ["XDG_STATE_HOME"] = str(tmp_path_factory.mktemp("private"))
+    return Path(folder)
+
+
 @pytest.fixture(scope="module")
 def anyio_backend():
     return "asyncio"

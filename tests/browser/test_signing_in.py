@@ -35,6 +35,7 @@ FORMS = {
           {{textContent: 'OK'}}))</script>""",
 }
 PLAIN = f"<form method=post>{FIELDS}<button>Sign in</button></form>"
+HOME = Reply("", 302, {"Location": "/"})
 
 
 class Club:
@@ -151,8 +152,8 @@ async def test_the_password_goes_to_another_origin_only_if_that_is_named(serve):
 
 @pytest.mark.parametrize(
     "stranger",
-    [None, Reply("Not found", 404), "<h1>Public item</h1><a href=/login>Sign in</a>"],
-    ids=["wall", "404", "public page"],
+    [None, Reply("Not found", 404), "<h1>Public item</h1><a href=/login>Sign in</a>", HOME],
+    ids=["wall", "404", "public page", "home"],
 )
 async def test_a_session_that_ends_in_mid_crawl_is_renewed_once(serve, tmp_path, stranger):
     site = serve(club := Club(stranger=stranger, lasts=5))
@@ -161,6 +162,18 @@ async def test_a_session_that_ends_in_mid_crawl_is_renewed_once(serve, tmp_path,
     )
     assert sorted(it["title"] for it in records) == sorted(f"Members' item {n}" for n in range(12))
     assert records.ok and club.tries == 2
+
+
+async def test_a_session_that_ends_by_sending_home_stops_the_crawl_for_now(serve, tmp_path):
+    site = serve(club := Club(stranger=HOME, lasts=3))
+    job = {"out": tmp_path / "out", "state_dir": tmp_path, "concurrency": 1}
+    club.sessions.add("member")
+    with pytest.raises(ys.CrawlError, match="or the home page, so the crawl has stopped"):
+        await ys.crawl(site.url, headers={"Cookie": "sid=member"}, **job)
+    assert "/item/11" not in [request.path for request in site.requests]
+    club.sessions.add("member")
+    summary = (await ys.crawl(site.url, headers={"Cookie": "sid=member"}, **job)).summary
+    assert (summary.tiers, summary.failures) == ({"browser": 13}, {})
 
 
 async def test_a_recording_holds_the_session_and_no_password(serve, tmp_path, monkeypatch):

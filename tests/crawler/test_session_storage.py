@@ -21,6 +21,13 @@ async def test_from_the_start_page_to_every_tab_and_into_a_recording(crawl, serv
     run("check", "session", cwd=tmp_path)
 
 
+async def test_a_resumed_crawl_has_it_too(crawl, serve, tmp_path):
+    url, out = f"{serve(kept_by_the_tab).url}/0?invited", tmp_path / "out"
+    first, _ = await crawl(url, out=out, max_pages=1)
+    rest, _ = await crawl(url, out=out)
+    assert titles_of([*first, *rest]) == titles(5)
+
+
 async def test_start_pages_share_none(crawl, serve):
     server = serve(kept_by_the_tab)
     urls = [f"{server.url}/0?invited", f"{server.url}/1"]

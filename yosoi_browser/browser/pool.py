@@ -43,6 +43,7 @@ class Browser:
         options: BrowserOptions | None = None,
         *,
         tap: NetworkTap | None = None,
+        redactor: "Redactor | None" = None,
         **overrides: Any,
     ) -> None:
         from yosoi_browser.browser.state import BrowserState
@@ -52,7 +53,7 @@ class Browser:
             raise InputError(f"{min(unknown)!r} is no option; choose from {', '.join(known)}")
         self.options = dataclasses.replace(options or BrowserOptions(), **overrides)
         self.concurrency = self.options.concurrency or default_concurrency()
-        self._state = BrowserState(self.options)
+        self._state = BrowserState(self.options, redactor)
         self._tap = tap
         self._images = self.options.images or self.options.headed or bool(self.options.cdp_url)
         self._session: Session | None = None

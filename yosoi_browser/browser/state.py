@@ -36,9 +36,9 @@ class WorkingTab(Protocol):
 
 
 class BrowserState:
-    def __init__(self, options: BrowserOptions) -> None:
+    def __init__(self, options: BrowserOptions, redactor: Redactor | None = None) -> None:
         self.options = options
-        self.redactor = Redactor(keep=options.keep)
+        self.redactor = redactor or Redactor(keep=options.keep)
         self.futile = FutileWaits()
         self.working_tabs: set[WorkingTab] = set()
         self.frozen_together: set[str] = set()

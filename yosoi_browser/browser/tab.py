@@ -37,6 +37,7 @@ from yosoi_browser.browser.window import Window
 from yosoi_browser.errors import BrowserCrashedError, CaptureError, InputError
 from yosoi_browser.net.request import Request
 from yosoi_browser.net.steps import Step
+from yosoi_browser.page.outcome import leads_home
 from yosoi_browser.page.unsafe_links import offers_sign_out
 from yosoi_browser.page_capture import PageCapture
 
@@ -147,10 +148,19 @@ class Tab:
         capture = await self._guarded(wanted, self._load)
         if (hook or wanted.request.steps) and offers_sign_out(capture.source):
             self._state.has_seen_sign_out = True
+        elif self._was_sent_home(wanted, capture):
+            capture = capture.marked(outcome="sent_home")
         # A hook may have left routes and listeners, and a file may still be arriving.
         self._is_spoilt |= hook is not None or capture.stop_reason == "no_page"
         self._is_spoilt |= self._own_context is not None and self._tap is None
         return capture
+
+    def _was_sent_home(self, wanted: CaptureRequest, page: PageCapture) -> bool:
+        """As some sites do once a session has ended."""
+        is_plain = wanted.request.is_plain and not (wanted.hook or wanted.is_replay)
+        if not (is_plain and page.ok and self.may_be_signed_in):
+            return False
+        return leads_home(wanted.url, page.source.url) and not offers_sign_out(page.source)
 
     async def act(self, action: Hook | Step, *, ready: Ready | None = None) -> PageCapture:
         """Do something to the page that is showing, such as a click, and capture it again."""

@@ -50,6 +50,8 @@ class Response:
     """Whether the site answered the page, or one of its own calls, with 429 or 503."""
     was_denied: bool = False
     """Whether the site answered one of them with 401."""
+    offers_sign_out: bool | None = None
+    """None unless the page was rendered in what may be an account."""
     stop_reason: StopReason | None = None
     is_json: bool = False
     partial: bool = False

@@ -14,6 +14,7 @@ from yosoi_browser.net.exchange import Exchange
 from yosoi_browser.net.request import Request
 from yosoi_browser.net.validators import Validator
 from yosoi_browser.outcomes import Tier
+from yosoi_browser.redaction.redactor import Redactor
 
 if TYPE_CHECKING:
     from yosoi_browser.crawler.recipes.recipe import Recipe
@@ -27,6 +28,8 @@ class WorkerSettings:
     """What holds for every page of a crawl."""
 
     browser: BrowserOptions
+    redactor: Redactor = field(default_factory=Redactor, repr=False, compare=False)
+    """The run's. A worker in another process gets a copy, and sends its pages redacted."""
     replay: Path | None = None
     fast: bool = False
     record: bool = False

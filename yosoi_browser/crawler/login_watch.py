@@ -23,9 +23,14 @@ class LoginWatch:
             self._walls = self._walls_where_pages_were = 0
             if len(self._open_places) < MAX_PLACES:
                 self._open_places.add(place)
-        elif page.outcome in LOST_SESSION:
+        elif page.outcome in LOST_SESSION and not _is_only_gone(page):
             self._walls += 1
             self._walls_where_pages_were += place in self._open_places
         return (
             self._walls >= WALLS_ANYWHERE or self._walls_where_pages_were >= WALLS_WHERE_PAGES_WERE
         )
+
+
+def _is_only_gone(page: FetchedPage) -> bool:
+    """Outside an account, or where the home page offers to sign out, no session has ended."""
+    return page.outcome == "sent_home" and page.response.offers_sign_out is not False

@@ -22,9 +22,9 @@ MAX_HOSTS_AT_ONCE = 64
 # Some visits are always being parsed, learnt from or written, and the tabs must not wait for them.
 VISITS_PER_TAB = 2
 STOP_MESSAGES = {
-    "login_wall": "pages have turned into a login wall, so the crawl has stopped; save a session"
-    " with `yosoi-browser login` and run the same command with --storage-state to resume,"
-    " or --exclude the private pages",
+    "login_wall": "pages have turned into a login wall or the home page, so the crawl has stopped;"
+    " save a session with `yosoi-browser login` and run the same command with --storage-state to"
+    " resume, or --exclude the private pages",
     "retry_after": "the site has asked for a long pause, so the crawl has stopped;"
     " run the same command later to resume",
 }

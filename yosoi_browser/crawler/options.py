@@ -7,6 +7,7 @@ from pathlib import Path
 from yosoi_browser.errors import InputError
 from yosoi_browser.pipeline.retries import DEFAULT_RETRIES
 
+LEAST_NEXT_CLICKS = 50
 LEAST = {
     "max_pages": 1,
     "max_depth": 0,
@@ -52,8 +53,9 @@ class CrawlOptions:
     """The most pages to visit, counting earlier runs in the folder."""
     max_depth: int | None = None
     """How many links deep to go. 0 visits only the start URLs."""
-    max_next: int = 50
-    """How often to click a "next" button that has no link, for each URL."""
+    max_next: int | None = None
+    """How often to click a "next" button that has no link, for each URL. By default, as often as
+    `max_pages` says, and at least 50 times."""
     per_template: int | None = None
     """Sample the site: visit about this many pages of each route."""
     include: Sequence[str] = ()
@@ -110,3 +112,7 @@ class CrawlOptions:
             raise InputError("refresh compares with an earlier crawl; give out= as its folder")
         if self.out is None and (self.formats or self.keep_captures):
             raise InputError("formats and keep_captures write files; give out= as their folder")
+
+    @property
+    def next_clicks(self) -> int:
+        return max(self.max_pages, LEAST_NEXT_CLICKS) if self.max_next is None else self.max_next

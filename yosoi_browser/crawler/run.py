@@ -116,8 +116,9 @@ async def run_crawl(
         database = stack.enter_context(open_database(target.folder))
         options = prepare_for_markdown(database, target.options)
         settings = dataclasses.replace(settings, markdown=MARKDOWN in options.formats)
+        is_recorded, redactor = _recorded_pages(config), settings.redactor
         state = CrawlState.resume(
-            database, target.folder, requests, contract, options, _recorded_pages(config), given
+            database, target.folder, requests, contract, options, redactor, is_recorded, given
         )
         target.begin(state)
         stream = CrawlStream(state.summary)
@@ -183,10 +184,10 @@ def _conclude(
     if is_large and summary.stopped_by == "interrupt":
         summary.notes.append("all is kept in crawl.db; the other files follow when the crawl ends")
         return
-    totals, redactor = sum_up(state, contract), Redactor(keep=config.browser.keep)
+    totals = sum_up(state, contract)
 
     def write(changes: Sequence[RecordChange] | None) -> None:
-        write_outputs(state, totals, redactor, contract, config.audit, changes)
+        write_outputs(state, totals, contract, config.audit, changes)
 
     target.conclude(state, write)
 
@@ -252,6 +253,7 @@ async def _worker_settings(
     keeps_captures = options.keep_captures or (given and given.keeps_captures)
     return WorkerSettings(
         browser,
+        redactor=Redactor(keep=browser.keep),
         replay=Path(config.replay).resolve() if config.replay else None,
         fast=options.fast,
         record=bool(options.record),

@@ -166,7 +166,8 @@ class Visitor:
                     entry, page, template, self.loads.extractor.claims(page)
                 )
             if page.ok and not self._walk and page.response.landed_at and has_moved(entry, page):
-                state.frontier.cover(canonical_url(page.response.landed_at))
+                landed_at, shown = page.response.landed_at, page.response.final_url
+                state.frontier.cover(canonical_url(landed_at), canonical_url(shown or landed_at))
             if not (held_as or has_led_on):
                 state.admission.admit_links(entry, page)
         if state.given:

@@ -1,5 +1,6 @@
 """What the tools do, in one browser. Each gives text for an agent to read."""
 
+import contextlib
 import dataclasses
 import json
 import tempfile
@@ -20,6 +21,7 @@ from yosoi_browser.crawler.options import CrawlOptions
 from yosoi_browser.crawler.results import CrawlSummary
 from yosoi_browser.crawler.run import run_crawl
 from yosoi_browser.crawler.storage.markdown_files import MARKDOWN
+from yosoi_browser.crawler.storage.private_store import PrivateStore, name_for
 from yosoi_browser.errors import CaptureError, CrawlError, InputError
 from yosoi_browser.markdown.files import markdown_file
 from yosoi_browser.mcp.addresses import CURE, AddressRule
@@ -89,7 +91,8 @@ class AgentJobs:
     ) -> str:
         pipeline = Pipeline(self._config, contract_from(None, fields or None, root, None))
         start, failures = [await self._rule.checked(url)], []
-        with tempfile.TemporaryDirectory() as folder:
+        with tempfile.TemporaryDirectory() as folder, contextlib.ExitStack() as exits:
+            exits.callback(PrivateStore(name_for(folder)).discard)
             formats = () if fields else (MARKDOWN,)
             options = dataclasses.replace(options, out=folder, formats=formats)
             async with run_crawl(start, pipeline, options, None, **self._crawling) as pages:

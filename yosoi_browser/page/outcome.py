@@ -45,6 +45,7 @@ LOGIN_SEGMENT = re.compile(
     r"(?:\.\w+)?",
     re.IGNORECASE,
 )
+HOME_SEGMENT = re.compile(r"#|[a-z]{2}(?:[-_][a-z]{2})?|(?:index|home|default)(?:\.\w+)?", re.I)
 ACCOUNT_SEGMENT = re.compile(r"sign[-_]?up|regist|join|passw|reset", re.IGNORECASE)
 LOGIN_WORDS = re.compile(
     r"\b(?:log ?[io]n|logged in|sign(?:ed)?[ -]?in|authenticat|session (?:has )?expired|anmelden"
@@ -149,3 +150,12 @@ def _is_login_wall(document: Document, url: str, text: str | None, status: int) 
 def is_login_route(url: str) -> bool:
     host_label = (urlsplit(url).hostname or "").partition(".")[0]
     return any(LOGIN_SEGMENT.fullmatch(part) for part in (host_label, *route_segments(url)))
+
+
+def leads_home(url: str, final_url: str) -> bool:
+    """Whether a page other than the home page has ended there."""
+    asked, reached = route_segments(url), route_segments(final_url)
+    # A site may live in a folder, whose name its home page shares with every other.
+    shared = int(asked[:1] == reached[:1])
+    was_home, is_home = (all(map(HOME_SEGMENT.fullmatch, it[shared:])) for it in (asked, reached))
+    return is_home and not was_home and not is_login_route(url)

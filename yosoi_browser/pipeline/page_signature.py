@@ -1,6 +1,5 @@
 """The little of a page by which a run tells whether it is the one that was asked for."""
 
-import re
 from dataclasses import dataclass
 from urllib.parse import parse_qsl, unquote, urlsplit
 
@@ -9,11 +8,11 @@ from yosoi_browser.net.failed_calls import FailedCall
 from yosoi_browser.net.routes import ID, Route, looks_like_id, route_segments
 from yosoi_browser.net.urls import domain_of
 from yosoi_browser.page.dom import Document, Element
+from yosoi_browser.page.outcome import HOME_SEGMENT
 from yosoi_browser.page.stand_ins.outline import outline_of
 from yosoi_browser.page_capture import PageCapture
 
 TYPED_INPUTS = ("text", "number", "email", "tel", "url", "date", "datetime-local")
-HOME_SEGMENT = re.compile(r"#|[a-z]{2}(?:[-_][a-z]{2})?|(?:index|home|default)(?:\.\w+)?", re.I)
 
 
 @dataclass(frozen=True)

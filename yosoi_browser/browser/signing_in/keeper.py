@@ -44,7 +44,8 @@ class SessionKeeper:
         self._refusal: LoginError | None = None
         self._alive_at = -1.0
         self._renewals_in_a_row = self._wrong_guesses = 0
-        self._always_inviting: set[Section] = set()
+        self._usual_signs: set[tuple[Section, str]] = set()
+        """Those that a section's pages show to a member too."""
 
     @property
     def login(self) -> Login:
@@ -86,11 +87,17 @@ class SessionKeeper:
         return page
 
     def _is_suspect(self, signs: SessionSigns) -> bool:
-        assert self._landing
         if signs.is_walled or signs.status in REFUSALS:
             return True
-        is_telling = section_of(signs.url) not in self._always_inviting
-        return is_telling and self._landing.is_invited_to_sign_in(signs)
+        return not self._signs_of_a_stranger(signs) <= self._usual_signs
+
+    def _signs_of_a_stranger(self, signs: SessionSigns) -> set[tuple[Section, str]]:
+        assert self._landing
+        shown = {
+            "sign-in link": self._landing.is_invited_to_sign_in(signs),
+            "no sign-out": self._landing.has_lost_sign_out(signs),
+        }
+        return {(section_of(signs.url), name) for name, is_shown in shown.items() if is_shown}
 
     async def _has_ended(self, signs: SessionSigns, loaded_at: float) -> bool | None:
         """A page may be closed to this user, or gone, so the landing page is asked as well."""
@@ -107,8 +114,8 @@ class SessionKeeper:
         is_alive = loaded_at <= self._alive_at and landing.has_sign_out and not signs.was_denied
         if signs.is_walled:
             return False if is_alive else None
-        if signs.outcome == "ok" and len(self._always_inviting) < MAX_SECTIONS:
-            self._always_inviting.add(section_of(signs.url))
+        if signs.outcome == "ok" and len(self._usual_signs) < MAX_SECTIONS:
+            self._usual_signs |= self._signs_of_a_stranger(signs)
         return False
 
     async def _sign_in(self) -> None:

@@ -40,7 +40,7 @@ async def is_signed_in(
 
 async def _has_lost_its_form(form_page: PageCapture, load: Load) -> bool:
     again = await load(form_page.url)
-    return again.ok and _invites(form_page) and not _invites(again)
+    return again.outcome in ("ok", "sent_home") and _invites(form_page) and not _invites(again)
 
 
 def _invites(page: PageCapture) -> bool:

@@ -11,7 +11,7 @@ from yosoi_browser.outcomes import Outcome
 from yosoi_browser.page.unsafe_links import offers_sign_out
 from yosoi_browser.page_capture import PageCapture
 
-LOST_SESSION = ("login_wall", "session_expired")
+LOST_SESSION = ("login_wall", "session_expired", "sent_home")
 # Some sites tell a stranger that a private page does not exist.
 REFUSALS = (*DENIALS, 404)
 
@@ -23,10 +23,19 @@ class SessionSigns(NamedTuple):
     links: Sequence[str]
     was_denied: bool
     """Whether the site refused one of the page's own calls."""
+    offers_sign_out: bool | None = None
+    """None if that was not looked for."""
 
     @classmethod
     def of(cls, page: PageCapture) -> "SessionSigns":
-        return cls(page.url, page.outcome, page.status, page.links, was_denied(page))
+        return cls(
+            page.url,
+            page.outcome,
+            page.status,
+            page.links,
+            was_denied(page),
+            offers_sign_out(page.source),
+        )
 
     @property
     def is_walled(self) -> bool:
@@ -57,12 +66,14 @@ class Landing:
     def is_invited_to_sign_in(self, signs: SessionSigns) -> bool:
         return any(place_of(link) in self.sign_in_pages for link in signs.links)
 
+    def has_lost_sign_out(self, signs: SessionSigns) -> bool:
+        return self.has_sign_out and signs.outcome == "ok" and signs.offers_sign_out is False
+
     def shows_no_session(self, again: PageCapture) -> bool:
         """Of this page when it is loaded again."""
         signs = SessionSigns.of(again)
-        lost_sign_out = again.ok and self.has_sign_out and not offers_sign_out(again.source)
         is_refused = signs.is_walled or signs.status in REFUSALS
-        return lost_sign_out or is_refused or self.is_invited_to_sign_in(signs)
+        return self.has_lost_sign_out(signs) or is_refused or self.is_invited_to_sign_in(signs)
 
 
 def was_denied(page: PageCapture) -> bool:

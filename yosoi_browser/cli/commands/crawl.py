@@ -78,8 +78,9 @@ class CrawlFlags:
         int | None, Option(metavar="N", help="How many links deep to go; 0 is only the given URLs.")
     ] = None
     max_next: Annotated[
-        int, Option(metavar="N", help='How often to click a page\'s "next" button that is no link.')
-    ] = 50
+        int | None,
+        Option(metavar="N", help='Click a page\'s "next" button that is no link at most N times.'),
+    ] = None
     per_template: Annotated[
         int | None, Option(metavar="N", help="Sample the site: N pages of each URL pattern.")
     ] = None

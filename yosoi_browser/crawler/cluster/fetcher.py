@@ -32,7 +32,6 @@ from yosoi_browser.net.exchange import Exchange
 from yosoi_browser.net.request import Request
 from yosoi_browser.pipeline.serving.cached import CachedSelectors
 from yosoi_browser.redaction.logs import get_logger
-from yosoi_browser.redaction.redactor import redact_url
 
 logger = get_logger(__name__)
 
@@ -59,8 +58,8 @@ class _WorkerLostError(Exception):
 async def open_cluster(
     settings: WorkerSettings, address: str | None, workers: int | None
 ) -> AsyncIterator["ClusterFetcher"]:
-    if settings.browser.login and not settings.replay:
-        async with Browser(settings.browser) as browser:  # once, and not on every worker
+    if settings.browser.login and not settings.replay:  # once, and not on every worker
+        async with Browser(settings.browser, redactor=settings.redactor) as browser:
             settings = dataclasses.replace(settings, browser=await browser.sign_in())
     settings = portable_settings(settings, workers)
     async with connect(address, workers) as client:
@@ -145,7 +144,9 @@ class ClusterFetcher:
                 seconds, plugin.fetch, bare, _pickled(job.selectors)
             )
         except _WorkerLostError:
-            return FetchedPage(redact_url(job.url), "crashed", "its worker was lost")
+            return FetchedPage(
+                self._settings.redactor.url(job.url), "crashed", "its worker was lost"
+            )
         return page
 
     async def download(

@@ -2,20 +2,24 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from yosoi_browser.crawler.frontier.yields import Yields
 from yosoi_browser.crawler.storage.database import CrawlDatabase
 from yosoi_browser.crawler.storage.keys import key_of
+from yosoi_browser.errors import CrawlError
 from yosoi_browser.net.request import Request
 from yosoi_browser.net.urls import domain_of
+from yosoi_browser.redaction.redactor import Redactor
 
 UNLIMITED_DEPTH = 2**31
 COLUMNS = (
     "url, request, depth, given, growth, family, parent_content, scrubbed, route,"
     " list_id, is_detail"
 )
+KEPT_APART = "private"
+"""Stands for the request of a URL that is stored redacted."""
 PLACES = ", ".join("?" for _ in COLUMNS.split(","))
 
 
@@ -48,23 +52,14 @@ class Entry(NamedTuple):
     def url(self) -> str:
         return self.request.url
 
-    @classmethod
-    def from_row(cls, row: Sequence[Any]) -> "Entry":
-        """From the values of `COLUMNS`, and the id."""
-        url, more, *rest = row
-        return cls(Request.from_json(url, more and json.loads(more)), *rest)
-
-    def to_row(self) -> tuple[object, ...]:
-        """The values of `COLUMNS`."""
-        more = self.request.to_json()
-        return self.url, more and json.dumps(more), *self[1:-1]
-
 
 class Frontier:
     """A URL is `queued`, `taken`, `done` or `skipped`. Callers open the transactions."""
 
-    def __init__(self, database: CrawlDatabase, *, seeks_records: bool = False) -> None:
-        self._database, self._seeks_records = database, seeks_records
+    def __init__(
+        self, database: CrawlDatabase, redactor: Redactor, *, seeks_records: bool = False
+    ) -> None:
+        self._database, self._redactor, self._seeks_records = database, redactor, seeks_records
         self.yields = Yields()
         self._routes: dict[str, dict[str, None]] = {}
         """By host, the routes that may have a queued URL."""
@@ -92,12 +87,14 @@ class Frontier:
         known = self._execute(
             "SELECT id, state, depth, reason FROM urls WHERE key = ?", (key,)
         ).fetchone()
+        if known is None or entry.given:  # whose secrets the command has brought anew
+            entry = self._with_secrets_apart(entry)
         if known is None:
             state = "skipped" if refusal else "queued"
             self._execute(
                 f"INSERT INTO urls ({COLUMNS}, key, host, state, reason)"
                 f" VALUES ({PLACES}, ?, ?, ?, ?)",
-                (*entry.to_row(), key, domain_of(entry.url), state, refusal),
+                (*_row_of(entry), key, domain_of(entry.url), state, refusal),
             )
         else:
             number, state, depth, reason = known
@@ -105,16 +102,44 @@ class Frontier:
             reopens = state == "skipped" and (entry.given or reason.startswith(("max_", "trap_")))
             if refusal or not (reopens or (state == "queued" and entry.depth < depth)):
                 return False
+            entry = self._with_secrets_apart(entry)
             self._execute(
                 f"UPDATE urls SET ({COLUMNS}) = ({PLACES}), state = 'queued',"
                 " reason = NULL WHERE id = ?",
-                (*entry.to_row(), number),
+                (*_row_of(entry), number),
             )
             if not reopens:
                 return False
         if not refusal:
             self._count_in(entry)
         return not refusal
+
+    def _with_secrets_apart(self, entry: Entry) -> Entry:
+        """If its request may hold any, that goes to the private store, and it is `redacted`."""
+        shown, more = self._redactor.url(entry.redacted or entry.url), entry.request.to_json()
+        if shown == entry.url and not more:
+            return entry._replace(redacted=None)
+        self._database.private.put(key_of(entry.key).hex(), json.dumps([entry.url, more]).encode())
+        if shown == entry.url:
+            return entry._replace(redacted=shown)
+        route = entry.route and self.yields.route_of(shown)
+        family = entry.family and self._redactor.text(entry.family)
+        return entry._replace(redacted=shown, route=route, family=family)
+
+    def _entry_of(self, row: Any) -> Entry:
+        key, url, more, *rest = row
+        return Entry(self._request_of(key, url, more), *rest)
+
+    def _request_of(self, key: bytes, url: str, more: str | None) -> Request:
+        if more != KEPT_APART:
+            return Request.from_json(url, json.loads(more) if more else None)
+        private = self._database.private
+        if (kept := private.get(key.hex())) is None:
+            raise CrawlError(
+                f"the token of {url} was kept in {private.path}, and is no longer there;"
+                " copy that file from where the crawl began, or use --fresh"
+            )
+        return Request.from_json(*json.loads(kept))
 
     def knows(self, request: Request) -> bool:
         query = "SELECT 1 FROM urls WHERE key = ?"
@@ -126,7 +151,7 @@ class Frontier:
         row = row or self._first("host = ? AND depth <= ?", host, deepest)
         if row is None:
             return None
-        entry = Entry.from_row(row)
+        entry = self._entry_of(row)
         self.take_this(entry)
         return entry
 
@@ -137,8 +162,8 @@ class Frontier:
 
     def sorted_queue(self) -> Iterator[Entry]:
         """In an order that owes nothing to when each URL was found."""
-        query = f"SELECT {COLUMNS}, id FROM urls WHERE state = 'queued' ORDER BY depth, url"
-        return map(Entry.from_row, self._execute(query).fetchall())
+        query = f"SELECT key, {COLUMNS}, id FROM urls WHERE state = 'queued' ORDER BY depth, url"
+        return map(self._entry_of, self._execute(query).fetchall())
 
     def _most_promising(self, host: str) -> Any:
         if host not in self._routes:
@@ -155,7 +180,7 @@ class Frontier:
     def _first(self, condition: str, *parameters: object) -> Any:
         """Breadth first."""
         return self._execute(
-            f"SELECT {COLUMNS}, id FROM urls"
+            f"SELECT key, {COLUMNS}, id FROM urls"
             f" WHERE state = 'queued' AND {condition} ORDER BY depth, id LIMIT 1",
             parameters,
         ).fetchone()
@@ -170,9 +195,9 @@ class Frontier:
     def finish(self, entry: Entry) -> None:
         self._mark(entry.id, "done")
 
-    def cover(self, url: str) -> None:
+    def cover(self, url: str, shown: str) -> None:
         """Note that a redirect has led to `url`, which therefore needs no visit of its own."""
-        self.add(Entry(Request(url)), "reached_by_redirect")
+        self.add(Entry(Request(url), redacted=shown), "reached_by_redirect")
         changed = self._execute(
             "UPDATE urls SET state = 'skipped', reason = 'reached_by_redirect'"
             " WHERE key = ? AND state = 'queued' AND NOT given",
@@ -202,3 +227,8 @@ class Frontier:
         if self.queued[host] <= 0:
             del self.queued[host]
             self._routes.pop(host, None)
+
+
+def _row_of(entry: Entry) -> tuple[object, ...]:
+    """The values of `COLUMNS`."""
+    return entry.redacted or entry.url, entry.redacted and KEPT_APART, *entry[1:-1]

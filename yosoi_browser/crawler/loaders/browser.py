@@ -28,6 +28,7 @@ from yosoi_browser.errors import CaptureError
 from yosoi_browser.net.steps import Step
 from yosoi_browser.net.urls import canonical_url
 from yosoi_browser.page.digests import content_of
+from yosoi_browser.page.unsafe_links import offers_sign_out
 from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.pipeline.learning.closed_panels import PanelSearch
 from yosoi_browser.pipeline.retries import throttle_of
@@ -120,7 +121,10 @@ class BrowserLoader:
         if captures[0].ok and not throttle_of(*captures):
             left_the_host()
         page = await self._reader.run(lambda: self._reader.read(job, captures))
-        shown = ((url, captures[0].redaction.url(url)) for url in explorer.urls)
+        if self._browser.may_be_signed_in:
+            page = page.with_response(offers_sign_out=captures[0].source.derived(offers_sign_out))
+        found = [*explorer.urls, *filter(None, [next_url])]
+        shown = ((url, captures[-1].redaction.url(url)) for url in found)
         responses = None
         if job.wants_responses and page.ok and page.response.tier == "browser":
             calls = captures[0].source.responses
@@ -131,7 +135,7 @@ class BrowserLoader:
             session_storage=session_storage,
             recording=await tap.recording() if tap else None,
         )
-        urls = [*page.links.urls, *explorer.urls, *filter(None, [next_url])]
+        urls = [*page.links.urls, *found]
         return page.with_links(
             urls=tuple(dict.fromkeys(urls)),
             redacted=page.links.redacted | {a: b for a, b in shown if a != b},

@@ -41,7 +41,7 @@ async def open_worker(settings: WorkerSettings) -> AsyncIterator["Worker"]:
 
         tap = open_replay(settings.replay)
     async with (
-        Browser(settings.browser, tap=tap) as browser,
+        Browser(settings.browser, tap=tap, redactor=settings.redactor) as browser,
         worker_in(browser, settings) as worker,
     ):
         yield worker
@@ -207,8 +207,14 @@ class Worker:
 
 
 def _signs_of(page: FetchedPage) -> SessionSigns:
+    response = page.response
     return SessionSigns(
-        page.url, page.outcome, page.response.status, page.links.urls, page.response.was_denied
+        page.url,
+        page.outcome,
+        response.status,
+        page.links.urls,
+        response.was_denied,
+        response.offers_sign_out,
     )
 
 

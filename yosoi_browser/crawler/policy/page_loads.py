@@ -1,7 +1,9 @@
 """One load of one page, by a given tier: the job for it, and what follows its answer."""
 
 import dataclasses
+import json
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 import anyio.to_thread
@@ -20,6 +22,8 @@ from yosoi_browser.crawler.storage.state import CrawlState
 from yosoi_browser.net.exchange import Exchange
 from yosoi_browser.net.urls import canonical_url
 from yosoi_browser.outcomes import Outcome
+
+SESSION_STORAGE = "session storage"
 
 
 @dataclasses.dataclass
@@ -76,11 +80,24 @@ class PageLoads:
         corrections = self.extractor.corrections
         job = dataclasses.replace(self._job(entry, rules, mode), **more)
         page = await self.polite_fetcher.fetch(job)
-        self.session_storage = {**page.response.session_storage, **self.session_storage}
+        if page.response.session_storage.keys() - self.session_storage.keys():
+            self.session_storage = {**page.response.session_storage, **self.session_storage}
+            kept = json.dumps(self._session_storage_to_give()).encode()
+            self.state.database.private.put(SESSION_STORAGE, kept)
         if page.response.is_json and not self._takes_json(entry):
             reason = "it is JSON, and no start URL is"
             page = page.refused("not_html", reason)
         return page.with_reading(corrections=corrections) if corrections else page
+
+    def _session_storage_to_give(self) -> SessionStorage:
+        return {**self._session_storage_before, **self.session_storage}
+
+    @cached_property
+    def _session_storage_before(self) -> SessionStorage:
+        """A resumed crawl does not load its start pages again."""
+        is_resumed = self.state.summary.pages_before > 0
+        kept = self.state.database.private.get(SESSION_STORAGE) if is_resumed else None
+        return dict(json.loads(kept or "{}"))
 
     def _takes_json(self, entry: Entry) -> bool:
         """On a site of HTML pages, a link to JSON mostly leads to the same records once more."""
@@ -98,7 +115,7 @@ class PageLoads:
             mode,
             selectors=(lists or self.extractor).selectors_for(entry.url),
             robots=rules,
-            next_clicks=options.max_next if lists or self.follows_links(entry) else 0,
+            next_clicks=options.next_clicks if lists or self.follows_links(entry) else 0,
             is_list=bool(lists),
             scrolls_if_linked=entry.list_id not in self._whole_unscrolled,
             explores=self.follows_links(entry) or (bool(lists) and self._clicks_rows(entry)),
@@ -107,7 +124,7 @@ class PageLoads:
             wants_thumbnail=mode == "browser" and self.sampler.wants_thumbnail(entry.url),
             examples=self.examples_for(entry),
             wants_capture=bool(self.examples_for(entry)),
-            session_storage=None if entry.given else self.session_storage,
+            session_storage=None if entry.given else self._session_storage_to_give(),
         )
 
     def _clicks_rows(self, entry: Entry) -> bool:

@@ -88,7 +88,7 @@ class UnchangedPages:
             browser.viewport,
         )
         written = browser.keep, config.audit, MARKDOWN in options.formats
-        self._settings = key_of(json.dumps([*shown, *written, bool(options.max_next)])).hex()
+        self._settings = key_of(json.dumps([*shown, *written, bool(options.next_clicks)])).hex()
 
     def store(self, entry: Entry, page: FetchedPage) -> None:
         """Call it inside the page's transaction."""
@@ -111,10 +111,11 @@ class UnchangedPages:
                 (key_of(entry.key),),
             ).fetchone()
         )
-        if not row or self._loads.examples:
+        if not (row and self._old) or self._loads.examples:
             return None
+        packed = row[0] or self._old.private.get(_private_name(entry)) or b""
         try:
-            stored = _ReusablePage.model_validate_json(zlib.decompress(row[0]))
+            stored = _ReusablePage.model_validate_json(zlib.decompress(packed))
         except (ValidationError, zlib.error):
             return None
         if stored.settings != self._settings_for(entry, stored.extraction):
@@ -137,9 +138,21 @@ class UnchangedPages:
         return f"{self._settings} {selectors} {self._loads.follows_links(entry)}"
 
     def _packed(self, entry: Entry, page: FetchedPage) -> bytes:
+        """Empty if it holds a secret, and so is in the private store."""
         stored = _ReusablePage.of(page, self._settings_for(entry, page.reading.extraction))
         left_out = {"extraction": {"fields": {"__all__": {"attempts", "candidates"}}}}
-        return zlib.compress(stored.model_dump_json(exclude=left_out).encode(), 1)
+        packed = zlib.compress(stored.model_dump_json(exclude=left_out).encode(), 1)
+        response, state = page.response, self._loads.state
+        asked = " ".join(validator.url for validator in response.validators)
+        is_redacted = page.links.redacted or response.landed_at != response.final_url
+        if is_redacted or state.redactor.url(asked) != asked:
+            state.database.private.put(_private_name(entry), packed)
+            return b""
+        return packed
+
+
+def _private_name(entry: Entry) -> str:
+    return f"page {key_of(entry.key).hex()}"
 
 
 @lru_cache(maxsize=16)

@@ -17,11 +17,13 @@ from yosoi_browser.crawler.storage.migrations import (
     REJECTED_TABLE,
     ROUTE_INDEX,
 )
+from yosoi_browser.crawler.storage.private_store import PrivateStore
 from yosoi_browser.errors import CrawlError, InputError, StoredFileError
 from yosoi_browser.store.files import check_version
 
 FILE_NAME = "crawl.db"
 VERSION = 3
+PRIVATE_STORE = "private_store"
 APPLICATION_ID = 0x596F7343
 SCHEMA = f"""
 BEGIN;
@@ -60,6 +62,18 @@ class CrawlDatabase:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
         self.execute = connection.execute
+        self._private: PrivateStore | None = None
+
+    @property
+    def private(self) -> PrivateStore:
+        if self._private is None:
+            self._private = PrivateStore(self.recall(PRIVATE_STORE))
+        return self._private
+
+    def close(self) -> None:
+        if self._private:
+            self._private.close()
+        self._connection.close()
 
     @contextlib.contextmanager
     def transaction(self) -> Iterator[None]:
@@ -87,11 +101,10 @@ def open_database(folder: Path, *, fresh: bool = False) -> Iterator[CrawlDatabas
         if fresh:
             for suffix in ("-wal", "-shm", ""):
                 path.with_name(path.name + suffix).unlink(missing_ok=True)
-        # The frontier holds URLs as they are, tokens included. SQLite's side files copy this mode.
+        # An earlier release's frontier holds tokens. SQLite's side files copy this mode.
         os.close(os.open(path, os.O_CREAT | os.O_RDWR, 0o600))
         connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
-        with contextlib.closing(connection):
-            database = CrawlDatabase(connection)
+        with contextlib.closing(CrawlDatabase(connection)) as database:
             is_new = not database.value("SELECT count(*) FROM sqlite_master")
             if not is_new and database.value("PRAGMA application_id") != APPLICATION_ID:
                 raise StoredFileError(f"{path} is not a crawl's database; choose another --out")

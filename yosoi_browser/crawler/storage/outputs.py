@@ -21,7 +21,6 @@ from yosoi_browser.differences.records import RecordChange
 from yosoi_browser.errors import CrawlError, InputError
 from yosoi_browser.net.urls import domain_of
 from yosoi_browser.redaction.logs import get_logger
-from yosoi_browser.redaction.redactor import Redactor
 from yosoi_browser.report.builder import ReportBuilder
 from yosoi_browser.report.exports import FORMATS, check_format, write_records
 from yosoi_browser.report.rendering import write_report
@@ -53,7 +52,6 @@ def remove_outputs(folder: Path, but: Set[Path] = frozenset()) -> None:
 def write_outputs(
     state: CrawlState,
     totals: Totals,
-    redactor: Redactor,
     contract: type[Contract] | None = None,
     audit: bool = False,
     changes: Sequence[RecordChange] | None = None,
@@ -128,7 +126,9 @@ def write_outputs(
     skipped = database.execute(
         "SELECT coalesce(scrubbed, url), reason FROM urls WHERE state = 'skipped' ORDER BY id"
     )
-    write("skipped.jsonl", ({"url": redactor.url(url), "reason": why} for url, why in skipped))
+    write(
+        "skipped.jsonl", ({"url": state.redactor.url(url), "reason": why} for url, why in skipped)
+    )
     if audit or summary.dropped["invalid"]:
         write("rejected.jsonl", rejected())
     else:

@@ -11,14 +11,16 @@ from yosoi_browser.crawler.frontier.queue import Frontier
 from yosoi_browser.crawler.given_pages import GivenPages
 from yosoi_browser.crawler.options import CrawlOptions
 from yosoi_browser.crawler.results import CrawlSummary
-from yosoi_browser.crawler.storage.database import CrawlDatabase
+from yosoi_browser.crawler.storage.database import PRIVATE_STORE, CrawlDatabase
 from yosoi_browser.crawler.storage.history import prepare_history
 from yosoi_browser.crawler.storage.keys import key_of
 from yosoi_browser.crawler.storage.page_store import PageStore
+from yosoi_browser.crawler.storage.private_store import name_for
 from yosoi_browser.crawler.waiting import WaitingPages
 from yosoi_browser.errors import InputError
 from yosoi_browser.net.request import Request
 from yosoi_browser.net.urls import canonical_url
+from yosoi_browser.redaction.redactor import Redactor
 
 CURE = "use --fresh to discard it, or choose another --out"
 
@@ -32,6 +34,7 @@ class CrawlState:
     admission: Admission
     page_store: PageStore
     summary: CrawlSummary
+    redactor: Redactor
     given: GivenPages | None = None
     """Only in a crawl that follows no link."""
     waiting: WaitingPages = field(default_factory=WaitingPages)
@@ -44,6 +47,7 @@ class CrawlState:
         requests: Sequence[Request],
         contract: type[Contract] | None,
         options: CrawlOptions,
+        redactor: Redactor,
         is_recorded: Callable[[str], bool] | None = None,
         given: GivenPages | None = None,
     ) -> "CrawlState":
@@ -51,9 +55,11 @@ class CrawlState:
         with database.transaction():
             prepare_history(database)
             claim(database, folder, requests, contract, options)
+            if options.out and not database.recall(PRIVATE_STORE):
+                database.remember(PRIVATE_STORE, name_for(options.out))
             # With a limit on depth, each URL must be reached by its shortest way.
             seeks_records = bool(contract) and options.max_depth is None and not options.paginate
-            frontier = Frontier(database, seeks_records=seeks_records)
+            frontier = Frontier(database, redactor, seeks_records=seeks_records)
             frontier.add_given(requests)
             urls = [request.url for request in requests]
             admission = Admission(database, frontier, options, urls, is_recorded)
@@ -63,11 +69,13 @@ class CrawlState:
             )
             if options.retry_failed or not summary.tiers:
                 page_store.reopen_failures()
-            if options.max_next > database.recall("max_next", options.max_next):
+            if options.next_clicks > database.recall("max_next", options.next_clicks):
                 page_store.reopen_cut_lists()
-            database.remember("max_next", options.max_next)
+            database.remember("max_next", options.next_clicks)
         summary.pages_before = summary.pages
-        return cls(folder, options, database, frontier, admission, page_store, summary, given)
+        return cls(
+            folder, options, database, frontier, admission, page_store, summary, redactor, given
+        )
 
 
 def folder_name(urls: Sequence[str], contract: type[Contract] | None, *more: object) -> str:

@@ -7,6 +7,7 @@ import pytest
 import yosoi_browser as ys
 from tests.differences.releases import SHELL, STOCK, release, with_stock
 from tests.servers import Reply, Server
+from yosoi_browser.regression.pictures import Photographer
 
 pytestmark = pytest.mark.anyio
 HTML = {"Content-Type": "text/html"}
@@ -194,6 +195,16 @@ async def test_a_third_partys_call_is_lost_if_the_page_showed_its_answer(capture
     shown, _ = PAIRS_THAT_BREAK["/data answered 500"]
     [lost] = (await compared(capture, shown, SOUND)).lost()
     assert lost.startswith("call localhost:")
+
+
+async def test_a_picture_has_its_secrets_painted_over(serve):
+    key = "Zq81xKp40vWm77abc"
+    html = f"<meta name=csrf-token content={key}><p>Key {key}<p>Member ACC-17<p>Open today"
+    covered = """[...document.querySelectorAll("p")].map(p => p.getBoundingClientRect())
+        .map(box => document.elementFromPoint(box.left + 9, box.top + 9).localName !== "p")"""
+    async with ys.Browser() as browser, browser.tab() as tab:
+        await Photographer([r"ACC-\d+"]).take(tab, await tab.load(serve({"/": html}).url))
+        assert await tab.evaluate(covered) == [True, True, False]
 
 
 async def test_ignore_covers_health(capture):

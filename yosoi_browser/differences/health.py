@@ -58,7 +58,7 @@ def answer_faults(old: Mapping[str, JsonShape], new: Mapping[str, JsonShape]) ->
         now = new.get(call)
         if now is None or NO_JSON in types_at(before, TOP):
             continue
-        if now[TOP] == NO_JSON:
+        if now.get(TOP) == NO_JSON:
             yield f"call {call} no longer answers JSON"
             continue
         required = (path for path in before if MISSING not in types_at(before, path))
@@ -95,7 +95,7 @@ def new_control_faults(old: PageHealth, new: PageHealth, old_controls: Set[str])
 
 def routes_with_data(health: PageHealth) -> set[str]:
     """Of the calls that were answered with JSON."""
-    calls = (call for call, shape in health.answers.items() if shape[TOP] != NO_JSON)
+    calls = (call for call, shape in health.answers.items() if shape.get(TOP) != NO_JSON)
     return {re.split("[? ]", call)[0] for call in calls}
 
 
@@ -110,16 +110,15 @@ def has_an_emptied_array(old: PageHealth, new: PageHealth) -> bool:
 def _newly_failed(old: PageHealth, new: PageHealth) -> Iterator[FailedRequest]:
     """A file that was broken may have a new hash, so only more failures on its route are new. A
     call that failed for some items may fail for more, as long as it works for one."""
-    before, had_data = _by_route(old), routes_with_data(old)
-    lost_data = had_data - routes_with_data(new)
+    before, lost_data = _by_route(old), routes_with_data(old) - routes_with_data(new)
     for (kind, route), requests in _by_route(new).items():
         known = [request.address for request in before[kind, route]]
         if len(requests) <= len(known) or (kind == "picture" and not old.has_pictures):
             continue
-        if kind == "call" and known and route not in lost_data:
+        if kind == "call" and known and requests[0].route not in lost_data:
             continue
         for request in requests:
-            if request.address not in known and (request.is_needed or request.route in had_data):
+            if request.address not in known and (request.is_needed or request.route in lost_data):
                 yield request
 
 

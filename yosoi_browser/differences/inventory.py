@@ -10,7 +10,7 @@ from yosoi_browser.differences.health import has_an_emptied_array, new_faults, r
 from yosoi_browser.fingerprint import PageFingerprint
 from yosoi_browser.fingerprint.templates.page_summaries import RUN_OF_IDS, host_of, relative_host
 from yosoi_browser.fingerprint.weights import TRANSPORT_HEADER
-from yosoi_browser.net.routes import ID, route_segments
+from yosoi_browser.net.routes import API_PREFIX, BUILD_FOLDER, ID, route_segments
 from yosoi_browser.page.accessibility.controls import IN_A_LIST, controls_of, unusable_controls
 from yosoi_browser.page.health.page_health import PageHealth
 from yosoi_browser.page_capture import PageCapture
@@ -24,7 +24,6 @@ SECURITY_HEADERS = frozenset(
 PART_NAMES = ("controls", "headers", "calls")
 CALL_TO_ANOTHER_HOST = re.compile(r"call [^/{]+(?:/|$)")
 HASHED_FILE = re.compile(r".+[.-](?=\w*[A-Z\d])[\w-]{8,}\.\w{2,5}")
-BUILD_FOLDER = re.compile(r"(?<=/_next/data/)[^/]+")
 
 
 class Inventory(NamedTuple):
@@ -135,7 +134,7 @@ def call_phrases(
     for feature in fingerprint.endpoints:
         host, *path = BUILD_FOLDER.sub(ID, feature).removeprefix("ep:").split("/")
         # A plain word that follows `/api` names the route, as in `/api/orders`.
-        first = 2 if path and re.fullmatch(r"api|v\d+|rest", path[0]) else 1
+        first = 2 if path and API_PREFIX.fullmatch(path[0]) else 1
         for at, segment in enumerate(path):
             word = re.sub(r"\.(?:json|data)$", "", unquote(segment))
             if word in slugs or (word in words and at >= first):

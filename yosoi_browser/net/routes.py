@@ -10,6 +10,8 @@ from yosoi_browser.net.urls import is_hash_route, origin_of
 
 Segments: TypeAlias = tuple[str, ...]
 ID = "{id}"
+API_PREFIX = re.compile(r"api|v\d+|rest")
+BUILD_FOLDER = re.compile(r"(?<=/_next/data/)[^/]+")
 PAGE_SUFFIX = re.compile(r"\.(?:html?|php|aspx?|jsp)$", re.IGNORECASE)
 PARAMETER_NAME = re.compile(r"[?&]([^=&#]+)=")
 ROUTING_NAME = re.compile(

@@ -2,7 +2,6 @@
 
 import dataclasses
 import tempfile
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import AsyncExitStack, suppress
 from functools import cached_property
@@ -24,7 +23,7 @@ from yosoi_browser.redaction.placeholders import REDACTED
 from yosoi_browser.redaction.redactor import compile_patterns
 from yosoi_browser.regression.changes import LOAD, Change, PageReport
 from yosoi_browser.regression.comparison import Gate, add_text_changes, compare_page, subjects_of
-from yosoi_browser.regression.field_changes import broken_fields
+from yosoi_browser.regression.field_changes import broken_fields, fail_fields_lost_everywhere
 from yosoi_browser.regression.first_release import without_background_calls
 from yosoi_browser.regression.moved_fields import found_again
 from yosoi_browser.regression.pictures import Picture, picture_of
@@ -38,7 +37,7 @@ from yosoi_browser.regression.reading import (
 from yosoi_browser.regression.rerecording import StoredPage, smallest_update
 from yosoi_browser.regression.staging import Staging
 from yosoi_browser.replay import Recorder, Replay
-from yosoi_browser.replay.files.session import Expected, SessionFolder
+from yosoi_browser.replay.files.session import Expected, Manifest, SessionFolder
 from yosoi_browser.replay.recording import PageRecording
 from yosoi_browser.replay.serving.library import Library
 
@@ -86,7 +85,17 @@ class SessionCheck:
                 )
             urls = (self.folder.expected(name).url for name in self.folder.names())
             self._staging = Staging(base_url, urls)
-        options = options or BrowserOptions()
+        options = self._as_recorded(options or BrowserOptions(), manifest)
+        # A page is loaded as it was recorded, with pictures or without. Each starts on first use.
+        self._browser = browser or Browser(options)
+        self._browser_with_pictures = browser or Browser(options, images=True)
+        self._secret_patterns = (*manifest.scrub_patterns, *secret_patterns)
+        compile_patterns(self._secret_patterns, "secret")
+        self._exits = AsyncExitStack()
+        self._discovering = anyio.Lock()
+
+    def _as_recorded(self, options: BrowserOptions, manifest: Manifest) -> BrowserOptions:
+        """With the session's login and options, where the user has given none."""
         if self.live and manifest.login and not (options.login or options.storage_state):
             login = Login.from_json(manifest.login)
             if self._staging:
@@ -98,14 +107,7 @@ class SessionCheck:
             for name in REPEATED_OPTIONS
             if name in manifest.browser
         }
-        options = dataclasses.replace(options, keep=keep, **repeated)
-        # A page is loaded as it was recorded, with pictures or without. Each starts on first use.
-        self._browser = browser or Browser(options)
-        self._browser_with_pictures = browser or Browser(options, images=True)
-        self._secret_patterns = (*manifest.scrub_patterns, *secret_patterns)
-        compile_patterns(self._secret_patterns, "secret")
-        self._exits = AsyncExitStack()
-        self._discovering = anyio.Lock()
+        return dataclasses.replace(options, keep=keep, **repeated)
 
     async def __aenter__(self) -> Self:
         await self._exits.enter_async_context(self._browser)
@@ -136,11 +138,8 @@ class SessionCheck:
                 workers.start_soon(work)
         self.folder.remove_replaced_bodies()
         ordered = [reports[name] for name in names]
-        by_contract = defaultdict(list)
-        for report in ordered if self.live else ():
-            by_contract[frozenset(report.subjects)].append(report)
-        for same in by_contract.values():
-            _fail_fields_lost_everywhere(same)
+        if self.live:
+            fail_fields_lost_everywhere(ordered)
         return ordered
 
     async def page(self, name: str, live_text: LiveText | None = None) -> PageReport:
@@ -178,10 +177,12 @@ class SessionCheck:
         expected = self.folder.expected(name)
         browser, before, after = self._browser_for(expected), None, None
         with suppress(CaptureError, StoredFileError):
-            before = await picture_of(browser, expected.page_request, self._quiet_replay(name))
+            before = await picture_of(browser, expected.page_request, (), self._quiet_replay(name))
         if self.live:
             with suppress(CaptureError):
-                after = await picture_of(browser, self._live_request(expected))
+                after = await picture_of(
+                    browser, self._live_request(expected), self._secret_patterns
+                )
         return before, after
 
     async def _by_todays_rules(
@@ -344,19 +345,3 @@ class SessionCheck:
 def _not_loaded(name: str, expected: Expected, error: CaptureError) -> PageReport:
     change = Change(LOAD, "load", True, str(error))
     return PageReport(name, expected.url, subjects_of(expected), [change])
-
-
-def _fail_fields_lost_everywhere(reports: list[PageReport]) -> None:
-    """An optional value that one page lost is content. If all lost it, its selector broke."""
-    for subject in {subject for report in reports for subject in report.subjects[2:]}:
-        records = (r for report in reports if report.reading for r in report.reading.values.records)
-        losers = [
-            report
-            for report in reports
-            if report.reading and any(change.expected for change in report.changes_of(subject))
-        ]
-        if len(losers) > 1 and all(record.get(subject) in (None, []) for record in records):
-            for report in losers:
-                if not any(change.failed for change in report.changes_of(subject)):
-                    message = f"{subject} is gone from all of the {len(losers)} pages that had it"
-                    report.changes.append(Change(subject, "selector", True, message))

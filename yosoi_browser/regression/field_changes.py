@@ -1,5 +1,6 @@
 """What has become of a recorded page's fields: their selectors, their values and their rules."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import Any
@@ -8,7 +9,7 @@ from yosoi_browser.contract.constraints import broken_constraints, values_at
 from yosoi_browser.differences.values import is_as_stored
 from yosoi_browser.differences.wording import excerpts, from_and_to
 from yosoi_browser.extraction.results import FieldResult
-from yosoi_browser.regression.changes import Change, Kind
+from yosoi_browser.regression.changes import Change, Kind, PageReport
 from yosoi_browser.regression.reading import PageReading
 from yosoi_browser.replay.files.session import Expected
 from yosoi_browser.selectors.entry import FieldSelectors
@@ -74,6 +75,28 @@ def price_changes(expected: Expected, reading: PageReading, *, failed: bool) -> 
                 message, detail = f"{name} fell to zero", from_and_to(old[0], new[0])
                 yield Change(subject, "health", failed, message, old[0], new[0], detail)
                 break
+
+
+def fail_fields_lost_everywhere(reports: Sequence[PageReport]) -> None:
+    """An optional value that one page lost is content. If all lost it, its selector broke."""
+    of_a_field = defaultdict(list)
+    for report in reports:
+        for name in report.subjects[2:] if report.reading else ():
+            # Two contracts may each have a field of this name.
+            of_a_field[name, frozenset(report.subjects)].append(report)
+    for (name, _), pages in of_a_field.items():
+        losers = [page for page in pages if any(it.expected for it in page.changes_of(name))]
+        if len(losers) < 2 or any(_has_a_value(page, name) for page in pages):
+            continue
+        message = f"{name} is gone from all of the {len(losers)} pages that had it"
+        for page in losers:
+            if not any(change.failed for change in page.changes_of(name)):
+                page.changes.append(Change(name, "selector", True, message))
+
+
+def _has_a_value(report: PageReport, name: str) -> bool:
+    records = report.reading.values.records if report.reading else ()
+    return any(record.get(name) not in (None, []) for record in records)
 
 
 def _has_verified(result: FieldResult) -> bool:

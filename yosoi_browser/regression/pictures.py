@@ -10,6 +10,7 @@ from yosoi_browser.browser import Browser
 from yosoi_browser.browser.hooks import NetworkTap
 from yosoi_browser.net.request import Request
 from yosoi_browser.page_capture import PageCapture
+from yosoi_browser.redaction.redactor import Redactor
 
 if TYPE_CHECKING:
     from yosoi_browser.browser.tab import Tab
@@ -61,24 +62,28 @@ class Picture(NamedTuple):
 class Photographer:
     """Give `take` to a browser's `capture` as its `then`."""
 
-    def __init__(self) -> None:
+    def __init__(self, secret_patterns: Sequence[str] = ()) -> None:
+        self._redactor = Redactor(secret_patterns)
         self.pictures: dict[str, Picture | None] = {}
         """By the capture's URL."""
 
     async def take(self, tab: "Tab", capture: PageCapture) -> PageCapture:
-        self.pictures[capture.url] = await _picture_in(tab, capture)
+        self.pictures[capture.url] = await _picture_in(tab, capture, self._redactor)
         return capture
 
 
 async def picture_of(
-    browser: Browser, request: Request, tap: NetworkTap | None = None
+    browser: Browser,
+    request: Request,
+    secret_patterns: Sequence[str],
+    tap: NetworkTap | None = None,
 ) -> Picture | None:
-    photographer = Photographer()
+    photographer = Photographer(secret_patterns)
     page = await browser.capture(request, tap=tap, then=photographer.take)
     return photographer.pictures[page.url]
 
 
-async def _picture_in(tab: "Tab", capture: PageCapture) -> Picture | None:
+async def _picture_in(tab: "Tab", capture: PageCapture, redactor: Redactor) -> Picture | None:
     """Of the page that `tab` is showing, with its secrets painted over."""
     script = files("yosoi_browser.regression").joinpath("pictures.js").read_text("utf-8")
     seen = await tab.evaluate(f"({script}).spots({TALLEST_PICTURE})")
@@ -86,7 +91,7 @@ async def _picture_in(tab: "Tab", capture: PageCapture) -> Picture | None:
         return None
     spots, secrets = [], []
     for text, style, *box in seen["spots"]:
-        if capture.redaction.message(text) != text:
+        if redactor.text(capture.redaction.message(text)) != text:
             secrets.append(box)
         spots.append(Spot(f"{text}\n{style}", Box(*box)))
     await tab.evaluate(f"({script}).paintOver({json.dumps(secrets)})")

@@ -4,13 +4,21 @@ import contextlib
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import takewhile
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from playwright.async_api import Error, Page, Request
 
 from yosoi_browser.browser.words import BACKGROUND_URL
 from yosoi_browser.net.background_calls import is_background_call, is_data_of_another_page
-from yosoi_browser.net.routes import ID, looks_like_id, looks_like_token, route_segments
+from yosoi_browser.net.routes import (
+    API_PREFIX,
+    BUILD_FOLDER,
+    ID,
+    looks_like_id,
+    looks_like_token,
+    route_segments,
+)
 from yosoi_browser.net.sites import is_same_site
 from yosoi_browser.page.health.page_health import FailedRequest
 
@@ -25,7 +33,6 @@ KIND_NAMES = dict.fromkeys(CALLS, "call") | {
 }
 # The page changed its mind, or we refused.
 CALLED_OFF = re.compile(r"ERR_ABORTED|ERR_BLOCKED_BY_CLIENT")
-BUILD_FOLDER = re.compile(r"(?<=/_next/data/)[^/]+")
 # One address may serve many calls, which a word of the query or of the body tells apart.
 PLAIN_WORD = re.compile(r"[A-Za-z][a-z]*(?:[._A-Z][a-z]+)*")
 OPERATION = re.compile(r'"(?:operationName|method)":\s*"([\w./]{1,60})"|\bquery (\w{1,60})')
@@ -121,11 +128,12 @@ class PageRequests:
     def _route_of(self, url: str) -> str:
         path = BUILD_FOLDER.sub(ID, urlsplit(url).path.partition(";")[0])
         words = [unquote(word) for word in path.split("/") if word]
+        # The first plain word names the route, as in `/api/v1/orders`.
+        route_at = len(list(takewhile(API_PREFIX.fullmatch, words)))
         for position, word in enumerate(words):
             stem = word.removesuffix(".json")
-            # A plain word that follows `/api` names the route, as in `/api/orders`.
-            follows_a_route = position > (words[0] == "api") or "-" in stem
-            names_the_item = follows_a_route and stem in self._words_of_the_item
+            may_be_an_item = position > route_at or "-" in stem
+            names_the_item = may_be_an_item and stem in self._words_of_the_item
             if names_the_item or looks_like_id(stem) or looks_like_token(word):
                 words[position] = ID
         return "/" + "/".join(words)

@@ -82,7 +82,7 @@ class Expected(BaseModel):
     selector_set: dict[str, Any] = {}
     """The rest of the set that those belong to."""
     fingerprint: dict[str, Any]
-    inventory: dict[str, Any] | None = None
+    inventory: dict[str, list[str] | dict[str, Any]] | None = None
     """Its controls, headers, calls and health. The first release had none, and read pages by its
     rules."""
 
@@ -96,8 +96,8 @@ class Expected(BaseModel):
         return Request.from_json(self.url, self.request)
 
     @property
-    def health(self) -> dict[str, Any] | None:
-        """Earlier releases stored none."""
+    def health(self) -> Any:
+        """The stored form of a `PageHealth`. Earlier releases stored none."""
         return (self.inventory or {}).get("health")
 
     def fell_back(self, field: str) -> bool:

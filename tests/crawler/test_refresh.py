@@ -1,5 +1,7 @@
 """`--refresh`: what it reports, what it keeps, and which pages it need not load."""
 
+import contextlib
+import sqlite3
 import zlib
 from datetime import UTC, datetime
 from pathlib import Path
@@ -7,7 +9,17 @@ from pathlib import Path
 import pytest
 
 import yosoi_browser as ys
-from tests.crawler.sites import Item, lines, page, run_command, start_command, wait_until
+from tests.crawler.sites import (
+    Item,
+    drain,
+    item,
+    lines,
+    page,
+    run_command,
+    start_command,
+    unrendered,
+    wait_until,
+)
 from tests.differences.shops import Row, Shop
 from tests.servers import Reply
 
@@ -154,3 +166,84 @@ async def test_only_a_page_whose_every_part_is_not_modified_goes_unloaded(serve,
     assert changes(out) == [("changed", path) for path in ("/code", "/data", "/untagged")]
     assert (summary.unchanged, summary.records) == (3, 6)
     assert {"/", "/plain", "/same"}.isdisjoint(whole)
+
+
+async def test_each_change_is_told_once_also_after_a_retry_or_an_outage(shop, out):
+    shop.failing, shop.prices[1], shop.prices[2] = {"/item/1"}, 15, 20
+    await shop.crawl(out, refresh=True)
+    await shop.crawl(out, formats="json")
+    assert changes(out) == [("changed", "/item/2")]
+    shop.failing = set()
+    await shop.crawl(out, retry_failed=True)
+    assert changes(out) == [("changed", "/item/1")]
+    shop.failing = {"/list/1"}
+    with pytest.raises(ys.CrawlError):
+        await shop.crawl(out, refresh=True)
+    assert changes(out) == []
+
+
+async def test_the_users_own_table_outlives_a_refresh_and_a_fresh_start(shop, out):
+    await shop.crawl(out, formats="sqlite")
+    with contextlib.closing(sqlite3.connect(out / "records.sqlite")) as database:
+        database.execute("CREATE TABLE notes (text)")
+        shop.prices[1] = 15
+        await shop.crawl(out, refresh=True)
+        assert database.execute("SELECT max(price) FROM records").fetchall() == [(15,)]
+        await shop.crawl(out, fresh=True)
+        assert database.execute("SELECT name FROM sqlite_master").fetchall() == [("notes",)]
+
+
+def watching(out, site, contract=None, **options):
+    urls = [f"http://127.0.0.1:1{path}" for path in site]
+    pages = dict(zip(urls, site.values(), strict=True))
+    how = {"out": out, "refresh": True, "max_depth": 0} | options
+    return drain(unrendered(pages.get, urls, out.parent, contract, **how))
+
+
+async def test_a_url_taken_off_the_list_goes(out):
+    site = {f"/item/{n}": item(n) for n in range(3)}
+    await watching(out, site, Item)
+    del site["/item/1"]
+    await watching(out, site, Item)
+    assert (changes(out), len(lines(out / "records.jsonl"))) == ([("removed", "/item/1")], 2)
+
+
+async def test_one_notice_at_many_urls_replaces_nothing(out):
+    site = {f"/item/{n}": item(n) for n in range(3)}
+    await watching(out, site, Item)
+    _, summary = await watching(out, dict.fromkeys(site, item("komt terug")), Item)
+    assert (summary.losses, changes(out)) == ({"not_replaced": 1}, [])
+    assert lines(out / "records.jsonl")[0]["title"] == "Item 0"
+
+
+async def test_many_pages_sent_home_at_once_are_unknown(serve, crawl, out):
+    server = serve({f"/item/{n}": item(n) for n in range(4)} | {"/": page("<h2>Welcome</h2>")})
+    urls = [f"{server.url}/item/{n}" for n in range(4)]
+    how = {"out": out, "refresh": True, "max_depth": 0, "concurrency": 1}
+    await crawl(urls, **how)
+    server.routes |= dict.fromkeys(["/item/2", "/item/3"], Reply("", 302, {"Location": "/"}))
+    _, summary = await crawl(urls, **how)
+    assert summary.losses and (changes(out), len(lines(out / "records.jsonl"))) == ([], 4)
+
+
+async def test_changed_markdown_is_a_change_also_after_a_bad_night(serve, crawl, out):
+    server = serve({"/": item(1, "/b"), "/b": item(2)})
+    how = {"out": out, "refresh": True, "formats": "markdown", "retries": 0}
+    await crawl(server.url, None, **how)
+    server.routes["/b"] = Reply("Oops", 500)
+    await crawl(server.url, None, **how)
+    assert changes(out) == []
+    server.routes["/b"] = item(2).replace("Text", "Other words")
+    await crawl(server.url, None, **how)
+    [change] = lines(out / "changes.jsonl")
+    assert change["fields"] == {"markdown": {"old": "Text", "new": "Other words"}}
+
+
+async def test_another_visitor_does_not_go_on_with_a_crawl(serve, crawl, out):
+    url = serve({"/": item(1)}).url
+    await crawl(url, out=out, headers={"Cookie": "plan=retail; sid=Zk8sPq2LmW7xV4nB"})
+    await crawl(url, out=out, headers={"Cookie": "plan=retail; sid=Aq93kLm20PzXw81c"})
+    with pytest.raises(ys.InputError, match="different --header"):
+        await crawl(url, out=out, headers={"Cookie": "plan=trade; sid=Zk8sPq2LmW7xV4nB"})
+    _, summary = await crawl(url, out=out, refresh=True, locale="de-DE")
+    assert "the earlier crawl had a different --locale and --header" in summary.notes

@@ -16,12 +16,13 @@ from yosoi_browser.contract.following import Details
 from yosoi_browser.crawler.options import CrawlOptions
 from yosoi_browser.crawler.results import CrawledPage, CrawlSummary
 from yosoi_browser.crawler.run import run_crawl
-from yosoi_browser.crawler.storage.outputs import check_formats
+from yosoi_browser.crawler.storage.outputs import check_formats, output_files
 from yosoi_browser.crawler.stream import CrawlStream
 from yosoi_browser.errors import InputError
 from yosoi_browser.net.urls import parse_url
 from yosoi_browser.pipeline.config import Config
 from yosoi_browser.pipeline.pipeline import Pipeline
+from yosoi_browser.store.files import refuse_to_replace
 
 
 class CrawlResult(Records):
@@ -81,7 +82,7 @@ class Crawl(contextlib.AbstractAsyncContextManager[CrawlStream]):
                 if page.failed:
                     failures.append(page)
         records = pages._joined or records
-        if folder := pages.summary.folder:
+        if (folder := pages.summary.folder) and (folder / "records.jsonl").is_file():
             with (folder / "records.jsonl").open("rb") as lines:
                 records = [*map(json.loads, lines)]
         result = CrawlResult(records, pages.summary, failures)
@@ -119,6 +120,8 @@ def crawl(
     )
     options = dataclasses.replace(options or CrawlOptions(), **own)
     given = read_urls(urls) if isinstance(urls, Path) else [urls] if isinstance(urls, str) else urls
+    if isinstance(urls, Path) and options.out:
+        refuse_as_output(urls, Path(options.out))
     whole = contract_from(contract, fields, root, examples)
     if details := _details(whole, detail, follow):
         whole, options = details.whole, dataclasses.replace(options, paginate=True)
@@ -129,6 +132,11 @@ def crawl(
     return Crawl(
         run_crawl([*map(parse_url, given)], pipeline, options, examples, details=details), whole
     )
+
+
+def refuse_as_output(url_file: Path, out: Path) -> None:
+    for path in output_files(out.expanduser()):
+        refuse_to_replace(path, [url_file])
 
 
 def _details(

@@ -170,6 +170,7 @@ class CrawlLoop:
         state, summary = self._state, self._state.summary
         if summary.stopped_by == "login_wall":
             with state.database.transaction():
+                state.database.remember("has_lost_its_session", True)
                 for outcome in LOST_SESSION:
                     state.page_store.reopen_failures(outcome)
         elif self._loads.polite_fetcher.hosts_away:

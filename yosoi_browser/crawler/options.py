@@ -41,7 +41,7 @@ class CrawlOptions:
     scrub: Sequence[str] = ()
     """Regular expressions for further secrets to keep out of that recording."""
     fresh: bool = False
-    """Discard the folder's crawl and start over."""
+    """Start over. The folder's crawl is replaced once the new one has something."""
     refresh: bool = False
     """Crawl the folder's site again, and write `changes.jsonl`."""
     retry_failed: bool = False

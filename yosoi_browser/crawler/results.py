@@ -19,6 +19,7 @@ LOSSES = {
     "cut_lists": "the rest of {count:,} list(s)",
     "unvisited_urls": "{count:,} URL(s) that were not visited",
     "no_record": "no page gave a record",
+    "not_replaced": "this run, which was not fit to replace the earlier crawl",
 }
 
 

@@ -45,7 +45,8 @@ from yosoi_browser.crawler.storage.markdown_files import (
     record_formats,
 )
 from yosoi_browser.crawler.storage.outputs import check_formats, write_outputs
-from yosoi_browser.crawler.storage.state import CrawlState
+from yosoi_browser.crawler.storage.state import CrawlState, claim
+from yosoi_browser.crawler.storage.visitors import other_flags, visitor_of
 from yosoi_browser.crawler.stream import CrawlStream
 from yosoi_browser.crawler.totals import sum_up
 from yosoi_browser.crawler.visiting import Recorder, Visitor
@@ -112,15 +113,28 @@ async def run_crawl(
             from yosoi_browser.regression.session_recorder import SessionRecorder
 
             session = SessionRecorder(Path(options.record), pipeline, options.scrub, of_details)
-        target = stack.enter_context(open_target(folder, requests, contract, options, config))
+        claim_it = functools.partial(
+            claim, folder=folder, requests=requests, contract=contract, options=options
+        )
+        target = stack.enter_context(open_target(folder, options, claim_it))
         database = stack.enter_context(open_database(target.folder))
         options = prepare_for_markdown(database, target.options)
         settings = dataclasses.replace(settings, markdown=MARKDOWN in options.formats)
-        is_recorded, redactor = _recorded_pages(config), settings.redactor
+        who, is_recorded = visitor_of(config.browser), _recorded_pages(config)
         state = CrawlState.resume(
-            database, target.folder, requests, contract, options, redactor, is_recorded, given
+            database,
+            target.folder,
+            requests,
+            contract,
+            options,
+            settings.redactor,
+            is_recorded,
+            given,
+            who,
         )
         target.begin(state)
+        if flags := target.old and other_flags(target.old, who):
+            state.summary.notes.append(f"the earlier crawl had a different {' and '.join(flags)}")
         stream = CrawlStream(state.summary)
         try:
             async with opener(settings) as fetcher:

@@ -1,8 +1,8 @@
 """What a crawl has seen, and whether a page that a later one lacks is gone or was only missed."""
 
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Set
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from sys import intern
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -25,6 +25,7 @@ class SeenPage(NamedTuple):
     """How many of its records could not be read."""
     records: int = 0
     is_redirected: bool = False
+    is_sent_home: bool = False
 
     @classmethod
     def of(cls, line: Mapping[str, Any]) -> "SeenPage":
@@ -32,7 +33,10 @@ class SeenPage(NamedTuple):
         outcome = line["outcome"]
         if outcome != "ok":
             is_gone = outcome in GONE_OUTCOMES or line.get("status") in GONE_STATUSES
-            return cls("gone" if is_gone else "failed", is_redirected=outcome == "duplicate")
+            state: Literal["gone", "failed"] = "gone" if is_gone else "failed"
+            return cls(
+                state, is_redirected=outcome == "duplicate", is_sent_home=outcome == "sent_home"
+            )
         is_late = line.get("partial") and line.get("stop_reason") != "fields_missing"
         records, verdicts = line.get("records", 0), line.get("fields", {}).values()
         is_unread = (
@@ -72,7 +76,7 @@ class Reach:
     """What `new` can say about the pages of `old`."""
 
     def __init__(self, old: SeenCrawl, new: SeenCrawl) -> None:
-        self._old, self._new = old, new
+        self._old, self._new = old, _without_ended_sessions(new)
 
     def is_known(self, address: str) -> bool:
         """Whether the page was read whole, or is gone: then what it no longer gives was removed."""
@@ -142,6 +146,36 @@ class Reach:
         """The kinds of page that an unread page is known to list. An item may have moved there."""
         pairs = (pair for pair in self._old.referrers.items() if pair[1] in self._unread)
         return {_section(found) for found, on in pairs if _section(found) != _section(on)}
+
+
+def are_many(count: int, total: int) -> bool:
+    """Whether so many pages have changed at once that the site is likelier to be at fault."""
+    return 0 < count == total or (count >= 2 and count >= total / 3)
+
+
+def has_lost_its_template(before: Set[str], now: Set[str]) -> bool:
+    """By the skeletons of one page at two times."""
+    return len(before & now) < len(before) / 2
+
+
+def has_been_emptied(before: Set[str], now: Set[str]) -> bool:
+    """A redesign has another template too, but about as much in it."""
+    return len(now) < len(before) / 2
+
+
+def _without_ended_sessions(crawl: SeenCrawl) -> SeenCrawl:
+    """One page that leads home has been taken off the site. Many at once have not."""
+    sent_home = [address for address, page in crawl.pages.items() if page.is_sent_home]
+    if not sent_home:
+        return crawl
+    visited = (address for address, page in crawl.pages.items() if page.state != "skipped")
+    totals, counts = Counter(map(_section, visited)), Counter(map(_section, sent_home))
+    failed = {
+        address: SeenPage("failed")
+        for address in sent_home
+        if are_many(counts[_section(address)], totals[_section(address)])
+    }
+    return replace(crawl, pages=crawl.pages | failed)
 
 
 def _section(address: str) -> Segments:

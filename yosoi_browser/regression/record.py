@@ -76,6 +76,7 @@ class RecordingRun:
 
         reading = await self._session.add(recording, capture, replays)
         if reading is None:
+            self.fail(f"{capture.url} was not recorded, since it now has less than its recording")
             return
         name, expected = self._session.name_of(recording), reading.values
         self._live_texts[name], self._expected[name] = live_text, expected

@@ -12,8 +12,10 @@ import anyio
 
 from yosoi_browser.contract.base import ContractSpec
 from yosoi_browser.contract.constraints import constraints_of
+from yosoi_browser.differences.crawls import has_been_emptied
 from yosoi_browser.differences.health import faults_of
 from yosoi_browser.errors import InputError, StoredFileError
+from yosoi_browser.fingerprint import PageFingerprint
 from yosoi_browser.net.request import Request
 from yosoi_browser.page.health.page_health import PageHealth
 from yosoi_browser.page_capture import PageCapture
@@ -135,7 +137,8 @@ class SessionRecorder:
         """Call it after the page's extraction, so that what that has learnt is stored.
 
         Of a page that is there already, what has not changed is kept, if it still `replays`. All of
-        it is kept, and None is given, if the new page has lost its outcome or all its records.
+        it is kept, and None is given, if the new page has lost its outcome, its records or its
+        content.
         """
         steps = (*recording.request.steps, *capture.opening_steps)
         recording.request = dataclasses.replace(recording.request, steps=steps)
@@ -207,7 +210,10 @@ class SessionRecorder:
 def _is_worse(new: Expected, old: Expected) -> bool:
     if old.outcome == "ok" and new.outcome != "ok":
         return True
-    return bool(old.records) and not new.records
+    if old.records and not new.records:
+        return True
+    before, now = (PageFingerprint.from_json(it.fingerprint).skeleton for it in (old, new))
+    return has_been_emptied(before, now)
 
 
 def _with_page_counts(counts: Counter[str]) -> list[str]:

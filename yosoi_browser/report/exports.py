@@ -11,9 +11,10 @@ from typing import Any
 from yosoi_browser.contract.base import Contract
 from yosoi_browser.errors import InputError, cure_for_extra
 from yosoi_browser.redaction.logs import get_logger
-from yosoi_browser.report import writers
+from yosoi_browser.report import sqlite_files, writers
 from yosoi_browser.report.columns import columns_of
 from yosoi_browser.report.table import Table
+from yosoi_browser.store.files import staged
 
 logger = get_logger(__name__)
 
@@ -23,7 +24,7 @@ WRITERS: dict[str, Callable[[Table, Path], None]] = {
     "csv": writers.write_csv,
     "excel.csv": partial(writers.write_csv, encoding="utf-8-sig"),
     "exact.csv": partial(writers.write_csv, exact=True),
-    "sqlite": writers.write_sqlite,
+    "sqlite": sqlite_files.write_sqlite,
     "parquet": writers.write_parquet,
     "xlsx": writers.write_xlsx,
 }
@@ -38,7 +39,7 @@ def check_format(name: str, contract: type[Contract] | None) -> None:
     if name in LIBRARIES and not find_spec(LIBRARIES[name]):
         raise InputError(f"writing {name} needs an extra; {cure_for_extra('tables')}")
     if name == "sqlite":
-        writers.check_sqlite_names(columns_of(contract))
+        sqlite_files.check_sqlite_names(columns_of(contract))
 
 
 def check_export(path: Path, contract: type[Contract] | None = None) -> str:
@@ -52,7 +53,7 @@ def check_export(path: Path, contract: type[Contract] | None = None) -> str:
     check_format(name, contract)
     check_writable(path)
     if name == "sqlite":
-        writers.check_sqlite(path)
+        sqlite_files.check_sqlite(path)
     return name
 
 
@@ -83,12 +84,8 @@ def write_records(
         if name == "sqlite":  # in a transaction, since the database may hold other tables
             WRITERS[name](table, path)
             return table.length
-        draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp")
-        try:
+        with staged(path, _put_in_place) as draft:
             WRITERS[name](table, draft)
-            _put_in_place(draft, path)
-        finally:
-            draft.unlink(missing_ok=True)
     return table.length
 
 

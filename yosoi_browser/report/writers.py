@@ -1,17 +1,13 @@
 """One function for each format of records."""
 
-import contextlib
 import csv
 import re
-import sqlite3
-from collections.abc import Iterable
 from datetime import date, datetime
 from decimal import Decimal
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from yosoi_browser.errors import InputError
 from yosoi_browser.redaction.logs import get_logger
 from yosoi_browser.report.columns import DECIMAL_DIGITS, DECIMAL_PLACES, EXACT_DIGITS
 from yosoi_browser.report.table import Table
@@ -21,15 +17,6 @@ logger = get_logger(__name__)
 # What a spreadsheet would run. A signed number is only a number.
 FORMULA = re.compile(r"[\t\r]|\s*(?![+-][\d.,]+$)[=+\-@＝＋－＠]")
 NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-SQLITE_MAGIC = b"SQLite format 3\0"
-SQLITE_TYPES = {
-    bool: "INTEGER",
-    int: "INTEGER",
-    float: "REAL",
-    Decimal: "NUMERIC",
-    date: "DATE",
-    datetime: "DATETIME",
-}
 SPELT_OUT = (list, Decimal, date, datetime)
 # Excel reads `_x0041_` as the letter A, unless its first sign is escaped in the same way.
 EXCEL_ESCAPE = re.compile(r"_(?=x[0-9A-Fa-f]{4}_)")
@@ -73,42 +60,6 @@ def write_csv(table: Table, path: Path, *, encoding: str = "utf-8", exact: bool 
             " format exact.csv leaves them as they are",
             guarded,
         )
-
-
-def check_sqlite_names(names: Iterable[str]) -> None:
-    seen: dict[bytes, str] = {}
-    for name in names:
-        first = seen.setdefault(name.encode(errors="replace").lower(), name)  # ASCII letters only
-        if first != name:
-            raise InputError(
-                f"SQLite takes the fields {first} and {name} for one column; rename one of them"
-            )
-
-
-def check_sqlite(path: Path) -> None:
-    if path.exists():
-        with path.open("rb") as file:
-            if file.read(len(SQLITE_MAGIC)) not in (SQLITE_MAGIC, b""):
-                raise InputError(f"{path} is not an SQLite database; choose another name")
-
-
-def write_sqlite(table: Table, path: Path) -> None:
-    """Replaces the table `records`, and leaves any other."""
-    columns = table.columns or {"_url": str, "_template": str}
-    check_sqlite_names(columns)
-    declared = ", ".join(
-        '"{}" {}'.format(name.replace('"', '""'), SQLITE_TYPES.get(kind, "TEXT"))
-        for name, kind in columns.items()
-    )
-    try:
-        with contextlib.closing(sqlite3.connect(path)) as database, database:
-            database.execute("BEGIN")
-            database.execute("DROP TABLE IF EXISTS records")
-            database.execute(f"CREATE TABLE records ({declared})")
-            blanks = ", ".join("?" * len(columns))
-            database.executemany(f"INSERT INTO records VALUES ({blanks})", table.rows(*SPELT_OUT))
-    except sqlite3.Error as error:
-        raise InputError(f"cannot write {path} ({error}); choose another file or format") from None
 
 
 def write_parquet(table: Table, path: Path) -> None:

@@ -1,9 +1,10 @@
 """Reading and writing the files that users keep."""
 
+import contextlib
 import json
 import os
 import secrets
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -13,25 +14,36 @@ from yosoi_browser.errors import InputError, StoredFileError
 from yosoi_browser.store.json_faults import json_fault
 
 
-def write_atomic(path: Path, data: str | bytes, *, mode: int = 0o666) -> None:
-    """A reader, and a process killed halfway, leave either the old file or the new one."""
+@contextlib.contextmanager
+def staged(path: Path, swap: Callable[[Path, Path], object] = os.replace) -> Iterator[Path]:
+    """Gives a draft to write, which takes the place of `path` only if the block ends well.
+
+    So a reader, and a process that is killed halfway, leave either the old file or the new one.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp")
     try:
-        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-            file.write(data.encode() if isinstance(data, str) else data)
-            file.flush()
+        yield draft
+        with draft.open("rb+") as file:
             os.fsync(file.fileno())
-        draft.replace(path)
+        swap(draft, path)
     except OSError as error:  # on Windows, a file that another program has open
         raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
         draft.unlink(missing_ok=True)
 
 
+def write_atomic(path: Path, data: str | bytes, *, mode: int = 0o666) -> None:
+    with (
+        staged(path) as draft,
+        open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file,
+    ):
+        file.write(data.encode() if isinstance(data, str) else data)
+
+
 def refuse_to_replace(output: Path, inputs: Iterable[object]) -> None:
     """Raise if `output` is one of the files that the run reads."""
-    files = (source for source in inputs if isinstance(source, Path) and source.exists())
+    files = (source for source in inputs if isinstance(source, Path) and os.path.exists(source))  # noqa: PTH110
     if output.exists() and any(map(output.samefile, files)):
         raise InputError(f"{output} is also an input of this command; choose another output")
 

@@ -44,14 +44,18 @@ def command(
     import anyio
 
     from yosoi_browser.api.capture import capture
-    from yosoi_browser.store.files import write_atomic
+    from yosoi_browser.store.files import refuse_to_replace, write_atomic
 
     for path in (output, screenshot):
         if path and path.is_dir():
             raise InputError(f"{path} is a folder; give the name of a file")
+        if path:
+            refuse_to_replace(path, [Path(url), browser.storage_state, replay])
     page = anyio.run(
         lambda: capture(url, browser.options(), screenshot=bool(screenshot), replay=replay)
     )
+    if not page.ok:
+        output, screenshot = _unless_there(output), _unless_there(screenshot)
     if screenshot and page.screenshot:
         write_atomic(screenshot, page.screenshot)
     if output and output.suffix.lower() in HTML_SUFFIXES and not as_json:
@@ -77,8 +81,16 @@ def command(
         raise typer.Exit(1)
 
 
+def _unless_there(path: Path | None) -> Path | None:
+    """An error page may be saved, but it replaces no file."""
+    if path and path.exists():
+        say(f"{path} stays as it was", logging.ERROR)
+        return None
+    return path
+
+
 def _save_markdown(page: "PageCapture", path: Path) -> None:
-    """An error page is no document, and must not replace one."""
+    """An error page is no document."""
     from yosoi_browser.store.files import write_atomic
 
     if page.ok:

@@ -59,9 +59,9 @@ class CrawlFlags:
     scrub: Annotated[
         list[str] | None, Option(metavar="REGEX", help="A further secret to keep out of --record.")
     ] = None
-    fresh: Annotated[bool, Option("--fresh", help="Discard the folder's crawl and start over.")] = (
-        False
-    )
+    fresh: Annotated[
+        bool, Option("--fresh", help="Start over, and replace the folder's crawl.")
+    ] = False
     refresh: Annotated[
         bool, Option("--refresh", help="Crawl the folder's site anew, and write changes.jsonl.")
     ] = False
@@ -187,7 +187,7 @@ def command(
         async with contextlib.nullcontext() if flags.cluster or flags.workers else early_driver():
             await anyio.to_thread.run_sync(importlib.import_module, "yosoi_browser.api.crawl")
             contract, examples = wanted.build(detail or ())
-            from yosoi_browser.api.crawl import crawl
+            from yosoi_browser.api.crawl import crawl, refuse_as_output
             from yosoi_browser.crawler.options import CrawlOptions
             from yosoi_browser.crawler.storage.state import folder_name
 
@@ -203,6 +203,8 @@ def command(
                 *([("list", detail, follow)] if flags.paginate or detail else []),
             )
             out = flags.out or StateFolder(state_dir).content / name
+            if url_file:
+                refuse_as_output(url_file, out)
             async with crawl(
                 start_urls,
                 contract,

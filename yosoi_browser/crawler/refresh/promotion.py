@@ -1,14 +1,18 @@
-"""Putting a whole refresh in the place of the crawl before it. A kill only delays that."""
+"""Putting a whole crawl in the place of the one before it. A kill only delays that."""
 
+import filecmp
 import json
 import shutil
 from pathlib import Path
 
 from yosoi_browser.crawler.storage.database import FILE_NAME, locked
-from yosoi_browser.crawler.storage.outputs import remove_outputs
+from yosoi_browser.crawler.storage.outputs import SQLITE_FILE, remove_outputs
+from yosoi_browser.report.sqlite_files import copy_table
 from yosoi_browser.store.files import write_atomic
 
-STAGING = ".refresh"
+# The folders in which a new crawl waits: one for `--refresh`, one for `--fresh`, and one for a run
+# that goes on with a crawl that has been refreshed.
+REFRESH, FRESH, RESUME = STAGINGS = ".refresh", ".fresh", ".resume"
 CHANGES = "changes.jsonl"
 # Lists the new crawl's files. Once it is written, they are the folder's state.
 MANIFEST = "whole.json"
@@ -22,14 +26,15 @@ def mark_as_whole(staging: Path) -> None:
 
 
 def is_half_promoted(folder: Path) -> bool:
-    return (folder / STAGING / MANIFEST).is_file()
+    return any((folder / name / MANIFEST).is_file() for name in STAGINGS)
 
 
-def promote(folder: Path) -> bool:
-    """Gives whether a whole refresh was waiting. Each step may be done again."""
-    if not is_half_promoted(folder):
-        return False
-    staging = folder / STAGING
+def promote(folder: Path) -> str | None:
+    """Gives the name of the staging that was waiting, if one was. Each step may be done again."""
+    waiting = next((name for name in STAGINGS if (folder / name / MANIFEST).is_file()), None)
+    if waiting is None:
+        return None
+    staging = folder / waiting
     with locked(folder):
         names = json.loads((staging / MANIFEST).read_bytes())
         if (staging / FILE_NAME).exists():
@@ -37,13 +42,23 @@ def promote(folder: Path) -> bool:
                 (folder / (FILE_NAME + suffix)).unlink(missing_ok=True)
         for name in names:
             if (staging / name).exists():
-                (folder / name).parent.mkdir(exist_ok=True)
-                (staging / name).replace(folder / name)
+                _move(staging / name, folder / name)
         remove_outputs(folder, but={folder / name for name in names})
-        shutil.rmtree(staging)
-    return True
+        if CHANGES not in names:
+            (folder / CHANGES).unlink(missing_ok=True)
+        discard(folder, waiting)
+    return waiting
 
 
-def discard_refresh(folder: Path) -> None:
-    shutil.rmtree(folder / STAGING, ignore_errors=True)
-    (folder / CHANGES).unlink(missing_ok=True)
+def _move(new: Path, old: Path) -> None:
+    """A page's Markdown keeps its time if its text is the same."""
+    old.parent.mkdir(exist_ok=True)
+    if old.exists() and old.name == SQLITE_FILE:
+        copy_table(new, old)
+    elif not (old.exists() and old.suffix == ".md" and filecmp.cmp(new, old, shallow=False)):
+        new.replace(old)
+
+
+def discard(folder: Path, *stagings: str) -> None:
+    for name in stagings:
+        shutil.rmtree(folder / name, ignore_errors=True)

@@ -23,7 +23,7 @@ from yosoi_browser.crawler.storage.keys import key_of
 from yosoi_browser.crawler.storage.markdown_files import MARKDOWN
 from yosoi_browser.crawler.storage.packing import unpacked_fingerprint, unpacked_inventory
 from yosoi_browser.extraction.results import Extraction
-from yosoi_browser.net.urls import canonical_url
+from yosoi_browser.net.urls import canonical_url, origin_of
 from yosoi_browser.net.validators import Validator
 from yosoi_browser.pipeline.config import Config
 from yosoi_browser.pipeline.serving.cached import CachedSelectors
@@ -79,13 +79,17 @@ class UnchangedPages:
     def __init__(self, loads: PageLoads, config: Config, old: CrawlDatabase | None) -> None:
         self._loads, options, browser = loads, loads.state.options, config.browser
         wants_evidence = options.record or options.keep_captures or config.replay or browser.hook
-        self._old = None if wants_evidence else old
+        # A server may call a page not modified that it now shows otherwise to this visitor.
+        is_known = browser.headers or browser.storage_state or browser.login
+        self._old = None if wants_evidence or is_known else old
         shown = (
             browser.scroll,
             browser.wait_for,
             browser.user_agent,
             browser.locale,
             browser.viewport,
+            *(["known"] if is_known else []),
+            *([origin_of(browser.proxy)] if browser.proxy else []),
         )
         written = browser.keep, config.audit, MARKDOWN in options.formats
         self._settings = key_of(json.dumps([*shown, *written, bool(options.next_clicks)])).hex()

@@ -95,12 +95,9 @@ class CrawlDatabase:
 
 
 @contextlib.contextmanager
-def open_database(folder: Path, *, fresh: bool = False) -> Iterator[CrawlDatabase]:
+def open_database(folder: Path) -> Iterator[CrawlDatabase]:
     path = folder / FILE_NAME
     with locked(folder):
-        if fresh:
-            for suffix in ("-wal", "-shm", ""):
-                path.with_name(path.name + suffix).unlink(missing_ok=True)
         # An earlier release's frontier holds tokens. SQLite's side files copy this mode.
         os.close(os.open(path, os.O_CREAT | os.O_RDWR, 0o600))
         connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
@@ -120,6 +117,19 @@ def open_database(folder: Path, *, fresh: bool = False) -> Iterator[CrawlDatabas
                     MIGRATIONS[version](connection)
                     database.execute(f"PRAGMA user_version = {version + 1}")
             yield database
+
+
+def opened_to_read(path: Path, exits: contextlib.ExitStack) -> CrawlDatabase | None:
+    if not path.is_file():
+        return None
+    # Even a reader would leave side files, unless it is told that nobody is writing.
+    mode = "mode=ro" if path.with_name(f"{path.name}-wal").exists() else "immutable=1"
+    connection = sqlite3.connect(f"{path.resolve().as_uri()}?{mode}", uri=True)
+    database = CrawlDatabase(exits.enter_context(contextlib.closing(connection)))
+    if database.value("PRAGMA application_id") != APPLICATION_ID:
+        raise StoredFileError(f"{path} is not a crawl's database; give the --out of a crawl")
+    check_version(database.value("PRAGMA user_version"), VERSION, path)
+    return database
 
 
 @contextlib.contextmanager

@@ -14,6 +14,7 @@ TABLES = {
     "referrers": "url TEXT PRIMARY KEY, referrer TEXT NOT NULL",
     # Records of the crawl before a refresh, whose pages the refresh could not read.
     "kept_records": "url TEXT NOT NULL, unique_key BLOB, data TEXT NOT NULL",
+    "kept_markdown": "url TEXT NOT NULL, text TEXT NOT NULL",
 }
 
 

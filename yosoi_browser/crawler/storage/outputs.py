@@ -24,11 +24,13 @@ from yosoi_browser.redaction.logs import get_logger
 from yosoi_browser.report.builder import ReportBuilder
 from yosoi_browser.report.exports import FORMATS, check_format, write_records
 from yosoi_browser.report.rendering import write_report
+from yosoi_browser.report.sqlite_files import remove_table
 from yosoi_browser.report.templates_file import write_templates
 
 logger = get_logger(__name__)
 
 CAPTURES_FOLDER = "captures"
+SQLITE_FILE = "records.sqlite"
 OTHER_FILES = ("pages.jsonl", "skipped.jsonl", "rejected.jsonl", "templates.json", "report.html")
 MAX_ROUTES_REPORTED = 50
 
@@ -41,11 +43,19 @@ def check_formats(formats: Sequence[str], contract: type[Contract] | None = None
         check_format(name, contract)
 
 
+def output_files(folder: Path) -> list[Path]:
+    """Those that a crawl may write at the top of its folder."""
+    return [folder / name for name in (*OTHER_FILES, *(f"records.{name}" for name in FORMATS))]
+
+
 def remove_outputs(folder: Path, but: Set[Path] = frozenset()) -> None:
-    files = [folder / name for name in (*OTHER_FILES, *(f"records.{name}" for name in FORMATS))]
+    files = output_files(folder)
     files += [it for it in (folder / CAPTURES_FOLDER).glob("*.json") if it.stem.isdecimal()]
     for file in set(files) - but:
-        file.unlink(missing_ok=True)
+        if file.name == SQLITE_FILE and file.exists():
+            remove_table(file)
+        else:
+            file.unlink(missing_ok=True)
     remove_markdown(folder / MARKDOWN, but={file.name for file in but})
 
 

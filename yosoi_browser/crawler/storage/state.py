@@ -16,6 +16,7 @@ from yosoi_browser.crawler.storage.history import prepare_history
 from yosoi_browser.crawler.storage.keys import key_of
 from yosoi_browser.crawler.storage.page_store import PageStore
 from yosoi_browser.crawler.storage.private_store import name_for
+from yosoi_browser.crawler.storage.visitors import check_visitor
 from yosoi_browser.crawler.waiting import WaitingPages
 from yosoi_browser.errors import InputError
 from yosoi_browser.net.request import Request
@@ -50,6 +51,7 @@ class CrawlState:
         redactor: Redactor,
         is_recorded: Callable[[str], bool] | None = None,
         given: GivenPages | None = None,
+        visitor: dict[str, str] | None = None,
     ) -> "CrawlState":
         summary = CrawlSummary(folder=folder if options.out else None)
         with database.transaction():
@@ -57,6 +59,7 @@ class CrawlState:
             claim(database, folder, requests, contract, options)
             if options.out and not database.recall(PRIVATE_STORE):
                 database.remember(PRIVATE_STORE, name_for(options.out))
+            check_visitor(database, visitor or {}, folder)
             # With a limit on depth, each URL must be reached by its shortest way.
             seeks_records = bool(contract) and options.max_depth is None and not options.paginate
             frontier = Frontier(database, redactor, seeks_records=seeks_records)

@@ -3,17 +3,15 @@
 import contextlib
 import json
 import re
-import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
 from yosoi_browser.crawler.storage.database import (
-    APPLICATION_ID,
     FILE_NAME,
-    VERSION,
     CrawlDatabase,
+    opened_to_read,
     storage_errors_explained,
 )
 from yosoi_browser.crawler.storage.packing import stored_fingerprints, unpacked_inventory
@@ -22,7 +20,7 @@ from yosoi_browser.differences.inventory import Inventory, header_phrases
 from yosoi_browser.differences.records import Values
 from yosoi_browser.errors import InputError, StoredFileError
 from yosoi_browser.net.urls import origin_of
-from yosoi_browser.store.files import check_version, read_json_object
+from yosoi_browser.store.files import read_json_object
 
 CURE = "run the crawl's command again, which writes its files anew"
 
@@ -141,7 +139,7 @@ class CrawlFolder(StoredCrawl):
                 raise StoredFileError(f"{path} holds a crawl without its files; {CURE}")
             raise InputError(f"{path} is not a crawl's folder; give the --out of a crawl")
         exits.enter_context(storage_errors_explained(path))
-        super().__init__(_opened_to_read(path / FILE_NAME, exits))
+        super().__init__(opened_to_read(path / FILE_NAME, exits))
         self._records = exits.enter_context((path / "records.jsonl").open("rb"))
 
     def page_lines(self) -> Iterator[Values]:
@@ -207,16 +205,3 @@ def pair_origins(old: StoredCrawl, new: StoredCrawl) -> None:
     main = dict.fromkeys(old.origins[:1] or new.origins[:1], "")
     old.stand_for(main)
     new.stand_for(main | {origin: main.get(name, name) for origin, name in renamed.items()})
-
-
-def _opened_to_read(path: Path, exits: contextlib.ExitStack) -> CrawlDatabase | None:
-    if not path.is_file():
-        return None
-    # Even a reader would leave side files, unless it is told that nobody is writing.
-    mode = "mode=ro" if path.with_name(f"{path.name}-wal").exists() else "immutable=1"
-    connection = sqlite3.connect(f"{path.resolve().as_uri()}?{mode}", uri=True)
-    database = CrawlDatabase(exits.enter_context(contextlib.closing(connection)))
-    if database.value("PRAGMA application_id") != APPLICATION_ID:
-        raise StoredFileError(f"{path} is not a crawl's database; give the --out of a crawl")
-    check_version(database.value("PRAGMA user_version"), VERSION, path)
-    return database

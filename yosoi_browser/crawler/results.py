@@ -64,8 +64,13 @@ class ListResult:
     stated_total: int | None
     """How many rows its first page says that there are."""
     ending: ListEnding
-    is_short: bool = False
+    states_more: bool = False
     """Whether it is `unfinished` since the site states more rows or pages than could be had."""
+
+    @property
+    def is_short(self) -> bool:
+        lacks_rows = self.ending != "unfinished" and self.rows < (self.stated_total or 0)
+        return self.states_more or lacks_rows
 
 
 @dataclass(frozen=True)

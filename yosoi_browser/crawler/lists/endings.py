@@ -18,6 +18,7 @@ ENDINGS: dict[ListEnding, str] = {
     "unfinished": "it has further pages",
 }
 ENDING_BY_STATE: dict[str, ListEnding] = {"done": "failed", "skipped": "refused"}
+NO_WAY_ON = "it is unfinished, as no way to the rest worked"
 MAX_LISTS_NOTED = 10
 NOT_THE_NEXT_PAGE = "not_the_next_page"
 """Why a page that was tried is skipped."""
@@ -54,27 +55,27 @@ def _results(state: CrawlState) -> Iterator[ListResult]:
             continue  # its first page has not come through
         known = lists.get(number) or ListResult(url, 0, 0, total, "unfinished")
         if reason == NOT_THE_NEXT_PAGE:
-            ending = STATES_MORE if known.is_short else "no_new_rows"
-        is_short = ending == STATES_MORE
+            ending = STATES_MORE if known.states_more else "no_new_rows"
+        states_more = ending == STATES_MORE
         lists[number] = ListResult(
             known.url,
             known.pages + (rows is not None),
             known.rows + (rows or 0),
             known.stated_total,
-            "unfinished" if is_short else ending or ENDING_BY_STATE.get(url_state, "unfinished"),
-            is_short,
+            "unfinished" if states_more else ending or ENDING_BY_STATE.get(url_state, "unfinished"),
+            states_more,
         )
     yield from map(_against_its_total, lists.values())
 
 
 def _against_its_total(result: ListResult) -> ListResult:
     """A stated total outweighs whatever else the last page says."""
-    seems_over = result.is_short or result.ending in ("last_page", "no_new_rows", "known_page")
+    seems_over = result.states_more or result.ending in ("last_page", "no_new_rows", "known_page")
     if result.stated_total is None or not seems_over:
         return result
     if result.rows < result.stated_total:
-        return replace(result, ending="unfinished", is_short=True)
-    return replace(result, ending="last_page", is_short=False) if result.is_short else result
+        return replace(result, ending="unfinished", states_more=True)
+    return replace(result, ending="last_page", states_more=False) if result.states_more else result
 
 
 def _lacks_rows(result: ListResult) -> bool:
@@ -82,8 +83,8 @@ def _lacks_rows(result: ListResult) -> bool:
 
 
 def _sentence(result: ListResult) -> str:
-    found = f"list {result.url}: {result.rows:,} row(s) on {result.pages:,} page(s)"
-    if not result.is_short:
-        return f"{found}; {ENDINGS[result.ending]}"
-    stated = f"{result.stated_total:,}" if result.stated_total else "that there are more"
-    return f"{found}, but the site states {stated}; it is unfinished, as no way to the rest worked"
+    text = f"list {result.url}: {result.rows:,} row(s) on {result.pages:,} page(s)"
+    if result.is_short:
+        stated = f"{result.stated_total:,}" if result.stated_total else "that there are more"
+        text += f", but the site states {stated}"
+    return f"{text}; {NO_WAY_ON if result.states_more else ENDINGS[result.ending]}"

@@ -266,15 +266,17 @@ class SessionCheck:
         self, name: str, expected: Expected, reader: ExpectationReader
     ) -> PageReport:
         report = await self._load_live(name, expected, reader)
-        if self.update or not (self._gate.strict and report.faults):
+        if self.update or not report.failed:
             return report
-        # A broken release shows every time, and a dropped connection does not.
+        # A broken release shows every time. A dropped connection and a busy moment do not.
         again = await self._load_live(name, expected, reader)
         if again.failed:
-            return report
+            return again if again.reading else report
         again.unsteady = True
-        once = (f"{fault}, but only on the first load" for fault in report.faults)
-        again.changes += (Change(LOAD, "health", False, message) for message in once)
+        for change in report.changes:
+            if change.failed:
+                message = f"{change.message}, but only on the first load"
+                again.changes.append(dataclasses.replace(change, failed=False, message=message))
         return again
 
     def _live_request(self, expected: Expected) -> Request:
@@ -313,6 +315,9 @@ class SessionCheck:
                 found = await found_again(page, reader.contract, expected, broken, self._scratch)
             reading = reading.with_found_again(found, recording)
         report = compare_page(name, expected, reading, self._gate, live=True)
+        if report.failed and page.stop_reason == "deadline":
+            message = "the page was still loading when its time ran out; raise the timeout"
+            report.changes.insert(0, Change(LOAD, "load", True, message))
         # A login wall or an outage is no new state of the page, and must not replace a good one.
         if self.update and (page.ok or page.outcome == expected.outcome):
             await self._update(

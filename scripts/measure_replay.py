@@ -82,7 +82,8 @@ def main() -> None:
         with running(arguments.serve):
             pages = chosen_pages(arguments.urls, arguments.pages)
             places = ["--session", str(session), "--state-dir", f"{scratch}/state"]
-            recorded = subprocess.run([*PROGRAM, "record", *pages, *places, WHOLE_TEXT])
+            command = [*PROGRAM, "record", *pages, *places, WHOLE_TEXT]
+            recorded = subprocess.run(command, stdout=subprocess.DEVNULL)
             live = checked_pages(session, "--live", "--strict")
         if is_listening(next(iter(pages))):
             sys.exit("the server is still running")

@@ -1,16 +1,19 @@
-"""Train the model that picks a page's main content for Markdown. Needs lightgbm and scikit-learn.
+"""Train the model that picks a page's main content for Markdown. Needs the `train` extra.
 
-    train_content.py PAGES              write yosoi_browser/markdown/content/model.json
-    train_content.py PAGES --folds 4    write nothing, and score the Markdown of unseen sites
+    train_content.py PAGES
+
+This writes model.json in yosoi_browser/markdown/content/. Beside it, scores.json has a hash of the
+pages, and the word F1 and recall of each kind of page under models that have not seen its site.
 
 PAGES is a folder of `*.json.gz` files, each with a page's `url`, `kind`, `html` and main `content`
 as plain text. The shipped model comes from the development split of WCXB (Murrough Foley,
-CC BY 4.0).
+CC BY 4.0), at commit c039d5ee of Murrough-Foley/web-content-extraction-benchmark.
 """
 
 import argparse
 import dataclasses
 import gzip
+import hashlib
 import json
 import re
 import statistics
@@ -22,26 +25,30 @@ from typing import Any
 
 import lightgbm
 import numpy as np
-from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.linear_model import LogisticRegression
+from scipy import optimize, sparse, special
 
 from yosoi_browser.markdown.content import features, model, terms
 from yosoi_browser.markdown.content.choosing import page_blocks
 from yosoi_browser.markdown.content.outline import BlockOutline
+from yosoi_browser.markdown.documents import page_markdown
+from yosoi_browser.markdown.words import LINK_TARGET
 from yosoi_browser.net.urls import domain_of
 from yosoi_browser.page.dom import Document
 
 RUN = 4
 LEAST_SITES_OF_A_TERM = 8
+TERM_PENALTY = 50
+FOLDS = 4
 INNER_FOLDS = 3
 MAX_BLOCKS_OF_A_PAGE = 250
-TREES = {"first": 120, "second": 120}
+TREES = {"first": 160, "second": 160}
 BOOSTING = {
     "objective": "cross_entropy",
-    "learning_rate": 0.08,
-    "num_leaves": 24,
-    "min_data_in_leaf": 100,
-    "feature_fraction": 0.3,
+    "learning_rate": 0.1,
+    "num_leaves": 28,
+    "min_data_in_leaf": 200,
+    "feature_fraction": 0.2,
+    "extra_trees": True,
     "lambda_l2": 30,
     "max_bin": 63,
     "num_threads": 1,
@@ -112,11 +119,29 @@ class Example:
         self.weights = 100 * np.minimum(weights / odds, 0.2)[self.rows]
         for box in outline.boxes:
             box.element, box.nesting = None, ()  # or every page's tree would stay in memory
+        for block in outline.blocks:
+            block.spans = block.rows = ()
         outline.words = outline.names = None
 
 
 def matrix_of(columns: Mapping[str, features.Column]) -> np.ndarray:
     return np.array(list(columns.values()), dtype=np.float32).T
+
+
+def logistic_weights(
+    inputs: sparse.csr_array, labels: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
+    def loss(guess: np.ndarray) -> tuple[float, np.ndarray]:
+        slopes, scores = guess[1:], inputs @ guess[1:] + guess[0]
+        errors = weights * (special.expit(scores) - labels)
+        misfit = weights @ (np.logaddexp(0, scores) - labels * scores)
+        gradient = np.append(errors.sum(), inputs.T @ errors + TERM_PENALTY * slopes)
+        return misfit + TERM_PENALTY * slopes @ slopes / 2, gradient
+
+    start = np.zeros(inputs.shape[1] + 1)
+    return optimize.minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 60}).x[
+        1:
+    ]
 
 
 def fit_terms(examples: Sequence[Example], name: str) -> dict[str, int]:
@@ -125,13 +150,22 @@ def fit_terms(examples: Sequence[Example], name: str) -> dict[str, int]:
         sites[domain_of(it.url)].update(*set(it.bags[name]))
     counts = Counter(term for found in sites.values() for term in found)
     known = sorted(term for term, count in counts.items() if count >= LEAST_SITES_OF_A_TERM)
-    bags = [it.bags[name][row] for it in examples for row in it.rows]
-    fitted = LogisticRegression(C=0.02, solver="liblinear", tol=0.01, random_state=0).fit(
-        CountVectorizer(analyzer=list, vocabulary=known).transform(bags),
-        np.concatenate([it.labels[it.rows] for it in examples]) > 0.5,
+    numbers = {term: number for number, term in enumerate(known)}
+    bags = [
+        sorted(numbers[term] for term in it.bags[name][row] if term in numbers)
+        for it in examples
+        for row in it.rows
+    ]
+    starts = np.cumsum([0, *map(len, bags)])
+    terms_held = sparse.csr_array(
+        (np.ones(starts[-1]), np.concatenate(bags).astype(int), starts), (len(bags), len(known))
+    )
+    fitted = logistic_weights(
+        terms_held,
+        np.concatenate([it.labels[it.rows] for it in examples]),
         np.concatenate([it.weights for it in examples]),
     )
-    weights = {term: round(100 * it) for term, it in zip(known, fitted.coef_[0], strict=True)}
+    weights = {term: round(100 * weight) for term, weight in zip(known, fitted, strict=True)}
     return {term: weight for term, weight in weights.items() if abs(weight) > 2}
 
 
@@ -200,25 +234,37 @@ def read_examples(folder: Path) -> list[Example]:
     return examples
 
 
-def word_f1(markdown: str, content: str) -> float:
-    ours, theirs = (
-        Counter(words_of(it)) for it in (re.sub(r"\]\([^)\s]*\)", "]", markdown), content)
-    )
-    size = ours.total() + theirs.total()
-    return 2 * (ours & theirs).total() / size if size else 1.0
+def word_scores(markdown: str, content: str) -> dict[str, float]:
+    ours, theirs = Counter(words_of(LINK_TARGET.sub("]", markdown))), Counter(words_of(content))
+    both, size = (ours & theirs).total(), ours.total() + theirs.total()
+    return {"f1": 2 * both / size if size else 1, "recall": both / theirs.total() if theirs else 1}
 
 
-def score(folder: Path, models: Sequence[model.ContentModel]) -> None:
-    from yosoi_browser.markdown.documents import page_markdown
-
-    scores = defaultdict(list)
+def scores_out_of_fold(folder: Path, examples: Sequence[Example]) -> dict[str, Any]:
+    models = [
+        fit([example for example in examples if fold_of(example.url, FOLDS) != fold])
+        for fold in range(FOLDS)
+    ]
+    by_kind = defaultdict(list)
     for row in read_pages(folder):
-        unseen = models[fold_of(row["url"], len(models))]
-        f1 = word_f1(page_markdown(Document(row["html"], row["url"]), unseen), row["content"])
-        scores[row["kind"]].append(f1)
-        scores["all"].append(f1)
-    for kind, found in sorted(scores.items()):
-        print(f"{kind:14} {len(found):5} pages  F1 {statistics.fmean(found):.3f}")
+        unseen = models[fold_of(row["url"], FOLDS)]
+        markdown = page_markdown(Document(row["html"], row["url"]), unseen)
+        scores = word_scores(markdown, row["content"])
+        by_kind[row["kind"]].append(scores)
+        by_kind["all"].append(scores)
+    return {kind: means_of(by_kind[kind]) for kind in sorted(by_kind)}
+
+
+def means_of(pages: Sequence[dict[str, float]]) -> dict[str, float]:
+    means = {name: round(statistics.fmean(page[name] for page in pages), 3) for name in pages[0]}
+    return {"pages": len(pages)} | means
+
+
+def hash_of(folder: Path) -> str:
+    digest = hashlib.sha256()
+    for file in sorted(folder.glob("*.json.gz")):
+        digest.update(gzip.decompress(file.read_bytes()))
+    return digest.hexdigest()
 
 
 def main() -> None:
@@ -226,15 +272,16 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("pages", type=Path)
-    parser.add_argument("--folds", type=int)
-    arguments = parser.parse_args()
-    examples, folds = read_examples(arguments.pages), arguments.folds
-    if folds:
-        parts = [[it for it in examples if fold_of(it.url, folds) != n] for n in range(folds)]
-        score(arguments.pages, [*map(fit, parts)])
-    else:
-        text = json.dumps(dataclasses.asdict(fit(examples)), separators=(",", ":"))
-        Path(model.__file__).with_name(model.FILE_NAME).write_text(text + "\n")
+    folder = parser.parse_args().pages
+    examples = read_examples(folder)
+    if not examples:
+        parser.error(f"{folder} has no *.json.gz file of a page with text")
+    model_file = Path(model.__file__).with_name(model.FILE_NAME)
+    parameters = json.dumps(dataclasses.asdict(fit(examples)), separators=(",", ":"))
+    model_file.write_text(parameters + "\n")
+    card = {"pages_sha256": hash_of(folder), "out_of_fold": scores_out_of_fold(folder, examples)}
+    model_file.with_name("scores.json").write_text(json.dumps(card, indent=2) + "\n")
+    print(json.dumps(card["out_of_fold"]))
 
 
 if __name__ == "__main__":

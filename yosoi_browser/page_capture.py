@@ -196,6 +196,13 @@ class PageCapture:
 
         return self.document.derived(page_markdown)
 
+    @property
+    def whole_page_markdown(self) -> str:
+        """All that the page shows, its navigation and footer too."""
+        from yosoi_browser.markdown.documents import whole_page_markdown
+
+        return self.document.derived(whole_page_markdown)
+
     def redacted(self, redactor: Redactor) -> "PageCapture":
         """This capture without its secrets, and with itself as the `source`."""
         redaction = Redaction(redactor)

@@ -1,11 +1,14 @@
 """Which parts of a page are its content."""
 
+import re
+
 import pytest
 
 import yosoi_browser as ys
 from tests.markdown.pages import FRAME_WORDS, SENTENCES, article, framed
-from yosoi_browser.markdown.files import file_name
+from yosoi_browser.markdown.files import file_name, markdown_file
 from yosoi_browser.markdown.repeats import repeated_passages, without_repeats
+from yosoi_browser.page.dom import Document
 
 PARTS = (
     "<h2>Steps</h2><ul><li>Fill<li>Boil</ul>",
@@ -81,6 +84,12 @@ def test_a_manual_keeps_its_signatures_and_notes():
     assert all(f"boil_{n}(*litres*)" in found and f"version 3.{n}." in found for n in range(12))
 
 
+def test_a_footnote_stays_with_the_text_that_points_to_it():
+    note = "<div class=footer-notes><p id=n1>Less in the hills.</p></div></main>"
+    page = article("Kettles", "<p>Water boils at 100<sup><a href=#n1>1</a></sup> degrees.</p>")
+    assert markdown(page.replace("</main>", note)).endswith("Less in the hills.")
+
+
 def test_a_page_without_text():
     assert markdown("") == markdown("<p hidden>a</p>") == ""
 
@@ -107,14 +116,54 @@ def test_the_field_type_in_rows(tmp_path):
     assert records[0]["message"] == SENTENCES[0].replace("kettle", "**kettle**")
 
 
-def test_repeats_go_but_code_prices_and_needed_headings_stay():
-    page = "# T{0}\n\n$5\n\n## Use\n\nText {0}\n\n```\na\n\nb\n```\n\n## Offer\n\nJoin us"
-    page += "\n\n[Edit](/e/{0}) [Raw](/r/{0})\n\n- a\n- b"
-    pages = [page.format(number) for number in range(3)]
-    assert (
-        without_repeats(pages[0], repeated_passages(pages)) == pages[0].partition("\n\n## Offer")[0]
-    )
+def test_only_what_no_page_lacks_is_dropped_as_a_repeat():
+    kept = "# T{0}\n\n$5\n\nIn stock\n\n## Use\n\n{0}: {1}\n\n{2}\n\n```\na\n\nb\n```"
+    page = kept + f"\n\n## Offer\n\n{SENTENCES[1]}\n\n[Edit](/e/{{0}}) [Raw](/r/{{0}})"
+    facts = [(n, SENTENCES[0], SENTENCES[2] if n else "Free from nuts.") for n in range(10)]
+    pages = [page.format(*fact) for fact in facts]
+    repeated = repeated_passages(pages)
+    assert [without_repeats(page, repeated) for page in pages] == [kept.format(*f) for f in facts]
     assert without_repeats(pages[0], repeated_passages(pages[:2] * 3)) == pages[0]
+
+
+def test_variants_of_a_product_keep_the_text_that_they_share():
+    pages = ["\n\n".join([f"# {colour} kettle", *SENTENCES]) for colour in ("Red", "Blue", "Tan")]
+    assert without_repeats(pages[0], repeated_passages(pages)) == pages[0]
+
+
+def test_a_later_screen_keeps_a_line_that_its_own_row_repeats():
+    review = "<h1>Reviews</h1><p>{}</p><p>Verified purchase</p>"
+    text = markdown_file([Document(review.format(sentence)) for sentence in SENTENCES])
+    assert (text.count("# Reviews"), text.count("Verified purchase")) == (1, len(SENTENCES))
+
+
+@pytest.mark.parametrize(
+    "wrapping", ["<article>{}</article>", "<div>{}</div>", "<section>{}</section>"]
+)
+@pytest.mark.parametrize("part", ["{}", "<section><h2>Part</h2>{}</section>", "<div>{}</div>"])
+def test_a_long_text_goes_on_to_its_end(wrapping, part):
+    lines = [f"Note {n}. {SENTENCES[n % 4] if n % 7 else 'No.'}" for n in range(600)]
+    parts = ("".join(f"<p>{line}</p>" for line in lines[n : n + 60]) for n in range(0, 600, 60))
+    inside = "<h1>Notes</h1>" + "".join(map(part.format, parts))
+    found = markdown(framed("Notes", wrapping.format(inside)))
+    assert re.findall(r"Note \d+\. .*", found) == lines
+    assert [text for text in FRAME_WORDS if text in found] == []
+
+
+@pytest.mark.parametrize(
+    ("names", "count"), [("comment", 1), ("comment", 300), ("x7 row", 2), ("x7 row", 300)]
+)
+def test_an_article_keeps_its_whole_thread(names, count):
+    said = [f"Agreed {n}!" if n % 2 else f"{n}: {SENTENCES[n % 4]}" for n in range(count)]
+    posts = "".join(
+        f'<div class="{names}"><div><a href="/u/{n % 3}">user{n % 3}</a></div>'
+        f"<div><time>3 May 2024</time></div><div>{text}</div>"
+        f'<div><a href="?to={n}">Reply</a></div></div>'
+        for n, text in enumerate(said)
+    )
+    found = markdown(article("Kettles").replace("</main>", f"</main><div>{posts}</div>"))
+    assert [text for text in said if text not in found] == []
+    assert found.count("[user") == found.count("3 May 2024") == count
 
 
 def test_file_names_are_safe_and_apart():

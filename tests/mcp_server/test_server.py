@@ -19,6 +19,7 @@ from yosoi_browser.mcp.server import build_server
 
 pytestmark = pytest.mark.anyio
 PARAGRAPHS = [f"Note {number}. {SENTENCES[number % 4]}" for number in range(400)]
+CHAPTERS = [f"<h2 id=c{n}>Part {n}</h2><p>{text}</p>" for n, text in enumerate(PARAGRAPHS)]
 
 
 @pytest.fixture(scope="module")
@@ -30,6 +31,11 @@ async def agent(tmp_path_factory):
             new WebSocket("ws{closed.url[4:]}")</script>"""
         routes = {
             "/long": article("Notes", *(f"<p>{text}</p>" for text in PARAGRAPHS)),
+            "/manual": article("Manual", *CHAPTERS),
+            "/notes.md": Reply(
+                "# Café “€”\n\n*as it is*", headers={"Content-Type": "text/markdown"}
+            ),
+            "/notes.txt": Reply("1 < 2", headers={"Content-Type": "text/plain"}),
             "/away": Reply("", 302, {"Location": closed.url}),
             "/reaching": article("Reaching", reaching),
             "/slow": Reply("late", delay=60),
@@ -79,6 +85,18 @@ async def test_a_long_page_comes_in_parts_from_one_load(agent):
     assert len(parts) > 1 and re.findall(r"Note \d+\. .*", "\n".join(parts)) == PARAGRAPHS
     assert [it.path for it in agent.site.requests].count("/long") == 1
     assert "expired" in await agent.call("read_more", cursor="a:1", fails=True)
+
+
+async def test_a_page_is_read_by_section_or_whole_and_a_text_file_as_it_is(agent):
+    async def read(path, **more):
+        return await agent.call("read_markdown", url=agent.site.url + path, **more)
+
+    start = await read("/manual")
+    assert "  - Part 7 (#c7)" in start and re.search(r"words_left_out: [1-9]", start)
+    assert (await read("/manual#c7")).endswith(f"---\n\n## Part 7\n\n{PARAGRAPHS[7]}")
+    assert "Careers" not in start and "Careers" in await read("/manual", whole_page=True)
+    assert (await read("/notes.md")).endswith("# Café “€”\n\n*as it is*")
+    assert (await read("/notes.txt")).endswith("1 < 2")
 
 
 async def test_a_crawl_reports_progress_and_stays_in_the_warm_browser(agent):

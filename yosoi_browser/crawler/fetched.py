@@ -34,6 +34,10 @@ class WaitReason(Enum):
     """A fresh load that confirms the shortcut by which it came."""
 
 
+if TYPE_CHECKING:
+    from yosoi_browser.markdown.files import MarkdownNotes
+
+
 @dataclass(frozen=True)
 class Response:
     """What the site answered, and how whole that is."""
@@ -96,6 +100,7 @@ class Reading:
     thumbnail: bytes | None = None
     markdown: str | None = None
     """The page's Markdown file, if the crawl writes those."""
+    markdown_notes: "MarkdownNotes | None" = None
 
 
 @dataclass(frozen=True)

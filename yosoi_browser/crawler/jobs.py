@@ -36,6 +36,7 @@ class WorkerSettings:
     scrub: tuple[str, ...] = ()
     returns_captures: bool = False
     markdown: bool = False
+    whole_page: bool = False
     private_origins: frozenset[str] | None = None
     """The only private addresses that may be asked. None allows all."""
     urls_with_credentials: tuple[str, ...] = field(default=(), repr=False)

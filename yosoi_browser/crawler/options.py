@@ -32,6 +32,8 @@ class CrawlOptions:
     """The folder of the crawl. Without one nothing is kept, so nothing resumes."""
     formats: Sequence[str] = ()
     """Formats to write besides JSON Lines, such as `csv` or `markdown`."""
+    whole_page: bool = False
+    """Keep all of each page in its Markdown, and not only the main content."""
     unique: Sequence[str] = ()
     """Drop a record whose values in these fields repeat an earlier record's."""
     keep_captures: bool = False

@@ -119,7 +119,9 @@ async def run_crawl(
         target = stack.enter_context(open_target(folder, options, claim_it))
         database = stack.enter_context(open_database(target.folder))
         options = prepare_for_markdown(database, target.options)
-        settings = dataclasses.replace(settings, markdown=MARKDOWN in options.formats)
+        settings = dataclasses.replace(
+            settings, markdown=MARKDOWN in options.formats, whole_page=options.whole_page
+        )
         who, is_recorded = visitor_of(config.browser), _recorded_pages(config)
         state = CrawlState.resume(
             database,

@@ -6,6 +6,7 @@ from itertools import islice
 
 from lxml import etree
 
+from yosoi_browser.markdown.visibility import is_line
 from yosoi_browser.page.dom import Element
 
 GUTTER = re.compile(
@@ -17,6 +18,9 @@ LANGUAGE_CLASS = re.compile(
 LANGUAGE_NAME = re.compile(r"[\w+#-]{1,30}")
 NO_LANGUAGE = frozenset({"default", "none", "plain", "plaintext", "undefined", "wrapper"})
 LINE_TAGS = frozenset({"div", "p", "li", "tr"})
+LINE_CLASS = re.compile(r"(?:^|\s)(?:token-|code-)?line(?:\s|$)")
+NOT_CODE = ("button", "svg")
+SIGNATURE_CLASS = re.compile(r"(?:^|[\s_-])(?:sig|signature|descname)(?:[\s_-]|$)")
 LEVELS_SEARCHED = 6
 
 
@@ -30,22 +34,27 @@ def is_numbered_listing(table: Element) -> bool:
     )
 
 
+def is_signature(term: Element) -> bool:
+    """Whether a term that a manual defines is the signature of a function or a class."""
+    return any(SIGNATURE_CLASS.search(part.get("class", "")) for part in (term, *term))
+
+
 def code_text(block: Element, is_unread: Callable[[Element], bool]) -> str:
     pieces: list[str] = []
     walk = etree.iterwalk(block, events=("start", "end"))
     for event, node in walk:
         if event == "end":
-            if node.tag in LINE_TAGS and pieces and not pieces[-1].endswith("\n"):
+            if _ends_a_line(node) and pieces and not pieces[-1].endswith("\n"):
                 pieces.append("\n")
             if node is not block and node.tail and not _is_between_cells(node):
                 pieces.append(node.tail)
-        elif node is not block and (node.tag == "button" or _is_number(node) or is_unread(node)):
+        elif node is not block and (node.tag in NOT_CODE or _is_number(node) or is_unread(node)):
             walk.skip_subtree()
         elif node.tag == "br":
             pieces.append("\n")
         elif node.text and node.tag not in ("table", "tbody", "tr"):
             pieces.append(node.text)
-    return "".join(pieces).replace("\r\n", "\n").replace("\xa0", " ").strip("\n").rstrip()
+    return re.sub("\r\n?", "\n", "".join(pieces)).replace("\xa0", " ").strip("\n").rstrip()
 
 
 def code_language(block: Element) -> str:
@@ -58,6 +67,13 @@ def code_language(block: Element) -> str:
             if LANGUAGE_NAME.fullmatch(name) and name not in NO_LANGUAGE:
                 return name.lower()
     return ""
+
+
+def _ends_a_line(element: Element) -> bool:
+    if element.tag in LINE_TAGS:
+        return True
+    is_styled = is_line(element) or LINE_CLASS.search(element.get("class", ""))
+    return bool(is_styled) and not (element.tail or "").startswith("\n")
 
 
 def _is_gutter(element: Element) -> bool:

@@ -4,10 +4,14 @@ import hashlib
 import json
 import re
 from collections.abc import Sequence
+from typing import TypedDict
 from urllib.parse import unquote
 
-from yosoi_browser.markdown.documents import page_markdown
-from yosoi_browser.markdown.repeats import passages_of
+from yosoi_browser.markdown.documents import kept_blocks, words_left_out
+from yosoi_browser.markdown.passages import passages_of
+from yosoi_browser.markdown.repeats import new_passages
+from yosoi_browser.markdown.sections import anchor_of
+from yosoi_browser.markdown.writing import lines_of, write_markdown
 from yosoi_browser.page.dom import Document
 from yosoi_browser.page.elements.text import squash, text_of
 
@@ -16,23 +20,49 @@ MAX_NAME_BYTES = 100
 NOT_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufffe\uffff]")
 
 
-def markdown_file(screens: Sequence[Document]) -> str:
+class MarkdownNotes(TypedDict):
+    """What is known of a page's Markdown besides its text. A change here is none of the page."""
+
+    whole_page: bool
+    words_left_out: int
+    anchors: dict[str, list[str]]
+    """By each heading's Markdown, the anchors of the headings that read so."""
+
+
+def markdown_file(screens: Sequence[Document], *, whole_page: bool = False) -> str:
     """`screens` are one page as loaded, and after each click on its "next" button."""
-    first = screens[0]
-    passages = [first.derived(page_markdown)]
-    seen = set(passages_of(passages[0]))
-    for screen in screens[1:]:
-        later = passages_of(screen.derived(page_markdown))
-        passages += [passage for passage in later if passage not in seen]
-        seen.update(later)
-    facts = {"url": first.url, "title": title_of_page(first)}
-    lines = (f"{name}: {_quoted(value)}" for name, value in facts.items())
-    return "\n".join(["---", *lines]) + END_OF_FRONT_MATTER + "\n\n".join(passages)
+    first, *later = (
+        write_markdown(kept_blocks(screen, whole_page=whole_page)) for screen in screens
+    )
+    passages, previous = [first], passages_of(first) if later else []
+    seen = set(previous)
+    for screen in map(passages_of, later):
+        passages += new_passages(screen, previous, seen)
+        seen.update(previous := screen)
+    return front_matter(screens[0].url, title_of_page(screens[0])) + "\n\n".join(passages)
 
 
-def split_front_matter(text: str) -> tuple[str, str]:
-    front, end, body = text.partition(END_OF_FRONT_MATTER)
-    return front + end, body
+def markdown_notes(screens: Sequence[Document], *, whole_page: bool = False) -> MarkdownNotes:
+    anchors: dict[str, list[str]] = {}
+    for block in kept_blocks(screens[0], whole_page=whole_page):
+        if block.kind == "heading" and not block.box.nesting:
+            anchors.setdefault(lines_of(block)[0], []).append(anchor_of(block))
+    left_out = 0 if whole_page else words_left_out(screens[0])
+    return {"whole_page": whole_page, "words_left_out": left_out, "anchors": anchors}
+
+
+def front_matter(url: str, title: str, left_out: int | None = None) -> str:
+    lines = ["---", f"url: {_quoted(url)}", f"title: {_quoted(title)}"]
+    if left_out is not None:
+        lines.append(f"words_left_out: {left_out}")
+    return "\n".join(lines) + END_OF_FRONT_MATTER
+
+
+def parts_of_file(text: str) -> tuple[str, str, str]:
+    """The URL, the title and the Markdown of what `markdown_file` gave."""
+    front, _, body = text.partition(END_OF_FRONT_MATTER)
+    url, title = (json.loads(line.partition(": ")[2]) for line in front.split("\n")[1:3])
+    return url, title, body
 
 
 def title_of_page(document: Document) -> str:

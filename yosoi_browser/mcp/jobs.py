@@ -23,8 +23,8 @@ from yosoi_browser.crawler.run import run_crawl
 from yosoi_browser.crawler.storage.markdown_files import MARKDOWN
 from yosoi_browser.crawler.storage.private_store import PrivateStore, name_for
 from yosoi_browser.errors import CaptureError, CrawlError, InputError
-from yosoi_browser.markdown.files import markdown_file
 from yosoi_browser.mcp.addresses import CURE, AddressRule
+from yosoi_browser.mcp.reading import page_for_an_agent, plain_text_of
 from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.pipeline.config import Config
 from yosoi_browser.pipeline.pipeline import Pipeline
@@ -44,9 +44,9 @@ class AgentJobs:
             "longest_pause": LONGEST_PAUSE,
         }
 
-    async def read(self, url: str) -> str:
-        page = await self._page(url)
-        text = await anyio.to_thread.run_sync(markdown_file, [page.document])
+    async def read(self, url: str, whole_page: bool = False) -> str:
+        page, anchor = await self._page(url, takes_text=True), url.strip().partition("#")[2]
+        text = await anyio.to_thread.run_sync(page_for_an_agent, page, anchor, whole_page)
         is_whole = not (page.partial or page.truncated)
         return text if is_whole else f"{text}\n\n(The page may not be whole: {page.stop_reason}.)"
 
@@ -113,7 +113,7 @@ class AgentJobs:
         result = await compare([await self._page(url) for url in urls], config=self._config)
         return json.dumps(result.to_json(), ensure_ascii=False)
 
-    async def _page(self, url: str) -> PageCapture:
+    async def _page(self, url: str, *, takes_text: bool = False) -> PageCapture:
         """Raises `CaptureError` for anything but the page that was asked for."""
         run = ScrapeRun(
             Pipeline(self._config), [await self._rule.checked(url)], keeps_captures=True
@@ -122,9 +122,10 @@ class AgentJobs:
             async for _ in pages:
                 pass
         [page], [found] = run.result().pages, run.given.results()
-        if page.failed or not (found and found.page.capture):
-            raise CaptureError(self._why_failed(page), page.outcome)
-        return found.page.capture
+        capture = found.page.capture if found else None
+        if capture and (not page.failed or (takes_text and plain_text_of(capture) is not None)):
+            return capture
+        raise CaptureError(self._why_failed(page), page.outcome)
 
     def _why_failed(self, page: ScrapedPage) -> str:
         if page.outcome == "private_address":

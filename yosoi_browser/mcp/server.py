@@ -81,10 +81,14 @@ def build_server(jobs: AgentJobs, rule: AddressRule, *, is_signed_in: bool) -> M
         return [first, *_warnings_of(refused), *rest]
 
     @tool
-    async def read_markdown(url: PageUrl) -> list[str]:
+    async def read_markdown(
+        url: PageUrl,
+        whole_page: Annotated[bool, Field(description="Also keep navigation and clutter.")] = False,
+    ) -> list[str]:
         """Read a page's main content as Markdown, with its code, tables and links, and without
-        navigation or hidden text. An error page or a login wall is an error."""
-        return await answer(jobs.read(url))
+        navigation or hidden text. A URL with an #anchor gives that section, and a text file
+        comes as it is. An error page or a login wall is an error."""
+        return await answer(jobs.read(url, whole_page))
 
     @tool
     async def inspect(url: PageUrl) -> list[str]:

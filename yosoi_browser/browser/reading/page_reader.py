@@ -40,6 +40,7 @@ from yosoi_browser.net.steps import Step
 from yosoi_browser.outcomes import StopReason
 from yosoi_browser.page.json_pages import MAX_JSON_PAGE_BYTES, markup_of_json
 from yosoi_browser.page.outcome import is_html
+from yosoi_browser.page.text_pages import MAX_TEXT_PAGE_BYTES, is_text_type, markup_of_text
 from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.redaction.logs import get_logger
 from yosoi_browser.redaction.redactor import Redactor
@@ -176,16 +177,27 @@ class PageReader:
             )
         return self._answer
 
-    async def without_page(self, url: str, request: Request) -> PageCapture | None:
+    async def without_page(self, url: str, request: Request, html: str = "") -> PageCapture | None:
         """The capture of an answer that a browser does not show, such as a download."""
         _, _, status, headers = await self._answer_to(request)
         if headers is None or 300 <= status < 400:
             return None
         raw = PageCapture(
-            url, "", headers=headers, final_url=request.url, status=status, stop_reason="no_page"
+            url, html, headers=headers, final_url=request.url, status=status, stop_reason="no_page"
         )
         capture = finished_capture(raw, self._redactor)
         return capture.marked(outcome="not_html") if capture.ok else capture
+
+    async def _plain_text(self, wanted: CaptureRequest, request: Request) -> str:
+        """The markup of a text file that came whole and in time. Empty for anything else."""
+        _, response, _, headers = await self._answer_to(request)
+        content_type = header_value(headers, "content-type")
+        if response and is_text_type(content_type) and fits_in(response, MAX_TEXT_PAGE_BYTES):
+            with anyio.CancelScope(deadline=wanted.deadline), contextlib.suppress(Error):
+                body = await response.body()
+                if len(body) <= MAX_TEXT_PAGE_BYTES:
+                    return markup_of_text(body, content_type)
+        return ""
 
     async def _json_page(self, wanted: CaptureRequest, request: Request) -> PageCapture | None:
         _, response, status, headers = await self._answer_to(request)
@@ -245,8 +257,10 @@ class PageReader:
         document = self.traffic.document
         headers = (await self._answer_to(document)).headers
         if document and not is_html(headers):
-            page = await self._json_page(wanted, document)
-            return page or await self.without_page(wanted.url, document) or self._fail(wanted)
+            if page := await self._json_page(wanted, document):
+                return page
+            text = await self._plain_text(wanted, document)
+            return await self.without_page(wanted.url, document, text) or self._fail(wanted)
         stop, settler = Stop("deadline"), self._settler(header_value(headers, "refresh"))
         with anyio.CancelScope(deadline=wanted.deadline):
             settled = await settler.settle()

@@ -33,6 +33,9 @@ def command(
             help="Save the capture; to .html, only its HTML; to .md, its content as Markdown.",
         ),
     ] = None,
+    whole_page: Annotated[
+        bool, Option("--whole-page", help="Keep all of the page in the Markdown.")
+    ] = False,
     screenshot: Annotated[
         Path | None, Option(metavar="FILE.png", help="Also save a picture of the page.")
     ] = None,
@@ -51,6 +54,8 @@ def command(
             raise InputError(f"{path} is a folder; give the name of a file")
         if path:
             refuse_to_replace(path, [Path(url), browser.storage_state, replay])
+    if whole_page and (as_json or not output or output.suffix.lower() not in MARKDOWN_SUFFIXES):
+        raise InputError("--whole-page is for Markdown; give -o FILE.md, and no --json")
     page = anyio.run(
         lambda: capture(url, browser.options(), screenshot=bool(screenshot), replay=replay)
     )
@@ -61,7 +66,7 @@ def command(
     if output and output.suffix.lower() in HTML_SUFFIXES and not as_json:
         write_atomic(output, page.html)
     elif output and output.suffix.lower() in MARKDOWN_SUFFIXES and not as_json:
-        _save_markdown(page, output)
+        _save_markdown(page, output, whole_page)
     elif output:
         write_atomic(output, json.dumps(page.to_json(), ensure_ascii=False) + "\n")
     if as_json and not output:
@@ -89,14 +94,22 @@ def _unless_there(path: Path | None) -> Path | None:
     return path
 
 
-def _save_markdown(page: "PageCapture", path: Path) -> None:
+def _save_markdown(page: "PageCapture", path: Path, whole_page: bool) -> None:
     """An error page is no document."""
+    from yosoi_browser.markdown.documents import words_left_out
+    from yosoi_browser.markdown.words import count_words
     from yosoi_browser.store.files import write_atomic
 
-    if page.ok:
-        write_atomic(path, page.markdown + "\n")
-        if not page.markdown:
-            say(f"warning: the page shows no text, so {path} is empty")
+    if not page.ok:
+        return
+    text = page.whole_page_markdown if whole_page else page.markdown
+    write_atomic(path, text + "\n")
+    if not text:
+        say(f"warning: the page shows no text, so {path} is empty")
+    elif not whole_page and (left_out := words_left_out(page.document)):
+        say(
+            f"{count_words(text):,} words kept, and {left_out:,} left out, which --whole-page keeps"
+        )
 
 
 def _summary(page: "PageCapture") -> str:

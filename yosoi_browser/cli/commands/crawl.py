@@ -46,6 +46,9 @@ class CrawlFlags:
             " xlsx, or each page as markdown; repeat it.",
         ),
     ] = None
+    whole_page: Annotated[
+        bool, Option("--whole-page", help="Keep all of each page in its Markdown.")
+    ] = False
     unique: Annotated[
         list[str] | None,
         Option(metavar="FIELD", help="Drop records that repeat this field; repeat it to combine."),
@@ -200,6 +203,7 @@ def command(
                 flags.unique,
                 *browser.what_shows(),
                 *markdown,
+                *(["whole page"] if flags.whole_page else []),
                 *([("list", detail, follow)] if flags.paginate or detail else []),
             )
             out = flags.out or StateFolder(state_dir).content / name

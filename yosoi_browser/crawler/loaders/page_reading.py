@@ -26,8 +26,10 @@ from yosoi_browser.pipeline.serving.page_result import reason_of
 class ReaderThread:
     """One thread reads for all tabs: more would only take turns at the interpreter's lock."""
 
-    def __init__(self, *, returns_captures: bool, markdown: bool = False) -> None:
-        self._markdown = markdown
+    def __init__(
+        self, *, returns_captures: bool, markdown: bool = False, whole_page: bool = False
+    ) -> None:
+        self._markdown, self._whole_page = markdown, whole_page
         self._returns_captures = returns_captures
         self._turn = anyio.CapacityLimiter(1)
 
@@ -40,10 +42,13 @@ class ReaderThread:
     def read(self, job: PageJob, captures: Sequence[PageCapture]) -> FetchedPage:
         page = read_page(job, captures, keep=self.keeps_capture(job))
         if self._markdown and page.ok:
-            from yosoi_browser.markdown.files import markdown_file
+            from yosoi_browser.markdown.files import markdown_file, markdown_notes
 
-            text = markdown_file([capture.document for capture in captures])
-            page = page.with_reading(markdown=text)
+            screens = [capture.document for capture in captures]
+            page = page.with_reading(
+                markdown=markdown_file(screens, whole_page=self._whole_page),
+                markdown_notes=markdown_notes(screens, whole_page=self._whole_page),
+            )
         if not any(map(_has_secrets, captures)):
             return page
         shown = (

@@ -84,7 +84,9 @@ class Worker:
         for url in settings.urls_with_credentials:
             browser.learn_credentials(url)
         reader = ReaderThread(
-            returns_captures=settings.returns_captures, markdown=settings.markdown
+            returns_captures=settings.returns_captures,
+            markdown=settings.markdown,
+            whole_page=settings.whole_page,
         )
         self._tabs = BrowserLoader(settings, browser, reader, http.note_cookies_may_have_changed)
         in_app = InAppLoader(self._tabs, reader)

@@ -1,7 +1,6 @@
 """Where a run works: in its folder, or beside a crawl that it replaces only with a sound one."""
 
 import contextlib
-import dataclasses
 import shutil
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
@@ -10,7 +9,6 @@ from typing import TypeAlias
 
 from yosoi_browser.crawler.options import CrawlOptions
 from yosoi_browser.crawler.refresh.comparing import copy_markdown, take_over
-from yosoi_browser.crawler.refresh.markdown_changes import has_markdown
 from yosoi_browser.crawler.refresh.outages import outage_of
 from yosoi_browser.crawler.refresh.promotion import (
     CHANGES,
@@ -30,7 +28,7 @@ from yosoi_browser.crawler.storage.database import (
     opened_to_read,
 )
 from yosoi_browser.crawler.storage.history import prepare_history
-from yosoi_browser.crawler.storage.markdown_files import MARKDOWN
+from yosoi_browser.crawler.storage.markdown_files import options_like
 from yosoi_browser.crawler.storage.outputs import CAPTURES_FOLDER, SQLITE_FILE
 from yosoi_browser.crawler.storage.state import CrawlState
 from yosoi_browser.differences.records import RecordChange
@@ -117,9 +115,7 @@ class _Refresh(_Staging):
     """A run whose changes are reported. Only one that has come to its end can tell them."""
 
     def __init__(self, home: Path, name: str, options: CrawlOptions, old: CrawlDatabase) -> None:
-        if has_markdown(old):
-            options = dataclasses.replace(options, formats=[*options.formats, MARKDOWN])
-        super().__init__(home, name, options)
+        super().__init__(home, name, options_like(old, options))
         self._before = old
         self.old = old if options.refresh else None
 

@@ -29,7 +29,7 @@ from yosoi_browser.pipeline.config import Config
 from yosoi_browser.pipeline.serving.cached import CachedSelectors
 
 OF_THE_RESPONSE = ("final_url", "landed_at", "status", "tier", "stop_reason")
-OF_THE_READING = ("content", "own_content", "markdown")
+OF_THE_READING = ("content", "own_content", "markdown", "markdown_notes")
 
 
 class _ReusablePage(BaseModel):
@@ -67,7 +67,7 @@ class _ReusablePage(BaseModel):
         )
         reading = Reading(
             extraction=self.extraction and self.extraction.model_copy(update={"heals": ()}),
-            **{name: plain[name] for name in OF_THE_READING},
+            **{name: plain[name] for name in OF_THE_READING if name in plain},
         )
         links = Links(self.links, plain["redacted_links"], self.unsafe_links, plain["unfollowed"])
         return FetchedPage(plain["url"], response=response, reading=reading, links=links)
@@ -91,7 +91,8 @@ class UnchangedPages:
             *(["known"] if is_known else []),
             *([origin_of(browser.proxy)] if browser.proxy else []),
         )
-        written = browser.keep, config.audit, MARKDOWN in options.formats
+        markdown = MARKDOWN in options.formats and ("whole" if options.whole_page else "main")
+        written = browser.keep, config.audit, markdown
         self._settings = key_of(json.dumps([*shown, *written, bool(options.next_clicks)])).hex()
 
     def store(self, entry: Entry, page: FetchedPage) -> None:

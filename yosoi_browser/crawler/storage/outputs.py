@@ -10,7 +10,9 @@ from yosoi_browser.contract.base import Contract
 from yosoi_browser.crawler.results import CrawlSummary
 from yosoi_browser.crawler.storage.history import kept_records
 from yosoi_browser.crawler.storage.markdown_files import (
+    CHUNKS,
     MARKDOWN,
+    chunk_lines,
     record_formats,
     remove_markdown,
     write_markdown_files,
@@ -31,7 +33,14 @@ logger = get_logger(__name__)
 
 CAPTURES_FOLDER = "captures"
 SQLITE_FILE = "records.sqlite"
-OTHER_FILES = ("pages.jsonl", "skipped.jsonl", "rejected.jsonl", "templates.json", "report.html")
+OTHER_FILES = (
+    "pages.jsonl",
+    "skipped.jsonl",
+    "rejected.jsonl",
+    "templates.json",
+    "report.html",
+    CHUNKS,
+)
 MAX_ROUTES_REPORTED = 50
 
 
@@ -153,7 +162,10 @@ def write_outputs(
     for name in list(formats)[1:]:
         write(f"records.{name}", records())
     if MARKDOWN in state.options.formats:
-        attempt(MARKDOWN, lambda path: write_markdown_files(database, template_of, path))
+        attempt(
+            MARKDOWN, lambda path: write_markdown_files(database, template_of, path, summary.notes)
+        )
+        write(CHUNKS, chunk_lines(database, template_of))
     if faults:
         raise CrawlError(f"{'; '.join(faults)}. The crawl is kept, and the same command writes it")
 

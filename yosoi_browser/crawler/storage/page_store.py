@@ -196,7 +196,9 @@ class PageStore:
                 (entry.id, page.reading.thumbnail),
             )
         if ok and page.reading.markdown is not None:
-            store_markdown(self._database, entry.id, page.reading.markdown)
+            store_markdown(
+                self._database, entry.id, page.reading.markdown, page.reading.markdown_notes
+            )
         self._frontier.finish(entry)
         self._frontier.yields.note_read(entry.route, 1, bool(crawled.records))
         self._summary.pages += 1

@@ -1,35 +1,34 @@
 """From a chance for each block to the blocks that are kept.
 
-The model judges words. The rules here keep a document in one piece: its title, its code and tables,
-the headings and short lines amid its text, a product's price, a post's author, and its pictures.
+Losing content is worse than keeping clutter. So the chances choose the page's main region, and
+there they may remove only links, short lines and what the page names as clutter. Its text stays,
+however long it is, and so does a thread.
 """
 
-import re
+import math
+import statistics
 from collections.abc import Iterator, Sequence
-from itertools import islice
 
-from yosoi_browser.markdown.blocks import Block, Box, read_blocks
+from yosoi_browser.markdown.blocks import Block, Box
 from yosoi_browser.markdown.content.features import PRICE, title_of
-from yosoi_browser.markdown.content.model import ContentModel
+from yosoi_browser.markdown.content.model import ContentModel, Judgement
 from yosoi_browser.markdown.content.outline import BlockOutline, Totals
+from yosoi_browser.markdown.content.posts import blocks_of_posts
+from yosoi_browser.markdown.reading import read_blocks
 from yosoi_browser.markdown.visibility import unread_test
 from yosoi_browser.page.dom import Document, Element
 
 LEAST_CHARACTERS_WITHOUT_NOSCRIPT = 200
-LEAST_CHANCE = 0.4
-LEAST_CHANCE_AMID_CONTENT = 0.2
-LEAST_CHANCE_OF_A_HEADING = 0.05
-LEAST_CHANCE_IN_A_MANUAL = 0.06
-LEAST_SHARE_WITH_CODE = 0.1
-LEAST_SHARE_OF_A_MANUAL = 0.6
-SOLID_SHARE = 0.8
-MAX_LINK_SHARE = 0.7
-BODY_SHARE = 0.8
+LEAST_CHANCE = 0.68
+LEAST_CHANCE_IN_THE_REGION = 0.2
+CAUTION = 2.8
+SHARE_OF_THE_REGION = 0.8
+LEAST_SHARE_OF_PEERS = 0.33
+NAMED_AS_CLUTTER = 0.6  # in the log of the odds, below the names of the text that is kept
+LEAST_WORDS_OF_A_TEXT = 8
+MAX_LINK_SHARE = 0.5
+MOST_BLOCKS_OF_A_NOTE = 4
 BLOCKS_NEAR_THE_TITLE = 6
-LONGEST_LINE = 12
-AUTHOR_CLASS = re.compile(
-    r"(?:^|[\s_-])(?:author|creator|user-?name)(?:[_-]+(?:link|name))?(?:\s|$)", re.IGNORECASE
-)
 FRAME_TAGS = frozenset({"nav", "footer", "aside"})
 FRAME_ROLES = frozenset({"navigation", "contentinfo", "complementary", "search"})
 MAX_SHARE_OF_A_FRAME = 0.6
@@ -47,108 +46,111 @@ def page_blocks(document: Document) -> list[Block]:
 
 
 def main_blocks(document: Document, model: ContentModel) -> list[Block]:
-    blocks = page_blocks(document)
+    blocks = document.derived(page_blocks)
     outline = BlockOutline(blocks)
     if not outline.blocks:
         return blocks
-    return chosen(document, blocks, outline, model.chances(document, outline))
-
-
-def chosen(
-    document: Document, blocks: Sequence[Block], outline: BlockOutline, chances: Sequence[float]
-) -> list[Block]:
-    framed = _in_the_frame(outline, chances)
-    pairs = zip(outline.blocks, chances, strict=True)
-    chances = [0 if framed[block.box] else chance for block, chance in pairs]
-    least = min(LEAST_CHANCE, max(chances) / 2)
-    kept = [chance >= least for chance in chances]
-    mass = _words_kept(outline, kept)
-    for number in _code_and_tables(outline, mass):
-        kept[number] |= not framed[outline.blocks[number].box]
-    for number in _amid_content(outline, mass):
-        kept[number] |= chances[number] >= LEAST_CHANCE_AMID_CONTENT
-    for number in _of_a_manual(outline, mass):
-        kept[number] |= chances[number] >= LEAST_CHANCE_IN_A_MANUAL
-    for number, block in reversed([*enumerate(outline.blocks[:-1])]):
-        if block.kind == "heading" and kept[number + 1]:
-            kept[number] |= chances[number] >= LEAST_CHANCE_OF_A_HEADING
-    title = title_of(document, outline)
-    box = outline.blocks[title].box
-    kept[title] |= box.heading == "h1" and not framed[box]
-    for number in (*_price_by_the_title(outline, title), *_bylines(outline, mass)):
-        kept[number] |= not framed[outline.blocks[number].box]
-    kept = [
-        it and not _is_an_initial(block) for it, block in zip(kept, outline.blocks, strict=True)
-    ]
+    kept = kept_numbers(document, outline, model.judge(document, outline))
     return _with_pictures(blocks, outline, kept)
 
 
-def _words_kept(outline: BlockOutline, kept: Sequence[bool]) -> Totals:
-    return Totals(size * keep for size, keep in zip(outline.sizes, kept, strict=True))
+def kept_numbers(document: Document, outline: BlockOutline, judged: Judgement) -> set[int]:
+    """Of the blocks that have text."""
+    framed = _in_the_frame(outline, judged.chances)
+    chances = [0 if number in framed else chance for number, chance in enumerate(judged.chances)]
+    least = _least_chance(outline, chances)
+    kept = {number for number, chance in enumerate(chances) if chance >= least}
+    region = [n for n in range(*outline.spans[_main_region(outline, chances)]) if n not in framed]
+    kept.update(number for number in region if chances[number] >= LEAST_CHANCE_IN_THE_REGION)
+    kept |= _texts(outline, region, kept, judged.names)
+    kept |= _like_their_peers(outline, set(region), kept)
+    title = title_of(document, outline)
+    kept.update(_title_and_price(outline, title))
+    kept |= blocks_of_posts(outline, document.url, title)
+    kept |= _notes(outline, document.url, kept)
+    for number in reversed(region):
+        if outline.blocks[number].kind == "heading" and number + 1 in kept:
+            kept.add(number)
+    return {number for number in kept - framed if not _is_an_initial(outline.blocks[number])}
 
 
-def _body(outline: BlockOutline, mass: Totals) -> tuple[int, int]:
-    """The range of the smallest box that holds most of the content."""
-    least = BODY_SHARE * mass.all
-    body = [box for box in outline.boxes if mass.within(outline.spans[box]) >= least][-1]
-    return outline.spans[outline.wider(body) if outline.is_single(body) else body]
+def _least_chance(outline: BlockOutline, chances: Sequence[float]) -> float:
+    """The less sure the model is of a page's content, the less it may leave out."""
+    masses = [chance * size for chance, size in zip(chances, outline.sizes, strict=True)]
+    sureness = sum(mass * chance for mass, chance in zip(masses, chances, strict=True))
+    return LEAST_CHANCE * math.pow(sureness / (sum(masses) or 1), CAUTION)
 
 
-def _code_and_tables(outline: BlockOutline, mass: Totals) -> Iterator[int]:
-    """A table of links may be a menu."""
-    for number in range(*_body(outline, mass)):
-        kind = outline.blocks[number].kind
-        if kind == "code" or (kind == "table" and outline.link_shares[number] < MAX_LINK_SHARE):
-            yield number
+def _main_region(outline: BlockOutline, chances: Sequence[float]) -> Box:
+    """The smallest box with nearly all the content, or the whole of which that is one section."""
+    mass = Totals(size * chance**2 for size, chance in zip(outline.sizes, chances, strict=True))
+    least = SHARE_OF_THE_REGION * mass.all
+    region = [box for box in outline.boxes if mass.within(outline.spans[box]) >= least][-1]
+    if outline.is_single(region):
+        region = outline.wider(region)
+    for box in region.lineage():
+        if box.element.tag == "article":
+            return box
+        if box.element.tag == "section" and box.parent:
+            region = box.parent
+    return region
 
 
-def _of_a_manual(outline: BlockOutline, mass: Totals) -> Iterator[int]:
-    """A manual's signatures, notes and cross-references look like furniture, and are not."""
-    body = _body(outline, mass)
-    blocks = outline.blocks[slice(*body)]
-    with_code = sum("<code" in block.html for block in blocks)
-    is_technical = with_code >= max(2, LEAST_SHARE_WITH_CODE * len(blocks))
-    if is_technical and mass.within(body) >= LEAST_SHARE_OF_A_MANUAL * outline.size.within(body):
-        yield from (number for number in range(*body) if outline.words[number])
+def _texts(
+    outline: BlockOutline, region: list[int], kept: set[int], names: Sequence[float]
+) -> set[int]:
+    """The region's prose, code and tables, but for what the page's own names mark as clutter."""
+    texts = [number for number in region if _is_text(outline, number)]
+    usual = statistics.median([names[number] for number in texts if number in kept] or [0])
+    return {
+        number
+        for number in texts
+        if names[number] > usual - NAMED_AS_CLUTTER or outline.blocks[number].kind == "code"
+    }
 
 
-def _amid_content(outline: BlockOutline, mass: Totals) -> Iterator[int]:
-    """The blocks whose list or section is nearly all content."""
-    for number, boxes in enumerate(outline.levels):
-        span = outline.spans[boxes[0]]
-        if mass.within(span) >= SOLID_SHARE * outline.size.within(span):
-            yield number
+def _is_text(outline: BlockOutline, number: int) -> bool:
+    block = outline.blocks[number]
+    if block.kind == "code":
+        return True
+    is_long = block.kind == "table" or outline.sizes[number] >= LEAST_WORDS_OF_A_TEXT
+    return is_long and outline.link_shares[number] < MAX_LINK_SHARE
 
 
-def _price_by_the_title(outline: BlockOutline, title: int) -> list[int]:
-    near = range(title + 1, min(title + 1 + BLOCKS_NEAR_THE_TITLE, len(outline.blocks)))
-    short = (number for number in near if outline.sizes[number] <= LONGEST_LINE)
-    return [number for number in short if PRICE.search(outline.blocks[number].text)][:1]
+def _words_kept(outline: BlockOutline, kept: set[int]) -> Totals:
+    return Totals(size if number in kept else 0 for number, size in enumerate(outline.sizes))
 
 
-def _bylines(outline: BlockOutline, mass: Totals) -> Iterator[int]:
-    """Who wrote each post of a thread: a line that names an author, in a post that is kept."""
+def _like_their_peers(outline: BlockOutline, region: set[int], kept: set[int]) -> set[int]:
+    """The blocks in like places, such as a list's items, if a good part of their words is kept."""
+    found = set()
     for group in outline.groups:
-        first = outline.blocks[group[0]]
-        if len(group) < 2 or outline.sizes[group[0]] > LONGEST_LINE or not _names_an_author(first):
-            continue
-        shares = {}
-        for number, other in zip(group, [*group[1:], group[-2]], strict=True):
-            spans = (outline.spans[box] for box in outline.levels[number])
-            posts = [(start, end) for start, end in spans if not start <= other < end]
-            kept = (mass.within(post) / outline.size.within(post) for post in posts)
-            shares[number] = max(kept, default=0)
-        # A short reply is mostly buttons. Without its name it would read as the post before it.
-        is_a_thread = 2 * sum(share >= 0.5 for share in shares.values()) >= len(group)
-        yield from (n for n, share in shares.items() if share >= 0.5 or (is_a_thread and share))
+        peers = region.intersection(group)
+        words, words_kept = (sum(outline.sizes[n] for n in some) for some in (peers, peers & kept))
+        if words_kept >= LEAST_SHARE_OF_PEERS * words:
+            found |= peers
+    return found
 
 
-def _names_an_author(block: Block) -> bool:
-    inner = islice(block.box.element.iter("a", "span"), LONGEST_LINE)
-    link = islice(block.box.element.iterancestors("a"), 1)
-    return any(
-        AUTHOR_CLASS.search(it.get("class", "")) for it in (block.box.element, *link, *inner)
-    )
+def _notes(outline: BlockOutline, url: str, kept: set[int]) -> set[int]:
+    """The footnotes: short texts in the page to which what is kept links."""
+    here = url.partition("#")[0] + "#"
+    links = (link for number in kept for link in outline.blocks[number].links)
+    targets = {link.removeprefix(here) for link in links if link.startswith(here)}
+    found: set[int] = set()
+    for box in outline.boxes:
+        numbers = range(*outline.spans[box])
+        if box.element.get("id") in targets and len(numbers) <= MOST_BLOCKS_OF_A_NOTE:
+            found.update(numbers)
+    return found
+
+
+def _title_and_price(outline: BlockOutline, title: int) -> Iterator[int]:
+    if outline.blocks[title].box.heading == 1:
+        yield title
+    for number in range(title + 1, min(title + 1 + BLOCKS_NEAR_THE_TITLE, len(outline.blocks))):
+        if PRICE.search(outline.blocks[number].text):
+            yield number
 
 
 def _is_an_initial(block: Block) -> bool:
@@ -156,7 +158,7 @@ def _is_an_initial(block: Block) -> bool:
     return len(block.text) <= 2 and "avatar" in block.box.element.get("class", "").lower()
 
 
-def _in_the_frame(outline: BlockOutline, chances: Sequence[float]) -> dict[Box | None, bool]:
+def _in_the_frame(outline: BlockOutline, chances: Sequence[float]) -> set[int]:
     """What the page itself calls navigation, footer or sidebar, unless the content is in there."""
     mass = Totals(size * chance for size, chance in zip(outline.sizes, chances, strict=True))
     framed: dict[Box | None, bool] = {None: False}
@@ -167,32 +169,31 @@ def _in_the_frame(outline: BlockOutline, chances: Sequence[float]) -> dict[Box |
             is_frame = not any(map(_holds_content, box.element.iterancestors()))
         is_small = mass.within(outline.spans[box]) < MAX_SHARE_OF_A_FRAME * mass.all
         framed[box] = framed[box.parent] or (is_frame and is_small)
-    return framed
+    return {number for number, block in enumerate(outline.blocks) if framed[block.box]}
 
 
 def _holds_content(element: Element) -> bool:
     return element.tag in ("article", "main", "blockquote") or element.get("role") == "main"
 
 
-def _with_pictures(blocks: Sequence[Block], outline: BlockOutline, kept: list[bool]) -> list[Block]:
+def _with_pictures(blocks: Sequence[Block], outline: BlockOutline, kept: set[int]) -> list[Block]:
     """A picture goes with the text that shares the smallest box with it, or with its neighbours."""
     mass = _words_kept(outline, kept)
     shown: list[Block] = []
     seen, number = set(), 0
     for block in blocks:
         if block.text:
-            is_caption = bool(shown) and _is_caption_of(block, shown[-1])
-            shown += [block] * (kept[number] or is_caption)
-            number += 1
-        elif block.html not in seen:
-            around = (it for it in block.box.lineage() if it.element.tag != "figure")
-            spans = (outline.texts_in(box) for box in around)
-            span = next((it for it in spans if it[1] > it[0]), (0, 0))
-            is_inside = mass.within(span) >= 0.5 * outline.size.within(span)
-            neighbours = kept[max(0, number - 1) : number + 1]
-            if is_inside and any(neighbours):
+            if number in kept or (shown and _is_caption_of(block, shown[-1])):
                 shown.append(block)
-                seen.add(block.html)
+            number += 1
+        elif tuple(block.spans) not in seen:
+            around = (box for box in block.box.lineage() if box.element.tag != "figure")
+            spans = (outline.texts_in(box) for box in around)
+            span = next((span for span in spans if span[1] > span[0]), (0, 0))
+            is_inside = mass.within(span) >= 0.5 * outline.size.within(span)
+            if is_inside and (number - 1 in kept or number in kept):
+                shown.append(block)
+                seen.add(tuple(block.spans))
     return shown
 
 

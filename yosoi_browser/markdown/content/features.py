@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeAlias
 
 from yosoi_browser.markdown.blocks import Box
-from yosoi_browser.markdown.content.outline import LEVELS, WORD, BlockOutline, Totals
+from yosoi_browser.markdown.content.outline import LEVELS, BlockOutline, Totals
+from yosoi_browser.markdown.words import WORD
 from yosoi_browser.page.dom import Document
 
 Column: TypeAlias = Sequence[float]
@@ -47,6 +48,8 @@ PAGE_KINDS = {
     "cards": {"card", "grid", "tile"},
 }
 LEAST_PROSE_WORDS = 12
+# Places are counted no further, or the model would learn that a text ends after so many blocks.
+FARTHEST = 20
 
 
 def page_features(document: Document, outline: BlockOutline) -> dict[str, Column]:
@@ -108,7 +111,7 @@ def mass_features(outline: BlockOutline, chances: Column) -> Columns:
 def title_of(document: Document, outline: BlockOutline) -> int:
     """The number of the block that is most like the page's headline."""
     likeness = _likeness(outline, document.root.findtext("head/title") or "")
-    bonus = [{"h1": 0.7, None: 0}.get(block.box.heading, 0.2) for block in outline.blocks]
+    bonus = [{1: 0.7, 0: 0}.get(block.box.heading, 0.2) for block in outline.blocks]
     return max(range(len(bonus)), key=lambda n: likeness[n] + bonus[n])
 
 
@@ -123,7 +126,7 @@ def _of_the_text(document: Document, outline: BlockOutline) -> Columns:
     yield "link_share", outline.link_shares
     yield "links", [len(block.links) for block in blocks]
     yield "bold", [block.bold / len(block.text) for block in blocks]
-    yield "heading", [int((block.box.heading or "h0")[1]) for block in blocks]
+    yield "heading", [block.box.heading for block in blocks]
     yield "code", [block.kind == "code" for block in blocks]
     yield "table", [block.kind == "table" for block in blocks]
     yield "paragraph", [block.box.element.tag == "p" for block in blocks]
@@ -161,10 +164,11 @@ def _of_the_place(outline: BlockOutline, prose: Totals, title: int) -> Columns:
     yield "words_before", [size.between(0, n) / size.all for n in numbers]
     yield "prose_before", [prose.between(0, n) / (prose.all or 1) for n in numbers]
     yield "depth", [block.box.depth for block in blocks]
-    yield "after_title", [n - title for n in numbers]
-    yield "words_after_title", [size.between(0, n) - size.between(0, title) for n in numbers]
+    yield "after_title", [min(n - title, FARTHEST) for n in numbers]
+    before_title = size.between(0, title)
+    yield "share_after_title", [(size.between(0, n) - before_title) / size.all for n in numbers]
     headings = Totals(block.kind == "heading" for block in blocks)
-    yield "headings_after_title", [headings.between(title, n) for n in numbers]
+    yield "headings_after_title", [min(headings.between(title, n), 3) for n in numbers]
     yield "share_with_title", _shared_with(outline, blocks[title].box)
     yield from _of_the_core("prose", outline, prose)
 
@@ -219,7 +223,10 @@ def _of_the_boxes(outline: BlockOutline, linked: Totals, prose: Totals, prices: 
         if level < 2:
             yield f"box{level}_blocks", [end - first for first, end in spans]
             yield f"box{level}_prices", [prices.within(span) for span in spans]
-            yield f"box{level}_place", [n - first for n, (first, _) in enumerate(spans)]
+            yield (
+                f"box{level}_place",
+                [min(n - first, FARTHEST) for n, (first, _) in enumerate(spans)],
+            )
 
 
 def _of_the_page(

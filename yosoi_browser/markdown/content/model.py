@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
-from typing import Any
+from typing import Any, NamedTuple
 
 from yosoi_browser.markdown.content.features import (
     Column,
@@ -25,6 +25,14 @@ from yosoi_browser.page.dom import Document
 FILE_NAME = "model.json"
 
 
+class Judgement(NamedTuple):
+    """One number for each block."""
+
+    chances: Column
+    names: Column
+    """What the tags, classes and ids around it say alone, as the log of the odds."""
+
+
 @dataclass(frozen=True)
 class ContentModel:
     """A tree is a leaf's value, or `[feature, threshold, tree if at most that, tree otherwise]`."""
@@ -35,7 +43,7 @@ class ContentModel:
     first: Sequence[Any]
     second: Sequence[Any]
 
-    def chances(self, document: Document, outline: BlockOutline) -> list[float]:
+    def judge(self, document: Document, outline: BlockOutline) -> Judgement:
         columns = page_features(document, outline)
         for name, bags, weights in (
             ("names", name_terms(outline), self.names),
@@ -45,7 +53,7 @@ class ContentModel:
         chances = self._predict(self.first, columns)
         columns.update(context_features("chance", outline, chances))
         columns.update(mass_features(outline, chances))
-        return self._predict(self.second, columns)
+        return Judgement(self._predict(self.second, columns), columns["names"])
 
     def _predict(self, trees: Sequence[Any], columns: Mapping[str, Column]) -> list[float]:
         """All blocks go down a tree together, which is several times quicker than one by one."""

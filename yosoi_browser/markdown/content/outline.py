@@ -7,9 +7,8 @@ from functools import lru_cache
 from itertools import accumulate
 
 from yosoi_browser.markdown.blocks import Block, Box
+from yosoi_browser.markdown.words import WORD
 
-# Chinese and Japanese set no spaces, and have about two signs to a word.
-WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{1,2}|[^\W\u3040-\u30ff\u3400-\u9fff]+")
 NAME_PART = re.compile(r"[A-Z]?[a-z]{2,}")
 NAMING_ATTRIBUTES = ("class", "id", "role", "itemprop", "data-testid")
 LEVELS = 4

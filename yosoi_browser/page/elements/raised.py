@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import islice
 
 from yosoi_browser.page.elements.appearance import SHIFTED
 from yosoi_browser.page.markup import Element
@@ -66,9 +67,8 @@ def has_a_note(element: Element) -> bool:
 def _marks_of_notes(root: Element) -> frozenset[str]:
     marks = set()
     for raised in root.xpath(f"//sup | //*[@{SHIFTED}='sup']"):
-        following = raised.xpath("string(following::text()[normalize-space()][1])")
         opens_a_line = not _text_before(raised)[-1:].strip()
-        if opens_a_line and following.strip(" .:)")[:1].isalpha():
+        if opens_a_line and _text_after(raised).strip(" .:)\xa0\n")[:1].isalpha():
             marks.add(_written(raised).strip("().: "))
     return frozenset(marks)
 
@@ -82,3 +82,13 @@ def _text_before(element: Element) -> str:
     if previous is not None:
         return previous.tail or _written(previous)
     return "" if parent is None else parent.text or ""
+
+
+def _text_after(element: Element) -> str:
+    """Also past a wrapper, such as a link."""
+    for part in islice((element, *element.iterancestors()), 2):
+        if (part.tail or "").strip():
+            return part.tail or ""
+        if (following := part.getnext()) is not None:
+            return _written(following)
+    return ""

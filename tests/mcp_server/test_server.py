@@ -154,3 +154,11 @@ async def test_no_file_is_read(agent, tmp_path):
         assert "files are not read" in await agent.call("inspect", url=url, fails=True)
     tools = (await agent.client.list_tools()).tools
     assert not any("contract" in tool.input_schema["properties"] for tool in tools)
+
+
+async def test_a_long_pause_is_kept(agent):
+    paths = [f"/busy/{number}" for number in range(20)]
+    agent.site.routes |= dict.fromkeys(paths, Reply("later", 429, {"Retry-After": "120"}))
+    urls = [agent.site.url + path for path in paths]
+    assert "long pause" in await agent.call("scrape", urls=urls, fields=["title"], fails=True)
+    assert sum(request.path in paths for request in agent.site.requests) < len(paths)

@@ -81,4 +81,6 @@ def command(
         write_result(result, output)
     else:
         show_result(result)
+    if len(sources) == 1 and result.failures and not result.summary.stopped_by:
+        raise typer.Exit(1)  # its error has said all that was lost
     raise typer.Exit(exit_code(result.summary))

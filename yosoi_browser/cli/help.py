@@ -9,7 +9,7 @@ from typer.core import TyperCommand
 HEADINGS = {
     "What to extract": "field example root contract detail follow unique",
     "Which pages": "urls paginate max-pages max-depth max-next per-template include exclude"
-    " whole-domain sitemap follow-traps",
+    " records-at whole-domain sitemap follow-traps",
     "Running again": "refresh retry-failed fresh",
     "Finding selectors": "force model trust audit explain state-dir",
     "Browser": "timeout scroll step wait-for header proxy user-agent viewport locale headed cdp"

@@ -5,13 +5,14 @@ import copy
 import dataclasses
 import json
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import anyio.to_thread
 
 from yosoi_browser.contract.spec import ROOT
 from yosoi_browser.crawler.fetched import FetchedPage, WaitReason
+from yosoi_browser.crawler.frontier.scope import matches_any
 from yosoi_browser.crawler.samples import SAMPLE_SIZE, ReadSample, TemplateSamples
 from yosoi_browser.crawler.waiting import WaitingPages
 from yosoi_browser.extraction.results import Extraction, RowMark, values_of
@@ -24,8 +25,10 @@ from yosoi_browser.pipeline.serving.cached import CachedSelectors
 
 
 class Extractor:
-    def __init__(self, pipeline: Pipeline, sample_size: int = SAMPLE_SIZE) -> None:
-        self._pipeline = pipeline
+    def __init__(
+        self, pipeline: Pipeline, sample_size: int = SAMPLE_SIZE, records_at: Sequence[str] = ()
+    ) -> None:
+        self._pipeline, self._records_at = pipeline, records_at
         self._learning = anyio.Lock()
         self._snapshots: dict[str, CachedSelectors] = {}
         self._samples = None
@@ -84,10 +87,18 @@ class Extractor:
         """`page` with the extraction of all its screens."""
         if not page.ok or self._pipeline.contract is None:
             return page
+        if not self._may_have_records(page):
+            if examples:
+                await self._complete(page, examples, learns, may_wait)
+            return page.with_reading(extraction=None)
         # A page is judged by those before it, so what they have to teach must be learnt first.
         is_undecided = any(screen.extraction is None for screen in page.reading.screens)
         async with self._learning if is_undecided else contextlib.nullcontext():
             return await self._complete(page, examples, learns, may_wait)
+
+    def _may_have_records(self, page: FetchedPage) -> bool:
+        url = page.response.landed_at or page.url
+        return not self._records_at or matches_any(self._records_at, url)
 
     async def complete_list_page(
         self, page: FetchedPage, examples: Mapping[str, Any] | None, *, is_first: bool

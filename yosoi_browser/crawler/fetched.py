@@ -47,6 +47,8 @@ class Response:
     final_url: str | None = None
     landed_at: str | None = None
     """`final_url`, not redacted."""
+    true_address: str | None = None
+    """What the page says is its canonical URL. Not redacted."""
     stopped_before: str | None = None
     """A URL that it leads to, whose origin's robots.txt the job did not have. Not redacted."""
     retry_after: str | None = None

@@ -64,6 +64,8 @@ class CrawlOptions:
     """Follow only links that contain one of these patterns."""
     exclude: Sequence[str] = ()
     """Never follow links that contain one of these patterns."""
+    records_at: Sequence[str] = ()
+    """Take records only from URLs that contain one of these patterns. Other pages give links."""
     whole_domain: bool = False
     """Follow links to all subdomains of the start URLs."""
     sitemap: bool = False
@@ -89,7 +91,7 @@ class CrawlOptions:
     """Load pages in this many processes on this machine."""
 
     def __post_init__(self) -> None:
-        for name in ("formats", "unique", "scrub", "include", "exclude"):
+        for name in ("formats", "unique", "scrub", "include", "exclude", "records_at"):
             value = getattr(self, name) or ()
             object.__setattr__(self, name, (value,) if isinstance(value, str) else tuple(value))
         for name, least in LEAST.items():
@@ -101,6 +103,11 @@ class CrawlOptions:
             raise InputError(
                 "--paginate and --detail follow one list, so --sitemap, --per-template and"
                 " --max-depth do not apply; limit it with --max-pages"
+            )
+        if self.paginate and self.records_at:
+            raise InputError(
+                "--paginate and --detail take the records of one list, so --records-at"
+                " does not apply"
             )
         if self.cluster and self.workers:
             raise InputError("--cluster uses a running cluster and --workers starts one; give one")

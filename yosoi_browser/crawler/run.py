@@ -17,7 +17,7 @@ from yosoi_browser.browser.options import usable_cores
 from yosoi_browser.contract.base import Contract
 from yosoi_browser.contract.following import Details
 from yosoi_browser.crawler.extracting import Extractor
-from yosoi_browser.crawler.frontier.scope import Scope
+from yosoi_browser.crawler.frontier.scope import Scope, matches_any
 from yosoi_browser.crawler.given_pages import GivenPages
 from yosoi_browser.crawler.jobs import Fetcher, WorkerSettings
 from yosoi_browser.crawler.lists.joining import split_examples
@@ -140,7 +140,8 @@ async def run_crawl(
         stream = CrawlStream(state.summary)
         try:
             async with opener(settings) as fetcher:
-                extractor = Extractor(pipeline, SAMPLE_SIZE_OF_A_SCRAPE if given else SAMPLE_SIZE)
+                sample_size = SAMPLE_SIZE_OF_A_SCRAPE if given else SAMPLE_SIZE
+                extractor = Extractor(pipeline, sample_size, options.records_at)
                 loads, policy = _loading(state, fetcher, settings, extractor, longest_pause)
                 loads.examples = examples
                 if options.paginate:
@@ -236,6 +237,7 @@ def _checked(
             fields = ", ".join(contract.model_fields)
             raise InputError(f"--unique {name} is not a field; choose from {fields}")
     Scope(options)
+    matches_any(options.records_at, "")
     check_formats(options.formats, contract)
     if pipeline.config.replay and options.record:
         raise InputError("--record needs the live site and --replay closes it; give one")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Set
 from functools import lru_cache
+from urllib.parse import urlsplit
 
 from yosoi_browser.net.headers import HeaderPairs
 from yosoi_browser.net.urls import canonical_url, is_hash_route, join_url
@@ -34,6 +35,13 @@ def links_of(document: Document, *, with_anchors: bool = True) -> list[str]:
                 resolved.add(href)
                 links[document.absolute(href)] = None
     return [link for link in links if WEB_ADDRESS.match(link)]
+
+
+def true_address_of(document: Document) -> str | None:
+    """By `rel=canonical`. An application's shell may name the home page, whatever it shows."""
+    named = document.root.xpath("//link[@rel='canonical']/@href")
+    url = join_url(document.url, named[0]) if named else None
+    return url if url and urlsplit(url)[2:] not in (("", "", ""), ("/", "", "")) else None
 
 
 def links_in_headers(

@@ -98,6 +98,10 @@ class CrawlFlags:
     exclude: Annotated[
         list[str] | None, Option(metavar="PATTERN", help="Never follow links that contain this.")
     ] = None
+    records_at: Annotated[
+        list[str] | None,
+        Option(metavar="PATTERN", help="Take records only from URLs that contain this."),
+    ] = None
     whole_domain: Annotated[
         bool, Option("--whole-domain", help="Follow links to all subdomains of the start URLs.")
     ] = False

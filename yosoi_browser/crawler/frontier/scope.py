@@ -36,7 +36,7 @@ class Scope:
         return None
 
 
-def is_excluded(patterns: Sequence[str], url: str) -> bool:
+def matches_any(patterns: Sequence[str], url: str) -> bool:
     return bool(patterns) and _matches([*map(_compile, patterns)], url)
 
 

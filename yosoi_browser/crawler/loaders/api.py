@@ -12,7 +12,7 @@ import pydantic
 from yosoi_browser.browser.hooks import Veto
 from yosoi_browser.contract.spec import digest
 from yosoi_browser.crawler.fetched import FetchedPage, Links, Reading, Response
-from yosoi_browser.crawler.frontier.scope import is_excluded
+from yosoi_browser.crawler.frontier.scope import matches_any
 from yosoi_browser.crawler.jobs import PageJob
 from yosoi_browser.crawler.loaders.browser import BrowserLoader
 from yosoi_browser.crawler.loaders.http_client import HttpClient
@@ -89,7 +89,7 @@ class ApiLoader:
             )
 
     async def _answer_to(self, request: Request, job: PageJob, veto: Veto) -> Any:
-        refusal = "excluded" if is_excluded(job.exclude, request.url) else await veto(request.url)
+        refusal = "excluded" if matches_any(job.exclude, request.url) else await veto(request.url)
         if refusal:
             raise UnexpectedAnswerError(f"a call may not be made ({refusal})")
         headers = self._tabs.call_headers.for_request(request, job.url)

@@ -14,7 +14,7 @@ from yosoi_browser.differences.inventory import Inventory
 from yosoi_browser.page.digests import content_of, own_content_of, scripts_of
 from yosoi_browser.page.dom import Element
 from yosoi_browser.page.json_pages import is_json_page
-from yosoi_browser.page.links import canonical_links, links_in_headers, links_of
+from yosoi_browser.page.links import canonical_links, links_in_headers, links_of, true_address_of
 from yosoi_browser.page.script_hooks import Mark, other_documents_of, script_hooks_of
 from yosoi_browser.page.unsafe_links import links_marked_unsafe
 from yosoi_browser.page_capture import PageCapture
@@ -82,6 +82,7 @@ def answered_page(captures: Sequence[PageCapture]) -> FetchedPage:
         tier=first.tier,
         final_url=first.final_url,
         landed_at=first.source.url,
+        true_address=true_address_of(first.source) if first.ok else None,
         retry_after=throttle.retry_after if throttle else None,
         is_throttled=throttle is not None,
         was_denied=any(map(was_denied, captures)),

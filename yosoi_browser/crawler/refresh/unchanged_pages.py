@@ -28,7 +28,7 @@ from yosoi_browser.net.validators import Validator
 from yosoi_browser.pipeline.config import Config
 from yosoi_browser.pipeline.serving.cached import CachedSelectors
 
-OF_THE_RESPONSE = ("final_url", "landed_at", "status", "tier", "stop_reason")
+OF_THE_RESPONSE = ("final_url", "landed_at", "true_address", "status", "tier", "stop_reason")
 OF_THE_READING = ("content", "own_content", "markdown", "markdown_notes")
 
 
@@ -63,7 +63,7 @@ class _ReusablePage(BaseModel):
         response = Response(
             validators=self.validators,
             endpoints=self.endpoints,
-            **{name: plain[name] for name in OF_THE_RESPONSE},
+            **{name: plain[name] for name in OF_THE_RESPONSE if name in plain},
         )
         reading = Reading(
             extraction=self.extraction and self.extraction.model_copy(update={"heals": ()}),
@@ -93,7 +93,8 @@ class UnchangedPages:
         )
         markdown = MARKDOWN in options.formats and ("whole" if options.whole_page else "main")
         written = browser.keep, config.audit, markdown
-        self._settings = key_of(json.dumps([*shown, *written, bool(options.next_clicks)])).hex()
+        settings = [*shown, *written, bool(options.next_clicks), *options.records_at]
+        self._settings = key_of(json.dumps(settings)).hex()
 
     def store(self, entry: Entry, page: FetchedPage) -> None:
         """Call it inside the page's transaction."""

@@ -224,8 +224,9 @@ class PageStore:
         return bool(self._database.value(query, route))
 
     def _identity(self, entry: Entry, page: FetchedPage) -> bytes:
-        """Where the page ended up, and what it gave: some applications rewrite every URL alike."""
-        landed_at = page.response.landed_at or entry.url
+        """Where the page is, and what it gave: some applications give every page one URL."""
+        true_address = page.response.true_address if page.records else None
+        landed_at = true_address or page.response.landed_at or entry.url
         place = canonical_url(landed_at, keep_fragment=entry.given and "#" in entry.url)
         return key_of(place + entry.request.variant + json.dumps([*map(values_of, page.records)]))
 

@@ -17,23 +17,25 @@ import numpy as np
 from ranker import fitting
 from ranker.fitting import Rankings
 from ranker.labels import FOLDS, fold_of
-from ranker.questions import SOURCES
 from ranker.reporting import Outcome, report
-from ranker.samples import Sample, sample_of, variants_of
+from ranker.samples import Sample, variants_of
+from ranker.sources import GENERATED, LABELLED, samples_of
 from ranker.taught import taught_selectors
 
 from yosoi_browser.discovery.ranking import model
 from yosoi_browser.discovery.ranking.answers import Answer, answers_among
-from yosoi_browser.discovery.ranking.chances import share_features
+from yosoi_browser.discovery.ranking.chances import chances_among, share_features, shares_among
 from yosoi_browser.discovery.ranking.model import Features, Parameters
 from yosoi_browser.discovery.ranking.value_features import describe
+
+SOURCES = [*LABELLED, *GENERATED]
 
 
 def collect(data: Path, work: Path, sources: list[str]) -> None:
     work.mkdir(parents=True, exist_ok=True)
     for source in sources or SOURCES:
-        samples = [sample_of(question) for question in SOURCES[source](data / source)]
-        (work / f"{source}.pickle").write_bytes(pickle.dumps(samples))
+        samples = samples_of(source, data)
+        (work / f"{source.replace('/', '-')}.pickle").write_bytes(pickle.dumps(samples))
         print(f"{source}: {len(samples)} questions", flush=True)
     if not sources or "extract" in sources:
         (work / "taught.json").write_text(json.dumps(list(taught_selectors(data / "extract"))))
@@ -65,21 +67,21 @@ def calibrated(
 ) -> tuple[Features, list[Outcome]]:
     """The weights that make shares into chances, and what each question is then answered with."""
     pieces = np.split(log_odds, np.cumsum(list(map(len, answers)))[:-1])
-    shares = [
-        share_features(its, model.shares_of(piece.tolist()))
-        for its, piece in zip(answers, pieces, strict=True)
-    ]
+    shares = [shares_among(its, piece.tolist()) for its, piece in zip(answers, pieces, strict=True)]
     cases = [
         (features, answer.value in sample.right, sample.weight)
-        for sample, its, rows in zip(samples, answers, shares, strict=True)
-        for answer, features in zip(its, rows, strict=True)
-        if sample.variant in ("as it is", "no JSON-LD") and features["share"] > -3
+        for sample, its, their_shares in zip(samples, answers, shares, strict=True)
+        if sample.variant in ("as it is", "no JSON-LD") and not sample.is_generated
+        for answer, features in zip(its, share_features(its, their_shares), strict=True)
+        if features["share"] > -3
     ]
     weights, outcomes = fitting.fit_chance(cases), []
-    for sample, its, rows in zip(samples, answers, shares, strict=True):
-        chances = [model.logistic(model.weighted(weights, features)) for features in rows]
-        best = max(chances, default=0)
-        outcomes.append(Outcome(sample, its[chances.index(best)] if its else None, best))
+    for sample, its, their_shares in zip(samples, answers, shares, strict=True):
+        chances = chances_among(its, their_shares, weights)
+        best = max(range(len(its)), key=lambda at: (chances[at], their_shares[at]), default=None)
+        outcomes.append(
+            Outcome(sample, None, 0) if best is None else Outcome(sample, its[best], chances[best])
+        )
     return weights, outcomes
 
 
@@ -101,7 +103,9 @@ def fit(work: Path, *, save: bool) -> list[Outcome]:
     saved = (pickle.loads(file.read_bytes()) for file in sorted(work.glob("*.pickle")))
     samples = [variant for some in saved for sample in some for variant in variants_of(sample)]
     example = fitting.fit_chance(json.loads((work / "taught.json").read_bytes()))
-    start = replace(model.parameters(), places=fit_places(samples), example=example)
+    start = replace(
+        model.parameters(), places=fit_places(samples), example=example, rows=fitting.TABLES["rows"]
+    )
     answers = list(map(described, samples))
     rankings = Rankings.of(
         [
@@ -110,21 +114,16 @@ def fit(work: Path, *, save: bool) -> list[Outcome]:
         ]
     )
     folds, counted = np.array([fold_of(sample.site) for sample in samples]), rankings.weights > 0
-    linear, boosted = np.zeros((2, len(rankings.preferred)))
-    by_fold = []
+    log_odds, by_fold = np.zeros(len(rankings.preferred)), []
     for fold in range(FOLDS):
         training, held_out = rankings.only(counted & (folds != fold)), rankings.only(folds == fold)
         values, rows = fitting.fit_values(training), np.repeat(folds == fold, rankings.sizes)
         trees = fitting.fit_trees(training, values)
-        linear[rows] = fitting.linear_scores(held_out, values)
-        boosted[rows] = linear[rows] + trees.predict(held_out.rows)
-        by_fold.append(
-            replace(start, values=values, trees=fitting.plain_trees(trees, rankings.names))
-        )
-    for name, log_odds in (("linear", linear), ("linear and trees", boosted)):
-        chance, outcomes = calibrated(samples, answers, log_odds)
-        print(f"\n{name}: loss {rankings.loss(log_odds)[0]:.0f}")
-        report(outcomes)
+        log_odds[rows] = fitting.linear_scores(held_out, values) + trees.predict(held_out.rows)
+        plain = fitting.plain_trees(trees, rankings.names)
+        by_fold.append(replace(start, values=values, trees=plain))
+    chance, outcomes = calibrated(samples, answers, log_odds)
+    report(outcomes)
     for fold, parameters in enumerate(by_fold):
         write(replace(parameters, chance=chance), work / f"fold{fold}.json")
     if save:

@@ -12,7 +12,8 @@ from scipy import optimize, sparse
 
 from yosoi_browser.discovery.ranking.model import Features, Tree
 
-PRIORS: Features = tomllib.loads(Path(__file__).with_name("priors.toml").read_text("utf-8"))
+TABLES = tomllib.loads(Path(__file__).with_name("priors.toml").read_text("utf-8"))
+PRIORS: Features = TABLES["places"]
 PULL_TO_PRIORS = 12.0
 PULL_TO_ZERO = 30.0
 TREES = 300

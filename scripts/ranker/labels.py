@@ -21,6 +21,8 @@ TYPED = {
     "rating": (float, ys.Rating),
     "date_iso": (str, ys.Datetime),
     "link": (str, ys.Url),
+    "switch": (bool, ys.Field),
+    "body": (str, ys.BodyText),
     "list[text]": (list[str], ys.Field),
 }
 TEXTS = {"title": (str, ys.Title), "author": (str, ys.Author)}
@@ -44,6 +46,12 @@ def closeness(value: Any, label: str, kind: str) -> float:
     if kind.startswith("price") or kind == "rating":
         amounts = re.findall(r"\d+(?:\.\d+)?", label.replace(",", ""))
         return any(round(float(amount) - value, 2) == 0 for amount in amounts)
+    if kind in ("exact", "switch"):
+        return _comparable(value) == _comparable(label)
+    if kind == "number":  # 3 is not in "13 photos"
+        got, wanted = _comparable(value), _comparable(label)
+        is_in = re.search(rf"(?<![\d.,]){re.escape(wanted)}(?![.,]?\d)", got)
+        return bool(is_in) and len(got) - len(wanted) <= SPARE_CHARACTERS
     if kind == "date_iso":
         text = value.isoformat() if isinstance(value, date) else str(value)
         with suppress(ValueError):
@@ -77,6 +85,8 @@ def grade(value: Any, labels: list[str], kind: str) -> float:
     if isinstance(value, tuple):
         f1 = list_f1(value[:150], labels, kind)
         return f1 * (1 if is_right(value, labels, kind) else 0.8) if f1 >= 0.6 else 0
+    if kind == "exact" and not closeness(value, labels[0], kind):
+        return 0.9 * is_right(value, labels, kind)
     return max(closeness(value, label, kind) for label in labels)
 
 

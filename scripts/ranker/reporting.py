@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ranker.samples import Sample
 from yosoi_browser.discovery.ranking.answers import Answer
-from yosoi_browser.discovery.ranking.deciding import LEAST_CHANCE
+from yosoi_browser.discovery.ranking.deciding import THRESHOLD
 
 
 class Outcome(NamedTuple):
@@ -27,7 +27,7 @@ def calibration_error(answers: Sequence[tuple[float, bool]]) -> float:
     return sum(map(abs, tenths.values())) / max(1, len(answers))
 
 
-def report(outcomes: Sequence[Outcome], least: float = LEAST_CHANCE) -> None:
+def report(outcomes: Sequence[Outcome], least: float = THRESHOLD) -> None:
     groups = defaultdict(list)
     for outcome in outcomes:
         sample = outcome.sample

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+from ranker.cases import Case
 from ranker.labels import grade, is_right
-from ranker.questions import Question
 from yosoi_browser.discovery.candidates.candidate import Candidate
 from yosoi_browser.discovery.features.page_facts import facts_of
 from yosoi_browser.discovery.ranking.answers import Offer
@@ -14,7 +14,15 @@ from yosoi_browser.discovery.ranking.shortlist import shortlist
 from yosoi_browser.discovery.values import agree
 
 # The mixed pages outnumber the rest, and have only four fields.
-TASK_WEIGHTS = {"mixed": 0.7, "other site": 0.5, "foreign": 0.4, "applications": 0.7, "tests": 2.0}
+TASK_WEIGHTS = {
+    "mixed": 0.7,
+    "open names": 1.5,
+    "other site": 0.4,
+    "foreign": 0.4,
+    "same site": 0.5,
+    "judged rows": 0.5,
+}
+OF_A_GENERATED_CASE = 0.5
 WITHOUT_THE_VALUE = 0.25
 
 
@@ -22,7 +30,6 @@ WITHOUT_THE_VALUE = 0.25
 class Sample:
     task: str
     site: str
-    page: str
     name: str
     labels: list[str]
     facts: Features
@@ -31,6 +38,7 @@ class Sample:
     right: set[Any]
     variant: str = "as it is"
     weight: float = 1.0
+    is_generated: bool = False
 
     def best_of(self, values: list[Any]) -> list[bool]:
         """Which of the values training should prefer. None of them means "no answer"."""
@@ -38,26 +46,27 @@ class Sample:
         return [0 < one >= max(grades) - 0.005 for one in grades]
 
 
-def sample_of(question: Question) -> Sample:
-    context, labels, kind = question.context, question.labels, question.kind
-    offers = shortlist(context)
+def sample_of(case: Case, *, is_generated: bool) -> Sample:
+    question, labels, kind = case.question, case.labels, case.kind
+    offers = shortlist(question)
     for offer in offers:
         candidate = offer.place.candidate
         pageless = Candidate(candidate.form, candidate.text[:200])
         offer.place = replace(offer.place, candidate=pageless)
     values = {offer.value for offer in offers}
-    if kind == "repr":
-        right = {value for value in values if repr(value) in labels}
-        grades = {value: float(value in right) for value in values}
-    else:
-        right = {value for value in values if is_right(value, labels, kind)}
-        grades = {value: grade(value, labels, kind) for value in values}
-    where = (question.task, question.site, question.page, context.field.name)
-    return Sample(*where, labels, facts_of(context), offers, grades, right)
+    right = {value for value in values if is_right(value, labels, kind)}
+    grades = {value: grade(value, labels, kind) for value in values}
+    where = (case.task, case.site, question.field.name)
+    return Sample(
+        *where, labels, facts_of(question), offers, grades, right, is_generated=is_generated
+    )
 
 
 def variants_of(sample: Sample) -> Iterator[Sample]:
     """As it is; with no structured data; and with the value taken off the page."""
+    if sample.is_generated:
+        yield replace(sample, weight=OF_A_GENERATED_CASE)
+        return
     sample = replace(sample, weight=TASK_WEIGHTS.get(sample.task, 1))
     if sample.labels == ["?"]:
         sample.weight = 0
@@ -74,14 +83,11 @@ def variants_of(sample: Sample) -> Iterator[Sample]:
     differs = len(stripped) < len(sample.offers) or (
         sample.task == "fits" and facts != sample.facts
     )
-    if sample.task in ("tests", "applications", "made up"):
-        yield sample
-    else:
-        yield replace(sample, weight=sample.weight * (0.6 if differs else 1))
-        weight = sample.weight * 0.6 * differs
-        yield replace(sample, offers=stripped, facts=facts, variant="no JSON-LD", weight=weight)
+    yield replace(sample, weight=sample.weight * (0.6 if differs else 1))
+    weight = sample.weight * 0.6 * differs
+    yield replace(sample, offers=stripped, facts=facts, variant="no JSON-LD", weight=weight)
     has_one_answer = not any(f"is_{it}" in facts for it in ("headline", "a_run", "sentences"))
-    if sample.right and has_one_answer and sample.task != "tests":
+    if sample.right and has_one_answer and "is_judged" not in facts:
         yield _without_the_value(sample)
 
 
@@ -98,6 +104,7 @@ def _without_the_value(sample: Sample) -> Sample:
         for offer in sample.offers
         if not goes_with_it(offer)
         and max(offer.place.signals.get(name, 0) for name in ("stated", "labelled")) < 0.6
+        and offer.measures.get("closeness", 0) < 0.8
     ]
     weight = sample.weight * WITHOUT_THE_VALUE
     return replace(sample, offers=rest, labels=[], variant="value removed", weight=weight)

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from unittest.mock import patch
 
+from ranker.labelled import document_in, read_json, specs_of
 from ranker.labels import is_right
-from ranker.questions import document_in, read_json, specs_of
-from yosoi_browser.discovery import FieldQuery, discover_fields
-from yosoi_browser.discovery.ranking import deciding
+from yosoi_browser.discovery import teaching
+from yosoi_browser.discovery.fields import discover_fields
+from yosoi_browser.discovery.findings import FieldQuery
 from yosoi_browser.discovery.ranking.model import Features
 from yosoi_browser.extraction.reading import read_entry
 
@@ -24,10 +25,10 @@ def taught_selectors(folder: Path) -> Iterator[tuple[Features, bool, float]]:
             if not rest or spec.is_list or not first["values"].get(name):
                 continue
             query = FieldQuery(spec, first["values"][name][0])
-            with patch.object(deciding, "selector_features", wraps=deciding.selector_features) as f:
+            with patch.object(teaching, "selector_features", wraps=teaching.selector_features) as f:
                 selectors = discover_fields(documents[0], [query])[name].selectors
             for page, document in zip(rest, documents[1:], strict=True) if selectors else ():
                 reading = read_entry(document, spec, selectors.primary)
                 if reading.failure is None and (labels := page["values"].get(name)):
                     right = is_right(reading.value, labels, truth["fields"][name])
-                    yield deciding.selector_features(*f.call_args.args), right, len(rest) ** -0.5
+                    yield teaching.selector_features(*f.call_args.args), right, len(rest) ** -0.5

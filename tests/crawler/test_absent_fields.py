@@ -1,5 +1,6 @@
 """A page that lacks a field gets no look-alike for it, in whatever order the pages come."""
 
+import json
 import random
 
 import pytest
@@ -9,9 +10,6 @@ from tests.crawler.test_learning import crawled
 from tests.pipeline.pages import page
 from tests.pipeline.shop import site_of
 from yosoi_browser.api.inputs.arguments import contract_from
-from yosoi_browser.discovery.healing.drift import drift, remember
-from yosoi_browser.extraction.reading import read_entry
-from yosoi_browser.selectors.entry import FieldSelectors, SelectorEntry
 
 pytestmark = pytest.mark.anyio
 PAGES = 24
@@ -67,13 +65,9 @@ async def test_an_old_price_is_not_healed_to_the_only_price(tmp_path):
         r"regex:Rated\s*([\d.]+)",
     ],
 )
-def test_a_value_cut_out_of_a_text_is_judged_by_where_that_stands(selector):
-    [field], entry = (
-        contract_from(None, ["rating"], None, None).field_specs(),
-        SelectorEntry.parse(selector),
-    )
-    rated, unrated = stool(1).document, stool(3).document
-    memory = remember(rated, field, FieldSelectors.of(entry))
-    assert drift(rated, field, memory, read_entry(rated, field, entry)) is None
-    why = drift(unrated, field, memory, read_entry(unrated, field, entry))
-    assert why == "it is in a card about another page"
+def test_a_value_cut_out_of_a_text_is_judged_by_where_that_stands(tmp_path, selector):
+    cache = tmp_path / "selectors" / "selectors_shop_test.json"
+    cache.parent.mkdir()
+    cache.write_text(json.dumps({"title": "h1", "rating": selector}))
+    read = (ys.scrape_sync(stool(n), ["title", "rating?"], state_dir=tmp_path) for n in (1, 3))
+    assert [records[0]["rating"] for records in read] == [truth(1)["rating"], None]

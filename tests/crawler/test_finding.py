@@ -130,14 +130,14 @@ async def test_a_public_site_cannot_lead_to_a_private_address(serve, crawl, monk
     assert summary.skips["private_address"] >= 1
 
 
-async def test_secrets_stay_in_the_frontier(serve, crawl, tmp_path):
+async def test_secrets_stay_out_of_the_folder(serve, crawl, tmp_path):
     link = "/item/0?access_token=hunter2hunter2"
     home = page("", link, f"http://elsewhere.test{link}", "/logout?x=hunter2cookie99")
     server = serve(catalogue(1) | {"/": Reply(home, headers={"Set-Cookie": "sid=hunter2cookie99"})})
     await crawl(server.url, out=tmp_path / "out", keep_captures=True)
     assert link in asked(server)
     files = [path for path in tmp_path.rglob("*") if path.is_file()]
-    assert [path.name for path in files if b"hunter2" in path.read_bytes()] == ["crawl.db"]
+    assert [path.name for path in files if b"hunter2" in path.read_bytes()] == []
     assert len(list((tmp_path / "out" / "captures").iterdir())) == 2
 
 

@@ -160,6 +160,30 @@ async def test_a_reason_does_not_pass_off_another_pages_text_as_its_own(tmp_path
     await crawled_offers(tmp_path, Cheap, [f"<p class=price>${n}.00</p>" for n in amounts])
     errors = [it["_error"] for it in lines(tmp_path / "out" / "rejected.jsonl")]
     assert len(errors) == 2
-    for own, _, _ in (error.partition("on pages like this one") for error in errors):
+    for error, another in zip(errors, ("$1249", "$112"), strict=True):
+        own = error.partition("on pages like this one")[0]
         assert "less than 100" in own
-        assert "$" not in own
+        assert another not in own
+
+
+async def test_records_at_says_where_records_are_and_leaves_the_links_alone(tmp_path):
+    site = shop([*map(product, range(20))])
+    records, summary, _ = await crawled(site, tmp_path, records_at=r"/product/1\d$")
+    assert records == expected(range(10, 20))
+    assert summary.pages == 54
+    assert not summary.losses
+
+
+@pytest.mark.parametrize(("canonical", "copies"), [("/product/{}", 1), ("/", 2)])
+async def test_pages_with_one_canonical_address_give_their_record_once(tmp_path, canonical, copies):
+    def shelved(shelf, number):
+        link = f"<link rel=canonical href={canonical.format(number)}></head>"
+        html = product(number).html.replace("</head>", link)
+        return ys.PageCapture(url=at(f"/{shelf}/product/{number}"), html=html)
+
+    pages = [shelved(shelf, number) for shelf in ("new", "sale") for number in range(4)]
+    start = [it.url.removeprefix(at("")) for it in pages]
+    records, summary, _ = await crawled(site_of(*pages), tmp_path, start=start, max_depth=0)
+    assert len(records) == 4 * copies
+    assert all(record in records for record in expected(range(4)))
+    assert not summary.losses

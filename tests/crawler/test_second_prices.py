@@ -46,7 +46,7 @@ async def test_of_two_alike_neither_is_given(tmp_path, form, odd):
         "<b class=price>{old}</b> <b class=special-price>{now}</b>",
         "<b class=price>{old}</b> <span>Sale price: <b>{now}</b></span>",
         "<b class='price old'>{old}</b><b class=price>{now}</b>",
-        "<b class=price>{now}</b> save <b class=price>{old}</b>",
+        "<b class=price>{now}</b> <span>save <b class=price>{old}</b></span>",
     ],
 )
 async def test_the_one_that_is_named_as_the_price_to_pay_is_given(tmp_path, sale, odd):

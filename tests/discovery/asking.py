@@ -5,10 +5,14 @@ import json
 import pydantic
 
 import yosoi_browser as ys
-from yosoi_browser.discovery import FieldQuery, discover_fields, discover_root, drift
-from yosoi_browser.discovery.roots import ROWS
-from yosoi_browser.extraction.reading import read_entry
+from yosoi_browser.discovery.fields import learn_fields
+from yosoi_browser.discovery.findings import FieldQuery, Finding
+from yosoi_browser.discovery.judging.judge import Effort
+from yosoi_browser.discovery.judging.verifying import verify
+from yosoi_browser.discovery.sample import Sample
+from yosoi_browser.extraction.items import Item
 from yosoi_browser.page.dom import Document
+from yosoi_browser.selectors.selector_set import Evidence, SelectorSet
 
 TYPES = {
     "title": (str, ys.Title),
@@ -46,39 +50,32 @@ def page(main, *, head="", data=None, lang="en", url="https://shop.test/item/1",
 
 def find(document, declared, example=None, *, siblings=(), **keywords):
     wanted = FieldQuery(field(declared, **keywords), example)
-    return discover_fields(document, [wanted], siblings=siblings)[wanted.field.name]
+    sample = Sample([Item(one) for one in (document, *siblings)])
+    return learn_fields([wanted], sample)[wanted.field.name]
 
 
 def heal(document, declared, old):
-    wanted = FieldQuery(field(declared), None, json.loads(json.dumps(old.memory)), old.selectors)
-    return discover_fields(document, [wanted])[wanted.field.name]
+    wanted = FieldQuery(field(declared), None, old.memory, old.selectors)
+    return learn_fields([wanted], Sample([Item(document)]))[wanted.field.name]
+
+
+def check(document, declared, finding):
+    """What a run makes of the page, with the finding in its cache."""
+    spec, primary = field(declared), str(finding.primary)
+    evidence = Evidence(
+        primary=primary, memory=finding.memory, contexts={primary: finding.contexts}
+    )
+    stored = Evidence.model_validate_json(evidence.model_dump_json())
+    snapshot = ys.SelectorSnapshot(**dict(finding.selectors))
+    known = SelectorSet().with_field(spec.name, snapshot, stored)
+    return verify(document, [spec], known, {spec.name: Finding()}, Effort.SEARCH).checks[spec.name]
 
 
 def read(document, declared, finding):
     if finding.selectors is None:
         return None
-    return read_entry(document, field(declared), finding.selectors.primary).value
+    return next(iter(check(document, declared, finding).values), None)
 
 
 def value(document, declared, example=None, **keywords):
     return read(document, declared, find(document, declared, example, **keywords))
-
-
-def drifted(document, declared, finding):
-    reading = read_entry(document, field(declared), finding.selectors.primary)
-    assert reading.failure is None
-    return drift(document, field(declared), finding.memory, reading)
-
-
-def records(document, *declared, **examples):
-    """The root's finding, and a tuple of values for each row."""
-    wanted = [FieldQuery(spec, examples.get(spec.name)) for spec in map(field, declared)]
-    root = discover_root(document, wanted)
-    if root.selectors is None:
-        return root, []
-    rows = read_entry(document, ROWS, root.selectors.primary).value
-    found = discover_fields(document, wanted, rows=rows)
-    entries = [(one.field, found[one.field.name].selectors.primary) for one in wanted]
-    return root, [
-        tuple(read_entry(document, *entry, row).value for entry in entries) for row in rows
-    ]

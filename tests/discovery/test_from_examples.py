@@ -3,7 +3,6 @@
 # Markup reads best unbroken.
 # ruff: noqa: E501
 
-import json
 import random
 
 import pytest
@@ -31,7 +30,7 @@ PLACES = {
 def test_an_example_is_found_wherever_it_stands(markup):
     finding = find(page(markup.format("KT-1001")), "x", "KT-1001")
     assert read(page(markup.format("TS-22")), "x", finding) == "TS-22"
-    assert "KT-1001" not in json.dumps([finding.memory, finding.selectors.model_dump()])
+    assert "KT-1001" not in f"{finding.memory} {finding.selectors} {finding.contexts}"
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,10 @@
 
 import pytest
 
-from tests.discovery.asking import field, find, page, read, records, value
-from yosoi_browser.discovery import FieldQuery, discover_fields
+import yosoi_browser as ys
+from tests.discovery.asking import field, find, page, read, value
+from yosoi_browser.discovery.fields import discover_fields
+from yosoi_browser.discovery.findings import FieldQuery
 
 H1 = "<h1>Blue kettle</h1>"
 RELATED = "".join(
@@ -234,7 +236,7 @@ def test_a_page_without_the_field_is_refused(declared):
         <ul><li>30 days to return it</li><li>2 years of warranty</li></ul>"""
     )
     finding = find(document, declared)
-    assert (finding.selectors, finding.confidence) == (None, 0)
+    assert finding.selectors is None
     assert "nothing on the page" in finding.reason
 
 
@@ -288,12 +290,14 @@ def test_each_label_of_a_line_has_its_own_value():
     assert (value(document, "height"), value(document, "weight")) == ("24 cm", "1.2 kg")
 
 
-def test_a_title_that_is_cut_short_is_read_from_its_attribute():
+def test_a_title_that_is_cut_short_is_read_from_its_attribute(tmp_path):
     cards = "".join(
         f"<article><h3><a href='/b' title='{name}'>{shown}</a></h3><b>$5</b></article>"
         for name, shown in (("Tea", "Tea"), ("A history of the kettle", "A history of ..."))
     )
-    assert records(page(cards), "title")[1] == [("Tea",), ("A history of the kettle",)]
+    listing = ys.PageCapture("https://shop.test/all", page(cards).html)
+    found = ys.scrape_sync(listing, ["title"], root="auto", state_dir=tmp_path)
+    assert [row["title"] for row in found] == ["Tea", "A history of the kettle"]
 
 
 @pytest.mark.parametrize(

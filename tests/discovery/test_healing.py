@@ -3,13 +3,12 @@
 # Markup reads best unbroken.
 # ruff: noqa: E501
 
-import json
+from dataclasses import replace
 
 import pytest
 
-import yosoi_browser as ys
-from tests.discovery.asking import drifted, field, find, heal, page, read
-from yosoi_browser.discovery import Finding, remember
+from tests.discovery.asking import check, find, heal, page, read
+from yosoi_browser.selectors.memory import Memory
 
 TEXT = "This sentence is long enough to be taken for a paragraph of an article, number {}. " * 2
 
@@ -78,63 +77,62 @@ def test_a_field_that_is_gone_is_not_healed_to_its_neighbour(name, new):
 
 
 @pytest.mark.parametrize(
-    ("new", "reason"),
+    ("new", "price", "reason"),
     [
-        ("<s><b class='price'>$50</b></s><i>$39</i>", "struck out"),
-        ("<b class='price old'>$50</b><i>$39</i>", "marked 'old'"),
-        ("<p><span>Shipping:</span> <b class='price'>$4</b></p><i>$39</i>", "labelled 'shipping'"),
-        ("<div class='related'><b class='price'>$9</b></div><i>$39</i>", "related items"),
-        ("<p><b class='price'>$9</b></p><p><b class='price'>$12</b></p>", "2 different values"),
-        ("<b class='price'>$39</b><div class='related'><b class='price'>$9</b></div>", None),
-        ("<div><b class='price sale'>$1,390.00</b></div>", None),
+        ("<s><b class='price'>$50</b></s><i>$39</i>", 39, "struck out"),
+        ("<b class='price old'>$50</b><i>$39</i>", 39, "named or labelled as another thing"),
+        ("<p><span>Shipping:</span> <b class='price'>$4</b></p><i>$39</i>", 39, "as another thing"),
+        ("<div class='related'><b class='price'>$9</b></div><i>$39</i>", 39, "related items"),
+        ("<p><b class='price'>$9</b></p><p><b class='price'>$12</b></p>", None, "equally likely"),
+        (
+            "<b class='price'>$39</b><div class='related'><b class='price'>$9</b></div>",
+            39,
+            "new context",
+        ),
+        ("<div><b class='price sale'>$1,390.00</b></div>", 1390, "new context"),
     ],
 )
-def test_a_match_that_means_something_else_is_noticed(new, reason):
+def test_a_match_in_a_new_context_is_judged(new, price, reason):
     finding = find(page("<h1>Kettle</h1><b class='price'>$24.50</b>"), "price", 24.5)
-    found = drifted(page(f"<h1>Toaster</h1>{new}"), "price", finding)
-    assert found is None if reason is None else reason in found
+    found = check(page(f"<h1>Toaster</h1>{new}"), "price", finding)
+    assert found.values == ([price] if price else [])
+    assert found.result.verdict == ("DEGRADED" if price else "STALE")
+    assert reason in found.result.reason
 
 
-def test_a_match_under_another_label_is_noticed():
+def test_a_match_under_another_label_is_not_served():
     finding = find(page("<dl><dt>Finish</dt><dd class='x-finish'>Matt</dd></dl>"), "finish", "Matt")
-    assert "labelled 'size'" in drifted(
-        page("<dl><dt>Size</dt><dd class='x-finish'>2 l</dd></dl>"), "finish", finding
-    )
+    found = check(page("<dl><dt>Size</dt><dd class='x-finish'>2 l</dd></dl>"), "finish", finding)
+    assert found.values == []
+    assert "another label" in found.result.reason
 
 
-def test_a_match_that_the_structured_data_contradicts_is_noticed():
+def test_what_the_page_shows_beats_metadata_that_disagrees():
     def product(shown, stated):
-        return page(
-            f"<h1>Kettle</h1><b class='price'>${shown}</b>",
-            data={"@type": "Product", "offers": {"price": stated}},
-        )
+        data = {"@type": "Product", "offers": {"price": stated}}
+        return page(f"<h1>Kettle</h1><p class='price'>{shown}</p>", data=data)
 
-    finding = find(product(24, 24), "price")
-    assert drifted(product(39, 39), "price", finding) is None
-    assert "says otherwise" in drifted(product(4, 39), "price", finding)
+    finding = find(product("$24", 24), "price")
+    assert read(product("$19", 39), "price", finding) == 19
+    assert read(product("<del>$39</del> <ins>$30</ins>", 39), "price", finding) == 30
 
 
 def test_a_memory_holds_no_value():
     markup = "<h1>Blue kettle</h1><div class='maker-norrby'><b class='norrby x'>Norrby</b></div><i>Matt</i>"
     for example in ("Blue kettle", "Norrby", "Matt"):
-        kept = json.dumps(find(page(markup), "x", example).memory).lower()
+        kept = find(page(markup), "x", example).memory.model_dump_json().lower()
         assert not any(word in kept for word in example.lower().split())
-
-
-def test_selectors_that_were_written_by_others_can_be_remembered():
-    declared, old, _, new, expected = REDESIGNS["by label"]
-    selectors = ys.FieldSelectors.of(ys.css("dd:last-child"))
-    known = Finding(selectors, memory=remember(page(old), field(declared), selectors))
-    assert read(page(new), declared, heal(page(new), declared, known)) == expected
 
 
 @pytest.mark.parametrize("junk", [None, 7, "x", [1], {"size": "big"}, "jsonld:$[", True])
 def test_an_edited_memory_is_used_as_far_as_it_can_be(junk):
     document = page("<h1>Kettle</h1><b class='price'>$24.50</b>")
     finding = find(document, "price", 24.5)
-    for key in (*finding.memory, "witness", "label", "keys", "attribute"):
-        edited = Finding(finding.selectors, memory=finding.memory | {key: junk})
-        assert drifted(document, "price", edited) is None
+    for key in (*Memory.model_fields, "witness"):
+        edited = replace(
+            finding, memory=Memory.model_validate(finding.memory.model_dump() | {key: junk})
+        )
+        assert read(document, "price", edited) == 24.5
         assert read(document, "price", heal(document, "price", edited)) == 24.5
 
 

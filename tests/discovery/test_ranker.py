@@ -23,7 +23,7 @@ def test_every_signal_has_a_weight_and_every_weight_a_signal():
 
 def test_trees_add_to_the_linear_model_and_a_missing_feature_is_zero():
     trees = [["a", 0.5, -1.0, ["b", -0.5, 10.0, 20.0]], 0.25]
-    ranker = model.Parameters({}, {"bias": 1, "a": 2}, trees, {}, {})
+    ranker = model.Parameters({}, {"bias": 1, "a": 2}, trees, {}, {}, {})
     asked = ({}, {"a": 1}, {"a": 1, "b": -1})
     assert [ranker.log_odds(features) for features in asked] == [0.25, 23.25, 13.25]
 

@@ -7,9 +7,7 @@ import pytest
 import yosoi_browser as ys
 from tests.pipeline.pages import about, page, plain
 from tests.pipeline.shop import Product, Reviewed, category, expected, product, truth
-from yosoi_browser.extraction.verification import unserved
 from yosoi_browser.net.routes import Route, are_siblings
-from yosoi_browser.pipeline.serving.page_result import miss_of_other_pages
 
 
 @pytest.fixture
@@ -180,9 +178,3 @@ def test_the_one_table_that_has_the_fields_among_many_of_its_template(scrape, pl
 
     result = scrape(map(table, range(12)), ["title", "genre", "isbn"], root="auto")
     assert [it["title"] for it in result] == [f"The {n} Tide" for n in range(5)]
-
-
-def test_a_page_keeps_its_own_reason_when_the_examined_page_had_the_field():
-    check = unserved(Product.field_specs()[0], "h1 matches nothing")
-    note = miss_of_other_pages(check, {"attempts": (), "candidates": ()})
-    assert check.result.model_copy(update=note).reason == "h1 matches nothing"

@@ -16,19 +16,19 @@ from tests.pipeline.pages import (
     redesigned,
     values,
 )
-from yosoi_browser.pipeline.learning import discovery_run
+from yosoi_browser.pipeline.learning import lesson
 
 
 @pytest.fixture
 def looks(monkeypatch):
     """The URL of each page that discovery examines."""
-    urls, discover = [], discovery_run.discover_on_page
+    urls, discover = [], lesson.learn_fields
 
-    def watched(document, *arguments, **keywords):
-        urls.append(document.url)
-        return discover(document, *arguments, **keywords)
+    def watched(queries, sample, known):
+        urls.append(sample.items[0].document.url)
+        return discover(queries, sample, known)
 
-    monkeypatch.setattr(discovery_run, "discover_on_page", watched)
+    monkeypatch.setattr(lesson, "learn_fields", watched)
     return urls
 
 

@@ -56,14 +56,14 @@ def test_a_degraded_field_is_rediscovered_by_a_later_run_only(state):
     assert state.read()["title"]["primary"] != "h1.gone"
 
 
-def test_a_count_unlike_that_at_discovery_is_degraded(state):
+def test_a_list_is_as_long_as_its_content_makes_it(state):
     class Row(ys.Contract):
         root = ys.discover()
         title: str = ys.Title()
 
     assert len(state.run(listing(), contract=Row).records) == len(GOODS)
     result = state.run(listing(numbers=[2]), contract=Row)
-    assert (result.fields["root"].verdict, plain(result)) == (DEGRADED, [{"title": GOODS[2][0]}])
+    assert (result.fields["root"].verdict, plain(result)) == (FRESH, [{"title": GOODS[2][0]}])
 
 
 def test_values_unlike_those_at_discovery_are_not_fresh(state):

@@ -1,129 +1,99 @@
-"""Find selectors for fields: from their names, from an example, or from a memory of them."""
+"""Match a contract's fields to the places of a sample."""
 
-from collections import Counter
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
 
 from yosoi_browser.contract.spec import FieldSpec
-from yosoi_browser.discovery.candidates.pool import candidates_for
-from yosoi_browser.discovery.candidates.regions import regions_of
-from yosoi_browser.discovery.candidates.text_index import text_index_of
-from yosoi_browser.discovery.features.evidence_signals import heading, in_page_title
-from yosoi_browser.discovery.field_context import FieldContext, Scope
+from yosoi_browser.discovery.asking import value_in
 from yosoi_browser.discovery.findings import FieldQuery, Finding
-from yosoi_browser.discovery.healing.memory import usable
-from yosoi_browser.discovery.ranking.deciding import by_evidence, by_example
-from yosoi_browser.discovery.ranking.scoring import score_all
+from yosoi_browser.discovery.learning import learn
+from yosoi_browser.discovery.sample import Sample
+from yosoi_browser.discovery.values import identity, is_much_the_same
 from yosoi_browser.discovery.vocabulary.concepts import concept_for
-from yosoi_browser.errors import InvalidSelectorError
+from yosoi_browser.extraction.items import Item
+from yosoi_browser.extraction.reading import Reading, read_entry
 from yosoi_browser.page.dom import Document, Element
-from yosoi_browser.selectors.matching import select
+from yosoi_browser.selectors.entry import SelectorEntry
 
-MAX_OTHER_PAGES = 6
-MAX_OTHER_ROWS = 12
-MAX_ROWS_TRIED = 4
-MAX_ROWS_SEARCHED = 300
-TITLE = FieldSpec(name="title", yosoi_type="title")
+MAX_ITEMS_COMPARED = 300
 
 
 def discover_fields(
-    document: Document,
-    wanted: Sequence[FieldQuery],
-    *,
-    rows: Sequence[Element] | None = None,
-    siblings: Sequence[Document] = (),
+    document: Document, queries: Sequence[FieldQuery], rows: Sequence[Element] | None = None
 ) -> dict[str, Finding]:
-    """A finding for each field, by name. `rows` are the elements that the fields are read in, and
-    `siblings` are other pages of the same template."""
-    pages = [(other, None) for other in siblings[:MAX_OTHER_PAGES] if other.html != document.html]
+    """A quick look at one page, or at its rows."""
+    sample = Sample([Item(document, row) for row in rows] if rows else [Item(document)])
+    return learn_fields(queries, sample, is_quick=True)
+
+
+def learn_fields(
+    queries: Sequence[FieldQuery],
+    sample: Sample,
+    known: Sequence[tuple[FieldSpec, SelectorEntry]] = (),
+    *,
+    is_quick: bool = False,
+) -> dict[str, Finding]:
+    """A finding for each field, by name. `known` are the contract's fields that have selectors.
+
+    One place is seldom two things, so it goes to the field that is surer of it.
+    """
+    in_use = {field.name: entry for field, entry in known}
     findings = {
-        one.field.name: _find(document, one, None, pages)
-        if rows is None
-        else _in_rows(document, one, rows)
-        for one in wanted
+        query.field.name: learn(
+            query, sample, is_quick=is_quick, in_use=in_use.get(query.field.name)
+        )
+        for query in queries
     }
-    return {one.field.name: _unless_taken(one, findings) for one in wanted}
+    owners = [(field, _places(sample, field, entry)) for field, entry in known]
+    owners = [(field, places) for field, places in owners if field.name not in findings]
+    for query in sorted(queries, key=lambda one: -findings[one.field.name].confidence):
+        field, finding = query.field, findings[query.field.name]
+        places = _places(sample, field, finding.primary)
+        owner = next((one for one in owners if _are_the_same(places, one[1])), None)
+        if owner and not query.is_taught:
+            finding = findings[field.name] = _next_best(query, sample, finding, *owner, is_quick)
+            places = _places(sample, field, finding.primary)
+        owners.append((field, places))
+    return findings
 
 
-def ask_for(
-    document: Document, wanted: FieldQuery, scope: Element | None, others: Sequence[Scope] = ()
-) -> FieldContext:
-    memory = usable(wanted.memory, wanted.old) if wanted.example is None else {}
-    in_a_comment = scope is not None and "comments" in regions_of(document, scope)
-    concept = concept_for(wanted.field, memory.get("concept"), in_a_comment=in_a_comment)
-    headline = headline_of(document) if scope is None else None
-    context = FieldContext(document, wanted.field, concept, scope, tuple(others), memory, headline)
-    if memory and wanted.old and wanted.old.primary:
-        with suppress(InvalidSelectorError):
-            matches = select(document, wanted.old.primary, scope)
-            context.still_matched = frozenset(
-                match.element for match in matches if match.is_element
-            )
-    return context
-
-
-def _find(
-    document: Document, wanted: FieldQuery, scope: Element | None, others: Sequence[Scope]
+def _next_best(
+    query: FieldQuery,
+    sample: Sample,
+    first: Finding,
+    owner: FieldSpec,
+    places: Mapping[Item, Reading],
+    is_quick: bool,
 ) -> Finding:
-    context = ask_for(document, wanted, scope, others)
-    return by_evidence(context) if wanted.example is None else by_example(context, wanted.example)
+    taken: dict[Item, Any] = {item: value_in(item, owner, one) for item, one in places.items()}
+    second = learn(query, sample, is_quick=is_quick, taken=taken)
+    if second.selectors:
+        return second
+    ours, theirs = concept_for(query.field), concept_for(owner)
+    if ours.name and ours.name == theirs.name and not (ours.qualifier or theirs.qualifier):
+        return first
+    return replace(second, reason=f"its best match is the {owner.leaf_name}")
 
 
-def _in_rows(document: Document, wanted: FieldQuery, rows: Sequence[Element]) -> Finding:
-    """Found in one row, and checked against others."""
-    rows = [row for row in rows if row in text_index_of(document).extents]
-    text_index_of(document).rows = frozenset(rows)
-    refusal = None
-    for row in _typical(document, rows) if wanted.example is None else rows[:MAX_ROWS_SEARCHED]:
-        finding = find_in_row(document, wanted, row, rows)
-        if finding.selectors:
-            return finding
-        refusal = refusal or finding
-    return refusal or Finding(reason="the root matches no rows")
+def _places(sample: Sample, field: FieldSpec, entry: SelectorEntry | None) -> dict[Item, Reading]:
+    if entry is None:
+        return {}
+    items = sample.items[:MAX_ITEMS_COMPARED]
+    readings = {item: read_entry(item.document, field, entry, item.row) for item in items}
+    return {item: reading for item, reading in readings.items() if reading.failure is None}
 
 
-def find_in_row(
-    document: Document, wanted: FieldQuery, row: Element, rows: Sequence[Element]
-) -> Finding:
-    spread = rows[:: 1 + len(rows) // (2 * MAX_OTHER_ROWS)][:MAX_OTHER_ROWS]
-    return _find(document, wanted, row, [(document, it) for it in spread if it is not row])
+def _are_the_same(ours: Mapping[Item, Reading], theirs: Mapping[Item, Reading]) -> bool:
+    same = [item for item in ours.keys() & theirs.keys() if _is_one(ours[item], theirs[item])]
+    return len(same) > len(ours) / 2
 
 
-def _typical(document: Document, rows: list[Element]) -> list[Element]:
-    """A row of each make-up, the usual one first: an optional field is only in some."""
-    index = text_index_of(document)
-    kinds = {
-        row: frozenset(index.extents[part].kind for part in index.inside(row))
-        for row in rows[:MAX_ROWS_SEARCHED]
-    }
-    first = {kind: row for row, kind in reversed(kinds.items())}
-    return [first[kind] for kind, _ in Counter(kinds.values()).most_common(MAX_ROWS_TRIED)]
-
-
-def headline_of(document: Document) -> Element | None:
-    return document.derived(_headline)
-
-
-def _headline(document: Document) -> Element | None:
-    context = FieldContext(document, TITLE, concept_for(TITLE))
-    shown = [c for c in candidates_for(context) if c.is_visible and not c.is_part]
-    scored = score_all(
-        context,
-        [c for c in shown if heading(context, c) or in_page_title(context, c) or c.keys] or shown,
-    )
-    return scored[0].candidate.element if scored and scored[0].is_plausible else None
-
-
-def _unless_taken(wanted: FieldQuery, findings: dict[str, Finding]) -> Finding:
-    """One element is seldom two different things, and goes to the field that is surer of it."""
-    finding = findings[wanted.field.name]
-    if finding.selectors is None or wanted.example is not None:
-        return finding
-    meaning = finding.memory.get("concept", wanted.field.name)
-    for name, other in findings.items():
-        same = other.selectors is not None and other.selectors.primary == finding.selectors.primary
-        surer = other.confidence > finding.confidence + 0.1
-        if same and surer and other.memory.get("concept", name) != meaning:
-            reason = f"its best match, {finding.selectors.primary}, is the {name}"
-            return Finding(reason=reason, attempts=finding.attempts, candidates=finding.candidates)
-    return finding
+def _is_one(one: Reading, other: Reading) -> bool:
+    """Two elements with one value are two places, as a commit's author and committer are."""
+    here, there = one.matches[0].element, other.matches[0].element
+    if not is_much_the_same(identity(one.value), identity(other.value)):
+        return False
+    if here is None or there is None:
+        return one.entry == other.entry
+    return here is there or here in there.iterancestors() or there in here.iterancestors()

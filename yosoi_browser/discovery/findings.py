@@ -1,18 +1,13 @@
 """What discovery is asked for, and what it answers."""
 
-from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from dataclasses import dataclass
+from typing import Any
 
 from yosoi_browser.contract.spec import FieldSpec
 from yosoi_browser.extraction.results import Attempt, Suggestion
-from yosoi_browser.selectors.entry import FieldSelectors
-
-NOTHING = "nothing on the page is clearly its"
-"""How a reason begins if the field seems not to be there."""
-NO_RECORDS = "no repeated records"
-"""In the reason for a root that seems not to be there."""
-Memory: TypeAlias = dict[str, Any]
-"""JSON about a field's element and the shape of its values. It never holds a value."""
+from yosoi_browser.selectors.contexts import NO_CONTEXTS, Contexts
+from yosoi_browser.selectors.entry import FieldSelectors, SelectorEntry
+from yosoi_browser.selectors.memory import NO_MEMORY, Memory
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,8 +16,12 @@ class FieldQuery:
 
     field: FieldSpec
     example: Any = None
-    memory: Memory | None = None
+    memory: Memory = NO_MEMORY
     old: FieldSelectors | None = None
+
+    @property
+    def is_taught(self) -> bool:
+        return self.example is not None or self.memory.taught
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,9 +30,16 @@ class Finding:
 
     selectors: FieldSelectors | None = None
     confidence: float = 0.0
+    """That the selectors are right. Without any, that the field is not there."""
     reason: str = ""
-    memory: Memory = field(default_factory=dict)
+    memory: Memory = NO_MEMORY
     attempts: tuple[Attempt, ...] = ()
     candidates: tuple[Suggestion, ...] = ()
-    variants: int = 1
-    """How many of the selectors are equals, each right on some pages or rows."""
+    contexts: Contexts = NO_CONTEXTS
+    """Those in which the primary selector was seen to be right."""
+    searched: frozenset[str] = frozenset()
+    """Without selectors, the marks of the items that were searched in vain."""
+
+    @property
+    def primary(self) -> SelectorEntry | None:
+        return self.selectors.primary if self.selectors else None

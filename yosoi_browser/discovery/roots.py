@@ -3,91 +3,111 @@
 from collections.abc import Sequence
 
 from yosoi_browser.contract.spec import ROOT, FieldSpec
-from yosoi_browser.discovery.field_context import FieldContext
+from yosoi_browser.discovery.context import holder_of
 from yosoi_browser.discovery.fields import discover_fields
-from yosoi_browser.discovery.findings import NO_RECORDS, FieldQuery, Finding, Memory
-from yosoi_browser.discovery.healing.drift import holder_of
-from yosoi_browser.discovery.healing.memory import memory_of, usable
-from yosoi_browser.discovery.ranking.deciding import sureness
+from yosoi_browser.discovery.findings import FieldQuery, Finding
+from yosoi_browser.discovery.json_rows import find_array
+from yosoi_browser.discovery.memories import memory_of
+from yosoi_browser.discovery.question import Question
+from yosoi_browser.discovery.ranking import model
+from yosoi_browser.discovery.ranking.deciding import is_sure
 from yosoi_browser.discovery.ranking.explaining import shortened
-from yosoi_browser.discovery.row_runs import MAX_ROWS_READ, Run, scored_runs
+from yosoi_browser.discovery.row_runs import MAX_ROWS_READ, Run, scored_runs, with_signals
+from yosoi_browser.discovery.synthesis.choosing import MAX_ATTEMPTS_SHOWN, SPARE_QUALITY
 from yosoi_browser.discovery.synthesis.proposals import Proposal, best_first, proposals_for
-from yosoi_browser.discovery.synthesis.slots import MAX_ATTEMPTS_SHOWN, SPARE_QUALITY
 from yosoi_browser.discovery.values import fold
 from yosoi_browser.discovery.vocabulary.concepts import concept_for
 from yosoi_browser.discovery.vocabulary.names import lasting_classes
+from yosoi_browser.extraction.items import Item
 from yosoi_browser.extraction.reading import read_entry
 from yosoi_browser.extraction.results import Attempt, Suggestion
 from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.page.elements.sibling_rows import rest_of_row
 from yosoi_browser.selectors.entry import FieldSelectors
+from yosoi_browser.selectors.json_data.sources import is_json, is_json_row
+from yosoi_browser.selectors.memory import Memory
 
 ROWS = FieldSpec(name=ROOT, yosoi_type=ROOT, is_list=True)
 MAX_RUNS_TRIED = 6
 LEAST_COVERAGE = 0.4
 """The share of rows in which a required field must be found."""
 NEARLY = 0.8
-ENOUGH = 3.0
-FIELDS_WEIGHT = 6.0
 
 
-def discover_root(
-    document: Document,
-    wanted: Sequence[FieldQuery],
-    *,
-    memory: Memory | None = None,
-    root: FieldSpec = ROWS,
-) -> Finding:
-    """The rows in which the `wanted` fields are best found. A nested `root` has a name to go by."""
-    rows = ROWS.model_copy(update={"name": root.name})
-    context = FieldContext(document, rows, concept_for(ROWS), memory=usable(memory, None))
-    fields = [one for one in wanted if not one.field.is_root]
-    context.example = next((one.example for one in fields if one.example is not None), None)
-    every_run = scored_runs(context)
-    runs = _likeliest(context, every_run, fields)
-    fitting: list[Run] = []
-    for run in runs:
-        is_beaten = any(run.score + FIELDS_WEIGHT / 2 <= other.score for other in fitting)
-        if is_beaten and not any(_are_grouped(run, other) for other in fitting):
-            continue
-        run.share = _fields_found(document, fields, run)
-        run.score += FIELDS_WEIGHT * (run.share - 0.5)
-        if run.share and run.score >= ENOUGH:
-            fitting.append(run)
-    fitting = [
-        run
-        for run in fitting
-        if not any(_are_grouped(it, run) and it.share >= NEARLY * run.share for it in fitting)
-    ]
-    attempts: list[Attempt] = []
-    for best in sorted(fitting, key=lambda run: -run.score):
-        tried = (
-            (it, _selectors(context, it, attempts))
-            for it in (*_wider(context, best, every_run), best)
-        )
-        run, selectors = next((it for it in tried if it[1]), (best, None))
-        if selectors:
-            confidence = _chance(run)
-            reason = f"the fields are in {len(run.rows)} rows of one kind"
-            kept = {
-                k: v
-                for k, v in memory_of(context, run.candidate).items()
-                if k in ("tag", "names", "regions")
-            }
-            return Finding(selectors, confidence, reason, kept, tuple(attempts))
+def discover_root(item: Item, root: FieldQuery, members: Sequence[FieldQuery]) -> Finding:
+    """The rows in which the `members` are best found. A nested root has a name to go by."""
+    if is_json(*item):
+        return find_array(item, root.field, members)
+    question = _question(item.document, root, members)
+    every_run = scored_runs(question)
+    runs, attempts = _likeliest(question, every_run, members), list[Attempt]()
+    for best in _fitting(question, runs, members):
+        for run in (*_wider(question, best, every_run), best):
+            if selectors := _selectors(question, run, attempts):
+                place = memory_of(question, run.candidate)
+                memory = Memory(tag=place.tag, names=place.names, regions=place.regions)
+                reason = f"the fields are in {len(run.rows)} rows of one kind"
+                return Finding(selectors, round(best.chance, 2), reason, memory, tuple(attempts))
+    # A page has many runs that are no reviews. One with any likely list is not an empty list.
+    is_nested = root.field.name != ROOT
+    chances = {run: 0.0 if run.lacks and is_nested else round(run.chance, 2) for run in runs[:3]}
     offered = tuple(
         Suggestion(
             selector=found.entries[0],
-            text=shortened(context.text_index.text(run.rows[0])),
-            score=_chance(run),
+            text=shortened(question.text_index.text(run.rows[0])),
+            score=chance,
         )
-        for run in runs[:3]
-        if (found := _selectors(context, run, []))
+        for run, chance in chances.items()
+        if (found := _selectors(question, run, []))
     )
-    reason = f"{NO_RECORDS} hold the fields" if runs else f"the page has {NO_RECORDS}"
+    reason = "no repeated records hold the fields" if runs else "the page has no repeated records"
     if runs and runs[0].lacks:
-        reason += f"; the likeliest have no {runs[0].lacks}"
-    return Finding(reason=reason, attempts=tuple(attempts), candidates=offered)
+        reason += f"; the likeliest have no {', '.join(runs[0].lacks)}"
+    of_none = 1 - max(chances.values(), default=0)
+    return Finding(None, of_none, reason, attempts=tuple(attempts), candidates=offered)
+
+
+def chance_of_rows(
+    item: Item, root: FieldQuery, members: Sequence[FieldQuery], rows: list[Element]
+) -> float:
+    """That these, which a known selector matches, are records."""
+    if is_json_row(rows[0]):
+        return 1.0
+    question = _question(item.document, root, members)
+    shown = tuple(row for row in rows if row in question.text_index.extents)
+    if not shown:
+        return 0.0
+    run = with_signals(question, Run(holder_of(shown), shown))
+    read_fields(question.document, members, run)
+    return run.chance
+
+
+def _question(document: Document, root: FieldQuery, members: Sequence[FieldQuery]) -> Question:
+    rows = ROWS.model_copy(update={"name": root.field.name})
+    example = next((one.example for one in members if one.example is not None), None)
+    return Question(document, rows, concept_for(ROWS), memory=root.memory, example=example)
+
+
+def _fitting(question: Question, runs: list[Run], members: Sequence[FieldQuery]) -> list[Run]:
+    """Lists compete: those that lack the fewest fields come first, and then the likeliest."""
+    most_to_gain = model.parameters().rows["fields"] / 2
+    fitting: list[Run] = []
+    for run in runs:
+        whole = [other for other in fitting if not other.lacks]
+        is_beaten = any(run.score + most_to_gain <= other.score for other in whole)
+        if is_beaten and not any(_are_grouped(run, other) for other in fitting):
+            continue
+        read_fields(question.document, members, run)
+        may_lack = question.field.name == ROOT and len(run.found) > 1
+        if run.share and is_sure(run.chance) and (may_lack or not run.lacks):
+            fitting.append(run)
+
+    def is_only_a_group(outer: Run) -> bool:
+        inner = (run for run in fitting if _are_grouped(run, outer))
+        return any(run.share >= NEARLY * outer.share for run in inner)
+
+    records = (run for run in fitting if not is_only_a_group(run))
+    return sorted(records, key=lambda run: (len(run.lacks), -run.score))
 
 
 def _are_grouped(inner: Run, outer: Run) -> bool:
@@ -97,51 +117,49 @@ def _are_grouped(inner: Run, outer: Run) -> bool:
     return len(inner.rows) > len(groups) and all(holders) and set().union(*holders) == groups
 
 
-def _wider(context: FieldContext, best: Run, runs: list[Run]) -> list[Run]:
+def _wider(question: Question, best: Run, runs: list[Run]) -> list[Run]:
     """Runs with these rows and more that hold the same fields, the longest first. Rows differ:
     in their colour, by being featured, or by standing in another group."""
-    rows, first, root = set(best.rows), best.rows[0], context.document.root
+    rows, first, root = set(best.rows), best.rows[0], question.document.root
     wider = {run.rows: run.holder for run in runs if rows < set(run.rows)}
     for name in set.intersection(*(set(lasting_classes(row)) for row in best.rows)):
         named = (it for it in root.iter(str(first.tag)) if name in it.get("class", "").split())
-        members = tuple(it for it in named if _text_of(context, it))
+        members = tuple(it for it in named if _text_of(question, it))
         if len(members) > len(rows):
             wider.setdefault(members, holder_of(members))
 
     def filled(some: Sequence[Element]) -> float:
         some = some[:MAX_ROWS_READ]
-        read = (read_entry(context.document, *found, row) for found in best.found for row in some)
+        read = (read_entry(question.document, *found, row) for found in best.found for row in some)
         return sum(reading.failure is None for reading in read) / len(some)
 
     def belongs(members: tuple[Element, ...]) -> bool:
         more = [row for row in members if row not in rows]
         if best.go_on and not set(more).isdisjoint(rest_of_row(first)):
             return False
-        regions = context.regions.of(first) | {"main"}
+        regions = question.regions.of(first) | {"main"}
         holders = {next(row.iterancestors()) for row in more}
-        is_apart = any(not context.regions.of(holder) <= regions for holder in holders)
+        is_apart = any(not question.regions.of(holder) <= regions for holder in holders)
         is_nested = any(not set(members).isdisjoint(it.iterancestors()) for it in members[:60])
         return not (is_apart or is_nested) and filled(more) >= NEARLY * filled(best.rows) > 0
 
     found = [
-        Run(holder, members, best.score) for members, holder in wider.items() if belongs(members)
+        Run(holder, members, best.signals) for members, holder in wider.items() if belongs(members)
     ]
     return sorted(found, key=lambda run: -len(run.rows))
 
 
-def _text_of(context: FieldContext, element: Element) -> str:
-    return context.text_index.text(element) if element in context.text_index.extents else ""
+def _text_of(question: Question, element: Element) -> str:
+    return question.text_index.text(element) if element in question.text_index.extents else ""
 
 
-def _chance(run: Run) -> float:
-    return 0.0 if run.lacks else round(sureness((run.score - ENOUGH - 2) / 1.5), 2)
-
-
-def _likeliest(context: FieldContext, runs: list[Run], wanted: list[FieldQuery]) -> list[Run]:
+def _likeliest(question: Question, runs: list[Run], wanted: Sequence[FieldQuery]) -> list[Run]:
     """Those with the examples first, and none that is only a piece of each row of a better one."""
     texts = [fold(one.example) for one in wanted if isinstance(one.example, str)]
     if texts:
-        wholes = {run: fold(" ".join(map(context.text_index.text, run.rows))) for run in runs[:200]}
+        wholes = {
+            run: fold(" ".join(map(question.text_index.text, run.rows))) for run in runs[:200]
+        }
         runs = sorted(wholes, key=lambda run: -sum(text in wholes[run] for text in texts))
     kept: list[Run] = []
     for run in runs:
@@ -153,41 +171,39 @@ def _likeliest(context: FieldContext, runs: list[Run], wanted: list[FieldQuery])
     return kept
 
 
-def _fields_found(document: Document, wanted: list[FieldQuery], run: Run) -> float:
-    """How well the rows hold the fields, from 0 to 1.
-
-    It is 0 if they lack a required field, unless examples say that these are the rows. One
-    example that they lack does not cost the list.
-    """
+def read_fields(document: Document, members: Sequence[FieldQuery], run: Run) -> None:
+    """Note which fields the rows hold, and how well. Examples say which rows are meant, so one
+    that the rows lack does not cost the list, and most do."""
     shares, sample = [], run.rows[:MAX_ROWS_READ]
-    examples = sum(one.example is not None for one in wanted)
-    vouched_for, lacked = examples > 0, 0
-    for one in sorted(wanted, key=lambda one: (one.example is None, not one.field.required)):
-        finding = Finding(one.field.selector, 1.0)
-        if one.field.selector is None:
-            finding = discover_fields(document, [one], rows=run.rows)[one.field.name]
+    examples, lacked = sum(one.example is not None for one in members), 0
+    for member in sorted(members, key=lambda one: (one.example is None, not one.field.required)):
+        field, finding = member.field, Finding(member.field.selector, 1.0)
+        if field.selector is None:
+            finding = discover_fields(document, [member], run.rows)[field.name]
         entries = finding.selectors.entries[:1] if finding.selectors else ()
-        run.found += [(one.field, entry) for entry in entries]
-        readings = [read_entry(document, one.field, e, row) for e in entries for row in sample]
+        run.found += [(field, entry) for entry in entries]
+        readings = [read_entry(document, field, entry, row) for entry in entries for row in sample]
         found = [reading for reading in readings if reading.failure is None]
         share = len(found) / len(sample)
-        needed = one.field.required and not vouched_for
-        lacked += one.example is not None and not finding.selectors
-        if (needed and share < LEAST_COVERAGE) or 2 * lacked > examples:
-            run.lacks = one.field.leaf_name
-            return 0
+        lacked += member.example is not None and not finding.selectors
+        if 2 * lacked > examples or (field.required and not examples and share < LEAST_COVERAGE):
+            run.lacks.append(field.leaf_name)
+        if 2 * lacked > examples or len(run.lacks) > len(members) / 2:
+            shares = [0.0]
+            break
         # A row that holds the field several times over is a group of records.
         repeats = sum(reading.count > 1 and reading.matches[0].is_element for reading in found)
-        crowded = not one.field.is_list and repeats > len(sample) / 2
-        shares.append(share * (0.5 + finding.confidence / 2) * (0.7 if crowded else 1))
-    return sum(shares) / len(shares) * 0.7**lacked if shares else 0.5
+        is_crowded = not field.is_list and repeats > len(sample) / 2
+        shares.append(share * (1 + finding.confidence) / 2 * (0.7 if is_crowded else 1))
+    run.share = sum(shares) / len(shares) * 0.7**lacked if shares else 0.5
+    run.signals = run.signals | {"fields": run.share - 0.5}
 
 
-def _selectors(context: FieldContext, run: Run, attempts: list[Attempt]) -> FieldSelectors | None:
+def _selectors(question: Question, run: Run, attempts: list[Attempt]) -> FieldSelectors | None:
     rows = {
         p: equivalent.rows
         for equivalent in (*run.equivalents[:3], run)
-        for p in proposals_for(context, equivalent.candidate)
+        for p in proposals_for(question, equivalent.candidate)
     }
     chosen: list[Proposal] = []
     for proposal in best_first(rows):
@@ -197,7 +213,7 @@ def _selectors(context: FieldContext, run: Run, attempts: list[Attempt]) -> Fiel
             proposal.evidence & other.evidence for other in chosen
         ):
             continue
-        reading = read_entry(context.document, ROWS, proposal.entry)
+        reading = read_entry(question.document, ROWS, proposal.entry)
         found = tuple(
             m.element
             for m in reading.matches
@@ -208,19 +224,20 @@ def _selectors(context: FieldContext, run: Run, attempts: list[Attempt]) -> Fiel
         )
         if not failure or len(attempts) < MAX_ATTEMPTS_SHOWN:
             attempts.append(Attempt(selector=proposal.entry, failure=failure))
-        chosen += [proposal] * (failure is None)
+        if failure is None:
+            chosen.append(proposal)
     return FieldSelectors.of(*(proposal.entry for proposal in chosen)) if chosen else None
 
 
 def likely_roots(document: Document, most: int) -> list[FieldSelectors]:
     """The page's lists of records, the likeliest first, when no field is known. None overlap."""
-    context = FieldContext(document, ROWS, concept_for(ROWS))
+    question = Question(document, ROWS, concept_for(ROWS))
     found: dict[Run, FieldSelectors] = {}
-    for run in scored_runs(context)[: MAX_RUNS_TRIED * most]:
-        if run.score < ENOUGH or len(found) == most:
+    for run in scored_runs(question)[: MAX_RUNS_TRIED * most]:
+        if not is_sure(run.chance) or len(found) == most:
             break
         overlaps = any(_holds(run, other) or _holds(other, run) for other in found)
-        if not overlaps and (selectors := _selectors(context, run, [])):
+        if not overlaps and (selectors := _selectors(question, run, [])):
             found[run] = selectors
     return list(found.values())
 

@@ -13,6 +13,7 @@ from typing import Any
 PLAIN_PUNCTUATION = str.maketrans("‘’“”–—⁄", "''\"\"--/")
 ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d(?:T|$)")
 NEAR_CHARACTERS = 12
+MOST_OF_A_TEXT = 0.75
 
 
 @lru_cache(maxsize=32768)
@@ -51,6 +52,14 @@ def agree(one: Any, other: Any) -> bool:
     if isinstance(one, tuple) and isinstance(other, tuple):
         return overlap(one, other) >= 0.7 and overlap(other, one) >= 0.7
     return False
+
+
+def is_much_the_same(one: Any, other: Any) -> bool:
+    """Whether two identities are equal, or one is a text that the other adds little to."""
+    if not (isinstance(one, str) and isinstance(other, str)):
+        return bool(one == other)
+    short, long = sorted((one, other), key=len)
+    return short in long and len(short) >= MOST_OF_A_TEXT * len(long)
 
 
 def overlap(items: tuple[Any, ...], among: tuple[Any, ...]) -> float:

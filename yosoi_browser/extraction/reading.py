@@ -11,7 +11,7 @@ from yosoi_browser.contract.values.numbers import machine_number
 from yosoi_browser.errors import InvalidSelectorError
 from yosoi_browser.extraction.element_text import spellings
 from yosoi_browser.extraction.markdown_fields import markdown_value
-from yosoi_browser.extraction.shown import is_struck_out, shown_matches
+from yosoi_browser.extraction.shown import shown_matches
 from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.page.elements.text import is_small_print
 from yosoi_browser.selectors.entry import SelectorEntry
@@ -107,8 +107,6 @@ def _value(document: Document, field: FieldSpec, matches: list[Match]) -> tuple[
         return "\n\n".join(paragraphs), used
     # A later match is more likely a neighbour's value than this one, so a first match that is not
     # of the type ends the search. Only the other text nodes of the same element get a turn.
-    if field.leaf_name == "price" and not field.selector and len(matches) > 1:
-        matches = sorted(matches, key=is_struck_out)
     refused: tuple[Match, ValueError] | None = None
     for match in matches:
         if refused and (match.element is None or match.element is not refused[0].element):
@@ -131,7 +129,8 @@ def _items(document: Document, field: FieldSpec, matches: list[Match]) -> tuple[
             parts = [Match(text.strip(), match.element, is_data=match.is_data) for text in texts]
         found = [v for part in parts if (v := value_of(document, field, part)) is not None]
         values += found
-        used += [match] * bool(found)
+        if found:
+            used.append(match)
     if not values:
         raise ValueError("empty")
     return values, used

@@ -9,8 +9,9 @@ from pydantic_core import PydanticCustomError
 from yosoi_browser.contract.base import ALREADY_COERCED, Contract
 from yosoi_browser.contract.spec import ROOT
 from yosoi_browser.errors import YosoiError
+from yosoi_browser.extraction.items import Scope
 from yosoi_browser.extraction.results import FieldResult
-from yosoi_browser.extraction.verification import Scope, Verification
+from yosoi_browser.extraction.verification import Verification
 from yosoi_browser.page.dom import Element
 from yosoi_browser.selectors.snapshot import CacheVerdict
 

@@ -45,6 +45,8 @@ class FieldResult(_Value):
     confidence: float = 0.0
     """For a discovered field, the chance that its value is right."""
     reason: str = ""
+    unread: int = 0
+    """The number of rows that may have a value, in which none could be read for sure."""
     origin: Origin | None = None
     """Where the selector came from, such as `cache`, `pinned` or `healed`."""
     quarantined: bool = False
@@ -126,8 +128,12 @@ class Extraction(_Value):
         return [values | {"_error": error} for values, error in both]
 
     def unread_fields(self) -> list[str]:
-        """Those that have no value and are not known to be absent."""
-        return [name for name, it in self.fields.items() if it.verdict is CacheVerdict.STALE]
+        """Those that have no value, on the page or in a row, and are not known to be absent."""
+        return [
+            name
+            for name, result in self.fields.items()
+            if result.verdict is CacheVerdict.STALE or result.unread
+        ]
 
     def doubts(self) -> list[str]:
         """A line for each value that is served but should not be taken on trust."""

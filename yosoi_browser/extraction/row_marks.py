@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from yosoi_browser.contract.spec import ROOT
+from yosoi_browser.extraction.items import Scope
 from yosoi_browser.extraction.results import RowMark
-from yosoi_browser.extraction.verification import Check, Scope, Verification
+from yosoi_browser.extraction.verification import Check, Verification
 from yosoi_browser.net.urls import is_hash_route
 from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.page.elements.text import HEADINGS, raw_text_of, squash, text_pieces

@@ -4,7 +4,7 @@ from itertools import takewhile
 
 from yosoi_browser.contract.spec import FieldSpec
 from yosoi_browser.page.dom import Element
-from yosoi_browser.page.elements.appearance import is_hidden, is_struck
+from yosoi_browser.page.elements.appearance import is_hidden
 from yosoi_browser.selectors.matching import Match
 
 
@@ -26,8 +26,3 @@ def shown_matches(field: FieldSpec, matches: list[Match], scope: Element | None)
 
 def is_hidden_match(match: Match, scope: Element | None) -> bool:
     return match.element is not None and is_hidden(match.element, within=scope)
-
-
-def is_struck_out(match: Match) -> bool:
-    element = match.element
-    return element is not None and any(map(is_struck, (element, *element.iterancestors())))

@@ -11,9 +11,9 @@ CUT = re.compile(r"""(?:substring-(?:before|after)|concat)\((.*), (?:'[^']*'|"[^
 
 
 def source_of(
-    document: Document, entry: SelectorEntry, match: Match, scope: Element | None
+    document: Document, entry: SelectorEntry | None, match: Match, scope: Element | None
 ) -> Element | None:
-    if match.element is not None:
+    if match.element is not None or entry is None:
         return match.element
     if entry.type == "regex":
         return _innermost(document, entry, match, document.root if scope is None else scope)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from yosoi_browser.discovery.json_keys import entry_for, key_paths
 from yosoi_browser.discovery.roots import ROWS
 from yosoi_browser.discovery.vocabulary.words import words_in
 from yosoi_browser.extraction.reading import read_entry
@@ -16,13 +15,15 @@ from yosoi_browser.inspection.offers import (
     type_of,
 )
 from yosoi_browser.page.dom import Document, Element
+from yosoi_browser.selectors.json_data.sources import entry_for, key_paths
 
 MAX_FIELDS = 30
 
 
 def json_fields(document: Document, rows: Sequence[Element] | None = None) -> list[FieldOffer]:
     offers: list[FieldOffer] = []
-    paths = key_paths(document, rows or [None], of_rows=False)
+    scopes: Sequence[Element | None] = rows or [None]
+    paths = dict.fromkeys(path for scope in scopes for path in key_paths(document, scope))
     for path in [it for it in paths if None not in it[:-1]][:MAX_FIELDS]:
         name, entry = name_from(_words(path), (it.name for it in offers)), entry_for(path)
         if offer := read_offer(document, name, "list" if path[-1] is None else "text", entry, rows):
@@ -39,7 +40,7 @@ def json_lists(document: Document) -> list[ListOffer]:
 
 
 def _lists(document: Document) -> Iterator[ListOffer]:
-    for path in key_paths(document, [None], of_rows=True):
+    for path in key_paths(document, None, of_rows=True):
         if path[-1] is None and None not in path[:-1]:
             rows = tuple(read_entry(document, ROWS, entry_for(path)).value or ())
             if rows and (columns := json_fields(document, rows[:MAX_ROWS_READ])):

@@ -8,7 +8,8 @@ from typing import Any
 from yosoi_browser.contract.base import Contract
 from yosoi_browser.contract.spec import FieldSpec
 from yosoi_browser.contract.type_names import TYPES
-from yosoi_browser.discovery import FieldQuery, Finding, discover_fields
+from yosoi_browser.discovery.fields import discover_fields
+from yosoi_browser.discovery.findings import FieldQuery, Finding
 from yosoi_browser.extraction.reading import read_entry
 from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.selectors.entry import SelectorEntry

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from yosoi_browser.discovery import FieldQuery, discover_fields
-from yosoi_browser.discovery.threads import discover_on_page
+from yosoi_browser.discovery.fields import discover_fields
+from yosoi_browser.discovery.findings import FieldQuery
 from yosoi_browser.inspection.offers import FieldOffer, offer_by_example, offer_of, spec_for
 from yosoi_browser.markdown.blocks import Block
 from yosoi_browser.markdown.content.choosing import main_blocks, page_blocks
@@ -54,11 +54,7 @@ def recognised_fields(
 ) -> list[FieldOffer]:
     queries = [FieldQuery(spec_for(name, type_name)) for name, type_name in names.items()]
     offers: list[FieldOffer] = []
-    findings = (
-        discover_fields(document, queries, rows=rows)
-        if rows
-        else discover_on_page(document, queries)
-    )
+    findings = discover_fields(document, queries, rows)
     for name in names:
         finding = findings[name]
         offer = offer_of(document, name, names[name], finding, rows)

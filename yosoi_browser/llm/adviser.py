@@ -8,7 +8,7 @@ from typing import Any
 import anyio.from_thread
 import pydantic
 
-from yosoi_browser.discovery import FieldQuery, Finding, remember
+from yosoi_browser.discovery.findings import FieldQuery, Finding
 from yosoi_browser.errors import InputError, ModelError, cure_for_extra
 from yosoi_browser.extraction.examples import agrees
 from yosoi_browser.extraction.reading import Reading, read_entry
@@ -105,12 +105,13 @@ class _Trial:
         for entry in entries:
             failure = self._failure(entry)
             self.attempts.append(Attempt(selector=entry, failure=failure))
-            self.verified += [entry] * (failure is None)
+            if failure is None:
+                self.verified.append(entry)
         latest = self.attempts[len(self.attempts) - len(entries) :]
         return [] if self.verified else [f"- {self.name}: {attempt}" for attempt in latest]
 
     def finding(self, built_in: Finding) -> Finding:
-        field, selectors = self._wanted.field, FieldSelectors.of(*self.verified)
+        selectors = FieldSelectors.of(*self.verified)
         rival = built_in.selectors and built_in.selectors.primary
         confidence, reason = CONFIDENCE, "proposed by the model, and verified on the page"
         if rival and self._values(rival) == self._values(self.verified[0]):
@@ -118,9 +119,12 @@ class _Trial:
         elif rival:
             reason += f"; built-in discovery chose {rival}, which gives another value"
             logger.warning("%s: %s is %s", self.name, self.verified[0], reason)
-        memory = remember(self._document, field, selectors, self._rows)
-        return replace(
-            built_in, selectors=selectors, confidence=confidence, reason=reason, memory=memory
+        return Finding(
+            selectors,
+            confidence,
+            reason,
+            attempts=built_in.attempts,
+            candidates=built_in.candidates,
         )
 
     def _failure(self, entry: SelectorEntry) -> str | None:

@@ -4,6 +4,8 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
+from yosoi_browser.selectors.contexts import Contexts
+from yosoi_browser.selectors.memory import Memory
 from yosoi_browser.selectors.snapshot import SelectorSnapshot
 
 
@@ -17,10 +19,10 @@ class Evidence(BaseModel):
     primary: str = ""
     """The selector that this describes. After a hand edit it describes nothing."""
     confidence: float = 1.0
-    profile: dict[str, Any] = {}
-    memory: dict[str, Any] = {}
-    variants: int = 1
-    """How many of the slots are equals, each right on some pages. The rest are spares."""
+    """The chance that a value in a confirmed context is right."""
+    memory: Memory = Memory()
+    contexts: dict[str, Contexts] = {}
+    """By selector. One that is in none of the slots is a further variant, tried after them."""
     degraded: bool = False
     """Flagged for rediscovery by a later run."""
     quarantined: bool = False
@@ -42,6 +44,8 @@ class SelectorSet(BaseModel):
     shape: str = ""
     pages: int = 1
     """How many pages it was learnt from together."""
+    fit: float = 1.0
+    """How surely its template has the contract's fields. Templates compete by this."""
     superseded: bool = False
     """A heal replaced this set. It is kept, in case the site serves the old design again."""
     evidence: dict[str, Evidence] = {}
@@ -58,6 +62,12 @@ class SelectorSet(BaseModel):
         return self.changed(
             snapshots=self.snapshots | {name: snapshot}, evidence=self.evidence | {name: evidence}
         )
+
+    def with_evidence(self, name: str, evidence: Evidence) -> "SelectorSet":
+        """The field's identity stays, which a hand edit of its selectors does not change."""
+        identity = self.evidence.get(name, evidence).identity
+        kept = evidence.model_copy(update={"identity": identity})
+        return self.changed(evidence=self.evidence | {name: kept})
 
     def without(self, *names: str) -> "SelectorSet":
         return self.changed(

@@ -13,11 +13,11 @@ class CacheVerdict(StrEnum):
     """How a field's selectors fared on a page."""
 
     FRESH = "FRESH"
-    """The primary selector gave a value like those it was learnt on."""
+    """The value stands in a confirmed context, or the page does not have it."""
     STALE = "STALE"
     """No selector gave a value that can be served."""
     DEGRADED = "DEGRADED"
-    """A value is served, but from a later slot or unlike the earlier ones."""
+    """A value is served, but from a context that is not confirmed, or not in every row."""
 
     @classmethod
     def _missing_(cls, value: object) -> "CacheVerdict | None":

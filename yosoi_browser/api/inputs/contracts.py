@@ -13,6 +13,7 @@ from yosoi_browser.api.inputs.contract_files import load_contract
 from yosoi_browser.contract.annotations import KINDS
 from yosoi_browser.contract.base import Contract
 from yosoi_browser.contract.fields import Markdown, field_factory, pinned
+from yosoi_browser.contract.named_fields import NamedFields
 from yosoi_browser.contract.spec import FieldSpec
 from yosoi_browser.contract.type_names import TYPES
 from yosoi_browser.errors import InputError
@@ -125,7 +126,7 @@ def _from_fields(texts: list[str]) -> type[Contract]:
 
 def _contract(title: str, record: _Declaration) -> type[Contract]:
     declared: dict[str, Any] = {name: _field(name, it) for name, it in record.members.items()}
-    return pydantic.create_model(title, __base__=Contract, **declared)
+    return pydantic.create_model(title, __base__=NamedFields, **declared)
 
 
 def _field(name: str, field: _Declaration) -> tuple[Any, Any]:

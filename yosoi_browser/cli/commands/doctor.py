@@ -21,7 +21,7 @@ def command(
     ] = None,
     debug: Debug = False,
 ) -> None:
-    """Report the versions, the browser that was found and whether it starts."""
+    """Report the versions, the encoder, the browser that was found and whether it starts."""
     import platform
     from importlib.metadata import version
     from importlib.util import find_spec
@@ -38,6 +38,7 @@ def command(
         cure = f"not installed; {cure_for_extra(extra)}"
         _show(f"extra {extra}", "installed" if find_spec(module) else cure)
     _show("concurrency", f"{default_concurrency()} tabs by default")
+    _show("encoder", _encoder_state())
     found = installed_browser()
     if found is None:
         raise BrowserUnavailableError(f"no browser was found; {how_to_install()}")
@@ -45,6 +46,16 @@ def command(
     anyio.run(_try_browser, BrowserOptions(args=browser_arg or ()))
     windowed = installed_browser(headed=True)
     _show("window", str(windowed.path) if windowed else "none: --headed and login would get one")
+
+
+def _encoder_state() -> str:
+    """It is fetched if it is missing. A run can do without it, so its lack is no failure."""
+    from yosoi_browser.encoder.files import MODEL, EncoderError, encoder_files
+
+    try:
+        return str(encoder_files()[MODEL])
+    except EncoderError as error:
+        return f"none, so names are compared by their spelling alone: {error}"
 
 
 async def _try_browser(options: "BrowserOptions") -> None:

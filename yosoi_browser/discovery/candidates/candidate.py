@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import regex
 
@@ -22,10 +22,13 @@ from yosoi_browser.page.elements.images import image_address, is_placeholder
 from yosoi_browser.page.elements.text import squash, text_node_of, text_of
 
 Form: TypeAlias = Literal["element", "text", "attribute", "data", "script", "group"]
+KeySource: TypeAlias = Literal["label", "class", "container", "data", "unit", "icon"]
 LONGEST_TEXT = 600
+LONGEST_PASSAGE = 4800
 WHOLE_PRICE = regex.compile(r"(?:\p{Sc}\s?\d+(?:[\s.,]\d{3})*|(?<![.,]\d)\d\s?\p{Sc})\s*$")
 LONGEST_LINE = 200
 SEPARATOR = re.compile(r" ?[|•·] ?| [-–—/»] | ?:: ?")
+LIST_MARK = re.compile(r"[|•·]")
 INLINE_LABEL = re.compile(r"(?P<label>[^\W\d_][^:：]{0,38}?) ?(?:[:：](?!//)| #) ?(?P<value>\S.*)")
 BYLINE = re.compile(
     rf"(?P<label>{'|'.join(sorted(word_list('bylines')))}) (?P<value>(?-i:[^\Wa-z\d]).*)", re.I
@@ -34,6 +37,15 @@ NEXT_LABEL = re.compile(r"(?:(?<=[\d.)])|(?=[,;]))[,;]? ([A-Z][a-z]+(?: [A-Za-z]
 ELLIPSES = ("...", "…")
 EDGES = " :：|•·,;–—"
 UNTELLING_ATTRIBUTES = frozenset({"class", "style", "d", "srcset", "sizes", "points", "transform"})
+
+
+class Key(NamedTuple):
+    """One thing that a page calls a value."""
+
+    text: str
+    source: KeySource
+    weight: float
+    label: Label | None = None
 
 
 @dataclass(slots=True, eq=False)
@@ -57,6 +69,8 @@ class Candidate:
     items: tuple[str, ...] = ()
     members: tuple[Element, ...] = ()
     known_labels: list[Label] | None = field(default=None, repr=False)
+    known_keys: list[Key] | None = field(default=None, repr=False)
+    known_words: dict[str, float] | None = field(default=None, repr=False)
     known_elements: list[Element] | None = field(default=None, repr=False)
     known_prose: float | None = field(default=None, repr=False)
     known_names: str | None = field(default=None, repr=False)
@@ -107,6 +121,7 @@ class Candidate:
             before=before,
             after=self.text[end:] + self.after,
             known_labels=labels,
+            known_keys=None,
             keys=() if self.form == "attribute" else self.keys,
         )
 
@@ -125,12 +140,18 @@ def texts_in(text_index: TextIndex, scope: Element | None) -> Iterator[Candidate
             and not hides(child)
             for child in element
         )
-        if extent.length <= LONGEST_TEXT * (1 if extent.blocks else 8) and not wraps:
+        if extent.length <= _longest(element, extent.blocks) and not wraps:
             yield Candidate("element", text_index.text(element), element)
         if extent.text_nodes > 1:
             for previous, text in nodes:
                 if HAS_WORD.search(text) and not _lacks_its_cents(text, element, previous):
                     yield Candidate("text", squash(text), element, previous=previous)
+
+
+def _longest(element: Element, blocks: int) -> int:
+    """A long text is one value only if it is a passage: one block, or a run of paragraphs."""
+    is_a_passage = not blocks or 2 * len(element.findall("p")) > len(element)
+    return LONGEST_PASSAGE if is_a_passage else LONGEST_TEXT
 
 
 def _lacks_its_cents(text: str, owner: Element, previous: Element | None) -> bool:
@@ -147,7 +168,10 @@ def parts_of(candidate: Candidate) -> Iterator[Candidate]:
     if len(text) > LONGEST_LINE:
         return
     cuts = [0, *(edge for found in SEPARATOR.finditer(text) for edge in found.span()), len(text)]
-    for start, end in zip(cuts[::2], cuts[1::2], strict=True):
+    segments = list(zip(cuts[::2], cuts[1::2], strict=True))
+    if len(segments) > 1 and not LIST_MARK.search(text):
+        segments.append((0, len(text)))  # a dash or a slash is as often inside a value
+    for start, end in segments:
         segment = text[start:end]
         start, end = end - len(segment.lstrip(EDGES)), start + len(segment.rstrip(EDGES))
         if start >= end:

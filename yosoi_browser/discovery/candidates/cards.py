@@ -3,12 +3,12 @@
 from itertools import islice
 
 from yosoi_browser.contract.spec import ROOT, FieldSpec
-from yosoi_browser.discovery.findings import Memory
 from yosoi_browser.discovery.values import fold
 from yosoi_browser.discovery.vocabulary.words import word_pattern, words_in
 from yosoi_browser.net.routes import are_siblings, route_segments
 from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.page.elements.text import HEADINGS, text_of
+from yosoi_browser.selectors.memory import Memory
 
 MAX_ELEMENTS = 80
 MAX_CHARACTERS = 700
@@ -27,7 +27,7 @@ def is_card(document: Document, element: Element) -> bool:
 
 def may_be_in_a_card(field: FieldSpec, memory: Memory) -> bool:
     """Whether the field is about other pages: by its name, or by where an example showed it."""
-    if field.name == ROOT or {"card", "related"} & {*memory.get("regions", ())}:
+    if field.name == ROOT or {"card", "related"} & {*memory.regions}:
         return True
     words = words_in(field.name)
     return bool(word_pattern("related").search(" ".join(words)) or {"next", "previous"} & {*words})

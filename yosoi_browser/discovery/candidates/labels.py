@@ -24,6 +24,7 @@ LABEL_ATTRIBUTES = frozenset(
     {"aria-label", "aria-labelledby", "data-label", "data-title", "data-th", "title"}
 )
 LABEL_NAMES = re.compile(r"\b(?:label|lbl|key|term)\b")
+CONTROL_TAGS = ("input", "textarea", "select", "output")
 HAS_WORD = re.compile(r"[^\W_]")
 HAS_LETTER = re.compile(r"[^\W\d_]")
 COLONS = (":", "：")
@@ -32,7 +33,7 @@ COLONS = (":", "：")
 @dataclass(frozen=True, slots=True)
 class Label:
     text: str
-    place: Literal["before", "inside", "column", "attribute"]
+    place: Literal["before", "inside", "column", "attribute", "for"]
     certainty: float
     """1 for what can only be a label; less for text that merely comes first."""
     element: Element | None = None
@@ -77,7 +78,12 @@ def labels_of(element: Element) -> list[Label]:
     parent = element.getparent()
     if parent is None:
         return []
-    found = [label_before(parent, element.getprevious(), element), column_label(element)]
+    if element.tag in CONTROL_TAGS and (own := label_for(element)) is not None:
+        return [Label(text_of(own), "for", 1.0, own, element)]
+    before, column = label_before(parent, element.getprevious(), element), column_label(element)
+    if before and column and column.certainty == 1 and _is_outside(before, column.holder):
+        before = None  # under a heading, a cell is never its neighbour's label
+    found = [before, column]
     if names := element.get("aria-labelledby", "").split():
         named = element.xpath("//*[@id=$name]", name=names[0])
         found += [Label(_short_text(other), "attribute", 1.0) for other in named[:1]]
@@ -87,6 +93,17 @@ def labels_of(element: Element) -> list[Label]:
         if name in LABEL_ATTRIBUTES and name != "aria-labelledby" and 0 < len(text) <= LONGEST_LABEL
     ]
     return [label for label in found if label]
+
+
+def label_for(control: Element) -> Element | None:
+    """The <label> that names a form's control by its id."""
+    ids = control.xpath("descendant-or-self::*/@id")
+    labels = (control.xpath("//label[@for=$name]", name=name) for name in ids)
+    return next((found[0] for found in labels if found), None)
+
+
+def _is_outside(label: Label, cell: Element | None) -> bool:
+    return label.holder is None or cell not in [*label.holder.iterancestors()]
 
 
 def column_label(element: Element) -> Label | None:

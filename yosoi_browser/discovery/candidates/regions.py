@@ -107,6 +107,8 @@ def _holds_the_headline(element: Element) -> bool:
     if next(element.iter("main"), None) is not None:
         return True
     heading = next(element.iter("h1"), None)
+    if element.tag == "aside" and _FOLLOWS_A_HEADING(element):
+        return False
     return heading is not None and element.tag != "nav" and heading.find(".//a") is None
 
 
@@ -136,6 +138,7 @@ def _headed_as(element: Element) -> str | None:
     return "comments" if word_pattern("comment_headings").search(text) else None
 
 
+_FOLLOWS_A_HEADING = etree.XPath("preceding::h2[ancestor::main or ancestor::article]")
 _WORDS_OUTSIDE_SCRIPTS = etree.XPath(
     "descendant::text()[not(parent::script or parent::style)]", smart_strings=False
 )

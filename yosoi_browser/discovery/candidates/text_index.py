@@ -27,7 +27,7 @@ from yosoi_browser.page.elements.text import (
 from yosoi_browser.selectors.matching import beside_row, parts_of_row
 
 TITLE_SEPARATOR = re.compile(r"[|•·»]|::| [-–—/:] ")
-ROW_TAGS = ("tr", "li")  # their classes often say what is in them
+UNNAMED_TAGS = ("tr", "li", "body", "html")  # their classes often say what is in them
 HOME = ("/", "#/", "/#/")
 
 
@@ -39,7 +39,7 @@ class Extent:
     position: int
     """How many text nodes come before it."""
     kind: int
-    """The same for elements with the same tags and classes all the way up."""
+    """The same for elements with the same tags and classes all the way up, on any page."""
     pieces: list[str]
     """What is hidden has a list of its own, and so is no part of the text around it."""
     last_piece: int = 0
@@ -57,9 +57,8 @@ class TextIndex:
         self.extents: dict[Element, Extent] = {}
         self.short_texts: list[tuple[int, str, Element]] = []
         """Text nodes that could be labels: the position, the text and an element beside it."""
-        self.rows: frozenset[Element] = frozenset()
+        self.rows: frozenset[object] = frozenset()
         self._texts: dict[Element, str] = {}
-        self._kinds: dict[object, int] = {}
         self._position = 0
         self._walk()
 
@@ -182,10 +181,9 @@ class TextIndex:
                 kind = (
                     open_extents[-1].kind,
                     tag,
-                    () if tag in ROW_TAGS else classes_of(element)[:1],
+                    () if tag in UNNAMED_TAGS else classes_of(element)[:1],
                 )
-                number = self._kinds.setdefault(kind, len(self._kinds) + 1)
-                self.extents[element] = Extent(len(pieces), self._position, number, pieces)
+                self.extents[element] = Extent(len(pieces), self._position, hash(kind), pieces)
                 open_extents.append(self.extents[element])
                 self._add(opening_text(element), open_extents[-1], element)
                 continue

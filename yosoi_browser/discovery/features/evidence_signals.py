@@ -9,14 +9,20 @@ import re
 import regex
 
 from yosoi_browser.discovery.candidates.candidate import Candidate
-from yosoi_browser.discovery.candidates.labels import LABEL_ATTRIBUTES, Label, label_key
+from yosoi_browser.discovery.candidates.labels import (
+    CONTROL_TAGS,
+    LABEL_ATTRIBUTES,
+    Label,
+    label_key,
+)
 from yosoi_browser.discovery.features.surroundings import (
     link_of,
     nearby_names,
     own_elements,
     own_names,
 )
-from yosoi_browser.discovery.field_context import FieldContext
+from yosoi_browser.discovery.question import Question
+from yosoi_browser.discovery.slots import certainty_of
 from yosoi_browser.discovery.values import letters_of
 from yosoi_browser.discovery.vocabulary.words import word_list
 
@@ -30,19 +36,21 @@ BYLINE_REACH = range(-8, 30)
 NAME_WORDS = ("name", "title")
 
 
-def stated(context: FieldContext, candidate: Candidate) -> float:
+def stated(question: Question, candidate: Candidate) -> float:
     """Structured data gives it under one of the field's keys."""
     for key in candidate.keys:
-        if key in context.concept.keys:
+        if key in question.concept.keys:
             # `In stock` says it better than `https://schema.org/InStock`.
             return candidate.standing * (0.55 if CODED.match(candidate.text) else 1)
-        if key in context.concept.weak_keys or (key[:1] == "~" and key[1:] in context.concept.keys):
+        if key in question.concept.weak_keys or (
+            key[:1] == "~" and key[1:] in question.concept.keys
+        ):
             return candidate.standing * 0.65
     return 0
 
 
-def named(context: FieldContext, candidate: Candidate) -> float:
-    if not (names := own_names(context, candidate)):
+def named(question: Question, candidate: Candidate) -> float:
+    if not (names := own_names(question, candidate)):
         return 0
     if candidate.form == "attribute" and candidate.attribute not in (
         "href",
@@ -53,185 +61,192 @@ def named(context: FieldContext, candidate: Candidate) -> float:
         return 0
     share = 0.6 if candidate.form == "text" and candidate.previous is not None else 1
     # `author-name` names the author, and `author-photo-caption` something of the author's.
-    if ends := [found.end() for found in context.concept.hints.finditer(names)]:
+    if ends := [found.end() for found in question.concept.hints.finditer(names)]:
         rests = (names[end:].partition("|")[0].split() for end in ends)
         heads = any(all(w in word_list("wrappings") or len(w) < 3 for w in rest) for rest in rests)
-        return share if heads or context.takes_a_run else share * 0.75
-    return share * 0.45 * bool(context.concept.weak_hints.search(names))
+        return share if heads or question.takes_a_run else share * 0.75
+    return share * 0.45 * bool(question.concept.weak_hints.search(names))
 
 
-def named_nearby(context: FieldContext, candidate: Candidate) -> float:
-    if candidate.source != "page" or not context.concept.hints.search(
-        nearby_names(context, candidate)
+def named_nearby(question: Question, candidate: Candidate) -> float:
+    if candidate.source != "page" or not question.concept.hints.search(
+        nearby_names(question, candidate)
     ):
         return 0
-    return 1 - 0.75 * named(context, candidate)
+    return 1 - 0.75 * named(question, candidate)
 
 
-def labelled(context: FieldContext, candidate: Candidate) -> float:
+def labelled(question: Question, candidate: Candidate) -> float:
     if candidate.form == "attribute" and candidate.attribute not in ("href", "datetime", "value"):
         return 0
-    if not _may_be_labelled(context, candidate):
+    if not _may_be_labelled(question, candidate):
         return 0
     best = max(
-        (_certainty(context, label) * _label_fit(context, label.key) for label in candidate.labels),
+        (
+            fit * _certainty(question, candidate, label)
+            for label in candidate.labels
+            if (fit := _label_fit(question, label.key))
+        ),
         default=0,
     )
-    return best * (0.75 if context.has("headline") and context.scope is None else 1)
+    return best * (0.75 if question.has("headline") and question.scope is None else 1)
 
 
-def _may_be_labelled(context: FieldContext, candidate: Candidate) -> bool:
+def _may_be_labelled(question: Question, candidate: Candidate) -> bool:
     if (
         candidate.known_labels is not None
         or candidate.form == "text"
-        or context.after_a_label is None
+        or question.after_a_label is None
     ):
         return True
     return any(
-        context.text_index.extents[element].position in context.after_a_label
+        question.text_index.extents[element].position in question.after_a_label
+        or element.tag in CONTROL_TAGS
         or not LABEL_ATTRIBUTES.isdisjoint(element.keys())
-        for element in own_elements(context, candidate)[:1]
+        for element in own_elements(question, candidate)[:1]
     )
 
 
-def _certainty(context: FieldContext, label: Label) -> float:
+def _certainty(question: Question, candidate: Candidate, label: Label) -> float:
     """A column's heading labels a value of the page only if the table has one row."""
     row = label.holder.getparent() if label.place == "column" and label.holder is not None else None
-    if context.scope is None and not context.takes_a_run and row is not None:
+    if question.scope is None and not question.takes_a_run and row is not None:
         rows = row.getparent()
         return label.certainty * (0.4 if rows is not None and len(rows) > 2 else 1)
-    return label.certainty
+    return certainty_of(question, candidate, label)
 
 
-def _label_fit(context: FieldContext, key: str) -> float:
-    concept = context.concept
+def _label_fit(question: Question, key: str) -> float:
+    concept = question.concept
     if key in concept.labels:
         return 1
     if key in concept.weak_labels:
         return 0.6
-    if context.scope is not None and key.rpartition(" ")[2] in (
-        context.field.leaf_name,
-        *NAME_WORDS * context.has("headline"),
+    if question.scope is not None and key.rpartition(" ")[2] in (
+        question.field.leaf_name,
+        *NAME_WORDS * question.has("headline"),
     ):
         return 0.9  # the column `Run name`
-    if concept.in_labels.search(key) and not context.has("headline"):
+    if concept.in_labels.search(key) and not question.has("headline"):
         return (0.55 if concept.name else 0.8) if key.count(" ") < 3 else 0.4
     if concept.described and (words := set(key.split()) - word_list("filler")):
         return 0.8 * len(words & concept.described) / len(words)
     return 0
 
 
-def shaped(context: FieldContext, candidate: Candidate) -> float:
+def shaped(question: Question, candidate: Candidate) -> float:
     """It has a shape that few other texts have."""
-    looks = context.concept.looks
-    return looks is not None and not context.takes_a_run and bool(looks.search(candidate.text))
+    looks = question.concept.looks
+    return looks is not None and not question.takes_a_run and bool(looks.search(candidate.text))
 
 
-def self_evident(context: FieldContext, candidate: Candidate) -> float:
-    if context.has("self_evident") or context.has("worded"):
-        return shaped(context, candidate)
+def self_evident(question: Question, candidate: Candidate) -> float:
+    if question.has("self_evident") or question.has("worded"):
+        return shaped(question, candidate)
     # A row says so little that a price or a date in it is its own.
-    share = 0.3 if context.scope is None else 1
+    share = 0.3 if question.scope is None else 1
     return (
-        share * shaped(context, candidate) if context.has("moment") or context.has("money") else 0
+        share * shaped(question, candidate)
+        if question.has("moment") or question.has("money")
+        else 0
     )
 
 
-def linked(context: FieldContext, candidate: Candidate) -> float:
+def linked(question: Question, candidate: Candidate) -> float:
     """It links to the kind of page that such values have."""
-    if not context.concept.links:
+    if not question.concept.links:
         return 0
-    address = link_of(context, candidate).lower()
-    return any(piece in address for piece in context.concept.links)
+    address = link_of(question, candidate).lower()
+    return any(piece in address for piece in question.concept.links)
 
 
-def like_a_name(context: FieldContext, candidate: Candidate) -> float:
+def like_a_name(question: Question, candidate: Candidate) -> float:
     """A few capitalised words, close to the headline."""
-    if not context.has("person") or context.headline is None or not candidate.is_visible:
+    if not question.has("person") or question.headline is None or not candidate.is_visible:
         return 0
     assert candidate.element is not None
-    extents = context.text_index.extents
-    distance = extents[candidate.element].position - extents[context.headline].position
+    extents = question.text_index.extents
+    distance = extents[candidate.element].position - extents[question.headline].position
     return distance in BYLINE_REACH and bool(PERSONAL_NAME.fullmatch(candidate.text))
 
 
-def timestamped(context: FieldContext, candidate: Candidate) -> float:
-    if not context.has("moment") or (
+def timestamped(question: Question, candidate: Candidate) -> float:
+    if not question.has("moment") or (
         candidate.form == "attribute" and candidate.attribute != "datetime"
     ):
         return 0
-    return any(e.tag == "time" or e.get("datetime") for e in own_elements(context, candidate))
+    return any(e.tag == "time" or e.get("datetime") for e in own_elements(question, candidate))
 
 
-def heading(context: FieldContext, candidate: Candidate) -> float:
-    if not could_head_it(context, candidate):
+def heading(question: Question, candidate: Candidate) -> float:
+    if not could_head_it(question, candidate):
         return 0
-    own = own_elements(context, candidate)
+    own = own_elements(question, candidate)
     rank = max(HEADING_RANK.get(str(e.tag), 0.4 * (e.get("role") == "heading")) for e in own)
-    if context.scope is not None:
+    if question.scope is not None:
         link = next(iter(own[0].xpath("ancestor-or-self::a")), None)
         if rank or link is None:
             return 1.3 * bool(rank)
         # A link around a whole card holds its title, and more.
-        several = context.text_index.extents[link].text_nodes > 1 and not context.has("link")
+        several = question.text_index.extents[link].text_nodes > 1 and not question.has("link")
         return 0.75 if not several else 0.3 if link in own else 0.6
     if candidate.form != "element" or candidate.is_part:
         return rank * 0.6
-    if rank == 1 and context.text_index.has_one_h1:
+    if rank == 1 and question.text_index.has_one_h1:
         return 1.2
     parent = own[-1].getparent()
     return rank or 0.6 * (0 if parent is None else HEADING_RANK.get(str(parent.tag), 0))
 
 
-def could_head_it(context: FieldContext, candidate: Candidate) -> bool:
+def could_head_it(question: Question, candidate: Candidate) -> bool:
     """A title is shown; the link that goes with it is an attribute of the same element."""
     return candidate.source == "page" and (
-        context.has("link")
-        or (context.has("headline") and (candidate.is_visible or candidate.attribute == "title"))
+        question.has("link")
+        or (question.has("headline") and (candidate.is_visible or candidate.attribute == "title"))
     )
 
 
-def in_page_title(context: FieldContext, candidate: Candidate) -> float:
+def in_page_title(question: Question, candidate: Candidate) -> float:
     """The page's <title> says the same."""
-    if not context.has("headline") or context.scope is not None or candidate.source == "data":
+    if not question.has("headline") or question.scope is not None or candidate.source == "data":
         return 0
     if candidate.source == "head":
         is_title = candidate.element is not None and candidate.element.tag == "title"
         opens_it = candidate.is_part and not candidate.before and not candidate.keys
         return 0.5 if opens_it else 0.2 * is_title
     text, best = letters_of(candidate.text), 0.0
-    for whole, segments in context.text_index.page_titles if len(text) > 2 else ():
+    for whole, segments in question.text_index.page_titles if len(text) > 2 else ():
         if text in whole:
             share = len(text) / max(map(len, segments)) + 0.3 * whole.startswith(text)
             best = max(best, min(1, share + 0.3 * (text in segments)))
     return best
 
 
-def in_address(context: FieldContext, candidate: Candidate) -> float:
+def in_address(question: Question, candidate: Candidate) -> float:
     """An identifier that is part of the page's URL."""
     text = candidate.text.casefold()
-    if not context.has("identifier") or context.scope is not None or len(text) < 4 or "/" in text:
+    if not question.has("identifier") or question.scope is not None or len(text) < 4 or "/" in text:
         return 0
-    found = text in context.text_index.addresses
+    found = text in question.text_index.addresses
     return found and bool(
-        re.search(rf"(?<!\d){re.escape(text)}(?!\d)", context.text_index.addresses)
+        re.search(rf"(?<!\d){re.escape(text)}(?!\d)", question.text_index.addresses)
     )
 
 
-def sentences(context: FieldContext, candidate: Candidate) -> float:
+def sentences(question: Question, candidate: Candidate) -> float:
     """A description is running text. In a row, little else is."""
-    if not context.has("sentences") or candidate.element is None or not candidate.is_visible:
+    if not question.has("sentences") or candidate.element is None or not candidate.is_visible:
         return 0
-    own = own_elements(context, candidate)
-    extent, words = context.text_index.extents[own[0]], candidate.text.count(" ") + 1
-    if context.scope is None:
+    own = own_elements(question, candidate)
+    extent, words = question.text_index.extents[own[0]], candidate.text.count(" ") + 1
+    if question.scope is None:
         is_running = own[0].find(".//table") is None and 2 * extent.link_length < extent.length
         return 0.25 * (words > 6 * max(1, extent.blocks) and is_running)
     plain = not extent.blocks and not extent.link_length and candidate.form == "element"
     plain = (
         plain
         and not any(e.get("datetime") for e in own[0].iter())
-        and not any(e.tag in HEADING_RANK or e.tag == "a" for e in own if e is not context.scope)
+        and not any(e.tag in HEADING_RANK or e.tag == "a" for e in own if e is not question.scope)
     )
     return (
         (
@@ -245,19 +260,19 @@ def sentences(context: FieldContext, candidate: Candidate) -> float:
     )
 
 
-def picture(context: FieldContext, candidate: Candidate) -> float:
+def picture(question: Question, candidate: Candidate) -> float:
     element = candidate.members[0] if candidate.members else candidate.element
-    if not context.has("picture") or element is None or element.tag != "img":
+    if not question.has("picture") or element is None or element.tag != "img":
         return 0
-    return 1 if context.scope is not None else 0.4
+    return 1 if question.scope is not None else 0.4
 
 
-def opens_with_label(context: FieldContext, candidate: Candidate) -> float:
+def opens_with_label(question: Question, candidate: Candidate) -> float:
     """`Published 5 March`: a number or a date sheds such words when it is typed."""
-    if not (context.takes_a_number or context.takes_a_moment) or not candidate.is_visible:
+    if not (question.takes_a_number or question.takes_a_moment) or not candidate.is_visible:
         return 0
     opening = WORDS_BEFORE_A_NUMBER.match(candidate.text)
     words = label_key(opening[0]).split() if opening else []
     return any(
-        " ".join(words[:count]) in context.concept.labels for count in range(1, len(words) + 1)
+        " ".join(words[:count]) in question.concept.labels for count in range(1, len(words) + 1)
     )

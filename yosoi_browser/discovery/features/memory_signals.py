@@ -2,89 +2,128 @@
 
 from yosoi_browser.discovery.candidates.candidate import Candidate
 from yosoi_browser.discovery.candidates.labels import CLEAR_LABEL
-from yosoi_browser.discovery.features.surroundings import own_elements
-from yosoi_browser.discovery.field_context import FieldContext
-from yosoi_browser.discovery.healing.memory import (
+from yosoi_browser.discovery.features.surroundings import own_elements, strange_words
+from yosoi_browser.discovery.memories import (
     elements_around,
     from_headline,
     likeness,
     name_words,
     seen_as,
+    setting_of,
 )
+from yosoi_browser.discovery.question import Question
 from yosoi_browser.discovery.values import checksum, shape_distance, shape_of
 
 
-def same_names(context: FieldContext, candidate: Candidate) -> float:
-    if "names" not in context.memory or candidate.attribute != context.memory.get("attribute", ""):
+def same_names(question: Question, candidate: Candidate) -> float:
+    if not question.memory.names or candidate.attribute != question.memory.attribute:
         return 0
-    return likeness(context.memory["names"], name_words(own_elements(context, candidate)))
+    return likeness(question.memory.names, name_words(own_elements(question, candidate)))
 
 
-def same_label(context: FieldContext, candidate: Candidate) -> float:
-    if "after" not in context.memory or candidate.attribute != context.memory.get("attribute", ""):
+def same_label(question: Question, candidate: Candidate) -> float:
+    if not question.memory.after or candidate.attribute != question.memory.attribute:
         return 0
     best = 0.0
     for label in candidate.labels:
-        if checksum(label.key) == context.memory["after"] and len(label.key) > 1:
-            best = max(best, max(0.5, label.certainty) if "label" not in context.memory else 1)
-        elif "label" in context.memory:
+        if checksum(label.key) == question.memory.after and len(label.key) > 1:
+            best = max(best, max(0.5, label.certainty) if not question.memory.label else 1)
+        elif bool(question.memory.label):
             best = max(
                 best,
-                0.7 * label.certainty * likeness(context.memory["label"], set(label.key.split())),
+                0.7 * label.certainty * likeness(question.memory.label, set(label.key.split())),
             )
     return best
 
 
-def same_key(context: FieldContext, candidate: Candidate) -> float:
-    remembered = candidate.keys and candidate.keys[0] in context.memory.get("keys", ())
+def same_key(question: Question, candidate: Candidate) -> float:
+    remembered = candidate.keys and candidate.keys[0] in question.memory.keys
     return min(1, candidate.standing) if remembered else 0
 
 
-def same_text(context: FieldContext, candidate: Candidate) -> float:
+def same_text(question: Question, candidate: Candidate) -> float:
     return (
-        "seen" in context.memory
+        bool(question.memory.seen)
         and candidate.form != "attribute"
-        and context.memory["seen"] == seen_as(context, candidate)
+        and question.memory.seen == seen_as(question, candidate)
     )
 
 
-def same_surroundings(context: FieldContext, candidate: Candidate) -> float:
-    if "around" not in context.memory:
+def same_surroundings(question: Question, candidate: Candidate) -> float:
+    if not question.memory.around:
         return 0
-    own = own_elements(context, candidate)
-    return likeness(context.memory["around"], name_words(elements_around(context, own)))
+    own = own_elements(question, candidate)
+    return likeness(question.memory.around, name_words(elements_around(question, own)))
 
 
-def same_tag(context: FieldContext, candidate: Candidate) -> float:
-    shared = {str(e.tag) for e in own_elements(context, candidate)} & set(
-        context.memory.get("tag", "").split()
+def same_tag(question: Question, candidate: Candidate) -> float:
+    shared = {str(e.tag) for e in own_elements(question, candidate)} & set(
+        question.memory.tag.split()
     )
     return 0 if not shared else 0.3 if shared <= {"div", "span"} else 1
 
 
-def same_place(context: FieldContext, candidate: Candidate) -> float:
-    if "from_headline" not in context.memory or (now := from_headline(context, candidate)) is None:
+def same_place(question: Question, candidate: Candidate) -> float:
+    if question.memory.from_headline is None or (now := from_headline(question, candidate)) is None:
         return 0
-    return max(0, 1 - abs(now - int(context.memory["from_headline"])) / 3)
+    return max(0, 1 - abs(now - question.memory.from_headline) / 3)
 
 
-def other_label(context: FieldContext, candidate: Candidate) -> float:
+def other_label(question: Question, candidate: Candidate) -> float:
     """It had a clear label, and this one has a clear label of another meaning."""
-    if "label" not in context.memory or same_label(context, candidate):
+    if not question.memory.label or same_label(question, candidate):
         return 0
     clear = [label.key for label in candidate.labels if label.certainty >= CLEAR_LABEL]
-    return bool(clear) and context.concept.labels.isdisjoint(clear)
+    return bool(clear) and question.concept.labels.isdisjoint(clear)
 
 
-def other_shape(context: FieldContext, candidate: Candidate) -> float:
-    if "shape" not in context.memory or context.takes_a_number or context.takes_a_moment:
+def other_shape(question: Question, candidate: Candidate) -> float:
+    if not question.memory.shape or question.takes_a_number or question.takes_a_moment:
         return 0
     shape = shape_of(list(candidate.items or (candidate.text,)))
-    return min(1, shape_distance(context.memory["shape"], shape) / 3)
+    return min(1, shape_distance(question.memory.shape, shape) / 3)
 
 
-def still_matched(context: FieldContext, candidate: Candidate) -> float:
+def still_matched(question: Question, candidate: Candidate) -> float:
     """The old selector finds it, if no longer first or alone."""
-    return candidate.form == "element" and not context.still_matched.isdisjoint(
-        own_elements(context, candidate)
+    return candidate.form == "element" and not question.still_matched.isdisjoint(
+        own_elements(question, candidate)
     )
+
+
+def is_the_match(question: Question, candidate: Candidate) -> float:
+    """A known selector reads it, and it is being judged."""
+    return candidate in question.matched
+
+
+def same_setting(question: Question, candidate: Candidate) -> float:
+    """How much of the markup around a match is as it was."""
+    before = set(question.memory.setting.split())
+    if not before or candidate not in question.matched:
+        return 0
+    own = own_elements(question, candidate)[:3]
+    settings = (set(setting_of(element, question.scope).split()) for element in own)
+    return max((len(before & now) / len(before | now) for now in settings), default=0)
+
+
+def new_words(question: Question, candidate: Candidate) -> float:
+    """Something is now said beside the number that was not said before."""
+    memory = question.memory
+    if not memory.shape or (memory.words is None and same_setting(question, candidate) == 1):
+        return 0
+    return max(strange_words(question, candidate).values(), default=0)
+
+
+def new_label(question: Question, candidate: Candidate) -> float:
+    """It had no clear label, and this one has one that is not the field's."""
+    memory = question.memory
+    clear = [label.key for label in candidate.labels if label.certainty >= CLEAR_LABEL]
+    if memory.label or not memory.shape or memory.after in map(checksum, clear):
+        return 0
+    return bool(clear) and question.concept.labels.isdisjoint(clear)
+
+
+def moved(question: Question, candidate: Candidate) -> float:
+    """It is in a part of the page that the field was not in."""
+    regions = question.regions_of(candidate).difference(question.memory.regions, ("main",))
+    return bool(regions and question.memory.shape)

@@ -9,7 +9,7 @@ import re
 from yosoi_browser.discovery.candidates.text_index import text_index_of
 from yosoi_browser.discovery.features.landmarks import Landmarks, distance_to
 from yosoi_browser.discovery.features.measures import Measured, doublings
-from yosoi_browser.discovery.field_context import FieldContext
+from yosoi_browser.discovery.question import Question
 from yosoi_browser.discovery.vocabulary.words import word_pattern
 from yosoi_browser.page.dom import Document
 from yosoi_browser.selectors.json_data.embedded import json_ld
@@ -21,25 +21,32 @@ TYPES = {
 }
 
 
-def facts_of(context: FieldContext) -> dict[str, float]:
+def facts_of(question: Question) -> dict[str, float]:
     """Zeros are left out."""
-    found = list(_of_the_field(context))
-    if context.scope is None:
-        found += context.document.derived(_of_the_page)
-        found += _of_the_goods(context) if context.has("money") else ()
+    found = list(_of_the_field(question))
+    if question.scope is None and not question.is_json:
+        found += question.document.derived(_of_the_page)
+        found += _of_the_goods(question) if question.has("money") else ()
     return {name: float(number) for name, number in found if number}
 
 
-def _of_the_field(context: FieldContext) -> Measured:
-    for trait in context.concept.traits:
+def _of_the_field(question: Question) -> Measured:
+    for trait in question.concept.traits:
         yield f"is_{trait}", 1
-    yield "is_unknown", context.concept.name is None
-    yield "is_a_run", context.takes_a_run
-    yield "is_in_a_row", context.scope is not None
-    yield "is_remembered", bool(context.memory)
-    yield "is_taught", bool(context.memory.get("taught"))
-    yield "had_a_label", "label" in context.memory
-    yield "has_headline", context.headline is not None
+    yield "is_unknown", question.concept.name is None
+    yield "is_a_run", question.takes_a_run
+    yield "is_in_a_row", question.scope is not None
+    yield "is_remembered", bool(question.memory)
+    yield "is_taught", bool(question.memory.taught)
+    yield "had_a_label", bool(question.memory.label)
+    yield "had_names", bool(question.memory.names)
+    yield "is_judged", bool(question.matched)
+    yield "is_qualified", question.concept.qualifier is not None
+    yield "is_a_number", question.takes_a_number
+    yield "is_json", question.is_json
+    yield "has_others", bool(question.others)
+    yield "name_words", len(question.name.words) if question.name else 0
+    yield "has_headline", question.headline is not None
 
 
 def _of_the_page(document: Document) -> list[tuple[str, float]]:
@@ -66,13 +73,13 @@ def _of_the_page(document: Document) -> list[tuple[str, float]]:
     return found
 
 
-def _of_the_goods(context: FieldContext) -> Measured:
-    landmarks, extents = context.document.derived(Landmarks), context.text_index.extents
+def _of_the_goods(question: Question) -> Measured:
+    landmarks, extents = question.document.derived(Landmarks), question.text_index.extents
     yield "page_prices", doublings(len(landmarks.prices))
     yield "page_buy_buttons", doublings(len(landmarks.buy_buttons))
     yield "page_listing_controls", landmarks.listing_controls
     yield "page_product_details", landmarks.product_details
-    if context.headline is not None:
-        position = extents[context.headline].position
+    if question.headline is not None:
+        position = extents[question.headline].position
         yield "headline_to_buy_button", doublings(distance_to(landmarks.buy_buttons, position))
         yield "headline_to_price", doublings(distance_to(landmarks.prices, position))

@@ -3,6 +3,7 @@
 import math
 
 from yosoi_browser.discovery.candidates.candidate import Candidate
+from yosoi_browser.discovery.candidates.cards import may_be_in_a_card
 from yosoi_browser.discovery.features.evidence_signals import (
     could_head_it,
     labelled,
@@ -10,193 +11,247 @@ from yosoi_browser.discovery.features.evidence_signals import (
     named_nearby,
     stated,
 )
-from yosoi_browser.discovery.features.surroundings import nearby_names, own_names
-from yosoi_browser.discovery.field_context import FieldContext
+from yosoi_browser.discovery.features.meaning_signals import closeness
+from yosoi_browser.discovery.features.surroundings import (
+    is_a_form_value,
+    nearby_names,
+    own_names,
+    strange_words,
+    words_around,
+)
+from yosoi_browser.discovery.question import Question
+from yosoi_browser.discovery.slots import share_elsewhere
 from yosoi_browser.discovery.values import fold
 from yosoi_browser.page.elements.text import BLOCKS
 
 
-def near_headline(context: FieldContext, candidate: Candidate) -> float:
+def near_headline(question: Question, candidate: Candidate) -> float:
     element = candidate.members[0] if candidate.members else candidate.element
     if (
-        context.headline is None
+        question.headline is None
         or element is None
         or candidate.source != "page"
-        or context.has("headline")
+        or question.has("headline")
     ):
         return 0
-    headline = context.text_index.extents[context.headline]
-    distance = context.text_index.extents[element].position - headline.position
+    headline = question.text_index.extents[question.headline]
+    distance = question.text_index.extents[element].position - headline.position
     nearness = math.exp(-distance / 40 if distance >= 0 else distance / 8)
-    return nearness if context.has("near_headline") else nearness / 2
+    return nearness if question.has("near_headline") else nearness / 2
 
 
-def in_headline(context: FieldContext, candidate: Candidate) -> float:
+def in_headline(question: Question, candidate: Candidate) -> float:
     """A brand is usually part of the product's name."""
-    if not context.has("in_headline") or context.headline is None:
+    if not question.has("in_headline") or question.headline is None:
         return 0
-    text, headline = fold(candidate.text), fold(context.text_index.text(context.headline))
+    text, headline = fold(candidate.text), fold(question.text_index.text(question.headline))
     return text != headline and text in headline
 
 
-def in_main(context: FieldContext, candidate: Candidate) -> float:
-    return "main" in context.regions_of(candidate)
+def in_main(question: Question, candidate: Candidate) -> float:
+    return "main" in question.regions_of(candidate)
 
 
-def in_chrome(context: FieldContext, candidate: Candidate) -> float:
-    regions = context.regions_of(candidate)
-    return "chrome" in regions or ("breadcrumb" in regions and context.concept.name != "category")
+def in_chrome(question: Question, candidate: Candidate) -> float:
+    regions = question.regions_of(candidate)
+    return "chrome" in regions or ("breadcrumb" in regions and question.concept.name != "category")
 
 
-def about_something_else(context: FieldContext, candidate: Candidate) -> float:
+def about_something_else(question: Question, candidate: Candidate) -> float:
     """It is among related items or comments."""
-    regions = context.regions_of(candidate) & {"related", "comments"}
+    regions = question.regions_of(candidate) & {"related", "comments"}
     return (
-        bool(regions.difference(context.memory.get("regions", ())))
-        and "comment" not in context.field.name
+        bool(regions.difference(question.memory.regions)) and "comment" not in question.field.name
     )
 
 
-def hidden(context: FieldContext, candidate: Candidate) -> float:
-    return "hidden" in context.regions_of(candidate)
-
-
-def in_a_control(context: FieldContext, candidate: Candidate) -> float:
-    """The words on a button say what it does."""
-    return "control" in context.regions_of(candidate) and not context.takes_a_number
-
-
-def struck_out(context: FieldContext, candidate: Candidate) -> float:
-    if "struck" not in context.regions_of(candidate):
+def in_a_card(question: Question, candidate: Candidate) -> float:
+    """It is in a block that shows another page of this page's kind."""
+    if question.scope is not None or "card" not in question.regions_of(candidate):
         return 0
-    return -0.6 if context.has("struck") or "struck" in context.memory.get("regions", ()) else 1
+    return not may_be_in_a_card(question.field, question.memory)
 
 
-def look_alike(context: FieldContext, candidate: Candidate) -> float:
+def around_the_headline(question: Question, candidate: Candidate) -> float:
+    """It is the page, and no text about it."""
+    if question.headline is None or candidate.form != "element" or question.has("headline"):
+        return 0
+    holds_it = candidate.element in [*question.headline.iterancestors()]
+    return holds_it and candidate.text != question.text_index.text(question.headline)
+
+
+def hidden(question: Question, candidate: Candidate) -> float:
+    return "hidden" in question.regions_of(candidate) and not is_a_form_value(candidate)
+
+
+def in_a_control(question: Question, candidate: Candidate) -> float:
+    """The words on a button say what it does."""
+    is_in_one = "control" in question.regions_of(candidate) and not is_a_form_value(candidate)
+    return is_in_one and not question.takes_a_number
+
+
+def struck_out(question: Question, candidate: Candidate) -> float:
+    if "struck" not in question.regions_of(candidate):
+        return 0
+    return -0.6 if question.has("struck") or "struck" in question.memory.regions else 1
+
+
+def look_alike(question: Question, candidate: Candidate) -> float:
     """Its name or label marks it as a near relation of the field: `old`, `shipping`, `updated`."""
-    against = context.concept.against
-    if against.search(f"{context.memory.get('names', '')} {context.memory.get('label', '')}"):
+    against = question.concept.against
+    if against.search(f"{question.memory.names} {question.memory.label}"):
         return 0  # the field was taught on just such an element
     labels = [
         label
         for label in candidate.labels
-        if label.key not in context.concept.labels and label.certainty >= 0.5
+        if label.key not in question.concept.labels and label.certainty >= 0.5
     ]
     by_label = max((label.certainty for label in labels if against.search(label.key)), default=0)
-    worded = context.has("money") or context.has("moment")
-    by_text = worded and bool(against.search(candidate.text.casefold()))
-    by_name = bool(against.search(own_names(context, candidate)))
-    nearby = worded and bool(against.search(nearby_names(context, candidate).partition(" | ")[0]))
+    worded = question.has("money") or question.has("moment")
+    beside = (
+        share for word, share in strange_words(question, candidate).items() if against.search(word)
+    )
+    by_text = worded and max(
+        bool(against.search(candidate.text.casefold())), max(beside, default=0)
+    )
+    by_name = bool(against.search(own_names(question, candidate)))
+    nearby = worded and bool(against.search(nearby_names(question, candidate).partition(" | ")[0]))
     return max(by_label, by_text, 0.8 * by_name, 0.4 * nearby) * (
-        1.7 if context.has("money") else 1
+        1.7 if question.has("money") else 1
     )
 
 
-def preferred_kind(context: FieldContext, candidate: Candidate) -> float:
-    keys = " ".join(label.key for label in candidate.labels)
-    said = f"{own_names(context, candidate)} | {keys} | {candidate.text[:20].casefold()}"
-    return bool(context.concept.good.search(said))
-
-
-def unqualified(context: FieldContext, candidate: Candidate) -> float:
-    """The field is `shipping_price` or `updated`, and nothing here says so."""
-    was_struck = "struck" in context.memory.get("regions", ())
-    if context.example is not None or (context.memory.get("taught") and not was_struck):
+def worded_otherwise(question: Question, candidate: Candidate) -> float:
+    """Words in or beside an amount say that it is for something: `Deposit`, `a month`."""
+    if not question.has("money") or question.example is not None:
         return 0
-    if context.has("variant") or was_struck:
+    return max(strange_words(question, candidate).values(), default=0)
+
+
+def preferred_kind(question: Question, candidate: Candidate) -> float:
+    keys = " ".join(label.key for label in candidate.labels)
+    own = (word for word, share in words_around(question, candidate).items() if share == 1)
+    words = " ".join([candidate.text[:20].casefold(), *own])
+    said = f"{own_names(question, candidate)} | {keys} | {words}"
+    return bool(question.concept.good.search(said))
+
+
+def unqualified(question: Question, candidate: Candidate) -> float:
+    """The field is `shipping_price` or `updated`, and nothing here says so."""
+    was_struck = "struck" in question.memory.regions
+    if question.example is not None or (question.memory.taught and not was_struck):
+        return 0
+    if question.has("variant") or was_struck:
         marked = (
-            stated(context, candidate)
-            or labelled(context, candidate)
-            or named(context, candidate) > 0.5
+            stated(question, candidate)
+            or labelled(question, candidate)
+            or named(question, candidate) > 0.5
         )
-        worded = context.concept.hints.search(candidate.text.casefold()) or named_nearby(
-            context, candidate
+        worded = question.concept.hints.search(candidate.text.casefold()) or named_nearby(
+            question, candidate
         )
-        return 0 if marked or worded or "struck" in context.regions_of(candidate) else 1
-    if context.concept.qualifier is None:
+        return 0 if marked or worded or "struck" in question.regions_of(candidate) else 1
+    if question.concept.qualifier is None:
         return 0
     around = [
-        own_names(context, candidate),
-        nearby_names(context, candidate),
+        own_names(question, candidate),
+        nearby_names(question, candidate),
         candidate.text.casefold(),
     ]
-    around += [*candidate.keys, *(label.key for label in candidate.labels)]
-    return -0.4 if context.concept.qualifier.search(" | ".join(around)) else 1
+    around += [
+        *words_around(question, candidate),
+        *candidate.keys,
+        *(label.key for label in candidate.labels),
+    ]
+    return -0.4 if question.concept.qualifier.search(" | ".join(around)) else 1
 
 
-def otherwise_labelled(context: FieldContext, candidate: Candidate) -> float:
+def otherwise_labelled(question: Question, candidate: Candidate) -> float:
     """A clear label calls it something else."""
-    if context.has("link") or (context.has("headline") and context.scope is not None):
+    if question.has("link") or (question.has("headline") and question.scope is not None):
         return 0  # a row is named, and links, in whichever column comes first
-    if context.example is not None or context.memory.get("label") or labelled(context, candidate):
+    if question.example is not None or question.memory.label or labelled(question, candidate):
         return 0
-    return any(label.certainty >= 0.9 for label in candidate.labels)
+    is_labelled = any(label.certainty >= 0.9 for label in candidate.labels)
+    return is_labelled and 1 - closeness(question, candidate, "label")
 
 
-def one_of_many(context: FieldContext, candidate: Candidate) -> float:
+def one_of_many(question: Question, candidate: Candidate) -> float:
     """Other elements of its kind hold other such values, as in a strip of products."""
     element = candidate.element
     if (
         element is None
         or candidate.source != "page"
         or candidate.members
-        or context.scope is not None
+        or question.scope is not None
     ):
         return 0
-    if context.has("self_evident") or labelled(context, candidate) > 0.5:
+    if question.has("self_evident") or labelled(question, candidate) > 0.5:
         return 0
-    if any(label.key == context.memory.get("label") for label in candidate.labels):
+    if any(label.key == question.memory.label for label in candidate.labels):
         return 0
-    return min(1, max(0, context.repeat_counts[context.text_index.extents[element].kind] - 1) / 3)
+    return min(1, max(0, question.repeat_counts[question.text_index.extents[element].kind] - 1) / 3)
 
 
-def leads_away(context: FieldContext, candidate: Candidate) -> float:
+def leads_away(question: Question, candidate: Candidate) -> float:
     """A title that links to another page is that page's title."""
     if (
-        context.scope is not None
+        question.scope is not None
         or candidate.form == "attribute"
-        or context.concept.links
+        or question.concept.links
         or candidate.members
     ):
         return 0
     if candidate.element is None or not (
-        context.has("headline") or context.has("money") or context.example
+        question.has("headline") or question.has("money") or question.example
     ):
         return 0
     link = next(iter(candidate.element.xpath("ancestor-or-self::a[@href]")), None)
     return link is not None and not link.get("href", "").startswith(("#", "javascript"))
 
 
-def constant(context: FieldContext, candidate: Candidate) -> float:
+def constant(question: Question, candidate: Candidate) -> float:
     """The other pages or rows say the same, so it is part of the template."""
-    if not context.others or not candidate.is_visible:
+    if not question.others or not candidate.is_visible:
         return 0
-    text = fold(candidate.before + candidate.text + candidate.after)
-    share = sum(text in texts for texts in context.texts_elsewhere) / len(context.others)
-    return share**2 * (1 if context.has("headline") or context.example is not None else 0.1)
+    share = share_elsewhere(question, candidate.before + candidate.text + candidate.after)
+    return share**2 * (1 if question.has("headline") or question.example is not None else 0.1)
 
 
-def long_title(context: FieldContext, candidate: Candidate) -> float:
+def long_title(question: Question, candidate: Candidate) -> float:
     """Of the links in a row, the longest is most often its title."""
-    if context.scope is None or candidate.element is None or not could_head_it(context, candidate):
+    if (
+        question.scope is None
+        or candidate.element is None
+        or not could_head_it(question, candidate)
+    ):
         return 0
-    return min(1, context.text_index.extents[candidate.element].length / 30)
+    return min(1, question.text_index.extents[candidate.element].length / 30)
 
 
-def first_in_row(context: FieldContext, candidate: Candidate) -> float:
-    if context.scope is None or candidate.element is None or not could_head_it(context, candidate):
+def first_in_row(question: Question, candidate: Candidate) -> float:
+    if (
+        question.scope is None
+        or candidate.element is None
+        or not could_head_it(question, candidate)
+    ):
         return 0
-    extents = context.text_index.extents
-    return 1 / (1 + abs(extents[candidate.element].position - extents[context.scope].position))
+    extents = question.text_index.extents
+    return 1 / (1 + abs(extents[candidate.element].position - extents[question.scope].position))
 
 
-def in_running_text(context: FieldContext, candidate: Candidate) -> float:
+def in_running_text(question: Question, candidate: Candidate) -> float:
     """It is a few words of a paragraph."""
     element = candidate.element
-    if element is None or not candidate.is_visible or candidate.members or context.has("sentences"):
+    if (
+        element is None
+        or not candidate.is_visible
+        or candidate.members
+        or question.has("sentences")
+    ):
         return 0
     block = next((e for e in (element, *element.iterancestors()) if e.tag in BLOCKS), element)
-    extent = context.text_index.extents[block]
+    extent = question.text_index.extents[block]
     if extent.blocks or extent.link_length > extent.length / 2:
         return 0
     rest = extent.length / (1 + extent.breaks) - len(candidate.text)

@@ -5,6 +5,7 @@ from typing import Any
 
 from yosoi_browser.discovery.candidates.candidate import Candidate
 from yosoi_browser.discovery.features.measures import Spot
+from yosoi_browser.discovery.features.signals import TRAPS
 from yosoi_browser.discovery.ranking.model import Features
 from yosoi_browser.discovery.ranking.scoring import Scored
 
@@ -29,6 +30,8 @@ class Answer:
     value: Any
     offers: list[Offer]
     features: Features = field(default_factory=dict)
+    share: float = 0.0
+    """Of all the odds, among which those of "no answer" are."""
     chance: float = 0.0
     """Of being right."""
 
@@ -41,6 +44,17 @@ class Answer:
         return self.offers[0].place.candidate
 
     @property
+    def is_matched(self) -> bool:
+        return any("is_matched" in offer.measures for offer in self.offers)
+
+    @property
+    def is_tied(self) -> bool:
+        """Whether it is plainly named as the field, and so is a twin of it."""
+        signals = self.offers[0].place.signals
+        is_named = any(signals.get(name, 0) >= 1 for name in ("named", "labelled", "stated"))
+        return is_named and bool(self.features.get("twins")) and TRAPS.keys().isdisjoint(signals)
+
+    @property
     def score(self) -> float:
         return self.offers[0].place.score
 
@@ -50,4 +64,5 @@ def answers_among(offers: list[Offer]) -> list[Answer]:
     by_value: dict[Any, Answer] = {}
     for offer in sorted(offers, key=lambda offer: -offer.place.score):
         by_value.setdefault(offer.value, Answer(offer.value, [])).offers.append(offer)
-    return list(by_value.values())[:MAX_ANSWERS]
+    answers = list(by_value.values())
+    return answers[:MAX_ANSWERS] + [one for one in answers[MAX_ANSWERS:] if one.is_matched]

@@ -1,10 +1,12 @@
 """Discovery's choices, in words for the person who reviews them."""
 
 from yosoi_browser.discovery.candidates.candidate import Candidate
-from yosoi_browser.discovery.field_context import FieldContext
+from yosoi_browser.discovery.question import Question
 from yosoi_browser.discovery.ranking import model
+from yosoi_browser.discovery.ranking.deciding import Ranking, is_sure
+from yosoi_browser.discovery.ranking.rivals import are_rivals
 from yosoi_browser.discovery.ranking.scoring import Scored
-from yosoi_browser.discovery.synthesis.slots import quick_selector
+from yosoi_browser.discovery.synthesis.choosing import quick_selector
 from yosoi_browser.extraction.results import Suggestion
 
 LONGEST_QUOTE = 60
@@ -15,6 +17,11 @@ GROUNDS = {
     "opens_with_label": "it opens with the field's label",
     "named": "its element is named for the field",
     "named_nearby": "its container is named for the field",
+    "label_means": "its label means the field's name",
+    "class_means": "its element's name means the field's",
+    "key_means": "structured data states it under a like key",
+    "unit_means": "its unit means the field's name",
+    "icon_means": "its icon means the field's name",
     "shaped": "it has the shape of such a value",
     "linked": "it links to such a page",
     "like_a_name": "it is a name beside the headline",
@@ -29,6 +36,21 @@ GROUNDS = {
     "same_key": "structured data states it as before",
     "still_matched": "the old selector finds it among others",
     "same_text": "this page had the same text before",
+}
+FLAWS = {
+    "struck_out": "is struck out",
+    "unshown": "is hidden",
+    "key_of_another": "is stated of something else",
+    "in_a_card": "is in a card about another page",
+    "about_something_else": "is among related items or comments",
+    "in_chrome": "is in the site's navigation",
+    "look_alike": "is named or labelled as another thing",
+    "other_label": "has another label",
+    "new_label": "has a new label",
+    "worded_otherwise": "is said to be for something else",
+    "new_words": "has new words beside it",
+    "misshapen": "lacks the form of such a value",
+    "one_of_many": "is one of several alike",
 }
 
 
@@ -46,16 +68,42 @@ def grounds(places: list[Scored]) -> str:
     strongest = sorted(
         (name for name in GROUNDS if strength[name]), key=lambda name: -strength[name]
     )
-    return "; ".join(GROUNDS[name] for name in strongest[:3])
+    return "; ".join(GROUNDS[name] for name in strongest[:3]) or "it is the likeliest value"
+
+
+def why_not(ranking: Ranking) -> str:
+    """Why there is no answer."""
+    absent = f"nothing on the page is clearly its {ranking.question.field.leaf_name}"
+    if not ranking.answers:
+        is_a_json_page = ranking.question.is_json and ranking.question.scope is None
+        cure = "; pin it with json:PATH, or give --root auto for a list"
+        return absent + cure if is_a_json_page else absent
+    first, *others = ranking.answers
+    text, signals = quoted(first.best.text), first.places[0].signals
+    rival = next((other for other in others if are_rivals(first, other)), None)
+    if signals.get("items_are_lists", 0) >= 1:
+        return f"{text} is a whole section, and its items cannot be told apart; give an example"
+    if "one_of_many" in signals and first.features["rivals_of_its_kind"] > 1:
+        return f"{text} is one of several alike; for a listing, set a root"
+    if rival and rival.chance >= first.chance / 2 and not is_sure(ranking.chance_of_none):
+        return f"{text} and {quoted(rival.best.text)} are about equally likely; give an example"
+    return f"{absent}; the nearest is {text}"
+
+
+def flaws_of(places: list[Scored]) -> str:
+    """What speaks most against a value, or the empty string."""
+    weights, signals = model.parameters().places, places[0].signals
+    found = [name for name in FLAWS if signals.get(name, 0) > 0]
+    return FLAWS[min(found, key=lambda name: weights[name] * signals[name])] if found else ""
 
 
 def suggestions(
-    context: FieldContext, chances: list[tuple[Candidate, float]]
+    question: Question, chances: list[tuple[Candidate, float]]
 ) -> tuple[Suggestion, ...]:
     return tuple(
         Suggestion(selector=entry, text=shortened(candidate.text), score=round(chance, 2))
         for candidate, chance in chances[:MAX_SUGGESTIONS]
-        if (entry := quick_selector(context, candidate))
+        if (entry := quick_selector(question.for_selectors, candidate))
     )
 
 

@@ -28,6 +28,8 @@ class Parameters:
     """Weights that turn a value's share of those odds into its chance of being right."""
     example: Features
     """Weights for the chance that a selector learnt from an example is right on other pages."""
+    rows: Features
+    """Weights for the signals of a run of rows, which give its log-odds of being the records."""
 
     def log_odds(self, features: Features) -> float:
         total, get = weighted(self.values, features), features.get

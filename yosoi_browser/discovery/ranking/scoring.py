@@ -6,8 +6,12 @@ from typing import Any
 
 from yosoi_browser.discovery.candidates.candidate import Candidate
 from yosoi_browser.discovery.features import signals
-from yosoi_browser.discovery.features.run_signals import prose_in
-from yosoi_browser.discovery.field_context import FieldContext
+from yosoi_browser.discovery.features.run_signals import (
+    less_than_the_post,
+    more_than_the_post,
+    prose_in,
+)
+from yosoi_browser.discovery.question import Question
 from yosoi_browser.discovery.ranking import model
 from yosoi_browser.discovery.ranking.model import Features
 from yosoi_browser.discovery.values import identity
@@ -39,26 +43,24 @@ class Scored:
 
 
 def score_all(
-    context: FieldContext, candidates: list[Candidate], *, known: bool = False
+    question: Question, candidates: list[Candidate], *, known: bool = False
 ) -> list[Scored]:
     """Best first. Candidates with no evidence are dropped, unless `known` to hold the value."""
     evidence, setting = signals.EVIDENCE, signals.CONTEXT
-    if context.memory:
+    if question.memory:
         evidence += signals.REMEMBERED_EVIDENCE
         setting += signals.REMEMBERED_CONTEXT
-    if context.has("prose") and not known:
-        in_the_open = [
-            c for c in candidates if context.regions_of(c).isdisjoint(("comments", "related"))
-        ]
-        context.most_prose = max([1, *(prose_in(context, c) for c in in_the_open)])
-    scored = [_add(Scored(candidate, 0, {}), context, evidence) for candidate in candidates]
+    if question.has("prose") and not known:
+        in_the_open = [c for c in candidates if _may_be_the_text(question, c)]
+        question.most_prose = max([1, *(prose_in(question, c) for c in in_the_open)])
+    scored = [_add(Scored(candidate, 0, {}), question, evidence) for candidate in candidates]
     scored = _best_first([s for s in scored if known or s.signals])[:MAX_IN_CONTEXT]
     if not known:
-        context.repeat_counts = _repeat_counts(context, scored)
-    return _best_first([_unless_a_trap(_add(s, context, setting)) for s in scored])
+        question.repeat_counts = _repeat_counts(question, scored)
+    return _best_first([_unless_a_trap(_add(s, question, setting)) for s in scored])
 
 
-def typed(context: FieldContext, candidate: Candidate) -> Any:
+def typed(question: Question, candidate: Candidate) -> Any:
     """The identity of the value that a selector for this candidate would give, or None."""
     if candidate.members:
         matches = [
@@ -66,18 +68,18 @@ def typed(context: FieldContext, candidate: Candidate) -> Any:
             for t, e in zip(candidate.items, candidate.members, strict=True)
         ]
     elif candidate.form == "data":
-        texts = candidate.items if context.takes_a_run else candidate.items[:1]
+        texts = candidate.items if question.takes_a_run else candidate.items[:1]
         matches = [Match(text, is_data=True) for text in texts]
     else:
         whole = candidate.form == "element" and not candidate.is_part
         matches = [Match(candidate.text, None if candidate.is_part else candidate.element, whole)]
-    if context.field.is_list and context.field.delimiter:
-        matches = [Match(text) for text in candidate.text.split(context.field.delimiter)]
+    if question.field.is_list and question.field.delimiter:
+        matches = [Match(text) for text in candidate.text.split(question.field.delimiter)]
     try:
         values = [
             v
             for match in matches
-            if (v := value_of(context.document, context.field, match)) is not None
+            if (v := value_of(question.document, question.field, match)) is not None
         ]
     except ValueError:
         return None
@@ -85,9 +87,9 @@ def typed(context: FieldContext, candidate: Candidate) -> Any:
         return None
     return identity(
         values
-        if context.field.is_list
+        if question.field.is_list
         else "\n\n".join(values)
-        if context.takes_a_run
+        if question.takes_a_run
         else values[0]
     )
 
@@ -97,9 +99,15 @@ def is_machine_date(candidate: Candidate) -> bool:
     return bool(stamped) or (candidate.text[:4].isdigit() and candidate.text[4:5] == "-")
 
 
-def _add(scored: Scored, context: FieldContext, table: signals.Signals) -> Scored:
+def _may_be_the_text(question: Question, candidate: Candidate) -> bool:
+    if not question.regions_of(candidate).isdisjoint(("comments", "related", "card")):
+        return False
+    return not (more_than_the_post(question, candidate) or less_than_the_post(question, candidate))
+
+
+def _add(scored: Scored, question: Question, table: signals.Signals) -> Scored:
     for signal in table:
-        if strength := signal(context, scored.candidate):
+        if strength := signal(question, scored.candidate):
             scored.signals[signal.__name__] = float(strength)
     return scored
 
@@ -118,10 +126,10 @@ def _best_first(scored: list[Scored]) -> list[Scored]:
     return sorted(scored, key=lambda place: -place.score)
 
 
-def _repeat_counts(context: FieldContext, scored: list[Scored]) -> Counter[int]:
+def _repeat_counts(question: Question, scored: list[Scored]) -> Counter[int]:
     texts: dict[int, dict[object, str]] = defaultdict(dict)
     for candidate in (s.candidate for s in scored):
         if candidate.element is not None:
-            kind = context.text_index.extents[candidate.element].kind
+            kind = question.text_index.extents[candidate.element].kind
             texts[kind].setdefault(candidate.element, candidate.text)
     return Counter({kind: len(set(found.values())) for kind, found in texts.items()})

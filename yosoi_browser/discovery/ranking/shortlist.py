@@ -3,7 +3,7 @@
 from yosoi_browser.discovery.candidates.candidate import Candidate
 from yosoi_browser.discovery.candidates.pool import candidates_for
 from yosoi_browser.discovery.features.measures import measures_of, spot_of
-from yosoi_browser.discovery.field_context import FieldContext
+from yosoi_browser.discovery.question import Question
 from yosoi_browser.discovery.ranking.answers import Offer
 from yosoi_browser.discovery.ranking.scoring import Scored, is_machine_date, score_all, typed
 from yosoi_browser.discovery.values import fold
@@ -14,27 +14,30 @@ MAX_DATES_IN_WORDS = 5
 MAX_PLAIN_PLACES = 20
 
 
-def shortlist(context: FieldContext) -> list[Offer]:
-    candidates = candidates_for(context)
-    places = score_all(context, candidates)[:MAX_TYPED]
-    if context.takes_a_moment:
+def shortlist(question: Question) -> list[Offer]:
+    candidates = candidates_for(question)
+    candidates = [*dict.fromkeys([*candidates, *question.matched])]
+    places = score_all(question, candidates)
+    places = places[:MAX_TYPED] + [p for p in places[MAX_TYPED:] if p.candidate in question.matched]
+    if question.takes_a_moment:
         in_words = [place for place in places if not is_machine_date(place.candidate)]
         texts = list(dict.fromkeys(place.candidate.text for place in in_words))[:MAX_DATES_IN_WORDS]
+        texts += [candidate.text for candidate in question.matched]
         places = [p for p in places if p not in in_words or p.candidate.text in texts]
-    offers = _offers(context, places)
-    return offers + _offers(context, _plain_places(context, offers, candidates))
+    offers = _offers(question, places)
+    return offers + _offers(question, _plain_places(question, offers, candidates))
 
 
-def _offers(context: FieldContext, places: list[Scored]) -> list[Offer]:
+def _offers(question: Question, places: list[Scored]) -> list[Offer]:
     return [
-        Offer(place, value, measures_of(context, candidate), spot_of(context, candidate))
+        Offer(place, value, measures_of(question, candidate), spot_of(question, candidate))
         for place in places
-        if (value := typed(context, candidate := place.candidate)) is not None
+        if (value := typed(question, candidate := place.candidate)) is not None
     ]
 
 
 def _plain_places(
-    context: FieldContext, offers: list[Offer], candidates: list[Candidate]
+    question: Question, offers: list[Offer], candidates: list[Candidate]
 ) -> list[Scored]:
     """An element that shows a stated value, or the best one, needs no evidence to be a place."""
     stated = [offer for offer in offers if "stated" in offer.place.signals]
@@ -45,4 +48,4 @@ def _plain_places(
         for c in (candidates if values else ())
         if fold(c.text) in values and c.is_visible and c not in have and not c.members
     ]
-    return score_all(context, same[:MAX_PLAIN_PLACES], known=True)
+    return score_all(question, same[:MAX_PLAIN_PLACES], known=True)

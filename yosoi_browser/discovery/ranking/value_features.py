@@ -8,8 +8,10 @@ from yosoi_browser.discovery.ranking.model import Features
 from yosoi_browser.discovery.ranking.rivals import (
     are_co_values,
     are_compatible,
+    are_neighbours,
     are_nested,
     are_of_one_kind,
+    are_twins,
 )
 
 FLOOR = -8.0
@@ -18,8 +20,10 @@ SOURCES = ("in_data", "in_head", "shown")
 FROM_ANY_PLACE = frozenset(
     """stated labelled named named_nearby linked heading in_page_title timestamped look_alike
     same_label same_names same_key same_text near_headline largest_text h1 title_tag social_tag
-    in_a_link after_byline in_chrome about_something_else""".split()  # noqa: SIM905
+    in_a_link after_byline in_chrome about_something_else is_matched closeness has_own_name
+    label_closeness class_closeness data_closeness unit_closeness preferred_kind""".split()  # noqa: SIM905
 )
+FLAWS = frozenset({"struck_out", "look_alike", "unshown", "in_a_card", "about_something_else"})
 SITE_SEPARATORS = ("|", "-", "·", "•", ":", "»")
 
 
@@ -80,13 +84,41 @@ def _among(answer: Answer, others: list[Answer]) -> Features:
         "contradicted_in_sight": any(o.features["stated_and_shown"] for o in firmer if o in rivals),
         "stated_otherwise": any(other in kin for other in firmer),
     }
-    for name in ("stated", "labelled", "named", "heading", "same_label", "same_names"):
+    for name in (
+        "stated",
+        "labelled",
+        "named",
+        "heading",
+        "same_label",
+        "same_names",
+        "closeness",
+        "has_own_name",
+        "is_matched",
+    ):
         features[f"rival_{name}"] = max(
             (o.features.get(f"any_{name}", 0) for o in rivals), default=0
         )
     for name in (*(f"best_{source}" for source in SOURCES), "any_h1", "any_title_tag"):
         features[f"kin_{name}"] = max((other.features.get(name, 0) for other in kin), default=0)
-    return features | _as_a_cut(answer, kin)
+    features["lead_in_closeness"] = (
+        answer.features.get("any_closeness", 0) - features["rival_closeness"]
+    )
+    return features | _as_a_cut(answer, kin) | _side_by_side(answer, rivals)
+
+
+def _side_by_side(answer: Answer, rivals: list[Answer]) -> Features:
+    """How it stands to the values next to it, one of which may be the one that is meant."""
+    beside = [other for other in rivals if are_neighbours(answer, other)]
+    fair = [other for other in beside if not FLAWS.intersection(other.places[0].signals)]
+    size = _size(answer)
+    lower = [other for other in fair if size is not None and (_size(other) or size) < size]
+    return {
+        "neighbours": len(beside),
+        "fair_neighbours": len(fair),
+        "lower_neighbours": len(lower),
+        "lower_is_preferred": any("any_preferred_kind" in other.features for other in lower),
+        "twins": sum(are_twins(answer, other) for other in beside),
+    }
 
 
 def _as_a_cut(answer: Answer, kin: list[Answer]) -> Features:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from yosoi_browser.discovery.candidates.labels import CLEAR_LABEL, HAS_LETTER, Label, label_key
-from yosoi_browser.discovery.field_context import FieldContext
+from yosoi_browser.discovery.question import Question
 from yosoi_browser.discovery.synthesis.steps import (
     ANCHOR_QUALITY,
     BY_ROLE_ATTRIBUTE,
@@ -37,21 +37,21 @@ literal = TRANSLATOR.xpath_literal
 
 
 def by_names(
-    context: FieldContext, element: Element, told: str = "", within: Element | None = None
+    question: Question, element: Element, told: str = "", within: Element | None = None
 ) -> Iterator[Locator]:
     """By its own names, then by those of its ancestors. For the members of a list, `within` is
     the ancestor that holds them all."""
-    own = steps_for(context, element, told)
+    own = steps_for(question, element, told)
     yield from own
     path = [own[0] if own[0].quality >= BY_STYLING else own[-1]]
     anchors, reached = 0, within is None
-    for above in () if context.is_row(element) else element.iterancestors():
-        if context.is_row(above) or anchors == MAX_ANCHORS or above.tag == "html":
+    for above in () if question.is_row(element) else element.iterancestors():
+        if question.is_row(above) or anchors == MAX_ANCHORS or above.tag == "html":
             break
-        steps = steps_for(context, above, told)
+        steps = steps_for(question, above, told)
         reached = reached or above is within
         anchor = max(steps, key=lambda step: step.quality)
-        if _is_most_of_the_page(context, above) and not context.concept.hints.search(
+        if _is_most_of_the_page(question, above) and not question.concept.hints.search(
             anchor.css or ""
         ):
             # `#root` narrows nothing down.
@@ -83,22 +83,22 @@ def _joined(steps: list[Locator], css: str, xpath: str, *, cost: float) -> Locat
     )
 
 
-def _is_most_of_the_page(context: FieldContext, element: Element) -> bool:
+def _is_most_of_the_page(question: Question, element: Element) -> bool:
     extent, page = (
-        context.text_index.extents[element],
-        context.text_index.extents[context.document.root],
+        question.text_index.extents[element],
+        question.text_index.extents[question.document.root],
     )
     return extent.length > 0.7 * page.length and extent.text_nodes > 12
 
 
-def by_position(context: FieldContext, element: Element, told: str = "") -> Iterator[Locator]:
+def by_position(question: Question, element: Element, told: str = "") -> Iterator[Locator]:
     """Counted down from each named ancestor, for an element that nothing else singles out."""
     css: list[str] = []
     xpath: list[str] = []
     cost = 0.0
     for current in (element, *element.iterancestors()):
-        steps, tag = steps_for(context, current, told), tag_of(current)
-        at_the_top = context.is_row(current) or tag in ("body", "html")
+        steps, tag = steps_for(question, current, told), tag_of(current)
+        at_the_top = question.is_row(current) or tag in ("body", "html")
         if css and (at_the_top or steps[0].quality >= ANCHOR_QUALITY):
             top = steps[-1] if at_the_top else steps[0]
             quality = BY_POSITION - cost - 0.8 * (tag in ("body", "html"))
@@ -116,49 +116,54 @@ def by_position(context: FieldContext, element: Element, told: str = "") -> Iter
 
 
 def by_label(
-    context: FieldContext, label: Label, target: Element | None, *, every: bool = False
+    question: Question, label: Label, target: Element | None, *, every: bool = False
 ) -> Iterator[Locator]:
     """From the label to `target`, or to the text node after it. `every` is for a list's members."""
+    if label.place == "for" and label.element is not None and target is not None:
+        text = literal(" ".join("".join(map(str, label.element.itertext())).split()))
+        control = f"{tag_of(target)}[@id=//label[normalize-space()={text}]/@for]"
+        yield Locator(None, control, BY_CLEAR_LABEL, LABEL)
+        return
     quality, down = (
-        _label_quality(context, label),
-        _down(context, label.holder, target, every=every),
+        _label_quality(question, label),
+        _down(question, label.holder, target, every=every),
     )
     if quality is None or down is None:
         return
     source = "text()" if label.element is None else tag_of(label.element)
-    for looseness, test in enumerate(_tests(context, label)):
+    for looseness, test in enumerate(_tests(question, label)):
         quality -= 0.3 * looseness
         if label.place == "column":
-            if label.holder is not None and context.scope is None:
+            if label.holder is not None and question.scope is None:
                 yield Locator(None, _column(test, label.holder) + down, quality - 0.4, LABEL)
             elif not looseness and (path := _under_its_heading(label.holder)):
                 yield Locator(None, path + down, quality - 0.4, LABEL)
             continue
         path = f"{source}[{test}]/following-sibling::{_hop(label)}{down}"
         yield Locator(None, path, quality, LABEL)
-        for anchor in _anchors_above(context, label):
+        for anchor in _anchors_above(question, label):
             yield Locator(None, f"{anchor.xpath}//{path}", quality - 0.2, LABEL)
 
 
-def by_caption(context: FieldContext, element: Element) -> Iterator[Locator]:
+def by_caption(question: Question, element: Element) -> Iterator[Locator]:
     """From a label that follows the value, as in a row of figures with a word under each."""
     caption = element.getnext()
     if caption is None or caption.getnext() is not None or element.getprevious() is not None:
         return
     text = short_text_of(caption, LONGEST_CAPTION) or ""
-    in_other_rows = sum(fold(text) in texts for texts in context.texts_elsewhere)
-    is_usual = context.scope is not None and 2 * in_other_rows > len(context.others)
-    is_fixed = is_usual or label_key(text) in context.concept.labels
+    in_other_rows = sum(fold(text) in texts for texts in question.texts_elsewhere)
+    is_usual = question.scope is not None and 2 * in_other_rows > len(question.others)
+    is_fixed = is_usual or label_key(text) in question.concept.labels
     if is_fixed and HAS_LETTER.search(text) and not re.search(r"\d", text):
         test = f"following-sibling::{tag_of(caption)}[1][normalize-space()={literal(text)}]"
         yield Locator(None, f"{tag_of(element)}[{test}]", BY_CAPTION, LABEL)
 
 
-def _label_quality(context: FieldContext, label: Label) -> float | None:
+def _label_quality(question: Question, label: Label) -> float | None:
     """None for text that is as likely another value as a label, and must not enter a selector."""
     if label.place not in ("before", "column") or re.search(r"\d{3}", label.text):
         return None
-    if label.key in context.concept.labels or context.concept.in_labels.search(label.key):
+    if label.key in question.concept.labels or question.concept.in_labels.search(label.key):
         return BY_KNOWN_LABEL
     if label.certainty >= CLEAR_LABEL:
         return BY_CLEAR_LABEL
@@ -168,10 +173,10 @@ def _label_quality(context: FieldContext, label: Label) -> float | None:
     return BY_TEXT_BEFORE - 0.3 * words
 
 
-def _tests(context: FieldContext, label: Label) -> list[str]:
+def _tests(question: Question, label: Label) -> list[str]:
     """The second is for labels with a no-break space, which XPath does not take for a space."""
     counted = re.match(r"(\D{3,}?)\W*\d", label.text)
-    if counted and label.certainty < CLEAR_LABEL and label.key not in context.concept.labels:
+    if counted and label.certainty < CLEAR_LABEL and label.key not in question.concept.labels:
         return [f"starts-with(normalize-space(), {literal(counted[1])})"]  # `Reviews (12)`
     pieces = dict.fromkeys((label.text, max(label.text.split(), key=len)))
     exact = f"normalize-space()={literal(label.text)}"
@@ -188,22 +193,22 @@ def _hop(label: Label) -> str:
 
 
 def _down(
-    context: FieldContext, holder: Element | None, target: Element | None, *, every: bool
+    question: Question, holder: Element | None, target: Element | None, *, every: bool
 ) -> str | None:
     """The rest of the path, from the label's neighbour to the target inside it."""
     if holder is None or target is None or target is holder:
         return None if every else ""
     if holder not in target.iterancestors():
         return None
-    step = steps_for(context, target)[0]
+    step = steps_for(question, target)[0]
     return f"//{step.xpath if step.quality >= ANCHOR_QUALITY else tag_of(target)}"
 
 
-def _anchors_above(context: FieldContext, label: Label) -> list[Locator]:
+def _anchors_above(question: Question, label: Label) -> list[Locator]:
     element = label.holder if label.element is None else label.element
-    if element is None or context.scope is not None:
+    if element is None or question.scope is not None:
         return []
-    steps = (steps_for(context, above)[0] for above in element.iterancestors())
+    steps = (steps_for(question, above)[0] for above in element.iterancestors())
     return [step for step in steps if step.quality >= ANCHOR_QUALITY][:2]
 
 
@@ -220,9 +225,9 @@ def _under_its_heading(cell: Element | None) -> str | None:
     return f"{CELL}({literal(grid.headings[grid.column_of[cell]])})"
 
 
-def from_the_row(context: FieldContext, element: Element, ways: list[Locator]) -> list[Locator]:
+def from_the_row(question: Question, element: Element, ways: list[Locator]) -> list[Locator]:
     """`ways` lead to an element within its part of the row. These lead there from the row."""
-    scope = context.scope
+    scope = question.scope
     if scope is None:
         return ways
     line = [element, *element.iterancestors()]
@@ -230,20 +235,20 @@ def from_the_row(context: FieldContext, element: Element, ways: list[Locator]) -
     cell = next((it for it in line if it in grid.column_of), None) if grid else None
     if grid and grid.has_spans and cell is not None and cell in grid.rows[scope]:
         # Where cells span, to count a row's own says nothing of their columns.
-        path = f"{CELL}({grid.column_of[cell] + 1}){_rest_of_path(context, cell, element, ways)}"
+        path = f"{CELL}({grid.column_of[cell] + 1}){_rest_of_path(question, cell, element, ways)}"
         kept = [
             way
             for way in ways
             if way.xpath.startswith(CELL) or (scope in line and way.evidence != POSITION)
         ]
         return [*kept, Locator(None, path, BY_GRID, frozenset({"grid"}))]
-    part = next((it for it in line if it in context.beside_the_row), None)
+    part = next((it for it in line if it in question.beside_the_row), None)
     if part is None:
         return ways
-    alike = [it for it in context.beside_the_row if it.tag == part.tag]
+    alike = [it for it in question.beside_the_row if it.tag == part.tag]
     counted = f"{REST}[self::{tag_of(part)}][{alike.index(part) + 1}]"
     return [
-        Locator(None, counted + _rest_of_path(context, part, element, ways), BY_POSITION, POSITION)
+        Locator(None, counted + _rest_of_path(question, part, element, ways), BY_POSITION, POSITION)
     ] + [
         replace(way, css=None, xpath=f"{REST}/descendant-or-self::{way.xpath}")
         for way in ways
@@ -251,12 +256,10 @@ def from_the_row(context: FieldContext, element: Element, ways: list[Locator]) -
     ]
 
 
-def _rest_of_path(
-    context: FieldContext, part: Element, element: Element, ways: list[Locator]
-) -> str:
+def _rest_of_path(question: Question, part: Element, element: Element, ways: list[Locator]) -> str:
     """From a row's `part` to the element, and on to the attribute or text node that `ways` read."""
     ending = next((ENDING.search(way.xpath) for way in ways), None)
-    return (_down(context, part, element, every=False) or "") + (ending[0] if ending else "")
+    return (_down(question, part, element, every=False) or "") + (ending[0] if ending else "")
 
 
 def path_of(way: Locator) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from yosoi_browser.discovery.candidates.candidate import Candidate
-from yosoi_browser.discovery.field_context import FieldContext
+from yosoi_browser.discovery.question import Question
 from yosoi_browser.discovery.synthesis.cutting import cuts_for
 from yosoi_browser.discovery.synthesis.locators import (
     by_caption,
@@ -38,16 +38,16 @@ class Proposal:
     evidence: frozenset[str]
 
 
-def proposals_for(context: FieldContext, candidate: Candidate) -> list[Proposal]:
+def proposals_for(question: Question, candidate: Candidate) -> list[Proposal]:
     """The best first."""
     element = candidate.element
     if element is None:
         return best_first(_for_data(candidate))
     if candidate.members:
-        locators = list(run_locators(context, candidate, element))
+        locators = list(run_locators(question, candidate, element))
     else:
-        locators = list(_for_text(context, candidate, element))
-    locators = from_the_row(context, element, locators)
+        locators = list(_for_text(question, candidate, element))
+    locators = from_the_row(question, element, locators)
     if candidate.is_part:
         return best_first(Proposal(*cut) for cut in cuts_for(candidate, element, locators))
     return best_first(
@@ -70,31 +70,33 @@ def _for_data(candidate: Candidate) -> Iterator[Proposal]:
     for index, path in enumerate(candidate.paths):
         if candidate.form == "script":
             yield Proposal(regex(path), BY_SCRIPT_PATTERN, frozenset({"script"}))
+        elif path.startswith("json:"):
+            yield Proposal(SelectorEntry.parse(path), BY_DATA_PATH, frozenset({"data"}))
         else:
             counted, in_a_script = len(re.findall(r"\[\d+\]", path)), path[0] != "$"
             quality = BY_DATA_PATH - 0.2 * index - 0.8 * counted - 0.6 * in_a_script
             yield Proposal(jsonld(path), quality, frozenset({"data"}))
 
 
-def _for_text(context: FieldContext, candidate: Candidate, element: Element) -> Iterator[Locator]:
+def _for_text(question: Question, candidate: Candidate, element: Element) -> Iterator[Locator]:
     """Locators for the candidate's whole text, through its element or one that only wraps it."""
     wrappers = (
-        context.text_index.wrappers(element, context.scope)
+        question.text_index.wrappers(element, question.scope)
         if candidate.form == "element"
         else [element]
     )
-    found = list(by_position(context, element, candidate.text))
+    found = list(by_position(question, element, candidate.text))
     for level, target in enumerate(dict.fromkeys([*wrappers[:MAX_WRAPPERS], wrappers[-1]])):
         cost = _wrapping_cost(element, target, level)
-        named = by_names(context, target, candidate.text)
+        named = by_names(question, target, candidate.text)
         found += [replace(locator, quality=locator.quality - cost) for locator in named]
-        found += by_caption(context, target)
+        found += by_caption(question, target)
         for label in candidate.labels:
             if label.holder is not None:
-                found += by_label(context, label, target)
+                found += by_label(question, label, target)
             elif candidate.form == "text":
-                yield from by_label(context, label, None)
-    if candidate.is_image and context.field.yosoi_type == "url":
+                yield from by_label(question, label, None)
+    if candidate.is_image and question.field.yosoi_type == "url":
         yield from found
     elif candidate.form == "attribute":
         yield from _to_attribute(candidate.attribute, element, found)

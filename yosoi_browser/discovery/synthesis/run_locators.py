@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from yosoi_browser.discovery.candidates.candidate import Candidate
 from yosoi_browser.discovery.candidates.groups import is_emphasised
-from yosoi_browser.discovery.field_context import FieldContext
+from yosoi_browser.discovery.question import Question
 from yosoi_browser.discovery.synthesis.locators import POSITION, by_label, by_names, by_position
 from yosoi_browser.discovery.synthesis.steps import Locator, steps_for, tag_of
 from yosoi_browser.discovery.vocabulary.names import (
@@ -29,61 +29,61 @@ MAX_ELEMENTS_COMPARED = 60
 BY_GENERATED_CLASS = -1.0
 
 
-def run_locators(context: FieldContext, run: Candidate, holder: Element) -> Iterator[Locator]:
+def run_locators(question: Question, run: Candidate, holder: Element) -> Iterator[Locator]:
     first, middle = run.members[0], run.members[len(run.members) // 2]
     for member in dict.fromkeys((middle, first)):
-        yield from by_names(context, member, within=holder)
-    if context.scope is None and not context.field.is_list:
-        yield from _in_the_first(context, run, holder)
-    yield from _excluding_others(context, run, holder)
+        yield from by_names(question, member, within=holder)
+    if question.scope is None and not question.field.is_list:
+        yield from _in_the_first(question, run, holder)
+    yield from _excluding_others(question, run, holder)
     if any(map(is_emphasised, first.itersiblings("p", preceding=True))):
-        for locator in by_names(context, first, within=holder):
+        for locator in by_names(question, first, within=holder):
             yield Locator(None, locator.xpath + PAST_THE_SUMMARY, locator.quality, locator.evidence)
     for label in run.labels:
-        yield from by_label(context, label, first, every=True)
-    yield from _below_a_position(context, run, holder)
+        yield from by_label(question, label, first, every=True)
+    yield from _below_a_position(question, run, holder)
     # The last resort. The site's next build will break it, and the field is then healed.
     for name in classes_of(first):
         if IDENTIFIER.fullmatch(name) and is_generated(name):
             yield Locator(f"{tag_of(first)}.{name}", "", BY_GENERATED_CLASS, POSITION)
 
 
-def _in_the_first(context: FieldContext, run: Candidate, holder: Element) -> Iterator[Locator]:
+def _in_the_first(question: Question, run: Candidate, holder: Element) -> Iterator[Locator]:
     """A text in the first of several like elements, as a thread's opening post is."""
     parent = run.members[0].getparent()
-    ways = [(way, "/*") for way in by_names(context, holder if parent is None else parent)]
-    ways += [(way, "") for way in by_names(context, run.members[0]) if len(run.members) == 1]
+    ways = [(way, "/*") for way in by_names(question, holder if parent is None else parent)]
+    ways += [(way, "") for way in by_names(question, run.members[0]) if len(run.members) == 1]
     for way, below in ways:
-        if len(select(context.document, css(way.css or ""))) > 1:
+        if len(select(question.document, css(way.css or ""))) > 1:
             quality = way.quality - FIRST_OF_MANY * (1 if below else 1.5)
             yield Locator(None, f"(//{way.xpath})[1]{below}", quality, way.evidence)
 
 
-def _below_a_position(context: FieldContext, run: Candidate, holder: Element) -> Iterator[Locator]:
+def _below_a_position(question: Question, run: Candidate, holder: Element) -> Iterator[Locator]:
     above = list(run.members[0].iterancestors())
     between = [tag_of(element) for element in reversed(above[: above.index(holder)])]
-    steps = steps_for(context, run.members[-1])
-    for locator in by_position(context, holder):
+    steps = steps_for(question, run.members[-1])
+    for locator in by_position(question, holder):
         for step in dict.fromkeys((steps[-1], steps[0])):
             path = " > ".join([locator.css or "", *between, step.css or ""])
             yield Locator(path, "", locator.quality, locator.evidence)
 
 
-def _excluding_others(context: FieldContext, run: Candidate, holder: Element) -> Iterator[Locator]:
+def _excluding_others(question: Question, run: Candidate, holder: Element) -> Iterator[Locator]:
     """`p:not(.caption)` or `tr:has(td)`, where a plain locator finds the members and a few more."""
     members = set(run.members)
-    plain = sorted(by_names(context, run.members[0], within=holder), key=lambda x: -x.quality)
+    plain = sorted(by_names(question, run.members[0], within=holder), key=lambda x: -x.quality)
     for locator in plain[:MAX_REFINED]:
-        matches = select(context.document, css(locator.css or ""), context.scope)
+        matches = select(question.document, css(locator.css or ""), question.scope)
         found = {match.element for match in matches if match.text and match.element is not None}
         if members < found and len(found) <= 2 * len(members) + 3:
             others = found - members
-            for ending in (*_telling_apart(run.members, others), *_holding(context, run, others)):
+            for ending in (*_telling_apart(run.members, others), *_holding(question, run, others)):
                 quality = locator.quality - 0.3 * ending.count(":")
                 yield Locator(f"{locator.css}{ending}", "", quality, locator.evidence)
 
 
-def _holding(context: FieldContext, run: Candidate, others: set[Element]) -> Iterator[str]:
+def _holding(question: Question, run: Candidate, others: set[Element]) -> Iterator[str]:
     """`:has(a.title)`, for something that every row holds and none of the others does."""
 
     def marks(row: Element) -> set[str]:
@@ -92,7 +92,7 @@ def _holding(context: FieldContext, run: Candidate, others: set[Element]) -> Ite
         counted = {f"td:nth-child({n + 1})" for n in range(min(len(row), 9)) if row.tag == "tr"}
         return named | counted | set(map(tag_of, inside))
 
-    if context.field.is_root:
+    if question.field.is_root:
         shared = set.intersection(*map(marks, run.members))
         own = shared.difference(*map(marks, others))
         for mark in sorted(own, key=lambda mark: ("." not in mark, ":" in mark, mark))[:2]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from yosoi_browser.discovery.field_context import FieldContext
+from yosoi_browser.discovery.question import Question
 from yosoi_browser.discovery.values import letters_of
 from yosoi_browser.discovery.vocabulary import names
 from yosoi_browser.discovery.vocabulary.words import words_in
@@ -33,7 +33,6 @@ BY_TAG = {
 NAMED_FOR_THE_FIELD = 1.0
 MAX_STEPS = 3
 PLAIN_VALUE = re.compile(r"[\w :./`-]{1,60}")
-ABOUT_THIS_PAGE = re.compile(r"(?:tag|category)-.*-.*|.*[-_]\d{2,}")
 SERVER_CONTROL_ID = re.compile(r"\w*ctl\d\d\w*(_[A-Za-z]{5,})")
 YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 TELLING_RELATIONS = ("author", "tag", "canonical")
@@ -50,22 +49,22 @@ class Locator:
     """What it relies on. Two that share none do not break together."""
 
 
-def steps_for(context: FieldContext, element: Element, told: str = "") -> list[Locator]:
+def steps_for(question: Question, element: Element, told: str = "") -> list[Locator]:
     """The best first, and the bare tag last. `told` is the value: a name that repeats it belongs
     to this page alone."""
     tag, steps = tag_of(element), []
-    by_classes = _by_classes(element, context.document.derived(hashed_classes))
-    for name, step in (*_by_attributes(context, element), *_by_id(element), *by_classes):
+    by_classes = _by_classes(element, question.document.derived(hashed_classes))
+    for name, step in (*_by_attributes(question, element), *_by_id(element), *by_classes):
         if tag == "meta":
             steps.append(step)
-        elif context.concept.hints.search(" ".join(words_in(name))):
+        elif question.concept.hints.search(" ".join(words_in(name))):
             bonus = NAMED_FOR_THE_FIELD / (1 if step.quality > BY_ARIA else 2)
             steps.append(replace(step, quality=step.quality + bonus))
         elif not _repeats(name, told):
             steps.append(step)
-    if context.scope is None:
+    if question.scope is None:
         steps += _by_being_current(element)
-    if context.takes_a_moment and YEAR.search(element.get("title", "")):
+    if question.takes_a_moment and YEAR.search(element.get("title", "")):
         # A counter or a badge that only some posts have may come before it, with the same tag.
         steps.append(_step(element, "[title]", "@title", BY_TOOLTIP, "attribute"))
     steps.sort(key=lambda step: -step.quality)
@@ -90,8 +89,12 @@ def _containing(element: Element, attribute: str, piece: str, quality: float) ->
     return _step(element, css, test, quality, attribute)
 
 
-def _by_attributes(context: FieldContext, element: Element) -> Iterator[tuple[str, Locator]]:
-    own = ("name",) if element.tag in ("meta", "input") else ("role", "aria-colindex")
+def _by_attributes(question: Question, element: Element) -> Iterator[tuple[str, Locator]]:
+    own = (
+        ("name",)
+        if element.tag in ("meta", "input", "textarea", "select")
+        else ("role", "aria-colindex")
+    )
     evidence = "head" if element.tag == "meta" else "attribute"
     for attribute in (*own, *names.ROLE_ATTRIBUTES):
         value = element.get(attribute, "")
@@ -101,7 +104,7 @@ def _by_attributes(context: FieldContext, element: Element) -> Iterator[tuple[st
             quality = BY_ARIA if attribute in ("role", "aria-colindex") else BY_ROLE_ATTRIBUTE
             test = f'{attribute}="{value}"'
             yield value, _step(element, f"[{test}]", f"@{test}", quality, evidence)
-    for piece in context.concept.links:
+    for piece in question.concept.links:
         if element.tag == "a" and piece in element.get("href", ""):
             yield piece, _containing(element, "href", piece, BY_LINK)
 
@@ -116,7 +119,7 @@ def _by_id(element: Element) -> Iterator[tuple[str, Locator]]:
 
 def _by_classes(element: Element, hashed: dict[str, str]) -> Iterator[tuple[str, Locator]]:
     for name in names.classes_of(element)[:12]:
-        if ABOUT_THIS_PAGE.fullmatch(name) or not names.IDENTIFIER.fullmatch(name):
+        if names.ABOUT_THIS_PAGE.fullmatch(name) or not names.IDENTIFIER.fullmatch(name):
             continue
         if name in names.lasting_classes(element) and name not in hashed:
             quality = BY_STYLING if names.is_styling(name) else BY_CLASS

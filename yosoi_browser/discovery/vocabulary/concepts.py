@@ -7,6 +7,7 @@ from typing import Any
 
 from yosoi_browser.contract.spec import FieldSpec
 from yosoi_browser.discovery.candidates.labels import label_key
+from yosoi_browser.discovery.vocabulary.meaning import synonyms_of
 from yosoi_browser.discovery.vocabulary.words import any_of, listed, table, word_list, words_in
 
 BY_TYPE = {
@@ -18,7 +19,9 @@ BY_TYPE = {
     "body_text": "body",
     "url": "link",
 }
-LONGEST_UNKNOWN = 300
+LONGEST_UNKNOWN = 5000
+# A name's last word says what such a value looks like, though not which one is meant.
+OF_A_FORM = frozenset({"picture", "self_evident", "link", "money", "moment", "prose"})
 # These speak against a page's own author or date, and not against those of one of its posts.
 OF_A_POST = {"comment", "comments", "reviewer", "review"}
 # In `product_price` the first word only says whose price it is; in `shipping_price` it says which.
@@ -31,6 +34,7 @@ OWNERS = frozenset(
 class Concept:
     name: str | None
     """Its table in concepts.toml, or None for a field known only by its own words."""
+    names: frozenset[str]
     keys: frozenset[str]
     weak_keys: frozenset[str]
     hints: re.Pattern[str]
@@ -43,6 +47,8 @@ class Concept:
     described: frozenset[str]
     label_words: frozenset[str]
     """Every word that one of its labels could hold."""
+    usual_words: frozenset[str]
+    """Those that may stand beside such a value without making it another thing."""
     qualifier: re.Pattern[str] | None
     """Words of the name that set this field apart from the usual one of its kind."""
     links: tuple[str, ...]
@@ -50,6 +56,10 @@ class Concept:
     looks: re.Pattern[str] | None
     longest: int
     traits: frozenset[str]
+
+    def allows(self, text: str) -> bool:
+        """Whether a text has the length and the form that every such value has."""
+        return len(text) <= self.longest and (self.must is None or bool(self.must.search(text)))
 
 
 def concept_for(
@@ -78,11 +88,20 @@ def _identify(words: tuple[str, ...], kind: str | None) -> tuple[str | None, tup
         if stem and stem != "title" and (kind != "url" or stem in ("image", "website")):
             return stem, ()
     for start in range(len(words)):
-        if found := names.get(" ".join(words[start:])):
+        found = names.get(" ".join(words[start:]))
+        if found and (not typed or _suits(found, typed)):
             rest = tuple(word for word in words[:start] if word not in OWNERS)
-            if not typed or _suits(found, typed):
+            if typed or not rest or OF_A_FORM.intersection(_listed(found, "traits")):
                 return found, rest
-    return typed, ()
+    if typed not in ("price", "date"):
+        return typed, ()
+    # A page has many amounts and moments, so `due` or `deposit` must be borne out by it.
+    usual = {*_listed(typed, "hints"), *_listed(typed, "weak_hints"), *word_list("filler"), *OWNERS}
+    return typed, tuple(word for word in words if len(word) > 2 and word not in usual)
+
+
+def _listed(concept: str, key: str) -> tuple[str, ...]:
+    return listed(table("concepts")[concept].get(key, ""))
 
 
 def _suits(found: str, typed: str) -> bool:
@@ -124,14 +143,19 @@ def _concept(
     parts = {word for word in words if len(word) > 2} - word_list("filler") - OWNERS
     described = set(words_in(description)) - word_list("filler")
     unknown = set() if found else parts | described
+    harmless = get("harmless") or _listed(entry.get("like", "title"), "harmless")
+    qualifiers = {*rest, *(synonym for word in rest for synonym in synonyms_of(word))}
     return Concept(
         name=found,
+        names=frozenset(() if rest else get("names")),
         keys=frozenset(get("keys") | ({"".join(words)} - get("weak_keys"))),
         weak_keys=frozenset(get("weak_keys")),
         hints=any_of(get("hints") | own_hints, run_together=True),
         weak_hints=any_of(get("weak_hints") | unknown),
         good=any_of(get("good")),
-        against=any_of(get("against") - set(words) - (OF_A_POST if is_nested else set())),
+        against=any_of(
+            get("against") - set(words) - qualifiers - (OF_A_POST if is_nested else set())
+        ),
         labels=frozenset(map(label_key, labels)),
         weak_labels=frozenset(map(label_key, get("weak_labels") | own)),
         in_labels=any_of(
@@ -141,7 +165,10 @@ def _concept(
         label_words=frozenset(
             label_key(" ".join([*labels, *get("weak_labels"), *own, *unknown])).split()
         ),
-        qualifier=any_of(rest, run_together=True) if rest else None,
+        usual_words=frozenset(
+            " ".join([*labels, *words, *qualifiers, *get("good"), *harmless]).split()
+        ),
+        qualifier=any_of(qualifiers, run_together=True) if rest else None,
         links=tuple(sorted(get("links"))),
         must=pattern("must"),
         looks=pattern("looks"),

@@ -28,6 +28,7 @@ ROLE_ATTRIBUTES = (
 )
 NAMING_ATTRIBUTES = frozenset({"class", "id", *ROLE_ATTRIBUTES})
 IDENTIFIER = re.compile(r"[A-Za-z_][A-Za-z0-9_-]*")
+ABOUT_THIS_PAGE = re.compile(r"(?:tag|category)-.*-.*|.*[-_]\d{2,}")
 POST = re.compile(r"(?:^|[-_])(?:post(?:bit|container)?|comment|message|reply)$", re.IGNORECASE)
 # Too doubtful for a fingerprint to drop, but no selector should lean on them.
 LIKELY_MINTED = re.compile(
@@ -115,3 +116,10 @@ def _lasting_classes(classes: str) -> frozenset[str]:
     return frozenset(filter(is_lasting, _shared_classes(classes))).intersection(
         stable_classes(classes)
     )
+
+
+@lru_cache(maxsize=16384)
+def telling_classes(classes: str) -> tuple[str, ...]:
+    """Those that the same place has on other pages, and after the site's next build."""
+    names = (name for name in stable_classes(classes) if not is_state(name))
+    return tuple(name for name in names if not ABOUT_THIS_PAGE.fullmatch(name))

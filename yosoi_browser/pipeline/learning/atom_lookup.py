@@ -53,7 +53,7 @@ class AtomLookup:
                 domains=(self._domain,),
                 contracts=(self._owner.name,),
                 evidence=found.evidence_for(name).model_dump(
-                    include={"confidence", "profile", "memory"}
+                    mode="json", include={"confidence", "memory", "contexts"}
                 ),
             )
             for name, check in verification.checks.items()

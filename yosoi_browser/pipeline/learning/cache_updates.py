@@ -1,51 +1,58 @@
-"""What discovery adds to the cache. A heal or a new template adds a set, and overwrites nothing."""
+"""What a lesson adds to the cache. A heal or a new template adds a set, and overwrites nothing."""
 
 from collections.abc import Sequence
 
+from yosoi_browser.contract.spec import FieldSpec
+from yosoi_browser.discovery.findings import Finding
 from yosoi_browser.extraction.verification import Verification
 from yosoi_browser.fingerprint import page_shape_fp
 from yosoi_browser.page_capture import PageCapture
-from yosoi_browser.pipeline.learning.discovery_run import DiscoveryRun
-from yosoi_browser.pipeline.learning.sample_run import SampleRun
 from yosoi_browser.pipeline.serving.audit import route_on, with_openers
-from yosoi_browser.pipeline.serving.cached import CachedSelectors
+from yosoi_browser.pipeline.serving.contract_sets import ContractSets
 from yosoi_browser.pipeline.serving.known_routes import page_digest, with_route
-from yosoi_browser.pipeline.serving.resolve import Choice, is_complete
-from yosoi_browser.selectors.selector_set import SelectorSet
+from yosoi_browser.redaction.redactor import map_texts
+from yosoi_browser.selectors.contexts import Contexts
+from yosoi_browser.selectors.entry import FieldSelectors
+from yosoi_browser.selectors.memory import Memory
+from yosoi_browser.selectors.selector_set import Evidence, SelectorSet
 
 
-def set_to_keep(
-    cached: CachedSelectors, page: PageCapture, discovery_run: DiscoveryRun
-) -> tuple[SelectorSet, str | None]:
-    """The set to store, and the id of the one that it supersedes, if any."""
-    before, found = discovery_run.before, discovery_run.verification.selector_set
-    is_new = _is_new(cached, before)
-    replaces = found.id if discovery_run.heals and not is_new else None
-    # Another version of the contract may share the set, and was not taught the new meaning.
-    parts = bool(replaces or (discovery_run.retaught and len(found.fingerprints) > 1))
-    if is_new or replaces:
-        found = found.changed(pages=1)
-    pages = [(page, discovery_run.verification)]
-    return _placed(cached, found, pages, is_new=is_new, parts=parts), replaces
+def with_finding(
+    owner: ContractSets,
+    found: SelectorSet,
+    field: FieldSpec,
+    finding: Finding,
+    pages: Sequence[PageCapture],
+) -> SelectorSet | None:
+    """None if it has no selectors that may be stored. A primary that stays keeps what it knew."""
+    if finding.selectors is None or not _is_storable(str(finding.selectors.primary), pages):
+        return None
+    entries = [entry for entry in finding.selectors.entries if _is_storable(str(entry), pages)]
+    primary, known = str(entries[0]), found.evidence_for(field.name)
+    contexts = {} if finding.contexts.is_empty else {primary: finding.contexts}
+    evidence = Evidence(confidence=finding.confidence, memory=finding.memory, contexts=contexts)
+    if known.primary != primary or finding.memory.taught:
+        return owner.with_selectors(found, field, FieldSelectors.of(*entries), evidence)
+    confirmed = known.contexts.get(primary, Contexts()).confirmed | finding.contexts.confirmed
+    contexts = known.contexts | {primary: Contexts(confirmed=confirmed)}
+    changes = {"confidence": finding.confidence, "contexts": contexts, "degraded": False}
+    return found.with_evidence(field.name, known.model_copy(update=changes))
 
 
-def set_of_sample(cached: CachedSelectors, sample: SampleRun) -> tuple[SelectorSet, str | None]:
-    """Selectors that were merely wrong are not kept beside the right ones, as a design's are."""
-    is_new, found = _is_new(cached, sample.before), sample.found
-    replaces = found.id if sample.heals and not (is_new or sample.was_in_use) else None
-    both = zip(sample.pages, sample.verifications, strict=True)
-    pages = [(page, it) for page, it in both if is_complete(it)]
-    found = found.changed(pages=max(len(pages), 1 if is_new or replaces else found.pages))
-    return _placed(cached, found, pages, is_new=is_new, parts=bool(replaces)), replaces
+def without_secrets(found: SelectorSet, pages: Sequence[PageCapture]) -> SelectorSet:
+    """A memory has a page's labels and class names, and a variant may spell out its text."""
+    for name, evidence in found.evidence.items():
+        memory = evidence.memory.model_dump(mode="json")
+        for page in pages:
+            memory = map_texts(memory, page.redaction.without_known)
+        contexts = {key: one for key, one in evidence.contexts.items() if _is_storable(key, pages)}
+        changes = {"memory": Memory.model_validate(memory), "contexts": contexts}
+        found = found.with_evidence(name, evidence.model_copy(update=changes))
+    return found
 
 
-def _is_new(cached: CachedSelectors, before: Choice) -> bool:
-    chosen = before.verification.selector_set.id
-    return not before.fits or all(known.id != chosen for known in cached.sets)
-
-
-def _placed(
-    cached: CachedSelectors,
+def placed(
+    owner: ContractSets,
     found: SelectorSet,
     pages: Sequence[tuple[PageCapture, Verification]],
     *,
@@ -53,7 +60,7 @@ def _placed(
     parts: bool,
 ) -> SelectorSet:
     """With its owner and routes, and a new id if it is new or `parts` from the one it was."""
-    owner, first = cached.owner, pages[0][0]
+    first = pages[0][0]
     own_routes = [route_on(page, verification) for page, verification in pages]
     for page, _ in pages:
         found = with_openers(found, page)
@@ -63,7 +70,9 @@ def _placed(
     if is_new or parts:
         found = found.without(*found.snapshots.keys() - owner.identities.keys())
         if is_new:
-            served = {n for _, it in pages for n, check in it.checks.items() if check.served}
+            served = {
+                name for _, one in pages for name, check in one.checks.items() if check.served
+            }
             failed = (field for field in owner.fields if field.name not in served)
             found = found.without(*(f.name for f in failed if not owner.is_locked(f, found)))
         primaries = {name: str(snapshot.primary) for name, snapshot in found.snapshots.items()}
@@ -71,3 +80,9 @@ def _placed(
         found = found.changed(learnt_on=page_digest(first.source.url), shape=page_shape_fp(first))
     fingerprints = tuple(sorted({*found.fingerprints, owner.fingerprint}))
     return found.changed(contract=owner.name, fingerprints=fingerprints, routes=routes)
+
+
+def _is_storable(selector: str, pages: Sequence[PageCapture]) -> bool:
+    """Whether it spells out no secret."""
+    text = selector.replace("\\", "")
+    return all(page.redaction.without_known(text) == text for page in pages)

@@ -9,11 +9,12 @@ import anyio.to_thread
 
 from yosoi_browser.browser.exploring.words import CHANGE
 from yosoi_browser.errors import BrowserCrashedError, CaptureError
+from yosoi_browser.extraction.verification import Outcome
 from yosoi_browser.net.request import Request
 from yosoi_browser.net.routes import Section, bare_letters, section_of
 from yosoi_browser.net.steps import Step
 from yosoi_browser.page_capture import PageCapture
-from yosoi_browser.pipeline.learning.discovery_run import DiscoveryRun
+from yosoi_browser.pipeline.learning.lesson import Lesson
 from yosoi_browser.pipeline.serving.audit import BEHIND
 from yosoi_browser.pipeline.serving.cached import CachedSelectors
 from yosoi_browser.redaction.logs import get_logger
@@ -122,13 +123,13 @@ class PanelSearch:
 
 
 def _unserved(cached: CachedSelectors, page: PageCapture) -> list[str]:
-    return [name for name, it in cached.choice(page).verification.checks.items() if not it.served]
+    checks = cached.choice(page).verification.checks.items()
+    return [name for name, it in checks if not it.served or Outcome.PENDING in it.outcomes]
 
 
 def _findable(cached: CachedSelectors, page: PageCapture, examples: Mapping[str, Any]) -> set[str]:
-    trial = DiscoveryRun(cached, page, examples)
-    trial.run(None, None, [])
-    return {name for name, check in trial.verification.checks.items() if check.served}
+    checks = Lesson(cached, [page], examples=examples).run().verification(page).checks
+    return {name for name, check in checks.items() if check.served}
 
 
 def _is_named_by(label: str, field: str) -> bool:

@@ -9,7 +9,9 @@ from dataclasses import dataclass
 
 from yosoi_browser.contract.base import Contract
 from yosoi_browser.contract.spec import FieldSpec, digest
+from yosoi_browser.pipeline.serving.audit import now
 from yosoi_browser.pipeline.serving.known_routes import is_familiar, with_route
+from yosoi_browser.selectors.entry import FieldSelectors
 from yosoi_browser.selectors.selector_set import Evidence, SelectorSet
 from yosoi_browser.selectors.snapshot import SelectorSnapshot
 
@@ -48,6 +50,20 @@ class ContractSets:
     def blank(self) -> SelectorSet:
         """A set with only the contract's pins."""
         return self._pinned(self.claimed(SelectorSet(), self.fingerprint))
+
+    def only_locked(self, selector_set: SelectorSet) -> SelectorSet:
+        """A blank set with the fields that discovery must leave as they are."""
+        blank = self.blank()
+        locked = (field.name for field in self.fields if self.is_locked(field, selector_set))
+        snapshots = {name: selector_set.snapshots[name] for name in locked}
+        return blank.changed(snapshots=snapshots | blank.snapshots)
+
+    def with_selectors(
+        self, found: SelectorSet, field: FieldSpec, selectors: FieldSelectors, evidence: Evidence
+    ) -> SelectorSet:
+        snapshot = SelectorSnapshot(**dict(selectors), discovered_at=now(), last_verified_at=now())
+        known_as = {"identity": self.identities[field.name], "primary": str(snapshot.primary)}
+        return found.with_field(field.name, snapshot, evidence.model_copy(update=known_as))
 
     def claimed(self, selector_set: SelectorSet, *naming: object) -> SelectorSet:
         """A copy that is this contract's alone, under an id made from `naming`."""

@@ -1,5 +1,6 @@
 """Which JSON a `json:` selector reads: a row, a page that is JSON, a call's answer, or state."""
 
+import json
 import re
 from collections.abc import Iterator
 from functools import lru_cache
@@ -11,10 +12,17 @@ from lxml import etree
 from yosoi_browser.net.responses import JsonResponse, decoded, encoded
 from yosoi_browser.net.routes import ID, route_segments
 from yosoi_browser.page.dom import Document, Element
-from yosoi_browser.page.json_pages import json_of_page
+from yosoi_browser.page.json_pages import is_json_page, json_of_page
+from yosoi_browser.selectors.entry import SelectorEntry
 from yosoi_browser.selectors.json_data.page_state import state_in, states_of
 
+KeyPath = tuple[str | None, ...]
+"""None stands for each member of an array."""
+
 ROW_TAG = "json-row"
+MAX_DEPTH = 6
+MAX_PATHS = 2000
+MAX_MEMBERS = 200
 
 
 def row_of(data: dict[str, Any]) -> Element:
@@ -54,3 +62,36 @@ def _shared(call: JsonResponse, named: set[str]) -> int:
 
 
 _decoded_row = lru_cache(maxsize=1024)(decoded)
+
+
+def is_json(document: Document, scope: Element | None) -> bool:
+    return is_json_page(document) if scope is None else is_json_row(scope)
+
+
+def key_paths(document: Document, scope: Element | None, *, of_rows: bool = False) -> list[KeyPath]:
+    """The ways to each kind of plain value, or with `of_rows` to each kind of object."""
+    nodes = _nodes(json_at(document, scope)[0], ())
+    paths = (path for path, value in nodes if path and isinstance(value, dict) == of_rows)
+    return [*dict.fromkeys(paths)][:MAX_PATHS]
+
+
+def entry_for(path: KeyPath) -> SelectorEntry:
+    return SelectorEntry("json", "$" + "".join(map(_step, path)))
+
+
+def _nodes(data: Any, path: KeyPath) -> Iterator[tuple[KeyPath, Any]]:
+    """All but arrays and nulls."""
+    if data is not None and not isinstance(data, list):
+        yield path, data
+    if isinstance(data, dict) and len(path) < MAX_DEPTH:
+        for key, value in data.items():
+            yield from _nodes(value, (*path, key))
+    elif isinstance(data, list) and len(path) < MAX_DEPTH:
+        for member in data[:MAX_MEMBERS]:
+            yield from _nodes(member, (*path, None))
+
+
+def _step(key: str | None) -> str:
+    if key is None:
+        return "[*]"
+    return f".{key}" if re.fullmatch(r"[A-Za-z_]\w*", key, re.ASCII) else f"[{json.dumps(key)}]"

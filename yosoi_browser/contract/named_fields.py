@@ -1,0 +1,32 @@
+"""Contracts that are only a list of names, as `--field` makes them."""
+
+from functools import lru_cache
+from typing import Any, get_origin
+
+import pydantic
+
+from yosoi_browser.contract.base import Contract
+
+
+class NamedFields(Contract):
+    # A name that no page has is a mistake in the name, so it costs that column and no record.
+    pass
+
+
+@lru_cache(maxsize=64)
+def without_requiring(contract: type[Contract], names: frozenset[str]) -> type[Contract]:
+    """`contract`, but these fields are always None. A nested one has a dotted name."""
+    nested, changed = contract.nested_contracts(), dict[str, Any]()
+    for name, field in contract.model_fields.items():
+        below = frozenset(n.removeprefix(f"{name}.") for n in names if n.startswith(f"{name}."))
+        if name in names and field.is_required() and get_origin(field.annotation) is not list:
+            changed[name] = (None, None)
+        elif below and name in nested:
+            inner: Any = without_requiring(nested[name], below)
+            is_list = get_origin(field.annotation) is list
+            changed[name] = (list[inner] if is_list else inner | None, field)
+    return (
+        pydantic.create_model(contract.__name__, __base__=contract, **changed)
+        if changed
+        else contract
+    )

@@ -1,1 +1,0 @@
-"""Remembering a field, and knowing it again after a change."""

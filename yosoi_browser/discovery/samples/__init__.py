@@ -1,1 +1,0 @@
-"""Learning a field from several pages of one template."""

@@ -1,0 +1,121 @@
+"""Slots: the places that a template's items share, and what the page calls each of them.
+
+They are found with no field in mind.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from lxml import etree
+
+from yosoi_browser.contract.spec import FieldSpec
+from yosoi_browser.discovery.candidates.candidate import Candidate, Key
+from yosoi_browser.discovery.candidates.labels import CLEAR_LABEL, Label, label_key
+from yosoi_browser.discovery.candidates.neighbours import brief_text
+from yosoi_browser.discovery.features.surroundings import nearby_names, own_elements, own_names
+from yosoi_browser.discovery.question import Question
+from yosoi_browser.discovery.values import fold
+from yosoi_browser.discovery.vocabulary.concepts import concept_for
+from yosoi_browser.discovery.vocabulary.meaning import phrase_of
+from yosoi_browser.discovery.vocabulary.words import word_list
+from yosoi_browser.page.dom import Document, Element
+
+LABELS = etree.XPath("//th | //dt | //label | //*[@role='columnheader']")
+MAX_WORDS = 5
+LONGEST_WITH_A_UNIT = 32
+LEAST_CERTAINTY = 0.5
+ICONS = ("i", "svg", "img", "span")
+ICON_ATTRIBUTES = ("aria-label", "alt", "title", "data-icon", "class", "href", "xlink:href")
+VALUE_ATTRIBUTES = ("href", "datetime", "value", "src")
+PATH_KEY = re.compile(r'\.([A-Za-z_]\w*)|\["([^"]+)"\]')
+UNTELLING = frozenset({"icon", "fa", "svg", "value", "field", "item", "js", "content", "is"})
+
+
+def keys_of(question: Question, candidate: Candidate) -> list[Key]:
+    """Its labels, class names, data keys, units and icons, each as a plain phrase."""
+    if candidate.known_keys is None:
+        found = [*_stated(candidate)]
+        is_a_value = candidate.form != "attribute" or candidate.attribute in VALUE_ATTRIBUTES
+        if candidate.source == "page" and is_a_value:
+            found += _shown(question, candidate)
+        candidate.known_keys = [key for key in found if 0 < len(key.text.split()) <= MAX_WORDS]
+    return candidate.known_keys
+
+
+def certainty_of(question: Question, candidate: Candidate, label: Label) -> float:
+    """Text that stays the same before text that varies is a label, however it is marked up."""
+    if not question.others or label.place != "before" or label.certainty >= CLEAR_LABEL:
+        return label.certainty
+    if share_elsewhere(question, label.text) <= 0.5:
+        return label.certainty / 2
+    varies = share_elsewhere(question, candidate.text) <= 0.5
+    return max(label.certainty, CLEAR_LABEL) if varies else label.certainty
+
+
+def share_elsewhere(question: Question, text: str) -> float:
+    """The share of the sample's other items that have this very text."""
+    folded, others = fold(text), question.texts_elsewhere
+    return sum(folded in texts for texts in others) / max(1, len(others))
+
+
+def _stated(candidate: Candidate) -> Iterator[Key]:
+    element, standing = candidate.element, min(1, candidate.standing)
+    if element is None:
+        steps = [one or other for one, other in PATH_KEY.findall("".join(candidate.paths[:1]))]
+        yield Key(_telling(" ".join(steps[-1:])), "data", standing)
+        if len(steps) > 1:
+            yield Key(_telling(" ".join(steps[-2:])), "data", standing)
+    elif candidate.attribute.startswith("data-"):
+        yield Key(_telling(candidate.attribute.removeprefix("data-")), "data", standing)
+    elif candidate.keys:
+        name = element.get("itemprop") or element.get("property") or element.get("name")
+        yield Key(_telling((name or candidate.keys[0]).rpartition(":")[2]), "data", standing)
+
+
+def _shown(question: Question, candidate: Candidate) -> Iterator[Key]:
+    for label in candidate.labels:
+        if label.certainty >= LEAST_CERTAINTY or question.others:
+            yield Key(phrase_of(label.key), "label", 1, label)
+    for name in own_names(question, candidate).split(" | "):
+        yield Key(_telling(name), "class", 1)
+    for name in nearby_names(question, candidate).split(" | "):
+        yield Key(_telling(name), "container", 1)
+    own = own_elements(question, candidate)
+    if candidate.members or len(candidate.text) > 2 * LONGEST_WITH_A_UNIT:
+        return
+    if len(candidate.text) <= LONGEST_WITH_A_UNIT and any(map(str.isdigit, candidate.text)):
+        yield Key(phrase_of(candidate.text) or _caption(candidate, own[-1]), "unit", 1)
+    for icon in _icons(candidate, own):
+        for part in icon.iter("*"):
+            names = (part.get(name, "").rpartition("#")[2] for name in ICON_ATTRIBUTES)
+            yield Key(next(filter(None, map(_telling, names)), ""), "icon", 1)
+
+
+def _caption(candidate: Candidate, element: Element) -> str:
+    """The words just after a bare number."""
+    if candidate.form != "element" or candidate.is_part:
+        return ""
+    following = element.getnext()
+    text = (element.tail or "").strip() or ("" if following is None else brief_text(following))
+    return "" if text.endswith(":") or any(map(str.isdigit, text)) else phrase_of(text)
+
+
+def _icons(candidate: Candidate, own: list[Element]) -> Iterator[Element]:
+    before = candidate.previous if candidate.form == "text" else own[-1].getprevious()
+    for other in (before, *(next(iter(element), None) for element in own[:2])):
+        if other is not None and other.tag in ICONS and not "".join(other.itertext()).strip():
+            yield other
+
+
+def _telling(name: str) -> str:
+    words = phrase_of(name).split()
+    telling = [word for word in words if len(word) > 1 and word not in UNTELLING]
+    return "" if word_list("styling").issuperset(telling) else " ".join(telling)
+
+
+def has_labels_for(document: Document, fields: Sequence[FieldSpec]) -> bool:
+    """Whether the page has a heading or a label for most of the fields, and for at least two."""
+    labels = {label_key(brief_text(element)) for element in LABELS(document.root)}
+    values = [field for field in fields if not field.is_root]
+    labelled = sum(not labels.isdisjoint(concept_for(field).labels) for field in values)
+    return labelled > max(1, len(values) / 2)

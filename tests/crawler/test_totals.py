@@ -4,7 +4,7 @@ import pytest
 
 import yosoi_browser as ys
 from tests.commands import run
-from tests.crawler.sites import Item, drain, item, page, unrendered
+from tests.crawler.sites import Item, drain, item, lines, page, unrendered
 from tests.servers import Reply
 from yosoi_browser.crawler import totals
 from yosoi_browser.report.field_summaries import summarise_fields
@@ -107,3 +107,15 @@ async def test_scrape_tries_again_after_a_server_error(serve, tmp_path):
 def test_help_has_its_options_under_headings(tmp_path):
     text = run("crawl", "--help", cwd=tmp_path).stdout
     assert text.index("--out") < text.index("Signing in:") < text.index("--login URL")
+
+
+async def test_a_page_that_came_before_the_one_that_it_repeats_gives_no_record(tmp_path):
+    pages = {"/item/1/reviews": lamp(1), "/other": page("", "/item/1"), "/item/1": lamp(1)}
+    site = {"/": page("", "/item/1/reviews", "/other"), **pages}
+    options = {"out": tmp_path / "out", "max_depth": 3, "delay": 0.01}
+    opening = unrendered(
+        lambda url: site.get(url.removeprefix(SITE)), [f"{SITE}/"], tmp_path, Lamp, **options
+    )
+    _, summary = await drain(opening)
+    assert [it["_url"] for it in lines(tmp_path / "out/records.jsonl")] == [f"{SITE}/item/1"]
+    assert (summary.records, summary.dropped) == (1, {"repeated": 1})

@@ -81,7 +81,7 @@ class Crawl(contextlib.AbstractAsyncContextManager[CrawlStream]):
                 records += [] if pages.summary.folder else page.records
                 if page.failed:
                     failures.append(page)
-        records = pages._joined or records
+        records = pages._final_records or records
         if (folder := pages.summary.folder) and (folder / "records.jsonl").is_file():
             with (folder / "records.jsonl").open("rb") as lines:
                 records = [*map(json.loads, lines)]

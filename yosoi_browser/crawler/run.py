@@ -163,10 +163,11 @@ async def run_crawl(
             pipelines = filter(None, (pipeline, of_details))
             state.summary.discoveries = sum(each.counts["discoveries"] for each in pipelines)
             state.summary.notes += session.summary() if session else []
-            if details and options.out is None:
-                stream._joined = [*stored_records(database)]
+            streamed = state.summary.records
             with anyio.CancelScope(shield=True):
                 await anyio.to_thread.run_sync(_conclude, state, target, contract, config)
+            if options.out is None and (details or state.summary.records != streamed):
+                stream._final_records = [*stored_records(database)]
 
 
 def _loading(

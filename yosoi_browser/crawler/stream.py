@@ -28,8 +28,8 @@ class CrawlStream:
             PAGES_AHEAD_OF_THE_READER
         )
         self._error: Exception | None = None
-        self._joined: list[dict[str, Any]] | None = None
-        """At the end, the records of a crawl with details that keeps no folder."""
+        self._final_records: list[dict[str, Any]] | None = None
+        """At the end, the records of a crawl that keeps no folder, if those streamed may differ."""
 
     def __aiter__(self) -> Self:
         return self

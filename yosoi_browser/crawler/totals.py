@@ -50,6 +50,8 @@ def sum_up(state: CrawlState, contract: type[Contract] | None) -> Totals:
     summary, database = state.summary, state.database
     if state.options.paginate:
         sum_up_lists(state)
+    with database.transaction():
+        state.page_store.drop_late_repeats()
     summary.skips += state.frontier.skips()
     summary.queued = state.frontier.queued.total() + state.frontier.taken()
     totals = Totals(_templates(state))

@@ -24,6 +24,7 @@ from yosoi_browser.crawler.storage.page_lines import (
 from yosoi_browser.crawler.storage.views import repeats_a_page_above
 from yosoi_browser.extraction.results import Extraction, values_of
 from yosoi_browser.fingerprint import PageFingerprint
+from yosoi_browser.net.request import Request
 from yosoi_browser.net.routes import Route
 from yosoi_browser.net.urls import canonical_url
 from yosoi_browser.page.outcome import is_login_route
@@ -124,6 +125,28 @@ class PageStore:
         self.count("retries", "corrected", len(rows))
         self.recount()
         return {route for _, route, _ in rows}
+
+    def drop_late_repeats(self) -> None:
+        """Of the pages that were read before the page above them. Call it inside a transaction."""
+        database = self._database
+        rows = database.execute(
+            "SELECT id, urls.url, data FROM records JOIN urls ON id = page WHERE NOT given"
+            " AND list_id IS NULL GROUP BY id HAVING count(*) = 1"
+        )
+        repeats = [
+            number
+            for number, url, data in rows
+            if repeats_a_page_above(database, Entry(Request(url)), [json.loads(data)])
+        ]
+        for number in repeats:
+            database.execute("DELETE FROM records WHERE page = ?", (number,))
+            database.execute(
+                "UPDATE pages SET line = json_set(line, '$.records', 0), counted ="
+                " json_insert(counted, '$[#]', json_array('dropped', 'repeated', 1)) WHERE id = ?",
+                (number,),
+            )
+        self.count("dropped", "repeated", len(repeats))
+        self._summary.records -= len(repeats)
 
     def count(self, kind: str, reason: str, count: int = 1) -> None:
         if count:

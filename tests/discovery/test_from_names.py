@@ -143,10 +143,9 @@ def test_the_title_is_not_the_logo_or_a_breadcrumb():
 def test_what_varies_between_pages_is_the_title():
     def issue(name):
         return page(
-            f'<h2 class="a">Tracker</h2><h2 class="b title">{name}</h2><h2 class="c title">Activity</h2>'
+            f'<h2 class="a">Tracker</h2><h2 class="c title">Activity</h2><h2 class="b title">{name}</h2>'
         )
 
-    assert find(issue("Lid sticks"), "title").selectors is None
     assert value(issue("Lid sticks"), "title", siblings=[issue("Cord frays")]) == "Lid sticks"
 
 

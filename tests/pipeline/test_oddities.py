@@ -120,3 +120,28 @@ def test_a_pinned_selector_is_flagged_and_never_replaced(build, tmp_path):
         build(markups), ["title", "price=.price"], root=root, state_dir=tmp_path
     )
     assert [(one["price"], len(one["_doubts"])) for one in result if "_doubts" in one] == [(999, 1)]
+
+
+def test_suggestions_that_are_made_like_results_are_no_results(tmp_path):
+    [results] = as_rows([PLAIN] * ITEMS)
+    cards = results.html.partition("</h1>")[2].partition("</main>")[0]
+    suggested = f"<section class=recommended><h2>You may also like</h2>{cards}</section>"
+    nothing = page("/category/anchors", f"<h1>Nothing found</h1>{suggested}")
+    result = ys.scrape_sync([results, nothing], FIELDS, root="auto", state_dir=tmp_path)
+    assert [len(one.records) for one in result.pages] == [ITEMS, 0]
+
+
+def test_a_title_is_not_the_name_that_every_page_has(tmp_path):
+    def renamed(one):
+        html = one.html.replace("<title>Shop", "<title>Corner Stores")
+        return ys.PageCapture(one.url, html.replace("<ul>", "<ul><li>Corner Stores</li>"))
+
+    result = ys.scrape_sync([*map(renamed, as_pages([PLAIN] * 4))], FIELDS, state_dir=tmp_path)
+    assert [record["title"] for record in result] == [truth(n)["title"] for n in range(4)]
+
+
+def test_what_is_shown_beats_a_stated_price_that_is_struck_out(tmp_path):
+    stated = json.dumps({"@type": "Product", "name": "Lamp", "offers": {"price": "20.50"}})
+    sale = "<h1>Lamp</h1><p class=price><del>$20.50</del> <ins>$16.40</ins></p>"
+    lamp = page("/lamp", sale, head=f"<script type=application/ld+json>{stated}</script>")
+    assert [one["price"] for one in ys.scrape_sync(lamp, FIELDS, state_dir=tmp_path)] == [16.4]

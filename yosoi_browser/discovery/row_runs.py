@@ -133,7 +133,7 @@ def named_for_the_list(question: Question, run: Run) -> float:
 
 
 def remembered(question: Question, run: Run) -> float:
-    return same_names(question, run.candidate)
+    return 0 if aside(question, run) >= 1 else same_names(question, run.candidate)
 
 
 def aside(question: Question, run: Run) -> float:

@@ -263,10 +263,9 @@ def shop_cases() -> Iterator[Case]:
     for seed in range(SHOPS):
         shop, site = Shop(seed), f"shop {seed}"
         yield from _odd_price(shop, site)
-        extra = [_odd_title, _other_prices, _odd_rating, _no_product, _stories, _plain_facts][
-            seed % 10 :
-        ][:1]
-        for make in extra:
+        extras = [_odd_title, _other_prices, _odd_rating, _no_product, _stories, _plain_facts]
+        extras += [_stale_data, _one_page_title]
+        for make in extras[seed % 10 :][:1]:
             yield from make(shop, site)
 
 
@@ -315,6 +314,60 @@ def _odd_title(shop: Shop, site: str) -> Iterator[Case]:
     for name, kind, right in (("title", "exact", title), ("price", "price", offer.prices[0])):
         query = FieldQuery(spec_of(name, name))
         yield from judged("odd items", site, query, plain, [(odd, [str(right)])], kind, texts)
+
+
+def _one_page_title(shop: Shop, site: str) -> Iterator[Case]:
+    """An application may give all of its pages its own name as their <title>, or their <h1>."""
+    texts = shop.texts
+    name, titles = f"{texts.title()} {texts.choice(NOUNS)}".title(), [texts.title() for _ in "123"]
+    brand = texts.choice(["", "<nav><ul><li>{}</li><li>Help</li></ul></nav>", "<nav>{}</nav>"])
+    body = f"{shop.plain().markup}<p>{texts.paragraph()}</p>"
+    query = FieldQuery(spec_of("title", "title"))
+
+    def pages(heading: str, page_title: str) -> Iterator[Item]:
+        for number, title in enumerate(titles):
+            main, side = heading.format(title) + body, brand.format(name)
+            yield Item(texts.document(f"/p/{number}", main, title=page_title, side=side))
+
+    item, *others = pages("<h1>{}</h1>", name)
+    for known in ([], others):
+        yield from asked("odd items, cold", site, item, known, query, "exact", titles[:1])
+    theirs, own = texts.choice(["", " class=title"]), texts.choice(["", " class=subject"])
+    item, *others = pages(f"<h1{theirs}>{name}</h1><div><h2{own}>{{}}</h2></div>", "")
+    yield from asked("odd items, cold", site, item, others, query, "exact", titles[:1])
+
+
+def _stale_data(shop: Shop, site: str) -> Iterator[Case]:
+    """Structured data counts, unless its price is struck out or a zero for none."""
+    texts, query = shop.texts, FieldQuery(spec_of("price", "price"))
+    title, old, now = texts.title(), texts.amount(401, 600), texts.amount(20, 400)
+    sale = texts.choice(
+        [
+            "<p class=price><del>${}</del> <ins>${}</ins></p>",
+            "<div><s>${}</s> <span class=price>${}</span></div>",
+            "<del class=price>${}</del> <b>${}</b>",
+        ]
+    )
+
+    more = texts.choice(["", f"<button>Add to cart</button><p>{texts.paragraph()}</p>"])
+    page_title, writer = texts.choice([title, ""]), texts.person()
+
+    def page(stated: str, shown: str) -> Item:
+        product = {"@type": "Product", "name": title, "offers": {"price": stated}}
+        data = json.dumps(product if stated else {"@type": "Article", "author": {"name": writer}})
+        main = f"<h1>{title}</h1>{shown}{more}"
+        head = f"<script type=application/ld+json>{data}</script>"
+        return Item(texts.document("/product/1", main, title=page_title, head=head))
+
+    truths = [(page(old, sale.format(old, now)), [now]), (page("0", "<p>Ask in store</p>"), [])]
+    usual = [page(old, f"<p class=price>${old}</p>")]
+    yield from judged("odd items", site, query, usual, truths, "price", texts)
+    two = [f"<b class={texts.minted()}>${amount}</b>" for amount in (texts.amount(2, 19), now)]
+    texts.shuffle(two)
+    for item, right in (*truths, (page(now, ""), [now]), (page(now, "".join(two)), [now])):
+        yield from asked("odd items, cold", site, item, [], query, "price", right)
+    by_whom = FieldQuery(spec_of("author", "author"))
+    yield from asked("odd items, cold", site, page("", ""), [], by_whom, "author", [writer])
 
 
 def _other_prices(shop: Shop, site: str) -> Iterator[Case]:

@@ -1,9 +1,11 @@
 """Signals of where a candidate stands, and of what stands around it."""
 
 import math
+from statistics import fmean
 
 from yosoi_browser.discovery.candidates.candidate import Candidate
 from yosoi_browser.discovery.candidates.cards import may_be_in_a_card
+from yosoi_browser.discovery.candidates.text_index import text_index_of
 from yosoi_browser.discovery.features.evidence_signals import (
     could_head_it,
     labelled,
@@ -21,7 +23,7 @@ from yosoi_browser.discovery.features.surroundings import (
 )
 from yosoi_browser.discovery.question import Question
 from yosoi_browser.discovery.slots import share_elsewhere
-from yosoi_browser.discovery.values import fold
+from yosoi_browser.discovery.values import fold, letters_of
 from yosoi_browser.page.elements.text import BLOCKS
 
 
@@ -212,6 +214,10 @@ def leads_away(question: Question, candidate: Candidate) -> float:
 
 def constant(question: Question, candidate: Candidate) -> float:
     """The other pages or rows say the same, so it is part of the template."""
+    if question.others and not candidate.is_visible and question.has("headline"):
+        titles = (text_index_of(other.document).page_titles for other in question.others)
+        letters = letters_of(candidate.text)
+        return fmean(any(letters in (whole, *parts) for whole, parts in it) for it in titles) ** 2
     if not question.others or not candidate.is_visible:
         return 0
     share = share_elsewhere(question, candidate.before + candidate.text + candidate.after)

@@ -35,7 +35,9 @@ def shares_among(answers: list[Answer], log_odds: Sequence[float]) -> list[float
 def chances_among(answers: list[Answer], shares: list[float], weights: Features) -> list[float]:
     """A figure's other wordings are never likelier than the one with most of its share."""
     described = zip(answers, share_features(answers, shares), strict=True)
-    own = [_chance(answer, features, weights) for answer, features in described]
+    own = _exclusive(
+        answers, [_chance(answer, features, weights) for answer, features in described]
+    )
     rated = [*zip(answers, shares, own, strict=True)]
     return [
         min(
@@ -45,6 +47,17 @@ def chances_among(answers: list[Answer], shares: list[float], weights: Features)
         )
         for answer, share, _ in rated
     ]
+
+
+def _exclusive(answers: list[Answer], chances: list[float]) -> list[float]:
+    """Two rivals cannot both be right, so their chances add up to 1 at most."""
+    rated = [*zip(answers, chances, strict=True)]
+
+    def with_rival(answer: Answer, chance: float) -> float:
+        likely = ((it, its) for it, its in rated if it is not answer and chance + its > 1)
+        return chance + max((its for it, its in likely if are_rivals(answer, it)), default=0)
+
+    return [chance / max(1, with_rival(answer, chance)) for answer, chance in rated]
 
 
 def _chance(answer: Answer, features: Features, weights: Features) -> float:

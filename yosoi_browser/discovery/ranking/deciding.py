@@ -34,9 +34,9 @@ def is_sure(chance: float) -> bool:
 
 
 def decide(ranking: Ranking, matched: Sequence[Any] = ()) -> tuple[Outcome, Answer | None]:
-    """`matched` are the values that known selectors give, in the order that they are tried."""
-    for answer in map(ranking.answer_with, matched):
-        if answer and is_sure(answer.chance):
+    """`matched` are the values that known selectors give."""
+    for answer in ranking.answers:
+        if answer.value in matched and is_sure(answer.chance):
             return Outcome.ACCEPTED, answer
     if ranking.answers and is_sure(ranking.answers[0].chance):
         return Outcome.FOUND, ranking.answers[0]

@@ -63,8 +63,9 @@ def by_names(
             anchors += reached and anchor.quality >= ANCHOR_QUALITY
             for step in dict.fromkeys((path[-1], own[-1])):
                 yield _joined([anchor, step], " ", "//", cost=0.15 * min(len(path), 6))
-            if len(path) <= 4:
-                yield _joined([anchor, *path], " > ", "/", cost=0.3 * len(path) - 0.2)
+            depth = sum(step.css != "tbody" for step in path)  # every table has one
+            if depth <= 4:
+                yield _joined([anchor, *path], " > ", "/", cost=0.3 * depth - 0.2)
         path.insert(0, steps[-1])
 
 

@@ -25,9 +25,10 @@ def with_finding(
     pages: Sequence[PageCapture],
 ) -> SelectorSet | None:
     """None if it has no selectors that may be stored. A primary that stays keeps what it knew."""
-    if finding.selectors is None or not _is_storable(str(finding.selectors.primary), pages):
+    offered = finding.selectors.entries if finding.selectors else ()
+    entries = [entry for entry in offered if _is_storable(str(entry), pages)]
+    if not entries:
         return None
-    entries = [entry for entry in finding.selectors.entries if _is_storable(str(entry), pages)]
     primary, known = str(entries[0]), found.evidence_for(field.name)
     contexts = {} if finding.contexts.is_empty else {primary: finding.contexts}
     evidence = Evidence(confidence=finding.confidence, memory=finding.memory, contexts=contexts)

@@ -237,6 +237,8 @@ class Lesson:
         old = self.found.snapshots.get(name)
         pages = [*self.pages, *self.earlier]
         found = with_finding(self._cached.owner, self.found, field, finding, pages)
+        if found is None and finding.selectors:
+            finding = Finding(reason="each selector for it would spell out a secret; pin one")
         self.findings[name] = finding
         if found is None:
             self._note_miss(query, finding)

@@ -98,3 +98,13 @@ def test_an_encoder_that_is_not_the_known_one_is_refused(tmp_path, monkeypatch):
     (tmp_path / files.MODEL).write_bytes(b"half a download")
     with pytest.raises(files.EncoderError, match="delete it to fetch it again"):
         files.encoder_files()
+
+
+def test_a_lone_page_must_fit_as_well_as_a_template_of_several(tmp_path):
+    rate = "<section><h2>Postage</h2><p>One rate</p><b class=cost>$3.95</b></section>"
+    postage = ys.PageCapture(
+        shop.at("/help"), page("", rate).html.replace(">Shop<", ">Postage<", 1)
+    )
+    pages = [shop.product(1), shop.product(2), postage]
+    result = ys.scrape_sync(pages, ["title", "price"], state_dir=tmp_path)
+    assert column(result, "price") == [11.5, 12.5]

@@ -93,6 +93,20 @@ async def test_another_view_of_an_item_does_not_repeat_its_record(tmp_path):
     assert (records, +summary.dropped) == (expected(range(10)), {"repeated": 10})
 
 
+async def test_a_view_that_repeats_a_part_of_its_item_has_lost_nothing(tmp_path):
+    def with_view(n):
+        link = f'<a href="/product/{n}/reviews">Read them</a></main>'
+        return ys.PageCapture(product(n).url, product(n).html.replace("</main>", link))
+
+    views = {at(f"/product/{n}/reviews"): product(n).html for n in range(10)}
+    views[at("/product/9/reviews")] = product(9, offer="<p>Ask us</p>").html
+    site, contract = shop([*map(with_view, range(10))]), ["title", "price=.sheet .price"]
+    records, summary, _ = await crawled(
+        lambda url: site(url) or views.get(url), tmp_path, contract_from(None, contract, None, None)
+    )
+    assert (len(records), summary.dropped["invalid"]) == (10, 0)
+
+
 def issue(n, replies=0):
     def post(text):
         header = f"<div class=comment-header><a class=author>wren</a> wrote {n + 2} days ago</div>"

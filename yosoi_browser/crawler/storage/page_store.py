@@ -148,6 +148,28 @@ class PageStore:
         self.count("dropped", "repeated", len(repeats))
         self._summary.records -= len(repeats)
 
+    def excuse_partial_repeats(self) -> None:
+        """A page that repeats only some of the item above it has lost no record of its own.
+
+        Call it inside a transaction.
+        """
+        database = self._database
+        rows = database.execute(
+            "SELECT id, urls.url, is_sure, data FROM rejected JOIN urls ON id = page"
+            " WHERE NOT given AND list_id IS NULL AND NOT is_detail GROUP BY id HAVING count(*) = 1"
+        )
+        for number, url, was_counted, data in rows.fetchall():
+            if repeats_a_page_above(database, Entry(Request(url)), [json.loads(data)]):
+                database.execute("DELETE FROM rejected WHERE page = ?", (number,))
+                for count in (("dropped", "invalid", -was_counted), ("dropped", "repeated", 1)):
+                    self.count(*count)
+                    database.execute(
+                        "UPDATE pages SET counted = json_insert(counted, '$[#]', json(?))"
+                        " WHERE id = ?",
+                        (json.dumps(count), number),
+                    )
+        self._summary.dropped = +self._summary.dropped
+
     def count(self, kind: str, reason: str, count: int = 1) -> None:
         if count:
             self._database.execute(

@@ -17,7 +17,7 @@ def repeats_a_page_above(
     for key in _keys_above(entry, records):
         said = {name: it for name, it in values_of(records[0]).items() if it not in (None, [])}
         data = database.value("SELECT data FROM records JOIN urls ON id = page WHERE key = ?", key)
-        if data and said.items() <= json.loads(data).items():
+        if data and said and said.items() <= json.loads(data).items():
             return True
     return False
 

@@ -75,7 +75,7 @@ async def test_what_only_seems_hidden_is_read(read):
 
 @pytest.mark.parametrize("price", ["1 199€<sup>95</sup>", "<sup>$</sup>1,199<sup>95</sup>"])
 async def test_raised_cents_belong_to_their_price(read, price):
-    body = f"<meta charset=utf-8><p class=price>{price}</p>"
+    body = f"<meta charset=utf-8><h1>Lamp</h1><p class=price>{price}</p>"
     assert await read(body, "price", "pinned:price=.price") == [[1199.95, 1199.95]]
 
 

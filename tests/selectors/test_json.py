@@ -52,10 +52,8 @@ async def test_rows_and_fields_are_found_by_name(extract):
 
 
 async def test_a_string_stays_as_it_is(extract):
-    page = json_page(
-        {"product": {"note": RAW, "aside": RAW, "odd key": "x", "maker": {"name": "Alder"}}}
-    )
-    found = await extract(page, "note", "pinned=json:$.product.aside", "odd_key", "maker")
+    page = json_page({"product": {"note": RAW, "odd key": "x", "maker": {"name": "Alder"}}})
+    found = await extract(page, "note", "pinned=json:$.product.note", "odd_key", "maker")
     assert values(found) == [[RAW, RAW, "x", "Alder"]]
 
 

@@ -36,7 +36,8 @@ def learn_fields(
 ) -> dict[str, Finding]:
     """A finding for each field, by name. `known` are the contract's fields that have selectors.
 
-    One place is seldom two things, so it goes to the field that is surer of it.
+    One place is seldom two things, so it goes to the field that is surer of it. A pin takes no
+    place away, since a person may want one value twice.
     """
     in_use = {field.name: entry for field, entry in known}
     findings = {
@@ -45,8 +46,11 @@ def learn_fields(
         )
         for query in queries
     }
-    owners = [(field, _places(sample, field, entry)) for field, entry in known]
-    owners = [(field, places) for field, places in owners if field.name not in findings]
+    owners = [
+        (field, _places(sample, field, entry))
+        for field, entry in known
+        if field.name not in findings and field.selector is None
+    ]
     for query in sorted(queries, key=lambda one: -findings[one.field.name].confidence):
         field, finding = query.field, findings[query.field.name]
         places = _places(sample, field, finding.primary)

@@ -55,7 +55,8 @@ def multipart(boundary, item):
         (ask("/in", {"password": "REDACTED_password_1"}), ask("/in", {"password": "hunter2"})),
     ],
 )
-def test_a_value_that_the_page_made_up_still_matches(recorded, asked):
+def test_a_value_that_the_page_made_up_still_matches(recorded, asked, monkeypatch):
+    monkeypatch.setattr(time, "time", lambda: NOW / 1000)  # however long ago it was collected
     assert served(playback(answer(recorded, "yes")), asked) == "yes"
 
 

@@ -1,4 +1,5 @@
 import json
+import os
 import zipfile
 from datetime import UTC, datetime
 from pathlib import Path
@@ -64,14 +65,18 @@ def test_recording_again_drops_only_the_bodies_that_no_page_needs(folder):
 @pytest.mark.parametrize("steps_done", [0, 1, 2, 3])
 def test_a_killed_write_leaves_the_old_page_or_the_new(folder, monkeypatch, steps_done):
     _, name = write(folder, "/1", answer("/1", "1000"), clock=1000)
-    replace, steps = Path.replace, iter(range(steps_done))
+    steps = iter(range(steps_done))
 
-    def replace_until_killed(source, target):
-        if next(steps, None) is None:
-            raise KeyboardInterrupt
-        return replace(source, target)
+    def until_killed(step):
+        def run(*arguments):
+            if next(steps, None) is None:
+                raise KeyboardInterrupt
+            return step(*arguments)
 
-    monkeypatch.setattr(Path, "replace", replace_until_killed)
+        return run
+
+    monkeypatch.setattr(os, "fsync", until_killed(os.fsync))
+    monkeypatch.setattr(Path, "replace", until_killed(Path.replace))
     with pytest.raises(KeyboardInterrupt):
         write(folder, "/1", answer("/1", "2000"), clock=2000)
     assert folder.names() == [name]

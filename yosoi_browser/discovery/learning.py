@@ -77,6 +77,7 @@ def learn(
         return Finding(None, 1 - chance, reason, candidates=first.candidates, searched=searched)
     agreed = _with_primary(query, first, trial, rankings, said)
     sure = [item for chances in alike if is_sure(pooled_chance(chances, said)) for item in chances]
+    sure.sort(key=lambda item: -trial.chances[item])
     contexts = Contexts.of_sample([context_of(it, query.field, trial.readings[it]) for it in sure])
     return replace(agreed, confidence=min(0.99, round(chance, 2)), contexts=contexts)
 

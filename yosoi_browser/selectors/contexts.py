@@ -41,12 +41,13 @@ class Contexts(pydantic.BaseModel):
 
     @classmethod
     def of_sample(cls, accepted: Sequence[Context], sample: Sequence[Context] = ()) -> "Contexts":
-        """The marks that are usual among the `accepted` contexts. All of the `sample` that they
-        are taken from shows which kinds hold content."""
+        """The marks that are usual among the `accepted` contexts, the surest of which comes first.
+        All of the `sample` that they are taken from shows which kinds hold content."""
         confirmed = {f"{kind}:{ANY}" for kind in kinds_of_content(sample or accepted)}
-        enough = min(USUAL_IN_A_SAMPLE, len(accepted) / 2)
+        first = accepted[0] if 0 < len(accepted) <= USUAL_IN_A_SAMPLE else ()
         for mark, items in Counter(mark for context in accepted for mark in context).items():
-            if items >= enough and f"{kind_of(mark)}:{ANY}" not in confirmed:
+            is_usual = items >= USUAL_IN_A_SAMPLE or mark in first
+            if is_usual and f"{kind_of(mark)}:{ANY}" not in confirmed:
                 confirmed.add(mark)
         return cls(confirmed=frozenset(confirmed))
 

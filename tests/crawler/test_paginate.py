@@ -282,3 +282,22 @@ async def test_a_folder_of_another_kind_of_crawl_and_other_ways_are_refused(tmp_
         await drain(unrendered(site.get, [SITE + "/list"], tmp_path, Row, out=out))
     with pytest.raises(ys.InputError, match="follow one list"):
         ys.CrawlOptions(paginate=True, sitemap=True)
+
+
+@pytest.mark.parametrize(
+    ("second_page", "count"), [("cde", 5), ("aaa", 6)], ids=["pushed down", "alike but for it"]
+)
+async def test_a_rows_position_does_not_set_it_apart(tmp_path, second_page, count):
+    def table(url):
+        names, start, more = ("abc", 1, '<a rel=next href="/list?page=2">Next</a>')
+        if "page=2" in url:
+            names, start, more = second_page, 4, ""
+        cells = (f"<tr><td>{n}<td class=name>Lamp {it}" for n, it in enumerate(names, start))
+        return f"<h1>Lamps</h1><table>{''.join(cells)}</table>{more}"
+
+    class Lamp(ys.Contract):
+        root = ys.css("tr")
+        name: str = ys.Field(selector=".name")
+
+    _, summary = await drain(unrendered(table, [f"{SITE}/list"], tmp_path, Lamp, paginate=True))
+    assert summary.records == count

@@ -76,6 +76,8 @@ class RowMark(_Value):
     """To the row's own page."""
     text: str | None = None
     """The row's text, unless a linked title says which row it is."""
+    position: str = ""
+    """The start of `text`, if that only counts the rows."""
     links: dict[str, str] = {}
     """By field, the link that it is or that it stands in."""
     place: tuple[str, ...] = ()

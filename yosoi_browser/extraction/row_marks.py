@@ -1,7 +1,9 @@
 """What sets a list's row apart from others with its values, and which page is the row's own."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from yosoi_browser.contract.spec import ROOT
@@ -13,6 +15,7 @@ from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.page.elements.text import HEADINGS, raw_text_of, squash, text_pieces
 from yosoi_browser.page.links import WEB_ADDRESS
 
+POSITION = re.compile(r"#?(\d{1,9})[.)]?")
 TITLE_NAMES = ("title", "name")
 LEVELS_OF_A_COLUMN = 4
 WEIGHTS = {"heading": 8.0, "first_field": 2.0, "repeated": 2.0, "picture": 1.0, "letter": 0.02}
@@ -47,15 +50,27 @@ def row_marks(
         _links_in(document, row, it.get(first)) for row, it in zip(others, links, strict=False)
     ]
     column = _own_column(found, by_title)
-    place, marks = place_of(elements[0]), []
+    place, positions, marks = place_of(elements[0]), _positions(others), []
     for index, (row, url) in enumerate(zip(elements, by_title, strict=True)):
         if url:
             marks.append(RowMark(link=url, links=links[index], place=place))
             continue
         url = next((link.url for link in found[index] if link.column == column), None)
         text = plain_text("".join(text_pieces(row, generated=False)))
-        marks.append(RowMark(link=url, text=text, links=links[index], place=place))
+        marks.append(
+            RowMark(link=url, text=text, position=positions[index], links=links[index], place=place)
+        )
     return tuple(marks)
+
+
+def _positions(rows: Sequence[Element]) -> list[str]:
+    """Numbers that count up at the start of rows which differ without them too."""
+    texts = [[*filter(None, map(plain_text, text_pieces(row, generated=False)))] for row in rows]
+    numbers = [int(found[1]) for it in texts if it and (found := POSITION.fullmatch(it[0]))]
+    counts_up = len(numbers) == len(rows) > 1 and all(b == a + 1 for a, b in pairwise(numbers))
+    if counts_up and len({tuple(pieces[1:]) for pieces in texts}) == len(rows):
+        return [pieces[0] for pieces in texts]
+    return [""] * len(rows)
 
 
 def plain_text(text: str) -> str:

@@ -69,7 +69,8 @@ class ListWalk:
         new, times = [], Counter[str]()
         for index, (record, mark) in enumerate(zip(read.records_as_read, read.rows, strict=True)):
             link = mark.link and without_position(mark.link, page.response.landed_at or entry.url)
-            row = json.dumps([entry.list_id or entry.id, values_of(record), link, mark.text])
+            text = mark.text and mark.text.removeprefix(mark.position)
+            row = json.dumps([entry.list_id or entry.id, values_of(record), link, text])
             times[row] += 1
             key = key_of(f"{row} {times[row]}")
             note = "INSERT OR IGNORE INTO rows_met VALUES (?, ?)"

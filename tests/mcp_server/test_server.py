@@ -73,7 +73,7 @@ async def test_inspect_then_scrape_and_compare(agent):
     options = json.loads(await agent.call("inspect", url=urls[0]))["scrape_options"]
     text = await agent.call("scrape", urls=[*urls, agent.site.url + "/gone"], **options)
     lines = [*map(json.loads, text.splitlines())]
-    assert "404" in lines[0]["_error"]
+    assert ["404" in it["_error"] for it in lines if "_error" in it] == [True]
     assert [it["title"] for it in lines if "title" in it] == ["Blue kettle", "Linen napkins"]
     assert json.loads(await agent.call("compare", first=urls[0], second=urls[1]))["same_template"]
 

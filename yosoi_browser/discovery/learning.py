@@ -15,6 +15,7 @@ from yosoi_browser.discovery.sample import Sample
 from yosoi_browser.discovery.synthesis.choosing import options_for
 from yosoi_browser.discovery.teaching import by_example
 from yosoi_browser.discovery.voting import (
+    IN_USE,
     Chances,
     Options,
     Trial,
@@ -38,7 +39,7 @@ MAX_ITEMS_SEARCHED = 300
 ITEMS_OF_A_GROUP = 2
 """So many in one context may have the field, though the others leave it in doubt."""
 # On the scale of a selector's quality.
-OF_THE_SUREST, IN_USE = 5.0, 6.0
+OF_THE_SUREST = 5.0
 
 
 def learn(

@@ -9,7 +9,7 @@ from yosoi_browser.discovery.findings import FieldQuery, Finding
 from yosoi_browser.discovery.posts import has_one_post
 from yosoi_browser.discovery.roots import discover_root
 from yosoi_browser.discovery.sample import Sample
-from yosoi_browser.discovery.voting import Chances, Options, best_trial, pooled_chance
+from yosoi_browser.discovery.voting import IN_USE, Chances, Options, best_trial, pooled_chance
 from yosoi_browser.extraction.items import Item
 from yosoi_browser.extraction.reading import read_entry
 from yosoi_browser.selectors.contexts import Contexts
@@ -17,7 +17,6 @@ from yosoi_browser.selectors.entry import FieldSelectors, SelectorEntry
 
 LISTS_COMPARED = 3
 MAX_ITEMS_SEARCHED = 16
-IN_USE = 6.0
 
 
 def learn_root(

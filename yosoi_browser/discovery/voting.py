@@ -22,6 +22,8 @@ WEIGHT_OF_SILENCE = 0.4
 """The ranker misses a value more often than it makes one up, so its silence counts for less."""
 COST_OF_LUCK = 0.1
 WORTH_OF_QUALITY = 0.015
+IN_USE = 6.0
+"""The quality of a selector that already serves, above that of any new one."""
 
 
 @dataclass(frozen=True)

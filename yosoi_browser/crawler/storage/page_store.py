@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, Literal
 
 from yosoi_browser.crawler.fetched import FetchedPage
 from yosoi_browser.crawler.frontier.queue import Entry, Frontier
@@ -127,48 +127,41 @@ class PageStore:
         return {route for _, route, _ in rows}
 
     def drop_late_repeats(self) -> None:
-        """Of the pages that were read before the page above them. Call it inside a transaction."""
+        """Of the pages that repeat the item above them: the record of one that was read first, and
+        the loss of one that repeats only a part. Call it inside a transaction."""
         database = self._database
-        rows = database.execute(
-            "SELECT id, urls.url, data FROM records JOIN urls ON id = page WHERE NOT given"
-            " AND list_id IS NULL GROUP BY id HAVING count(*) = 1"
-        )
-        repeats = [
-            number
-            for number, url, data in rows
-            if repeats_a_page_above(database, Entry(Request(url)), [json.loads(data)])
-        ]
-        for number in repeats:
+        for number in self._repeating_pages("records"):
             database.execute("DELETE FROM records WHERE page = ?", (number,))
             database.execute(
-                "UPDATE pages SET line = json_set(line, '$.records', 0), counted ="
-                " json_insert(counted, '$[#]', json_array('dropped', 'repeated', 1)) WHERE id = ?",
-                (number,),
+                "UPDATE pages SET line = json_set(line, '$.records', 0) WHERE id = ?", (number,)
             )
-        self.count("dropped", "repeated", len(repeats))
-        self._summary.records -= len(repeats)
-
-    def excuse_partial_repeats(self) -> None:
-        """A page that repeats only some of the item above it has lost no record of its own.
-
-        Call it inside a transaction.
-        """
-        database = self._database
-        rows = database.execute(
-            "SELECT id, urls.url, is_sure, data FROM rejected JOIN urls ON id = page"
-            " WHERE NOT given AND list_id IS NULL AND NOT is_detail GROUP BY id HAVING count(*) = 1"
-        )
-        for number, url, was_counted, data in rows.fetchall():
-            if repeats_a_page_above(database, Entry(Request(url)), [json.loads(data)]):
-                database.execute("DELETE FROM rejected WHERE page = ?", (number,))
-                for count in (("dropped", "invalid", -was_counted), ("dropped", "repeated", 1)):
-                    self.count(*count)
-                    database.execute(
-                        "UPDATE pages SET counted = json_insert(counted, '$[#]', json(?))"
-                        " WHERE id = ?",
-                        (json.dumps(count), number),
-                    )
+            self._count_for(number, "dropped", "repeated", 1)
+            self._summary.records -= 1
+        for number in self._repeating_pages("rejected"):
+            was_counted = database.value("SELECT is_sure FROM rejected WHERE page = ?", number)
+            database.execute("DELETE FROM rejected WHERE page = ?", (number,))
+            self._count_for(number, "dropped", "invalid", -was_counted)
+            self._count_for(number, "dropped", "repeated", 1)
         self._summary.dropped = +self._summary.dropped
+
+    def _repeating_pages(self, table: Literal["records", "rejected"]) -> list[int]:
+        rows = self._database.execute(
+            f"SELECT id, urls.url, data FROM {table} JOIN urls ON id = page WHERE NOT given"
+            " AND list_id IS NULL AND NOT is_detail GROUP BY id HAVING count(*) = 1"
+        )
+        return [
+            number
+            for number, url, data in rows
+            if repeats_a_page_above(self._database, Entry(Request(url)), [json.loads(data)])
+        ]
+
+    def _count_for(self, page: int, kind: str, reason: str, count: int) -> None:
+        """Noted with the page, so that it is taken back if the page is read again."""
+        self.count(kind, reason, count)
+        self._database.execute(
+            "UPDATE pages SET counted = json_insert(counted, '$[#]', json(?)) WHERE id = ?",
+            (json.dumps([kind, reason, count]), page),
+        )
 
     def count(self, kind: str, reason: str, count: int = 1) -> None:
         if count:

@@ -29,5 +29,16 @@ def test_no_import_goes_in_a_circle():
     assert len(list(graphlib.TopologicalSorter(graph).static_order())) == len(MODULES)
 
 
+def test_only_the_start_of_a_run_makes_a_redactor():
+    makers = {
+        name.removeprefix("yosoi_browser.")
+        for name, tree in MODULES.items()
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Call) and getattr(node.func, "id", None) == "Redactor"
+    }
+    starts = {"pipeline.pipeline", "browser.state", "pytest_plugin", "page_capture"}
+    assert makers - starts == {"redaction.redactor", "redaction.url_keys"}
+
+
 def test_no_module_hides_a_public_name():
     assert {name.removeprefix("yosoi_browser.") for name in MODULES}.isdisjoint(ys.__all__)

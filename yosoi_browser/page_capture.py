@@ -27,7 +27,7 @@ from yosoi_browser.page.elements.appearance import (
 from yosoi_browser.page.health.page_health import PageHealth
 from yosoi_browser.page.health.shown_text import count_prices, garbled_texts
 from yosoi_browser.page.links import links_of
-from yosoi_browser.redaction.redactor import Redaction, Redactor, redact_url
+from yosoi_browser.redaction.redactor import Redaction, Redactor, redact_message
 
 FORMAT_VERSION = 1
 PARSED = ("document", "source", "fingerprint", "appearance", "responses", "health")
@@ -203,9 +203,12 @@ class PageCapture:
 
         return self.document.derived(whole_page_markdown)
 
-    def redacted(self, redactor: Redactor) -> "PageCapture":
-        """This capture without its secrets, and with itself as the `source`."""
-        redaction = Redaction(redactor)
+    def redacted(self, redactor: Redactor | None = None) -> "PageCapture":
+        """This capture without its secrets, and with itself as the `source`.
+
+        A page that is no part of a run has no `redactor`, and loses those that it shows itself.
+        """
+        redaction = Redaction(redactor or Redactor())
         html, final_url = redaction.html(self.document.html), redaction.url(self.final_url)
         capture = replace(
             self,
@@ -283,7 +286,7 @@ class PageCapture:
 
     def __repr__(self) -> str:
         return (
-            f"PageCapture({redact_url(self.url)!r}, status={self.status},"
+            f"PageCapture({redact_message(self.url)!r}, status={self.status},"
             f" outcome={self.outcome!r}, stop_reason={self.stop_reason!r},"
             f" html=<{len(self.html)} characters>)"
         )

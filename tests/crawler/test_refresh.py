@@ -168,6 +168,19 @@ async def test_only_a_page_whose_every_part_is_not_modified_goes_unloaded(serve,
     assert {"/", "/plain", "/same"}.isdisjoint(whole)
 
 
+async def test_a_page_that_reads_the_date_is_loaded_again(serve, crawl, out):
+    html = page("<h1 class=item id=now></h1><script>now.textContent = +new Date()</script>")
+
+    def answer(request):
+        is_known = request.headers.get("If-None-Match")
+        return Reply("" if is_known else html, 304 if is_known else 200, {"ETag": '"1"'})
+
+    url = serve({"/": answer}).url
+    await crawl(url, Item, out=out)
+    await crawl(url, Item, out=out, refresh=True)
+    assert changes(out) == [("changed", "/")]
+
+
 async def test_each_change_is_told_once_also_after_a_retry_or_an_outage(shop, out):
     shop.failing, shop.prices[1], shop.prices[2] = {"/item/1"}, 15, 20
     await shop.crawl(out, refresh=True)

@@ -71,6 +71,17 @@ async def test_a_login_link_is_no_loss_and_a_wall_before_an_item_is(serve, crawl
     assert summary.failures == {"login_wall": 1}
 
 
+async def test_a_wall_before_the_first_item_is_a_loss_too(serve, crawl):
+    wall = Reply("", 302, {"Location": "/login"})
+    routes = {"/": page("", "/item/1", "/more"), "/more": page("<h2>More</h2>", "/item/2")}
+    server = serve(routes | {"/item/1": wall, "/item/2": item(2), "/login": SIGN_IN})
+    _, summary = await crawl(server.url, Item, concurrency=1)
+    assert (summary.failures, summary.skips["login_wall"]) == ({"login_wall": 1}, 0)
+    server.routes["/item/2"] = wall
+    _, summary = await crawl(server.url, headers={"Cookie": "sid=ended"})
+    assert summary.failures == {"login_wall": 2}
+
+
 def test_quiet_hides_the_fields_and_not_what_was_lost(tmp_path):
     for name, price in (("a", "$5"), ("b", "$6"), ("c", "ISBN 978-3-16")):
         (tmp_path / f"{name}.html").write_text(lamp(name, f"<b class=price>{price}</b>"))

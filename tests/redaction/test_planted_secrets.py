@@ -1,12 +1,16 @@
 """No file that any command writes holds a secret, wherever the site or the user had put it."""
 
 import contextlib
+import os
 import sqlite3
 import stat
+import sys
 import zipfile
 import zlib
+from pathlib import Path
 
 import pytest
+from mcp import Client, StdioServerParameters, stdio_client
 
 from tests.commands import run
 from tests.crawler.sites import lines
@@ -48,10 +52,21 @@ COMMANDS = {
         ["capture", "{url}", *TYPING, "-o", "page.json"],
         ["capture", "{url}", "-o", "page.md"],
         ["inspect", "{url}"],
+        ["compare", "{url}", "{url}/moved", "--json", "--strict", "--report", "compared.html"],
     ],
+    "a cluster": [[*CRAWL, *TYPING, "--workers", "1", "--format=markdown", "-v"]],
     "recordings": [
         ["record", "{url}", *FIELDS, *TYPING, "--session", "session"],
-        ["check", "session", "--live", "--update"],
+        [
+            "check",
+            "session",
+            "--live",
+            "--update",
+            "--junit",
+            "check.xml",
+            "--report",
+            "check.html",
+        ],
         ["crawl", "{url}", "--out", "out", "--record", "crawled"],
     ],
 }
@@ -88,6 +103,15 @@ def contents_of(path):
                         yield zlib.decompress(cell)
 
 
+def leaks_in(written):
+    return [
+        f"{place} in {name}"
+        for name, data in written.items()
+        for place, secret in SECRETS.items()
+        if secret.encode() in data
+    ]
+
+
 @pytest.mark.parametrize("kind", COMMANDS)
 def test_no_file_and_no_output_holds_one(serve, tmp_path, monkeypatch, private_folder, kind):
     monkeypatch.setenv("DOOR", SECRETS["typed"])
@@ -100,16 +124,36 @@ def test_no_file_and_no_output_holds_one(serve, tmp_path, monkeypatch, private_f
         for path in [path for path in tmp_path.rglob("*") if path.is_file()]:
             name = str(path.relative_to(tmp_path))
             written[number, name] = b"".join([name.encode(), *contents_of(path)])
-    leaks = [
-        f"{place} in {name}"
-        for (_, name), data in written.items()
-        for place, secret in SECRETS.items()
-        if secret.encode() in data
-    ]
-    assert not leaks, sorted(set(leaks))
+    assert not leaks_in(written)
     assert any(b"Lamp" in data for (_, name), data in written.items() if name != "output")
+    assert not [name for (_, name), data in written.items() if b"data:image/jpeg" in data]
     if kind.startswith("crawl"):
         assert {line["outcome"] for line in lines(tmp_path / "out/pages.jsonl")} == {"ok"}
-        assert b"data:image/jpeg" not in (tmp_path / "out/report.html").read_bytes()
         modes = {stat.S_IMODE(path.stat().st_mode) for path in private_folder.rglob("*.db")}
         assert modes == {0o600}
+
+
+@pytest.mark.anyio
+async def test_no_answer_to_an_agent_holds_one(serve, tmp_path):
+    url, fields = serve(shop).url, ["title=h1", "key=#key", "text:markdown=body"]
+    calls = [
+        ("read_markdown", {"url": url, "whole_page": True}),
+        ("inspect", {"url": url}),
+        ("scrape", {"urls": [url, f"{url}/item/3?r={SECRETS['cookie']}"], "fields": fields}),
+        ("crawl", {"url": url, "fields": fields}),
+        ("compare", {"first": url, "second": f"{url}/item/3?r={SECRETS['cookie']}"}),
+    ]
+    arguments = ["-m", "yosoi_browser", "mcp", "--allow-host", url, "--state-dir", "state"]
+    start = StdioServerParameters(
+        command=sys.executable, args=arguments, env=dict(os.environ), cwd=tmp_path
+    )
+    written = {}
+    with (tmp_path / "stderr").open("w") as log:
+        async with Client(stdio_client(start, log)) as client:
+            for tool, given in calls:
+                result = await client.call_tool(tool, given)
+                written[tool] = "".join(part.text for part in result.content).encode()
+                assert not result.is_error, written[tool]
+    for path in filter(Path.is_file, tmp_path.rglob("*")):
+        written[path.name] = b"".join(contents_of(path))
+    assert not leaks_in(written)

@@ -18,6 +18,7 @@ from tests.servers import Reply
 from yosoi_browser.browser.process.locate import find_browser
 from yosoi_browser.errors import CaptureError
 from yosoi_browser.page.elements.text import text_of
+from yosoi_browser.redaction.redactor import Redactor
 from yosoi_browser.replay import Recorder, open_replay
 from yosoi_browser.replay.files.har_writing import inline_body, to_har
 
@@ -50,7 +51,7 @@ async def reader():
 @pytest.fixture
 def record(reader, tmp_path):
     async def record(url, **how):
-        tap = Recorder().tap()
+        tap = Recorder(Redactor()).tap()
         page = await reader.capture(url, tap=tap, **how)
         (tmp_path / "a.har").write_text(json.dumps(to_har(await tap.recording(), inline_body)))
         return page, open_replay(tmp_path / "a.har")
@@ -232,7 +233,7 @@ async def test_what_comes_after_the_page_was_read_is_not_recorded(serve, reader)
         script = f"""const socket = new WebSocket("{sockets.url}");
         window.more = () => (socket.send("?"), Promise.all([first(socket), get("/poll")]));
         show(await first(socket), await get("/poll"))"""
-        server, tap = serve({"/": app(script), "/poll": "again"}), Recorder().tap()
+        server, tap = serve({"/": app(script), "/poll": "again"}), Recorder(Redactor()).tap()
         async with reader.tab(tap=tap) as tab:
             await tab.load(server.url)
             await tab.page.evaluate("more()")
@@ -282,7 +283,7 @@ async def test_a_miss_stays_in_and_names_the_nearest(serve, reader, record, capl
 
 async def test_pages_at_once_each_get_their_own_traffic(serve, reader):
     server = serve({"*": app("show(1)", "<iframe src=/frame></iframe>"), "/frame": "frame"})
-    taps = {f"{server.url}/{number}": Recorder().tap() for number in range(4)}
+    taps = {f"{server.url}/{number}": Recorder(Redactor()).tap() for number in range(4)}
     async with anyio.create_task_group() as tasks:
         for url, tap in [*taps.items(), (server.url + "/untapped", None)]:
             tasks.start_soon(lambda url=url, tap=tap: reader.capture(url, tap=tap))

@@ -53,6 +53,7 @@ async def check(
     ignore: str | Iterable[str] = (),
     base_url: str | None = None,
     report: Path | str | None = None,
+    signed_in_pictures: bool = False,
     **options: Any,
 ) -> CheckResult:
     """Replay `session` offline, or with `live` load today's site, and say what differs.
@@ -60,7 +61,8 @@ async def check(
     `update` accepts the changes. With `strict`, a page fails if its health is worse, or it has lost
     a control, a landmark, a security header or a call, unless a pattern of `ignore` names that.
     `base_url` loads the pages from that site, and implies `live`. `report` names an HTML file to
-    write. Further keywords are fields of `BrowserOptions`.
+    write, which pictures pages of an account only with `signed_in_pictures`. Further keywords are
+    fields of `BrowserOptions`.
     """
     folder = Path(session).expanduser()
     own = ("live", "update", "scrub", "strict", "ignore", "base_url", "report")
@@ -76,6 +78,7 @@ async def check(
         strict=strict,
         ignore=as_texts(ignore),
         base_url=base_url,
+        signed_in_pictures=signed_in_pictures,
     ) as checking:
         result = CheckResult(folder, checking.live, await checking.pages())
         if report:

@@ -115,12 +115,14 @@ async def compare(
     report: Path | str | None = None,
     strict: bool = False,
     ignore: str | Iterable[str] = (),
+    signed_in_pictures: bool = False,
     **options: Any,
 ) -> CompareResult:
     """Compare two or more URLs, saved files or captures. `report` names an HTML file to write.
 
     With `strict`, the result is not `ok` if a page has `faults` that the first has not, or has
-    `lost` something, unless a pattern of `ignore` names that.
+    `lost` something, unless a pattern of `ignore` names that. The report pictures pages of an
+    account only with `signed_in_pictures`.
 
     Further keywords are thresholds such as `skeleton_threshold`, or fields of `Config` or of
     `BrowserOptions`.
@@ -137,8 +139,8 @@ async def compare(
             raise InputError(f"the report would replace the page {report}; choose another name")
     if strict or report:  # a picture that is not loaded cannot be seen to fail
         config = replace(config, browser=replace(config.browser, images=True))
-    photographer = Photographer()
     async with Pipeline(config) as pipeline:
+        photographer = Photographer(pipeline.redactor, in_accounts=signed_in_pictures)
         captures = await load_pages(sources, pipeline, then=photographer.take if report else None)
     comparison = Comparison.of(captures, {name: options.get(name) for name in THRESHOLDS})
     for page in captures:

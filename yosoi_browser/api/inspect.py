@@ -25,7 +25,6 @@ from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.pipeline.config import Config
 from yosoi_browser.pipeline.pipeline import Pipeline
 from yosoi_browser.pipeline.serving.page_result import reason_of
-from yosoi_browser.redaction.redactor import Redactor
 
 ROWS_GIVEN = 20
 # The others are optional, or the next page would lose its record for want of an old price.
@@ -93,7 +92,7 @@ inspect_sync = blocking(inspect)
 
 async def inspect_page(page: PageCapture, given: Page, flags: Sequence[str] = ()) -> InspectResult:
     """`given` is how the user named the page, and `flags` is what else its command needs."""
-    page = page if page.is_redacted else page.redacted(Redactor())
+    page = page if page.is_redacted else page.redacted()
     if not page.ok:
         reason = reason_of(page) or f"the server answered {page.status}"
         return InspectResult(page.url, page.outcome, reason)

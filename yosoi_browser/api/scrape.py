@@ -18,6 +18,7 @@ from yosoi_browser.crawler.options import CrawlOptions
 from yosoi_browser.crawler.results import CrawlSummary
 from yosoi_browser.crawler.run import run_crawl
 from yosoi_browser.crawler.stream import CrawlStream
+from yosoi_browser.differences.crawls import GONE_STATUSES
 from yosoi_browser.errors import LOOK_FIRST, CaptureError, CrawlError, InputError
 from yosoi_browser.extraction.results import Extraction, FieldResult
 from yosoi_browser.net.request import Request
@@ -27,7 +28,6 @@ from yosoi_browser.pipeline.config import Config
 from yosoi_browser.pipeline.pipeline import Pipeline
 from yosoi_browser.pipeline.serving.page_result import was_not_found
 from yosoi_browser.redaction.logs import get_logger
-from yosoi_browser.redaction.redactor import redact_url
 from yosoi_browser.selectors.snapshot import CacheVerdict
 
 logger = get_logger(__name__)
@@ -46,6 +46,8 @@ class ScrapedPage:
     """Whether other pages gave records, and the contract does not describe this one."""
     errors: tuple[str, ...] = field(default=(), kw_only=True)
     """What was lost on this page."""
+    is_gone: bool = field(default=False, kw_only=True)
+    """Whether the site says that there is no such page."""
 
     @property
     def records(self) -> list[dict[str, Any]]:
@@ -169,8 +171,8 @@ class ScrapeRun:
         missed_before: set[str] = set()
         for source, found in zip(self._sources, self.given.results(), strict=True):
             if found is None:
-                url = redact_url(source.url if isinstance(source, PageCapture) else str(source))
-                yield self._failed(self._unreached(url))
+                url = source.url if isinstance(source, PageCapture) else str(source)
+                yield self._failed(self._unreached(self._pipeline.redactor.url(url)))
             elif found.page.ok:
                 yield self._read(found, missed_before)
             else:
@@ -192,7 +194,8 @@ class ScrapeRun:
         nothing = Extraction(
             fields={spec.name: unread for spec in specs}, reason=reason, fits=False
         )
-        return ScrapedPage(page.url, page.outcome, nothing, errors=(reason,))
+        is_gone = status in GONE_STATUSES or page.outcome == "not_found"
+        return ScrapedPage(page.url, page.outcome, nothing, errors=(reason,), is_gone=is_gone)
 
     def _read(self, found: GivenResult, missed_before: set[str]) -> ScrapedPage:
         """A field that is missing is warned of once, and joins `missed_before`."""

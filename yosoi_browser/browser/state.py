@@ -63,16 +63,8 @@ class BrowserState:
     @property
     def may_be_signed_in(self) -> bool:
         """Whether the user has given a way into an account, or has taken one."""
-        if self.has_seen_sign_out:
-            return True
-        options = self.options
-        has_secret_header = any(
-            name.lower() == "cookie" or kind_of_name(name) or looks_like_token(value)
-            for name, value in options.headers.items()
-        )
-        has_secret_step = any(step.variable for step in steps_of(options.steps))
-        has_session = options.login or options.storage_state or options.cdp_url
-        return bool(has_session or has_secret_header or has_secret_step or self._credentials)
+        has_credentials = leads_into_an_account(self.options) or bool(self._credentials)
+        return has_credentials or self.has_seen_sign_out
 
     def capture_request(self, request: Request, **wanted: Any) -> CaptureRequest:
         self.redactor.learn_url(request.url)
@@ -141,6 +133,16 @@ class BrowserState:
                 self.redactor.learn(value.rpartition(" ")[2])
         if (proxy := self.options.proxy_parts()) and proxy.password:
             self.redactor.observe(unquote(proxy.password))
+
+
+def leads_into_an_account(options: BrowserOptions) -> bool:
+    has_secret_header = any(
+        name.lower() == "cookie" or kind_of_name(name) or looks_like_token(value)
+        for name, value in options.headers.items()
+    )
+    has_secret_step = any(step.variable for step in steps_of(options.steps))
+    has_session = options.login or options.storage_state or options.cdp_url
+    return bool(has_session or has_secret_header or has_secret_step)
 
 
 def _starting_storage(options: BrowserOptions) -> dict[str, Any]:

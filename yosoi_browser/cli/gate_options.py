@@ -12,6 +12,9 @@ Strict = Annotated[
         " has lost a control, a landmark, a security header or a call.",
     ),
 ]
+SignedInPictures = Annotated[
+    bool, Option("--signed-in-pictures", help="Let the report picture the pages of an account.")
+]
 Ignore = Annotated[
     list[str] | None,
     Option(

@@ -93,6 +93,8 @@ class Reading:
     signature: PageSignature | None = None
     content: str = ""
     """Names the page's text."""
+    headline: str = ""
+    """Names its headline."""
     own_content: str = ""
     """Names the text without links and without what the URL says. Only for trap suspects."""
     traits: tuple[str, ...] = ()

@@ -28,7 +28,7 @@ class WorkerSettings:
     """What holds for every page of a crawl."""
 
     browser: BrowserOptions
-    redactor: Redactor = field(default_factory=Redactor, repr=False, compare=False)
+    redactor: Redactor = field(repr=False, compare=False)
     """The run's. A worker in another process gets a copy, and sends its pages redacted."""
     replay: Path | None = None
     fast: bool = False

@@ -59,7 +59,6 @@ from yosoi_browser.net.urls import origin_of
 from yosoi_browser.pipeline.config import Config
 from yosoi_browser.pipeline.pipeline import Pipeline
 from yosoi_browser.redaction.logs import get_logger
-from yosoi_browser.redaction.redactor import Redactor
 
 logger = get_logger(__name__)
 
@@ -94,7 +93,7 @@ async def run_crawl(
         urls = [request.url for request in requests]
     examples, detail_examples = split_examples(details, examples) if details else (examples, None)
     options = _checked(requests, pipeline, options, examples)
-    settings = await _worker_settings(urls, config, options, given)
+    settings = await _worker_settings(urls, pipeline, options, given)
     opener = open_fetcher or (_opener_for(options) if urls else _no_site)
     async with contextlib.AsyncExitStack() as stack:
         folder = Path(options.out or stack.enter_context(TemporaryDirectory())).expanduser()
@@ -106,7 +105,9 @@ async def run_crawl(
             pipeline.cached(url)  # a broken cache is reported before anything is changed
         of_details = None
         if details:
-            of_details = Pipeline(config, details.of_pages, pipeline.force)
+            of_details = Pipeline(
+                config, details.of_pages, pipeline.force, redactor=pipeline.redactor
+            )
             await stack.enter_async_context(of_details)
         session = None
         if options.record and not recorder:
@@ -258,8 +259,9 @@ def _checked(
 
 
 async def _worker_settings(
-    urls: Sequence[str], config: Config, options: CrawlOptions, given: GivenPages | None
+    urls: Sequence[str], pipeline: Pipeline, options: CrawlOptions, given: GivenPages | None
 ) -> WorkerSettings:
+    config = pipeline.config
     origins = tuple(dict.fromkeys(map(origin_of, urls)))
     began_in_private = config.replay or (
         len(origins) <= MAX_ORIGINS_LOOKED_UP and await _all_private(origins)
@@ -272,7 +274,7 @@ async def _worker_settings(
     keeps_captures = options.keep_captures or (given and given.keeps_captures)
     return WorkerSettings(
         browser,
-        redactor=Redactor(keep=browser.keep),
+        redactor=pipeline.redactor,
         replay=Path(config.replay).resolve() if config.replay else None,
         fast=options.fast,
         record=bool(options.record),

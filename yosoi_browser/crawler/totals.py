@@ -52,6 +52,7 @@ def sum_up(state: CrawlState, contract: type[Contract] | None) -> Totals:
         sum_up_lists(state)
     with database.transaction():
         state.page_store.drop_late_repeats()
+        state.page_store.fail_early_walls()
     summary.skips += state.frontier.skips()
     summary.queued = state.frontier.queued.total() + state.frontier.taken()
     totals = Totals(_templates(state))

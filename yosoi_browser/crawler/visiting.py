@@ -91,7 +91,8 @@ class Visitor:
             page = await had_by(entry, rules)
             await (self._commit(entry, page) if page else self.policy.load(entry, rules))
         elif isinstance(rules, Exchange) or entry.given or entry.is_detail:
-            await self._commit(entry, refused_page(entry.redacted or entry.url, rules))
+            shown = self.state.redactor.url(entry.redacted or entry.url)
+            await self._commit(entry, refused_page(shown, rules))
         else:
             self.state.frontier.skip(entry, "robots")
 

@@ -39,6 +39,7 @@ LONGEST_SAMPLE = 200
 class AgentJobs:
     def __init__(self, browser: Browser, config: Config, rule: AddressRule) -> None:
         self._config, self._rule = config, rule
+        self._pipeline = partial(Pipeline, config, redactor=browser.redactor)
         self._crawling: dict[str, Any] = {
             "open_fetcher": partial(worker_in, browser, address_rule=rule.refusal),
             "longest_pause": LONGEST_PAUSE,
@@ -67,7 +68,7 @@ class AgentJobs:
         examples: dict[str, str] | None,
         progress: Progress,
     ) -> str:
-        pipeline = Pipeline(self._config, contract_from(None, fields, root, None))
+        pipeline = self._pipeline(contract=contract_from(None, fields, root, None))
         run = ScrapeRun(pipeline, [await self._rule.checked(url) for url in urls], examples)
         async with run.opening(**self._crawling) as pages:
             async for _ in pages:
@@ -89,7 +90,7 @@ class AgentJobs:
         options: CrawlOptions,
         progress: Progress,
     ) -> str:
-        pipeline = Pipeline(self._config, contract_from(None, fields or None, root, None))
+        pipeline = self._pipeline(contract=contract_from(None, fields or None, root, None))
         start, failures = [await self._rule.checked(url)], []
         with tempfile.TemporaryDirectory() as folder, contextlib.ExitStack() as exits:
             exits.callback(PrivateStore(name_for(folder)).discard)
@@ -115,9 +116,7 @@ class AgentJobs:
 
     async def _page(self, url: str, *, takes_text: bool = False) -> PageCapture:
         """Raises `CaptureError` for anything but the page that was asked for."""
-        run = ScrapeRun(
-            Pipeline(self._config), [await self._rule.checked(url)], keeps_captures=True
-        )
+        run = ScrapeRun(self._pipeline(), [await self._rule.checked(url)], keeps_captures=True)
         async with run.opening(**self._crawling) as pages:
             async for _ in pages:
                 pass

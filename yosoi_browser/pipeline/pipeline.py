@@ -50,6 +50,8 @@ class Pipeline:
         config: Config | None = None,
         contract: type[Contract] | None = None,
         force: bool = False,
+        *,
+        redactor: Redactor | None = None,
     ) -> None:
         if not isinstance(config, Config | None):
             raise InputError(
@@ -57,6 +59,8 @@ class Pipeline:
             )
         self.config = config or Config()
         self.contract, self.force = contract, force
+        self.redactor = redactor or Redactor(keep=self.config.browser.keep)
+        """The run's, which knows its secrets. Whatever else takes part in the run is given it."""
         self.state = StateFolder(self.config.state_dir)
         self.counts: Counter[str] = Counter()
         """This run's share of `stats.json`."""
@@ -104,7 +108,7 @@ class Pipeline:
                 from yosoi_browser.replay import open_replay
 
                 tap = open_replay(self.config.replay)
-            self._browser = Browser(self.config.browser, tap=tap)
+            self._browser = Browser(self.config.browser, tap=tap, redactor=self.redactor)
             self._exits.push_async_exit(self._browser)
         return self._browser
 
@@ -180,7 +184,7 @@ class Pipeline:
 
     def keep_for_debugging(self, page: PageCapture) -> None:
         if self.config.debug:
-            shown = page if page.is_redacted else page.redacted(Redactor())
+            shown = page if page.is_redacted else page.redacted(self.redactor)
             self.state.keep_html(shown.final_url, page_digest(page.source.url), shown.html)
 
     async def read(

@@ -270,13 +270,8 @@ class Redaction:
         return self._placeholders.of(value, name, kind) if self._placeholders else REDACTED
 
 
-def redact_url(url: str) -> str:
-    """By what the URL itself shows, and so the same in every run."""
-    return Redactor().url(url)
-
-
 def redact_message(text: str) -> str:
-    """For the terminal and the log, which all the runs of a process share."""
+    """By the redactors of all runs under way, for an exit that they share, such as the log."""
     with _observing:
         redactors = [*_running] or [Redactor()]
     for redactor in redactors:

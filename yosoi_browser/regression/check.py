@@ -17,16 +17,16 @@ from yosoi_browser.differences.inventory import Inventory
 from yosoi_browser.differences.text import TextChange
 from yosoi_browser.errors import CaptureError, InputError, StoredFileError
 from yosoi_browser.net.request import Request
+from yosoi_browser.page.stand_ins.outline import outline_of
 from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.redaction.logs import get_logger
 from yosoi_browser.redaction.placeholders import REDACTED
-from yosoi_browser.redaction.redactor import compile_patterns
 from yosoi_browser.regression.changes import LOAD, Change, PageReport
 from yosoi_browser.regression.comparison import Gate, add_text_changes, compare_page, subjects_of
 from yosoi_browser.regression.field_changes import broken_fields, fail_fields_lost_everywhere
 from yosoi_browser.regression.first_release import without_background_calls
 from yosoi_browser.regression.moved_fields import found_again
-from yosoi_browser.regression.pictures import Picture, picture_of
+from yosoi_browser.regression.pictures import Photographer, Picture
 from yosoi_browser.regression.proof import LiveText
 from yosoi_browser.regression.reading import (
     ExpectationReader,
@@ -34,7 +34,7 @@ from yosoi_browser.regression.reading import (
     stored_contract,
     stored_page,
 )
-from yosoi_browser.regression.rerecording import StoredPage, smallest_update
+from yosoi_browser.regression.rerecording import StoredPage, has_less, smallest_update
 from yosoi_browser.regression.staging import Staging
 from yosoi_browser.replay import Recorder, Replay
 from yosoi_browser.replay.files.session import Expected, Manifest, SessionFolder
@@ -63,6 +63,7 @@ class SessionCheck:
         strict: bool = False,
         ignore: Sequence[str] = (),
         base_url: str | None = None,
+        signed_in_pictures: bool = False,
     ) -> None:
         self.folder = SessionFolder(path)
         self.live, self.update = live or base_url is not None, update
@@ -88,9 +89,12 @@ class SessionCheck:
         options = self._as_recorded(options or BrowserOptions(), manifest)
         # A page is loaded as it was recorded, with pictures or without. Each starts on first use.
         self._browser = browser or Browser(options)
-        self._browser_with_pictures = browser or Browser(options, images=True)
+        redactor = self._browser.redactor
+        self._browser_with_pictures = browser or Browser(options, redactor=redactor, images=True)
         self._secret_patterns = (*manifest.scrub_patterns, *secret_patterns)
-        compile_patterns(self._secret_patterns, "secret")
+        self._photographer = Photographer(
+            redactor, self._secret_patterns, in_accounts=signed_in_pictures
+        )
         self._exits = AsyncExitStack()
         self._discovering = anyio.Lock()
 
@@ -176,13 +180,15 @@ class SessionCheck:
         """Of the page's replay, and of today's site if that is what is checked."""
         expected = self.folder.expected(name)
         browser, before, after = self._browser_for(expected), None, None
+        manifest, photographer = self.folder.manifest(), self._photographer
+        if photographer.declines(is_signed_in=manifest.is_signed_in or bool(manifest.login)):
+            return None, None
         with suppress(CaptureError, StoredFileError):
-            before = await picture_of(browser, expected.page_request, (), self._quiet_replay(name))
+            replay = self._quiet_replay(name)
+            before = await photographer.picture_of(browser, expected.page_request, replay)
         if self.live:
             with suppress(CaptureError):
-                after = await picture_of(
-                    browser, self._live_request(expected), self._secret_patterns
-                )
+                after = await photographer.picture_of(browser, self._live_request(expected))
         return before, after
 
     async def _by_todays_rules(
@@ -319,7 +325,10 @@ class SessionCheck:
             message = "the page was still loading when its time ran out; raise the timeout"
             report.changes.insert(0, Change(LOAD, "load", True, message))
         # A login wall or an outage is no new state of the page, and must not replace a good one.
-        if self.update and (page.ok or page.outcome == expected.outcome):
+        if self.update and _may_be_a_notice(page, reading.values, expected):
+            message = "it was not updated, since it may be a notice; if not, delete its files"
+            report.changes.append(Change(LOAD, "load", True, message))
+        elif self.update and (page.ok or page.outcome == expected.outcome):
             await self._update(
                 report, StoredPage(recording, reading.values), LiveText.of(page, recording)
             )
@@ -345,6 +354,10 @@ class SessionCheck:
         else:
             self.folder.write_page(*new, name)
             report.updated = True
+
+
+def _may_be_a_notice(page: PageCapture, now: Expected, before: Expected) -> bool:
+    return page.ok and page.source.derived(outline_of).is_brief and has_less(now, before)
 
 
 def _not_loaded(name: str, expected: Expected, error: CaptureError) -> PageReport:

@@ -9,11 +9,15 @@ from typing import TYPE_CHECKING, NamedTuple
 from yosoi_browser.browser import Browser
 from yosoi_browser.browser.hooks import NetworkTap
 from yosoi_browser.net.request import Request
+from yosoi_browser.page.unsafe_links import offers_sign_out
 from yosoi_browser.page_capture import PageCapture
-from yosoi_browser.redaction.redactor import Redactor
+from yosoi_browser.redaction.logs import get_logger
+from yosoi_browser.redaction.redactor import Redaction, Redactor, compile_patterns
 
 if TYPE_CHECKING:
     from yosoi_browser.browser.tab import Tab
+
+logger = get_logger(__name__)
 
 TALLEST_PICTURE = 4000
 NEAR = 10  # pixels
@@ -60,30 +64,45 @@ class Picture(NamedTuple):
 
 
 class Photographer:
-    """Give `take` to a browser's `capture` as its `then`."""
+    """Give `take` to a browser's `capture` as its `then`.
 
-    def __init__(self, secret_patterns: Sequence[str] = ()) -> None:
-        self._redactor = Redactor(secret_patterns)
+    A picture cannot be searched for what is private, so none is taken in an account unless the
+    user asks for it with `in_accounts`.
+    """
+
+    def __init__(
+        self, redactor: Redactor, secret_patterns: Sequence[str] = (), *, in_accounts: bool = False
+    ) -> None:
+        patterns = compile_patterns(secret_patterns, "secret")
+        self._redaction = Redaction(redactor, patterns=patterns)
+        self._in_accounts = in_accounts
+        self._has_declined = False
         self.pictures: dict[str, Picture | None] = {}
         """By the capture's URL."""
 
+    def declines(self, *, is_signed_in: bool) -> bool:
+        if self._in_accounts or not is_signed_in:
+            return False
+        if not self._has_declined:
+            self._has_declined = True
+            logger.warning("the report pictures no signed-in page; --signed-in-pictures adds them")
+        return True
+
     async def take(self, tab: "Tab", capture: PageCapture) -> PageCapture:
-        self.pictures[capture.url] = await _picture_in(tab, capture, self._redactor)
+        if self.declines(is_signed_in=tab.may_be_signed_in or offers_sign_out(capture.source)):
+            self.pictures[capture.url] = None
+        else:
+            self.pictures[capture.url] = await _picture_in(tab, capture, self._redaction)
         return capture
 
-
-async def picture_of(
-    browser: Browser,
-    request: Request,
-    secret_patterns: Sequence[str],
-    tap: NetworkTap | None = None,
-) -> Picture | None:
-    photographer = Photographer(secret_patterns)
-    page = await browser.capture(request, tap=tap, then=photographer.take)
-    return photographer.pictures[page.url]
+    async def picture_of(
+        self, browser: Browser, request: Request, tap: NetworkTap | None = None
+    ) -> Picture | None:
+        page = await browser.capture(request, tap=tap, then=self.take)
+        return self.pictures.pop(page.url)
 
 
-async def _picture_in(tab: "Tab", capture: PageCapture, redactor: Redactor) -> Picture | None:
+async def _picture_in(tab: "Tab", capture: PageCapture, redaction: Redaction) -> Picture | None:
     """Of the page that `tab` is showing, with its secrets painted over."""
     script = files("yosoi_browser.regression").joinpath("pictures.js").read_text("utf-8")
     seen = await tab.evaluate(f"({script}).spots({TALLEST_PICTURE})")
@@ -91,7 +110,7 @@ async def _picture_in(tab: "Tab", capture: PageCapture, redactor: Redactor) -> P
         return None
     spots, secrets = [], []
     for text, style, *box in seen["spots"]:
-        if redactor.text(capture.redaction.message(text)) != text:
+        if redaction.text(capture.redaction.message(text)) != text:
             secrets.append(box)
         spots.append(Spot(f"{text}\n{style}", Box(*box)))
     await tab.evaluate(f"({script}).paintOver({json.dumps(secrets)})")

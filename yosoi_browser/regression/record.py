@@ -13,7 +13,8 @@ from yosoi_browser.pipeline.pipeline import (
 )
 from yosoi_browser.redaction.logs import PROGRESS, get_logger
 from yosoi_browser.redaction.placeholders import REDACTED
-from yosoi_browser.redaction.redactor import Redactor
+from yosoi_browser.redaction.redactor import Redaction, compile_patterns
+from yosoi_browser.redaction.url_keys import UrlKeys
 from yosoi_browser.regression.check import SessionCheck
 from yosoi_browser.regression.proof import LiveText
 from yosoi_browser.regression.reports import detail_lines
@@ -57,8 +58,9 @@ class RecordingRun:
         self.result = RecordResult(folder)
         self._pipeline = pipeline
         self._session = SessionRecorder(folder, pipeline, secret_patterns)
-        self._redactor = Redactor(secret_patterns, pipeline.config.browser.keep)
-        _refuse_twins(requests, self._redactor)
+        patterns = compile_patterns(secret_patterns, "secret")
+        self._redaction = Redaction(pipeline.redactor, patterns=patterns)
+        _refuse_twins(requests, UrlKeys(secret_patterns, pipeline.config.browser.keep))
         self._live_texts: dict[str, LiveText] = {}
         self._expected: dict[str, Expected] = {}
         self._proven: set[str] = set()
@@ -95,7 +97,7 @@ class RecordingRun:
         self.result.notes += self._session.summary()
 
     def warn(self, message: str) -> None:
-        logger.warning("%s", self._redactor.text(message))
+        logger.warning("%s", self._redaction.text(message))
 
     def _check(self) -> SessionCheck:
         return SessionCheck(self.result.session, browser=self._pipeline.browser)
@@ -116,14 +118,14 @@ class RecordingRun:
                 )
 
     def fail(self, message: str) -> None:
-        self.result.errors.append(self._redactor.text(message))
+        self.result.errors.append(self._redaction.text(message))
         logger.error("%s", self.result.errors[-1])
 
 
-def _refuse_twins(requests: Sequence[Request], redactor: Redactor) -> None:
+def _refuse_twins(requests: Sequence[Request], keys: UrlKeys) -> None:
     by_key: dict[str, Request] = {}
     for request in requests:
-        key = page_key(request.url, redactor)
+        key = page_key(request.url, keys)
         if by_key.setdefault(key + request.variant, request).key != request.key:
             raise InputError(
                 f"two URLs differ only in a secret ({key}), so a replay could not tell them apart;"

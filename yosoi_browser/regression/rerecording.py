@@ -6,11 +6,12 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from yosoi_browser.browser.words import BACKGROUND_URL
+from yosoi_browser.differences.crawls import has_been_emptied
 from yosoi_browser.differences.inventory import SECURITY_HEADERS
 from yosoi_browser.errors import StoredFileError
+from yosoi_browser.fingerprint import PageFingerprint
 from yosoi_browser.fingerprint.weights import TRANSPORT_HEADER
 from yosoi_browser.net.exchange import DATA_KINDS, Exchange, bytes_of_text
-from yosoi_browser.redaction.redactor import Redactor
 from yosoi_browser.regression.proof import DURATION
 from yosoi_browser.replay.files.session import Expected, SessionFolder
 from yosoi_browser.replay.matching.matcher import Matcher
@@ -55,6 +56,16 @@ def smallest_update(folder: SessionFolder, name: str, new: StoredPage) -> PageUp
     return PageUpdate(StoredPage(recording, new.expected), False)
 
 
+def has_less(new: Expected, old: Expected) -> bool:
+    """Whether a page has lost its outcome, its records or half of its markup."""
+    if old.outcome == "ok" and new.outcome != "ok":
+        return True
+    if old.records and not new.records:
+        return True
+    before, now = (PageFingerprint.from_json(it.fingerprint).skeleton for it in (old, new))
+    return has_been_emptied(before, now)
+
+
 def _essentials(expected: Expected) -> dict[str, Any]:
     """Given the same answers, the layers of the markup differ only by a race of scripts."""
     gist = expected.model_dump(mode="json", exclude={"recorded_at", "selector_set", "fingerprint"})
@@ -65,7 +76,7 @@ def _essentials(expected: Expected) -> dict[str, Any]:
 def _is_same_traffic(old: PageRecording, new: PageRecording) -> bool:
     """Which files had arrived when the page was read is chance. That one was replaced is not."""
     answered = [*filter(_counts, old.exchanges)]
-    matcher = Matcher(replace(old, exchanges=answered), old.url, Redactor())
+    matcher = Matcher(replace(old, exchanges=answered), old.url)
     unused, unmatched = {id(item): item for item in answered}, set()
     for item in filter(_counts, new.exchanges):
         match = matcher.take(item.request)

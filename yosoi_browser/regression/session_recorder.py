@@ -10,20 +10,20 @@ from pathlib import Path
 
 import anyio
 
+from yosoi_browser.browser.state import leads_into_an_account
 from yosoi_browser.contract.base import ContractSpec
 from yosoi_browser.contract.constraints import constraints_of
-from yosoi_browser.differences.crawls import has_been_emptied
 from yosoi_browser.differences.health import faults_of
 from yosoi_browser.errors import InputError, StoredFileError
-from yosoi_browser.fingerprint import PageFingerprint
 from yosoi_browser.net.request import Request
 from yosoi_browser.page.health.page_health import PageHealth
 from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.pipeline.pipeline import Pipeline
-from yosoi_browser.redaction.redactor import Redactor, compile_patterns
+from yosoi_browser.redaction.redactor import compile_patterns
+from yosoi_browser.redaction.url_keys import UrlKeys
 from yosoi_browser.regression.check import REPEATED_OPTIONS
 from yosoi_browser.regression.reading import ExpectationReader, PageReading
-from yosoi_browser.regression.rerecording import StoredPage, smallest_update
+from yosoi_browser.regression.rerecording import StoredPage, has_less, smallest_update
 from yosoi_browser.replay.files.har_files import validated
 from yosoi_browser.replay.files.session import (
     MANIFEST,
@@ -69,7 +69,8 @@ class SessionRecorder:
         self._manifest = Manifest(
             contract=spec.model_dump(mode="json", exclude_defaults=True) if spec else None,
             browser={name: value for name in REPEATED_OPTIONS if (value := getattr(options, name))},
-            login=options.login.to_json() if options.login else None,
+            login=options.login.to_json(pipeline.redactor) if options.login else None,
+            is_signed_in=leads_into_an_account(options),
             scrub_patterns=tuple(storable),
             withheld_patterns=len(secret_patterns) - len(storable),
             keep_patterns=tuple(options.keep),
@@ -100,6 +101,7 @@ class SessionRecorder:
             update={
                 "keep_patterns": keep,
                 "login": new.login or old.login,
+                "is_signed_in": new.is_signed_in or old.is_signed_in,
                 "contract": new.contract if self._is_first_contract else old.contract,
             }
         )
@@ -116,7 +118,7 @@ class SessionRecorder:
         return self._stored_names.get(name, name)
 
     def _name_for(self, request: Request) -> str:
-        return page_name(request, Redactor(keep=self._manifest.keep_patterns))
+        return page_name(request, UrlKeys(keep=self._manifest.keep_patterns))
 
     @cached_property
     def _stored_names(self) -> dict[str, str]:
@@ -145,7 +147,7 @@ class SessionRecorder:
         reading = self._reader_for(capture, is_detail=is_detail).read_recorded(capture, recording)
         name = self.name_of(recording)
         earlier = self._of_an_earlier_run(name)
-        if earlier and _is_worse(reading.values, earlier):
+        if earlier and has_less(reading.values, earlier):
             self._kept.append(earlier.url)
             return None
         if earlier and earlier.records and earlier.verdicts.keys() - reading.values.verdicts.keys():
@@ -205,15 +207,6 @@ class SessionRecorder:
             f"removed secrets: {', '.join(_with_page_counts(self._removed)) or 'none found'}",
             "personal data and secrets with no telling name stay in: read it before you commit it",
         ]
-
-
-def _is_worse(new: Expected, old: Expected) -> bool:
-    if old.outcome == "ok" and new.outcome != "ok":
-        return True
-    if old.records and not new.records:
-        return True
-    before, now = (PageFingerprint.from_json(it.fingerprint).skeleton for it in (old, new))
-    return has_been_emptied(before, now)
 
 
 def _with_page_counts(counts: Counter[str]) -> list[str]:

@@ -42,11 +42,11 @@ class Recorder:
 
     def __init__(
         self,
-        redactor: Redactor | None = None,
+        redactor: Redactor,
         secret_patterns: Iterable[str] = (),
         own_headers: Iterable[str] = (),
     ) -> None:
-        self._redactor = redactor or Redactor()
+        self._redactor = redactor
         self._patterns = compile_patterns(secret_patterns, "secret")
         self._own_headers = frozenset(name.lower() for name in own_headers)
 

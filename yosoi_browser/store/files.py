@@ -41,6 +41,11 @@ def write_atomic(path: Path, data: str | bytes, *, mode: int = 0o666) -> None:
         file.write(data.encode() if isinstance(data, str) else data)
 
 
+def beside(path: Path) -> Path:
+    """Where a result goes that is not fit to replace `path`."""
+    return path.with_name(f"partial-{path.name}")
+
+
 def refuse_to_replace(output: Path, inputs: Iterable[object]) -> None:
     """Raise if `output` is one of the files that the run reads."""
     files = (source for source in inputs if isinstance(source, Path) and os.path.exists(source))  # noqa: PTH110

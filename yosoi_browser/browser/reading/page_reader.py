@@ -338,6 +338,7 @@ class PageReader:
             reason = "request_failed"
         lacks_data = wanted.needs_responses and answers.left_out > 0
         truncated = snapshot.truncated or reason == "too_large" or lacks_data
+        can_be_revalidated = wanted.tier == "browser" and not snapshot.has_read_the_date
         raw = PageCapture(
             wanted.url,
             snapshot.html,
@@ -351,7 +352,7 @@ class PageReader:
             truncated=truncated,
             tier=wanted.tier,
             failed_calls=self.traffic.failed_calls,
-            validators=self.traffic.validators if wanted.tier == "browser" else (),
+            validators=self.traffic.validators if can_be_revalidated else (),
         ).marked(_responses=answers.responses)
         for cookie in self.cookies:
             name, value, private = cookie["name"], cookie["value"], cookie["httpOnly"]

@@ -32,6 +32,8 @@ class Snapshot:
     lacks_a_frame: bool
     refused: list[tuple[str, str]]
     """The kind and URL of each file that the page asked for and the browser could not use."""
+    has_read_the_date: bool
+    """If so, the same answers may give another page tomorrow."""
 
 
 async def take_snapshot(
@@ -61,7 +63,13 @@ async def take_snapshot(
     html = await frames.fill(realm, read["html"]) if read["foreignFrames"] else read["html"]
     truncated = read["truncated"] or frames.truncated
     return Snapshot(
-        read["url"], EXACT_MARK + html, tree, truncated, frames.lacking, read["refused"]
+        read["url"],
+        EXACT_MARK + html,
+        tree,
+        truncated,
+        frames.lacking,
+        read["refused"],
+        read["hasReadTheDate"],
     )
 
 

@@ -217,6 +217,7 @@ function snapshot({ roles, asFrame }) {
     roles: canReadRoles ? out.roles.map((part) => `${part}`.replaceAll("\n", " ")).join("\n").toWellFormed() : null,
     url: location.href,
     refused: refusedFiles(),
+    hasReadTheDate,
     truncated: out.truncated,
     closedRoots: out.closedRoots,
     // Whether the parser has read any markup that is neither the response nor in `html`.

@@ -12,6 +12,7 @@ const timers = new Set();
 const seriesByKey = new Map();
 const skew = { clock: 0, date: 0 };
 const frames = { pending: new Set(), callbacks: new Map(), count: 0, growths: 0, stopped: false };
+let hasReadTheDate = false;
 let lastTimerRun = -Infinity;
 let hurried = null; // the last timer that was hurried, until its effects have been judged
 
@@ -53,9 +54,12 @@ function watchTimers(view) {
   // A recording or a replay has to see each reading as the page gets it, so it adds the jumps itself.
   const followJumps = view.Date[Symbol.for("yosoi.followJumps")];
   if (followJumps) return followJumps(() => Math.ceil(skew.date));
-  intercept(view.Date, "now", (proceed) => proceed() + Math.ceil(skew.date));
+  intercept(view.Date, "now", (proceed) => {
+    hasReadTheDate = true;
+    return proceed() + Math.ceil(skew.date);
+  });
   const date = view.Date;
-  intercept(view, "Date", (proceed, args) => proceed(args.length || !skew.date ? args : [date.now()]));
+  intercept(view, "Date", (proceed, args) => proceed(args.length ? args : [date.now()]));
 }
 
 function watchFrameCallbacks(view, request, cancel) {

@@ -8,7 +8,7 @@ from typing import Any
 from yosoi_browser.browser.signing_in.signs import Landing
 from yosoi_browser.errors import InputError, LoginError, StoredFileError
 from yosoi_browser.net.urls import origin_of, parse_url
-from yosoi_browser.redaction.redactor import redact_url
+from yosoi_browser.redaction.redactor import Redactor
 
 PASSWORD_VARIABLE = "YOSOI_PASSWORD"
 
@@ -35,8 +35,8 @@ class Login:
         object.__setattr__(self, "url", parse_url(self.url))
         object.__setattr__(self, "origins", tuple(origin_of(parse_url(it)) for it in origins))
 
-    def to_json(self) -> dict[str, Any]:
-        return {"url": redact_url(self.url), "user": self.user, "origins": [*self.origins]}
+    def to_json(self, redactor: Redactor) -> dict[str, Any]:
+        return {"url": redactor.url(self.url), "user": self.user, "origins": [*self.origins]}
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> "Login":

@@ -12,6 +12,7 @@ from yosoi_browser.cli.output.terminal import printable, say
 from yosoi_browser.errors import InputError
 
 if TYPE_CHECKING:
+    from yosoi_browser.cli.output.saved_capture import Form
     from yosoi_browser.page_capture import PageCapture
 
 HTML_SUFFIXES = (".html", ".htm")
@@ -47,7 +48,8 @@ def command(
     import anyio
 
     from yosoi_browser.api.capture import capture
-    from yosoi_browser.store.files import refuse_to_replace, write_atomic
+    from yosoi_browser.cli.output.saved_capture import is_a_notice_beside, save_capture
+    from yosoi_browser.store.files import beside, refuse_to_replace, write_atomic
 
     for path in (output, screenshot):
         if path and path.is_dir():
@@ -59,16 +61,22 @@ def command(
     page = anyio.run(
         lambda: capture(url, browser.options(), screenshot=bool(screenshot), replay=replay)
     )
+    form = _form_of(output, as_json=as_json, whole_page=whole_page) if output else "json"
+    is_a_notice = False
     if not page.ok:
         output, screenshot = _unless_there(output), _unless_there(screenshot)
+    elif output and (is_a_notice := is_a_notice_beside(page, output, form)):
+        say(
+            f"error: {output} stays as it was, since the page now has far less and may be a notice;"
+            " delete the file to replace it all the same",
+            logging.ERROR,
+        )
+        output, screenshot = beside(output), _unless_there(screenshot)
+        say(f"the page is in {output}", logging.ERROR)
     if screenshot and page.screenshot:
         write_atomic(screenshot, page.screenshot)
-    if output and output.suffix.lower() in HTML_SUFFIXES and not as_json:
-        write_atomic(output, page.html)
-    elif output and output.suffix.lower() in MARKDOWN_SUFFIXES and not as_json:
-        _save_markdown(page, output, whole_page)
-    elif output:
-        write_atomic(output, json.dumps(page.to_json(), ensure_ascii=False) + "\n")
+    if output:
+        save_capture(page, output, form)
     if as_json and not output:
         typer.echo(json.dumps(page.to_json()))
     elif output:
@@ -82,7 +90,7 @@ def command(
             f"error: this is not the page that was asked for ({page.outcome}, HTTP {page.status})",
             logging.ERROR,
         )
-    if not page.ok or (screenshot and not page.screenshot):
+    if not page.ok or is_a_notice or (screenshot and not page.screenshot):
         raise typer.Exit(1)
 
 
@@ -94,22 +102,13 @@ def _unless_there(path: Path | None) -> Path | None:
     return path
 
 
-def _save_markdown(page: "PageCapture", path: Path, whole_page: bool) -> None:
-    """An error page is no document."""
-    from yosoi_browser.markdown.documents import words_left_out
-    from yosoi_browser.markdown.words import count_words
-    from yosoi_browser.store.files import write_atomic
-
-    if not page.ok:
-        return
-    text = page.whole_page_markdown if whole_page else page.markdown
-    write_atomic(path, text + "\n")
-    if not text:
-        say(f"warning: the page shows no text, so {path} is empty")
-    elif not whole_page and (left_out := words_left_out(page.document)):
-        say(
-            f"{count_words(text):,} words kept, and {left_out:,} left out, which --whole-page keeps"
-        )
+def _form_of(output: Path, *, as_json: bool, whole_page: bool) -> "Form":
+    suffix = output.suffix.lower()
+    if as_json or suffix not in (*HTML_SUFFIXES, *MARKDOWN_SUFFIXES):
+        return "json"
+    if suffix in HTML_SUFFIXES:
+        return "html"
+    return "whole_page_markdown" if whole_page else "markdown"
 
 
 def _summary(page: "PageCapture") -> str:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option, echo
 
-from yosoi_browser.cli.gate_options import Ignore, Strict
+from yosoi_browser.cli.gate_options import Ignore, SignedInPictures, Strict
 from yosoi_browser.cli.options import BrowserFlags, Scrub, config_from
 from yosoi_browser.cli.output.terminal import printable, say
 
@@ -35,6 +35,7 @@ def command(
         Path | None,
         Option(metavar="FILE", help="Also write the causes and pictures as one HTML file."),
     ] = None,
+    signed_in_pictures: SignedInPictures = False,
     scrub: Scrub = None,
     # Taken, so that a script can give every command the same options.
     state_dir: Annotated[Path | None, Option(hidden=True)] = None,
@@ -60,6 +61,7 @@ def command(
             ignore=ignore or (),
             base_url=base_url,
             report=report,
+            signed_in_pictures=signed_in_pictures,
         )
     )
     echo(json.dumps(result.to_json(), indent=2) if as_json else printable(str(result)))

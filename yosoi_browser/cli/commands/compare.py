@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, Exit, Option, echo
 
-from yosoi_browser.cli.gate_options import Ignore, Strict
+from yosoi_browser.cli.gate_options import Ignore, SignedInPictures, Strict
 from yosoi_browser.cli.options import (
     BrowserFlags,
     Replay,
@@ -44,6 +44,7 @@ def command(
     report: Annotated[
         Path | None, Option(metavar="FILE", help="Also write a report as one HTML file.")
     ] = None,
+    signed_in_pictures: SignedInPictures = False,
     expect: Annotated[
         Literal["same", "different"] | None,
         Option(help="Exit with 1 unless it is so. Same means the same shape and template."),
@@ -69,6 +70,7 @@ def command(
             given,
             config=config,
             report=report,
+            signed_in_pictures=signed_in_pictures,
             strict=strict,
             ignore=ignore or (),
             **asdict(thresholds),

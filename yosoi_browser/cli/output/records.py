@@ -10,7 +10,10 @@ from typing import Any
 from yosoi_browser.api.scrape import ScrapedPage, ScrapeResult
 from yosoi_browser.cli.output.crawl_summary import field_lines, some
 from yosoi_browser.cli.output.terminal import printable, say
+from yosoi_browser.differences.crawls import are_many
 from yosoi_browser.extraction.results import Extraction
+from yosoi_browser.report.exported_urls import exported_urls
+from yosoi_browser.store.files import beside
 
 Record = dict[str, Any]
 LONGEST_CELL = 200
@@ -31,16 +34,29 @@ def _explanation(extraction: Extraction) -> Iterator[str]:
 
 
 def write_result(result: ScrapeResult, output: Path) -> None:
-    """A run that got nothing, or was cut short, leaves an earlier file as it is."""
+    """A run that lacks what an earlier file has, through a fault, leaves that file as it is."""
     if output.exists() and not result and not result.ok:
         say(f"{output} stays as it was, since this run has no record", logging.ERROR)
         return
-    if output.exists() and result.summary.stopped_by:
-        say(f"{output} stays as it was, since this run did not finish", logging.ERROR)
-        output = output.with_name(f"partial-{output.name}")
+    if output.exists() and (reason := _why_unfit(result, output)):
+        say(f"{output} stays as it was, since {reason}", logging.ERROR)
+        output = beside(output)
     result.export(output)
     say(f"{some(len(result), 'record')} written to {output}")
     _say_fields(result)
+
+
+def _why_unfit(result: ScrapeResult, output: Path) -> str | None:
+    if result.summary.stopped_by:
+        return "this run did not finish"
+    missed = [page for page in result.failures if not page.is_gone]
+    if are_many(len(result.failures) - len(missed), len(result.pages)):
+        missed = result.failures
+    if not missed:
+        return None
+    earlier = exported_urls(output)
+    lost = [page for page in missed if earlier is None or page.url in earlier]
+    return f"it has records of {some(len(lost), 'page')} that failed now" if lost else None
 
 
 def show_result(result: ScrapeResult) -> None:

@@ -17,7 +17,6 @@ from yosoi_browser.extraction.results import Extraction, RowMark, values_of
 from yosoi_browser.net.request import Request
 from yosoi_browser.net.urls import canonical_url, join_url
 from yosoi_browser.page.links import WEB_ADDRESS, canonical_links
-from yosoi_browser.redaction.redactor import redact_url
 
 Record = dict[str, Any]
 
@@ -111,7 +110,9 @@ class Join:
             (key_of(found.key),),
         ).fetchone()
         error = REFUSED.get(refusal, f"its page is not visited: {refusal}") if refusal else WAITING
-        return number, json.loads(part) if part else self._part(shown or redact_url(url), error)
+        if part:
+            return number, json.loads(part)
+        return number, self._part(self._state.redactor.url(shown or url), error)
 
     def _part(self, url: str | None, error: str | None, read: Record | None = None) -> Record:
         """What a row's page adds to it."""

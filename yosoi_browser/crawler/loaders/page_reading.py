@@ -7,6 +7,7 @@ import anyio.to_thread
 
 from yosoi_browser.browser.signing_in.signs import was_denied
 from yosoi_browser.browser.steps.next_buttons import has_next_button
+from yosoi_browser.contract.spec import digest
 from yosoi_browser.crawler.fetched import FetchedPage, Links, Reading, Response, Screen
 from yosoi_browser.crawler.jobs import PageJob
 from yosoi_browser.crawler.lists.next_links import WayOn, way_on
@@ -16,6 +17,7 @@ from yosoi_browser.page.dom import Element
 from yosoi_browser.page.json_pages import is_json_page
 from yosoi_browser.page.links import canonical_links, links_in_headers, links_of, true_address_of
 from yosoi_browser.page.script_hooks import Mark, other_documents_of, script_hooks_of
+from yosoi_browser.page.stand_ins.outline import outline_of
 from yosoi_browser.page.unsafe_links import links_marked_unsafe
 from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.pipeline.page_signature import PageSignature
@@ -113,6 +115,7 @@ def _reading_of(job: PageJob, captures: Sequence[PageCapture], keep: bool) -> Re
         inventory=Inventory.of(first),
         signature=PageSignature.of(first) if job.selectors else None,
         content=first.source.derived(content_of),
+        headline=digest(first.source.derived(outline_of).headline),
         own_content=own_content_of(first.source, job.url) if job.is_suspect else "",
         traits=_traits_of_markup(first) if is_unrendered else (),
         marks=marks,

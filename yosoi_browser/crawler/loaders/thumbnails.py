@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import anyio.to_thread
 
+from yosoi_browser.page.unsafe_links import offers_sign_out
 from yosoi_browser.page_capture import PageCapture
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ class Thumbnailer:
 
     async def picture(self, tab: "Tab", capture: PageCapture) -> bytes | None:
         """Of the page that `tab` is showing, unless one just like it has been taken."""
-        if capture.redaction.has_shown_a_secret:
+        if capture.redaction.has_shown_a_secret or capture.source.derived(offers_sign_out):
             return None
         ours = await anyio.to_thread.run_sync(lambda: capture.fingerprint.skeleton)
         if any(len(ours & it) >= SHARED_BY_LOOK_ALIKES * len(ours | it) for it in self._taken):

@@ -22,7 +22,6 @@ from yosoi_browser.net.routes import Section, section_of
 from yosoi_browser.net.urls import domain_of, origin_of
 from yosoi_browser.pipeline.retries import Try, back_off
 from yosoi_browser.redaction.logs import get_logger
-from yosoi_browser.redaction.redactor import redact_url
 
 logger = get_logger(__name__)
 
@@ -102,7 +101,7 @@ class PoliteFetcher:
         for _ in range(MAX_ORIGINS_ON_THE_WAY):
             rules = await self._rules_on_the_way(target)
             if isinstance(rules, Exchange) or not rules.allows(target):
-                refused = refused_page(url, rules)
+                refused = refused_page("", rules)
                 return Exchange.failed(Request(url), refused.outcome, refused.reason or "")
             known[origin_of(target)] = rules
             answer = await self._download(url, max_bytes, known)
@@ -217,9 +216,11 @@ class PoliteFetcher:
         host.pause(seconds)
 
 
-def refused_page(url: str, rules: RobotsRules | Exchange) -> FetchedPage:
-    """The result for a URL that `rules` disallow, or whose rules could not be had."""
-    shown = redact_url(url)
+def refused_page(shown: str, rules: RobotsRules | Exchange) -> FetchedPage:
+    """The result for a URL that `rules` disallow, or whose rules could not be had.
+
+    `shown` is that URL, redacted.
+    """
     if isinstance(rules, RobotsRules):
         return FetchedPage(shown, "robots", DISALLOWED)
     if not rules.status:

@@ -48,10 +48,11 @@ def outage_of(old: CrawlDatabase, new: CrawlDatabase) -> str | None:
             sent_home += 1
         elif now.fingerprint:
             is_lost = has_lost_its_template(before.skeleton, now.skeleton)
-            if now.is_given and is_lost and not _leads_on(new, now.url):
+            lost = "template" if is_lost else "headline" if _has_new_headline(before, now) else None
+            if now.is_given and lost and not _leads_on(new, now.url):
                 if _leads_on(old, before.url):
-                    return f"{now.url} has lost its template and all its links"
-                if has_been_emptied(before.skeleton, now.skeleton):
+                    return f"{now.url} has lost its {lost} and all its links"
+                if is_lost and has_been_emptied(before.skeleton, now.skeleton):
                     emptied += 1
             text, text_before = now.fact("text_digest"), before.fact("text_digest")
             if text and text != text_before and (text_before or is_lost):
@@ -64,6 +65,12 @@ def outage_of(old: CrawlDatabase, new: CrawlDatabase) -> str | None:
     if alike > 1 and are_many(alike, pages):
         return f"{alike:,} of {pages:,} pages now show one and the same text"
     return None
+
+
+def _has_new_headline(before: _Visit, now: _Visit) -> bool:
+    """A notice may stand in the site's own frame. A list that has become empty keeps its name."""
+    old, new = before.fact("headline_digest"), now.fact("headline_digest")
+    return bool(old and new) and old != new
 
 
 def _pairs(old: CrawlDatabase, new: CrawlDatabase) -> Iterator[tuple[_Visit, _Visit]]:

@@ -87,6 +87,7 @@ def page_line(crawled: CrawledPage, page: FetchedPage, extraction: Extraction) -
         "truncated": page.response.truncated,
         "unfollowed_controls": page.links.unfollowed,
         "text_digest": page.reading.content or None,
+        "headline_digest": page.reading.headline or None,
         "records": len(crawled.records),
         "fits": extraction.fits and bool(extraction.fields),
         "fields": {name: _verdict(result) for name, result in extraction.fields.items()},

@@ -25,7 +25,7 @@ from yosoi_browser.crawler.storage.views import repeats_a_page_above
 from yosoi_browser.extraction.results import Extraction, values_of
 from yosoi_browser.fingerprint import PageFingerprint
 from yosoi_browser.net.request import Request
-from yosoi_browser.net.routes import Route
+from yosoi_browser.net.routes import ID, Route
 from yosoi_browser.net.urls import canonical_url
 from yosoi_browser.page.outcome import is_login_route
 
@@ -144,6 +144,20 @@ class PageStore:
             self._count_for(number, "dropped", "repeated", 1)
         self._summary.dropped = +self._summary.dropped
 
+    def fail_early_walls(self) -> None:
+        """Of the login walls that were met before their route proved to be open. Call it inside a
+        transaction."""
+        database = self._database
+        for number, url, route in database.execute(
+            "SELECT id, urls.url, route FROM pages JOIN urls USING (id)"
+            " WHERE outcome = 'login_wall' AND failure IS NULL"
+        ).fetchall():
+            if self._is_like_pages_that_came(url, route):
+                database.execute("UPDATE pages SET failure = outcome WHERE id = ?", (number,))
+                self._count_for(number, "skips", "login_wall", -1)
+                self._summary.failures["login_wall"] += 1
+        self._summary.skips = +self._summary.skips
+
     def _repeating_pages(self, table: Literal["records", "rejected"]) -> list[int]:
         rows = self._database.execute(
             f"SELECT id, urls.url, data FROM {table} JOIN urls ON id = page WHERE NOT given"
@@ -190,7 +204,7 @@ class PageStore:
             outcome, reason, identity = "duplicate", f"it leads to the same page as {twin}", None
         ok = outcome == "ok"
         extraction = page.reading.extraction if page.reading.extraction and ok else NO_EXTRACTION
-        is_harmless = not is_asked_for and self._is_harmless(entry, outcome)
+        is_harmless = not is_asked_for and self._is_harmless(entry, page, outcome)
         failure = None if is_harmless else failure_name(page, outcome)
         if ok and page.links.broke_off:
             reason = f"the list broke off: {page.links.broke_off}"
@@ -247,15 +261,24 @@ class PageStore:
             self.count(*count)
         return crawled
 
-    def _is_harmless(self, entry: Entry, outcome: str) -> bool:
-        """A link to the account's pages is no loss. A wall before pages like the others is one."""
+    def _is_harmless(self, entry: Entry, page: FetchedPage, outcome: str) -> bool:
+        """A link to the account's pages is no loss. A wall before pages like the others is one,
+        and so is one before items that the user has signed in for."""
         if outcome == "login_wall" and not (entry.given or entry.list_id):
-            is_of_a_kind = Route.of(entry.url).section.says_what and not is_login_route(entry.url)
-            return not (is_of_a_kind and self._has_come_through(entry.route))
+            is_in_an_account = page.response.offers_sign_out is not None
+            if (
+                is_in_an_account
+                and ID in Route.of(entry.url).segments
+                and not is_login_route(entry.url)
+            ):
+                return False
+            return not self._is_like_pages_that_came(entry.url, entry.route)
         return outcome in HARMLESS or (outcome in REFUSALS and not entry.given)
 
-    def _has_come_through(self, route: str) -> bool:
+    def _is_like_pages_that_came(self, url: str, route: str) -> bool:
         """Whether the route gives records or, in a crawl that is after none, any page."""
+        if is_login_route(url) or not Route.of(url).section.says_what:
+            return False
         if self._database.recall("contract"):
             return self._frontier.yields.gives_records(route)
         query = "SELECT 1 FROM pages JOIN urls USING (id) WHERE outcome = 'ok' AND route = ?"

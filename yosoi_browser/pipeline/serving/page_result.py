@@ -20,7 +20,7 @@ from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.pipeline.serving.fit import Choice, is_complete
 from yosoi_browser.pipeline.serving.more_rows import MORE_ROWS, has_more_rows
 from yosoi_browser.pipeline.serving.redacting import redacted_extraction
-from yosoi_browser.redaction.redactor import redact_url
+from yosoi_browser.redaction.redactor import redact_message
 from yosoi_browser.selectors.snapshot import CacheVerdict
 
 OTHER_TEMPLATE = "the page is of another template, which the contract does not fit"
@@ -76,7 +76,7 @@ class PageReader:
         fields = {name: _result(verification, check, is_whole) for name, check in checks.items()}
         contract = without_requiring(self.contract, self.may_lack) if is_whole else self.contract
         source = {
-            "_url": page.url if page.is_redacted else redact_url(page.url),
+            "_url": page.url if page.is_redacted else redact_message(page.url),
             "_template": set_id,
         }
         absent = [name for name, result in fields.items() if result.verdict is CacheVerdict.FRESH]

@@ -15,7 +15,7 @@ from yosoi_browser.net.exchange import bytes_of_text
 from yosoi_browser.net.request import Request
 from yosoi_browser.net.urls import canonical_url
 from yosoi_browser.redaction.placeholders import blanked
-from yosoi_browser.redaction.redactor import Redactor
+from yosoi_browser.redaction.url_keys import PLAIN_KEYS, UrlKeys
 from yosoi_browser.replay.files.har import FORMAT_VERSION
 from yosoi_browser.replay.files.har_files import (
     BODIES,
@@ -48,6 +48,8 @@ class Manifest(BaseModel):
     """The options that decide what a page shows, and that a replay has to repeat."""
     login: dict[str, Any] | None = None
     """Where and as whom the pages were signed in to. The password is never stored."""
+    is_signed_in: bool = False
+    """Whether a page was recorded in what may be an account."""
     scrub_patterns: tuple[str, ...] = ()
     withheld_patterns: int = 0
     """How many further patterns were not stored, because they spell out a secret."""
@@ -128,12 +130,9 @@ class SessionFolder:
         )
 
     def write_manifest(self, manifest: Manifest) -> None:
-        write_atomic(
-            self.path / MANIFEST,
-            json_text(
-                manifest.model_dump(mode="json", exclude=set() if manifest.login else {"login"})
-            ),
-        )
+        unset = {name for name in ("login", "is_signed_in") if not getattr(manifest, name)}
+        stored = manifest.model_dump(mode="json", exclude=unset)
+        write_atomic(self.path / MANIFEST, json_text(stored))
         if not (self.path / ".gitattributes").exists():
             write_atomic(self.path / ".gitattributes", GIT_ATTRIBUTES)
 
@@ -211,13 +210,13 @@ class SessionFolder:
         return data
 
 
-def page_key(url: str, redactor: Redactor | None = None) -> str:
+def page_key(url: str, keys: UrlKeys = PLAIN_KEYS) -> str:
     """Equal for a page's real URL and for the scrubbed one in its recording."""
-    return (redactor or Redactor()).url(blanked(canonical_url(url, keep_fragment=True)))
+    return keys.of(blanked(canonical_url(url, keep_fragment=True)))
 
 
-def page_name(request: Request, redactor: Redactor | None = None) -> str:
-    key = page_key(request.url, redactor)
+def page_name(request: Request, keys: UrlKeys = PLAIN_KEYS) -> str:
+    key = page_key(request.url, keys)
     slug = "-".join(re.findall(r"[a-z0-9]+", key.split("/", 3)[3].lower()))[:LONGEST_SLUG]
     digest = hashlib.sha256((key + request.variant).encode()).hexdigest()[:8]
     return f"{slug.rstrip('-') or 'index'}-{digest}"

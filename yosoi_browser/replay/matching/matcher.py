@@ -11,8 +11,9 @@ from yosoi_browser.net.exchange import Exchange, bytes_of_text
 from yosoi_browser.net.headers import header_value
 from yosoi_browser.net.request import Request
 from yosoi_browser.redaction.placeholders import PLACEHOLDER, blanked
-from yosoi_browser.redaction.redactor import Redactor, redact_message, redact_url
+from yosoi_browser.redaction.redactor import redact_message
 from yosoi_browser.redaction.secrets import certainty_of
+from yosoi_browser.redaction.url_keys import PLAIN_KEYS, UrlKeys
 from yosoi_browser.replay.matching.request_parts import Parts, RequestSlot, address_of, parts_of
 from yosoi_browser.replay.matching.tolerance import RequestContext, Tolerance, tolerance_for
 from yosoi_browser.replay.recording import PageRecording
@@ -65,10 +66,10 @@ class Matcher:
     """Serves one visit to one page. Answers for the same request are given in their turn, and
     the last of them from then on."""
 
-    def __init__(self, recording: PageRecording, page_url: str, redactor: Redactor) -> None:
+    def __init__(self, recording: PageRecording, page_url: str, keys: UrlKeys = PLAIN_KEYS) -> None:
         self.recording = recording
-        self._redactor = redactor
-        self._urls = unquote(f"{recording.url} {redactor.url(page_url)}")
+        self._keys = keys
+        self._urls = unquote(f"{recording.url} {keys.of(page_url)}")
         self._served: set[int] = set()
         self._parts: dict[int, Parts] = {}
         self._by_address: defaultdict[str, list[Exchange]] = defaultdict(list)
@@ -90,7 +91,7 @@ class Matcher:
         return RecordedAnswer(exchange, comparison.echoes, is_repeat=not waiting)
 
     def knows(self, request: Request) -> bool:
-        return lookup_key(request.url, self._redactor) in self._by_address
+        return lookup_key(request.url, self._keys) in self._by_address
 
     def explain(self, request: Request) -> str:
         """The nearest recorded request, and how `request` differs from it."""
@@ -129,7 +130,7 @@ class Matcher:
     def _compared(self, request: Request) -> list[tuple[Exchange, RequestComparison]]:
         address, asked = address_of(request.url), parts_of(request)
         compared = []
-        for exchange in self._by_address.get(lookup_key(request.url, self._redactor), ()):
+        for exchange in self._by_address.get(lookup_key(request.url, self._keys), ()):
             recorded = exchange.request
             other_secret = PLACEHOLDER.search(address) and address != address_of(recorded.url)
             if recorded.method == request.method and not other_secret:
@@ -152,13 +153,13 @@ class Matcher:
         )
 
 
-def lookup_key(url: str, redactor: Redactor | None = None) -> str:
+def lookup_key(url: str, keys: UrlKeys = PLAIN_KEYS) -> str:
     """Equal for all requests that could share an answer. A path is never matched loosely."""
-    return (redactor or Redactor()).url(blanked(address_of(url)))
+    return keys.of(blanked(address_of(url)))
 
 
 def request_line(request: Request) -> str:
-    return f"{request.method} {redact_url(request.url)}"
+    return f"{request.method} {redact_message(request.url)}"
 
 
 def describe(differences: list[Difference]) -> str:
@@ -176,7 +177,7 @@ def _likeness(exchange: Exchange, request: Request) -> float:
 
 
 def _address_difference(recorded: Request, asked: Request) -> str:
-    old, new = (redact_url(address_of(item.url)).split("/") for item in (recorded, asked))
+    old, new = (redact_message(address_of(item.url)).split("/") for item in (recorded, asked))
     if old == new and recorded.method != asked.method:
         return f"method is {asked.method}, recorded {recorded.method}"
     part, span = ("origin", slice(3)) if old[:3] != new[:3] else ("path", slice(3, None))

@@ -46,7 +46,7 @@ class Playback:
     def open(self, url: str) -> None:
         """Start over, at the recording that suits this page best."""
         self._url = url
-        self.matcher = Matcher(self._library.recording_for(url), url, self._library.redactor)
+        self.matcher = Matcher(self._library.recording_for(url), url, self._library.keys)
         self._others: dict[Request, Matcher] = {}
 
     @property
@@ -63,8 +63,8 @@ class Playback:
         for recording in self._recordings_holding(request.url):
             if recording.request != self.recording.request:
                 if recording.request not in self._others:
-                    redactor = self._library.redactor
-                    self._others[recording.request] = Matcher(recording, self._url, redactor)
+                    keys = self._library.keys
+                    self._others[recording.request] = Matcher(recording, self._url, keys)
                 if match := self._others[recording.request].take(request):
                     return match
                 nearest = nearest if nearest.knows(request) else self._others[recording.request]

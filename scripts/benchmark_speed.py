@@ -4,6 +4,8 @@
     uv pip install --python peers 'scrapling[fetchers]==0.4.15' 'crawlee[playwright]'
     python scripts/benchmark_speed.py --peers peers --generated [--case URLS SELECTOR]...
 
+The generated site has three cases: `plain`; `no-shortcut`, which asks for a value that a script
+works out; and `tabbed`, whose 600 pages each rewrite their address.
 URLS is a list of URLs, or JSON that maps each to the text that SELECTOR has there. Without those
 texts, every run must agree with the first. Times include start-up. Linux only.
 `--local-storage NAME=VALUE` signs every tool in to an application that keeps its token there.
@@ -40,6 +42,7 @@ HERE = Path(__file__).parent
 PEERS = ("scrapling", "crawlee")
 TOOLS = ("crawlee", "default", "scrapling", "fast")  # ours on both sides of the faster peer
 NO_HEALTH = "no-health"
+GENERATED = ["plain", "no-shortcut", "tabbed"]
 SET_CHILD_SUBREAPER = 36
 
 
@@ -156,19 +159,24 @@ def report(case: Case, runs: dict[str, list[Run]]) -> None:
 
 
 @contextlib.contextmanager
-def generated_cases(node_modules: Path | None) -> Iterator[tuple[Case, Case]]:
-    """The second case asks for a value that a script works out, which no shortcut can give."""
+def generated_cases(names: list[str], node_modules: Path | None) -> Iterator[list[Case]]:
     command = [sys.executable, HERE / "generated_site.py", "0", *filter(None, [node_modules])]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
-            site, numbers = server.stdout.readline().strip(), range(generated_site.PAGES)
-            values = {f"{site}/product/{it}": generated_site.price_of(it) for it in numbers}
-            yield (
-                Case("generated", "#price", values),
-                Case("no shortcut", "#letters", dict.fromkeys(values)),
-            )
+            site = server.stdout.readline().strip()
+            yield [generated_case(name, site) for name in names]
         finally:
             server.terminate()
+
+
+def generated_case(name: str, site: str) -> Case:
+    route, pages = "product", generated_site.PAGES
+    if name == "tabbed":
+        route, pages = "tabbed", generated_site.TABBED_PAGES
+    prices = {f"{site}/{route}/{it}": generated_site.price_of(it) for it in range(pages)}
+    if name == "no-shortcut":
+        return Case(name, "#letters", dict.fromkeys(prices))
+    return Case(name, "#price", prices)
 
 
 def listed_case(path: Path, selector: str) -> Case:
@@ -180,7 +188,7 @@ def listed_case(path: Path, selector: str) -> Case:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--peers", type=Path, default=Path("peers"), help="the peers' environment")
-    parser.add_argument("--generated", action="store_true", help="run on the generated site")
+    parser.add_argument("--generated", nargs="*", choices=GENERATED, help="by default, all")
     parser.add_argument("--react", type=Path, metavar="NODE_MODULES", help="render it with React")
     parser.add_argument("--case", nargs=2, action="append", metavar=("URLS", "SELECTOR"))
     parser.add_argument("--local-storage", action="append", default=[], metavar="NAME=VALUE")
@@ -191,7 +199,9 @@ def main() -> None:
     # A browser's orphans become our children, and so their CPU time is counted.
     ctypes.CDLL(None).prctl(SET_CHILD_SUBREAPER, 1)
     with contextlib.ExitStack() as stack:
-        cases = [*stack.enter_context(generated_cases(args.react))] if args.generated else []
+        cases = []
+        if args.generated is not None:
+            cases += stack.enter_context(generated_cases(args.generated or GENERATED, args.react))
         cases += [listed_case(Path(path), selector) for path, selector in args.case or ()]
         for case in cases:
             case.local_storage = dict(it.split("=", 1) for it in args.local_storage)

@@ -1,5 +1,6 @@
 """A client-rendered shop for the speed benchmark: each page is an empty shell that fetches three
-pieces of JSON and builds about 1,000 elements.
+pieces of JSON and builds about 1,000 elements. A page under /tabbed/ then adds its default tab and
+filter to its address.
 
     python scripts/generated_site.py PORT [NODE_MODULES]
 
@@ -13,6 +14,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 PAGES = 120
+TABBED_PAGES = 600
 WORDS = "oak tin reed clay wool flax moss slate birch amber linen cedar".split()  # noqa: SIM905
 REACT_FILES = ("react/umd/react.production.min.js", "react-dom/umd/react-dom.production.min.js")
 SHELL = """<!doctype html><html lang="en"><head><meta charset="utf-8"><title>Shop</title>
@@ -55,7 +57,11 @@ Promise.all(["product", "reviews", "related"].map(part => get(`/api/${part}/${id
           h("img", {src: `/picture/${item.id}.svg`, alt: item.name, width: 80, height: 80}),
           h("a", {href: `/product/${item.id}`}, item.name),
           h("span", {className: "cost"}, item.price))))),
-    h("footer", null, h("p", null, "A generated shop")))));
+    h("footer", null, h("p", null, "A generated shop"))))
+).then(() => {
+  if (location.pathname.startsWith("/tabbed/") && !location.search)
+    history.replaceState(null, "", "?tab=overview&reviews=all");
+});
 """
 
 
@@ -88,6 +94,7 @@ def serve(port: int, node_modules: Path | None) -> None:
         "site.css": ("text/css", STYLE),
         "picture": ("image/svg+xml", '<svg xmlns="http://www.w3.org/2000/svg"/>'),
         "product": ("text/html", SHELL),
+        "tabbed": ("text/html", SHELL),
     }
 
     class Handler(BaseHTTPRequestHandler):
@@ -102,7 +109,7 @@ def serve(port: int, node_modules: Path | None) -> None:
             self.send_response(200 if body else 404)
             self.send_header("Content-Type", kind)
             self.send_header("Content-Length", str(len(body.encode())))
-            lasting = first not in ("api", "product")
+            lasting = first not in ("api", "product", "tabbed")
             self.send_header("Cache-Control", "max-age=3600" if lasting else "no-cache")
             self.end_headers()
             self.wfile.write(body.encode())

@@ -81,6 +81,19 @@ async def test_odd_answers_and_a_token_that_runs_out(serve, crawl, tmp_path):
     assert "Xq7Lm2" not in repr(summary) + (out / "pages.jsonl").read_text()
 
 
+async def test_pages_that_add_a_tab_to_their_address(serve, crawl, tmp_path):
+    shell = SHELL.replace("</script>", "history.replaceState(null, '', `${n}/info?all=1`)</script>")
+    shop, out = Shop(), tmp_path / "out"
+    server = serve(lambda request: shell if request.path.startswith("/item") else shop(request))
+    urls = [f"{server.url}/item/{n}" for n in range(100, 120)]
+    _, summary = await crawl(urls, Priced, fast=True, max_depth=0, out=out, concurrency=2)
+    assert values(lines(out / "records.jsonl")) == right(range(100, 120))
+    assert summary.tiers["api"] >= 8
+    assert {it["final_url"] for it in lines(out / "pages.jsonl")} == {
+        f"{it}/info?all=1" for it in urls
+    }
+
+
 async def test_a_page_that_only_one_answer_leads_to_is_found(serve, crawl):
     server = serve(Shop(related=lambda n: [900 if n == 140 else 100 + n * 7 % 60]))
     pages, summary = await crawl(server.url, Priced, fast=True)

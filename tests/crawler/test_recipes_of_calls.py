@@ -1,6 +1,8 @@
 """What the `api` tier learns from rendered pages, and which answers it leaves to the browser."""
 
+import dataclasses
 import json
+import random
 from urllib.parse import quote
 
 import pytest
@@ -59,8 +61,8 @@ def assert_learns(make):
         (lambda n: {"image": f"/img/{n}x.png"}, lambda n: f"{SITE}/img/{n}x.png"),
         (lambda n: {"state": n % 2}, lambda n: ["Draft", "Live"][n % 2]),
         (lambda n: {"price": n * 3, "sale": n * 2 if n % 2 else None}, lambda n: n * (3 - n % 2)),
-        (lambda n: {"tags": [{"t": f"t{n}{k}"} for k in range(n % 3)]},
-         lambda n: [f"t{n}{k}" for k in range(n % 3)]),
+        (lambda n: {"tags": [{"t": f"t{n}{k}"} for k in range(n % 3 * 4)]},
+         lambda n: [f"t{n}{k}" for k in range(n % 3 * 4)]),
         (lambda n: {"by": {"nick": f"N{n}"}}, lambda n: {"name": f"N{n}", "age": None}),
     ],
     ids=["cents", "money as text", "a day", "a day in words", "two values", "a link", "a label",
@@ -154,6 +156,64 @@ def lamp(n, shown=None, promotion=None, **odd):
 def test_an_answer_unlike_those_of_the_rendered_pages(odd):
     with pytest.raises(UnexpectedAnswerError):
         answers_for(assert_learns(lamp), lamp(UNSEEN, **odd))
+
+
+def crawled(pages):
+    """Each page's records as `--fast` gives them, and how many came by their calls."""
+    learner, records, served = RecipeLearner(), [], 0
+    for rendered in pages:
+        try:
+            if not (recipe := learner.recipe):
+                raise UnexpectedAnswerError
+            records.append(recipe.records_in(answers_for(recipe, rendered)))
+            served += 1
+        except UnexpectedAnswerError:
+            learner.add(dataclasses.replace(rendered, is_picked=served > 0))
+            records.append(rendered.records)
+    return records, served
+
+
+WORDS = "new oak sale gift eco slim tall mini retro basic smart solid bold soft".split()  # noqa: SIM905
+FLAGS = {
+    "a tag": lambda words, odd: {"tags": [*words, "untaxed"] if odd else words},
+    "a tag after none": lambda words, odd: {"tags": ["untaxed"] if odd else words[2:]},
+    "a tag's name": lambda words, odd: {"tags": [{"name": "No tax" if odd else words[0]}]},
+    "a tag's id": lambda words, odd: {"tags": [99 if odd else WORDS.index(words[0]) + 1]},
+    "a word": lambda words, odd: {"line": "untaxed" if odd else words[0]},
+    "a group's id": lambda words, odd: {"group_id": 99 if odd else WORDS.index(words[0]) + 1},
+    "a late item": lambda words, odd: {"rules": [{"on": False}] * 30 + [{"on": odd}]},
+    "a key": lambda words, odd: {"more": {"untaxed": 1} if odd else {}},
+}
+
+
+@pytest.mark.parametrize("flag", FLAGS)
+@pytest.mark.parametrize("seed", range(3))
+def test_a_rare_flag_that_changes_a_value_is_never_missed(flag, seed):
+    chance = random.Random(f"{flag}{seed}")
+    numbers = range(100, 180)
+    odd = chance.sample(numbers, 3)
+
+    def make(n):
+        words = chance.sample(WORDS, chance.randint(1, 3))
+        data = {"name": f"Lamp {n}", "price": n * 3} | FLAGS[flag](words, n in odd)
+        return page(n, data, {"name": f"Lamp {n}", "price": n * (2 if n in odd else 3)})
+
+    pages = [*map(make, numbers)]
+    records, served = crawled(pages)
+    assert records == [rendered.records for rendered in pages]
+    assert served >= len(pages) / 2
+
+
+@pytest.mark.parametrize(
+    "show",
+    [lambda price: round(price, 2), lambda price: int(price * 100 + 0.5) / 100],
+    ids=["toFixed", "Math.round"],
+)
+def test_a_half_is_rounded_as_the_page_does(show):
+    prices = [3.111, 4.278, 5.332, 6.449, 1.005, 2.671, 1.255, 10.075, 8.345, 7.124, 2.345, 9.987]
+    pages = [page(n, {"price": it}, {"price": show(it)}) for n, it in enumerate(prices, 11)]
+    records, served = crawled(pages)
+    assert (records, served > 2) == ([rendered.records for rendered in pages], True)
 
 
 @pytest.mark.parametrize("place", [0, 2, 6])

@@ -4,19 +4,21 @@ import pytest
 
 import yosoi_browser as ys
 from tests.crawler.sites import item
+from yosoi_browser.crawler.fetched import FetchedPage
 from yosoi_browser.crawler.frontier.queue import Entry
 from yosoi_browser.crawler.jobs import PageJob
 from yosoi_browser.crawler.loaders.page_reading import read_page
-from yosoi_browser.crawler.policy.shortcuts import (
-    FIRST_CHECK_INTERVAL,
-    PROOFS,
-    ShortcutLoad,
-    Shortcuts,
-)
+from yosoi_browser.crawler.policy.addresses import SettledAddresses
+from yosoi_browser.crawler.policy.kinds import FIRST_CHECK_INTERVAL, PROOFS, ShortcutLoad
+from yosoi_browser.crawler.policy.known_marks import KnownMarks
+from yosoi_browser.crawler.policy.shortcuts import Shortcuts
 from yosoi_browser.net.request import Request
+from yosoi_browser.page.script_hooks import script_hooks_of
+from yosoi_browser.redaction.redactor import Redactor
 
 pytestmark = pytest.mark.anyio
 
+SITE = "http://shop.test"
 SPOT_CHECK = PROOFS + FIRST_CHECK_INTERVAL
 
 
@@ -94,3 +96,40 @@ async def test_proofs_from_revisits_never_stand_in_for_a_check():
     for number in range(PROOFS):
         shortcuts.credit(attempt_at(number), fetched(number))
     assert not await shortcuts.hold(attempt_at(PROOFS))
+
+
+def landing(path, at):
+    return FetchedPage(SITE + path).with_response(landed_at=SITE + at)
+
+
+@pytest.mark.parametrize(
+    ("ends", "expected"),
+    [
+        (["/item/11?tab=a", "/item/12?tab=a"], "/item/13?tab=a"),
+        (["/item/11/runs?of=11", "/item/12/runs?of=12"], "/item/13/runs?of=13"),
+        (["/item/11", "/old/12"], "/item/13"),
+        (["/gone", "/gone"], "/item/13"),
+        (["/item/11-lamp", "/item/12-desk"], "/item/13"),
+    ],
+)
+def test_where_a_shortcuts_page_is_taken_to_end(ends, expected):
+    addresses = SettledAddresses(Redactor())
+    for number, end in enumerate(ends, 11):
+        addresses.note(f"{SITE}/item/{number}", landing(f"/item/{number}", end))
+    for reached, right in (("/item/13", expected), ("/item/7", "/item/7")):
+        page = addresses.settled(f"{SITE}/item/13", landing("/item/13", reached))
+        assert page.response.landed_at == SITE + right
+
+
+@pytest.mark.parametrize(
+    "markup", ['<script>state = {"tags": ["new", "%s"]}</script>', '<p data-tax="%s">']
+)
+def test_a_new_word_in_a_pages_data_sends_it_to_the_browser(markup):
+    def marks(word):
+        return script_hooks_of(ys.PageCapture(SITE, markup % word).document, ())
+
+    known = KnownMarks()
+    for word in "abcdefghijklmno":
+        known.trust(marks(word))
+        known.count_usual_page()
+    assert (known.cover(marks("b")), known.cover(marks("untaxed"))) == (True, False)

@@ -20,8 +20,12 @@ NAMES_OF_EMPTY_ELEMENTS = etree.XPath(
 SCRIPT_TOKEN = re.compile(
     r"""("[\w$-]{1,60}"(?=\s*:)|[A-Za-z_$][\w$]*+)"""
     r"""(?:\s*[:=(]\s*(true|false|null|""|''|\[\]|\{\}|0(?![\d.])))?"""
-    r"""|"(?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\.)*+'?"""
+    r"""|("(?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\.)*+'?)"""
 )
+WORD = re.compile(r"[^\W\d_]{1,24}(?:[_.:-][^\W\d_]{1,24}){0,3}")
+"""As a status or a tag is spelt."""
+WORDS = re.compile(rf"{WORD.pattern}(?:[ ,]+{WORD.pattern}){{0,2}}")
+DATA_VALUE = re.compile(r"""\s(data-[\w:.-]+)=["']([^"'<>]{1,80})["']""")
 LONGEST_SCRIPT_READ = 100_000
 NUMBER = re.compile(r"\d+")
 NEAR_ANCESTORS = 2
@@ -61,20 +65,28 @@ def script_hooks_of(document: Document, read: Iterable[Element]) -> frozenset[Ma
         "class": " ".join(set(CLASSES(root))).split(),
         "empty element": " ".join(NAMES_OF_EMPTY_ELEMENTS(root)).split(),
         "style": [*sheets, *(it.text or "" for it in root.iter("style"))],
-        "script": [name for script in root.iter("script") for name in _names_in(script)],
         "look of a value": [name for element in read for name in _look_of(element)],
     }
-    return frozenset(
-        Mark(family, NUMBER.sub("0", name))
-        for family, names in families.items()
-        for name in set(names)
-    )
+    marks = {Mark(family, name) for family, names in families.items() for name in names}
+    for script in root.iter("script"):
+        marks.update(_marks_in_script(script))
+    for name, value in set(DATA_VALUE.findall(document.html)):
+        if WORDS.fullmatch(value):
+            marks.add(Mark(f"value of {name}", value))
+    return frozenset(Mark(family, NUMBER.sub("0", name)) for family, name in marks)
 
 
-def _names_in(script: Element) -> Iterator[str]:
-    if "ld+json" not in script.get("type", ""):
-        tokens = SCRIPT_TOKEN.findall(script.text or "", 0, LONGEST_SCRIPT_READ)
-        yield from (f"{name} {value}" for name, value in set(tokens) if name)
+def _marks_in_script(script: Element) -> Iterator[Mark]:
+    """Its names, and the words that they are given, also in a list."""
+    if "ld+json" in script.get("type", ""):
+        return
+    last_name = ""
+    for name, flag, quoted in SCRIPT_TOKEN.findall(script.text or "", 0, LONGEST_SCRIPT_READ):
+        if name:
+            last_name = name
+            yield Mark("script", f"{name} {flag}")
+        elif WORDS.fullmatch(quoted[1:-1]):
+            yield Mark(f"value of {NUMBER.sub('0', last_name)}", quoted[1:-1])
 
 
 def _place(document: Document, frame: Element) -> str:

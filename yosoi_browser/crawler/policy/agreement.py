@@ -11,6 +11,7 @@ from yosoi_browser.redaction.logs import get_logger
 logger = get_logger(__name__)
 
 LEAST_SHARED_STRUCTURE = 0.7
+STRAYS = "a fresh load ends at an address that its route does not predict"
 
 
 def difference(
@@ -28,14 +29,17 @@ def _difference(quick: FetchedPage, fresh: FetchedPage, spare_links: Set[str]) -
         return "the application keeps the page before"
     if not fresh.ok or not quick.reading.fingerprint or not fresh.reading.fingerprint:
         return f"it is {quick.outcome}, and a fresh load is {fresh.outcome}"
-    here = canonical_url(fresh.response.landed_at or fresh.url)
-    if canonical_url(quick.response.landed_at or quick.url) != here:
-        return "a fresh load ends at another URL"
-    if _values(quick) != _values(fresh) or len(fresh.reading.screens) > 1:
+    if len(fresh.reading.screens) > 1:
+        return "a button pages through more of it"
+    if _values(quick) != _values(fresh):
         return f"a fresh load gives {_what_differs(quick, fresh)}"
     if quick.reading.markdown != fresh.reading.markdown:
         return "a fresh load gives other Markdown"
-    if links := ({*quick.links.urls, here} ^ {*fresh.links.urls, here}) - spare_links:
+    here = canonical_url(fresh.response.landed_at or fresh.url)
+    if canonical_url(quick.response.landed_at or quick.url) != here:
+        return STRAYS
+    itself = {here, canonical_url(fresh.url)}
+    if links := ({*quick.links.urls} ^ {*fresh.links.urls}) - itself - spare_links:
         return f"{len(links)} links are on one side only"
     ours, theirs = quick.reading.fingerprint.skeleton, fresh.reading.fingerprint.skeleton
     # Without records, little else shows that a page is more than its empty shell.

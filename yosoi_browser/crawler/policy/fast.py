@@ -11,11 +11,13 @@ from typing import Any
 from yosoi_browser.crawler.fetched import FetchedPage, WaitReason
 from yosoi_browser.crawler.frontier.queue import Entry
 from yosoi_browser.crawler.jobs import FetchMode
+from yosoi_browser.crawler.policy.addresses import SettledAddresses
 from yosoi_browser.crawler.policy.default import Commit, LoadPolicy, Work
 from yosoi_browser.crawler.policy.first_pages import FirstPages
+from yosoi_browser.crawler.policy.kinds import ShortcutLoad
 from yosoi_browser.crawler.policy.page_loads import PageLoads
 from yosoi_browser.crawler.policy.recipe_book import RecipeBook, RouteCalls
-from yosoi_browser.crawler.policy.shortcuts import CheckOutcome, ShortcutLoad, Shortcuts
+from yosoi_browser.crawler.policy.shortcuts import CheckOutcome, Shortcuts
 from yosoi_browser.crawler.policy.tier_notes import TierNotes
 from yosoi_browser.crawler.politeness.fetcher import HostAwayError
 from yosoi_browser.crawler.politeness.robots import RobotsRules
@@ -33,6 +35,7 @@ class FastPolicy(LoadPolicy):
         self._shortcuts, self._needs_markup = shortcuts, needs_markup
         self._book, self._notes = RecipeBook(), TierNotes(loads.state.summary)
         self._first_pages = FirstPages()
+        self._addresses = SettledAddresses(loads.state.redactor)
         self._untried: dict[int, set[str]] = {}
         """The pages that were loaded before there were selectors, each with its new links."""
 
@@ -42,7 +45,7 @@ class FastPolicy(LoadPolicy):
             return
         async with (
             self._first_pages.turn(entry.url),
-            self._shortcuts.baseline_turn(entry) as is_baseline,
+            self._shortcuts.baselines.turn(entry) as is_baseline,
         ):
             await (self._baseline_load(entry) if is_baseline else self._try_shortcut(entry, rules))
 
@@ -52,14 +55,15 @@ class FastPolicy(LoadPolicy):
             return
         if new_links is None:
             new_links = self._new_links(entry, page)
-        elif page.records and self._shortcuts.mode_for(entry) == "http":
+        elif page.records and self._shortcuts.ladder.mode_for(entry.url) == "http":
             with contextlib.suppress(HostAwayError):
                 await self._try_http_afterwards(entry, page, new_links)
         calls, route = self._calls_for(entry), siblings_of(entry.url)
         is_current = page.reading.corrections == self._loads.extractor.corrections
         if calls and is_current and not calls.learner.has_given_up:
             traits = calls.traits
-            await calls.learn(entry, page, new_links)
+            has_strayed = not self._addresses.is_as_expected(entry.url, page)
+            await calls.learn(entry, page, new_links, has_strayed=has_strayed)
             if calls.traits != traits:
                 await self._settle(self._shortcuts.withdraw(traits))
         if page.response.tier == "api" and calls and (recipe := calls.learner.recipe):
@@ -73,19 +77,29 @@ class FastPolicy(LoadPolicy):
         return self._book.calls_for(entry.url, extractor.corrections)
 
     def _reasons_for(self, entry: Entry) -> dict[str, str]:
-        reasons, calls = self._shortcuts.reasons_for(entry), self._calls_for(entry)
-        if calls is None:
-            return reasons | {"api": "it gives records only, and no markup"}
-        return reasons | {"api": calls.reason}
+        reasons = self._shortcuts.ladder.reasons_for(entry.url)
+        if calls := self._calls_for(entry):
+            return reasons | {"api": calls.reason}
+        if self._needs_markup:
+            return reasons | {"api": "it gives records only, and this crawl keeps markup too"}
+        if self._loads.extractor.selectors_for(entry.url):
+            return reasons | {"api": "the site has too many routes to learn the calls of all"}
+        return reasons | {"api": "it gives records only, and no field was named"}
 
     def _job_fields(self, entry: Entry) -> dict[str, Any]:
         calls = self._calls_for(entry)
         return {"wants_responses": bool(calls and not calls.learner.has_given_up)}
 
     async def _afresh(self, entry: Entry) -> FetchedPage:
-        return await self._loads.afresh(
-            entry, await self._rules_for(entry), **self._job_fields(entry)
-        )
+        rules = await self._rules_for(entry)
+        fresh = await self._loads.afresh(entry, rules, **self._job_fields(entry))
+        self._addresses.note(entry.url, fresh)
+        return fresh
+
+    def _at_its_address(self, attempt: ShortcutLoad) -> ShortcutLoad:
+        """As late as can be, since a fresh load may have taught that address meanwhile."""
+        attempt.page = self._addresses.settled(attempt.entry.url, attempt.page)
+        return attempt
 
     async def _rules_for(self, entry: Entry) -> RobotsRules:
         rules = await self._loads.rules_for(entry.url)
@@ -119,6 +133,7 @@ class FastPolicy(LoadPolicy):
             if fresh and fresh.records and self._came_too_early(attempt):
                 self._untried[entry.id] = new_links
             is_telling = _is_telling(fresh) and entry.id not in self._untried
+            self._at_its_address(attempt)
             verdict = self._shortcuts.compare(attempt, fresh if is_telling else None, new_links)
         if attempt.mode == "api" and verdict.mismatch and (calls := self._calls_for(entry)):
             calls.learner.give_up(verdict.mismatch)
@@ -135,25 +150,30 @@ class FastPolicy(LoadPolicy):
     async def _baseline_load(self, entry: Entry) -> None:
         fresh = await self._afresh(entry)
         if _is_read(fresh):
-            self._shortcuts.keep_baseline(entry, fresh)
+            self._shortcuts.baselines.keep(entry, fresh)
             await self._try_http_afterwards(entry, fresh, set())
         await self._commit_fresh(entry, fresh)
 
     async def _try_http_afterwards(self, entry: Entry, fresh: FetchedPage, new: set[str]) -> None:
         """`new` are links that were new when the page was loaded."""
         attempt = await self._attempt(entry, await self._rules_for(entry), "http")
+        self._at_its_address(attempt)
         new_links = new | self._new_links(entry, attempt.page, fresh)
         await self._settle(self._shortcuts.compare_afterwards(attempt, fresh, new_links))
 
     def _mode_for(self, entry: Entry) -> FetchMode:
-        mode, calls = self._shortcuts.mode_for(entry), self._calls_for(entry)
-        if mode == "http" or calls is None or self._shortcuts.is_redone(entry):
+        if self._shortcuts.is_redone(entry):
+            return "browser"
+        mode, calls = self._shortcuts.ladder.mode_for(entry.url), self._calls_for(entry)
+        if mode == "http" or calls is None:
             return mode
-        return "api" if calls.learner.recipe else "browser" if calls.takes_a_render() else mode
+        if calls.learner.recipe:
+            return "api"
+        return "browser" if calls.takes_a_render() else mode
 
     async def _try_shortcut(self, entry: Entry, rules: RobotsRules) -> None:
         attempt = await self._attempt(entry, rules, self._mode_for(entry))
-        if self._shortcuts.is_empty_shell(attempt):
+        if self._shortcuts.ladder.is_empty_shell(attempt):
             attempt = await self._attempt(entry, rules, self._mode_for(entry))
         if attempt.page.outcome == "did_not_move":
             # Neighbouring URLs may have the same records, as the versions of one item do. A move
@@ -176,13 +196,15 @@ class FastPolicy(LoadPolicy):
         # A worker that had no tab in the application, or no credentials, has loaded it afresh.
         if attempt.mode == "browser" or (page.response.tier == "browser" and page.response.status):
             fresh = await self._loads.completed(entry, page)
+            self._addresses.note(entry.url, fresh)
             if attempt.mode == "browser" and _is_read(fresh):
-                self._shortcuts.keep_baseline(entry, fresh)
+                self._shortcuts.baselines.keep(entry, fresh)
             await self._commit_fresh(entry, fresh)
             return
         with self._shortcuts.revisiting(attempt) as baselines:
             for first, fresh in baselines:
-                self._shortcuts.credit(await self._attempt(first, rules, attempt.mode), fresh)
+                revisit = await self._attempt(first, rules, attempt.mode)
+                self._shortcuts.credit(self._at_its_address(revisit), fresh)
         pages_left = (
             math.inf if attempt.follows_links else self._loads.state.frontier.queued.total()
         )
@@ -223,7 +245,7 @@ class FastPolicy(LoadPolicy):
             for redone in verdict.to_redo:
                 self._waiting.remove(redone.entry)
                 self._loads.state.frontier.put_back(redone.entry)
-        for held in verdict.confirmed:
+        for held in map(self._at_its_address, verdict.confirmed):
             page = await self._loads.extractor.complete(held.page, learns=False)
             await self._commit(held.entry, page, held.template)
 

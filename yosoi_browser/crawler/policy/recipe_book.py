@@ -8,7 +8,8 @@ import anyio.to_thread
 
 from yosoi_browser.crawler.fetched import FetchedPage, Response, Screen
 from yosoi_browser.crawler.frontier.queue import Entry
-from yosoi_browser.crawler.policy.page_loads import has_moved
+from yosoi_browser.crawler.policy.agreement import STRAYS
+from yosoi_browser.crawler.policy.kinds import PROOFS
 from yosoi_browser.crawler.recipes.answers import RenderedPage
 from yosoi_browser.crawler.recipes.learning import RecipeLearner
 from yosoi_browser.differences.inventory import Inventory
@@ -35,6 +36,7 @@ class RouteCalls:
         self._learning = anyio.Lock()
         self._likenesses: dict[frozenset[str], tuple[Extraction, PageFingerprint]] = {}
         self._refusals = self._renders = 0
+        self._has_served = False
         self._last_refusal: str | None = None
 
     def takes_a_render(self) -> bool:
@@ -54,23 +56,32 @@ class RouteCalls:
         """After a mistake, a recipe has to earn its proofs again."""
         return self.name, str(self.learner.mistakes)
 
-    async def learn(self, entry: Entry, page: FetchedPage, new_links: Set[str]) -> None:
+    async def learn(
+        self, entry: Entry, page: FetchedPage, new_links: Set[str], *, has_strayed: bool
+    ) -> None:
+        """A page `has_strayed` if it ended at an address that its route does not predict."""
         read = page.reading.extraction
-        if (
-            not (read and page.reading.fingerprint)
-            or page.response.calls is None
-            or page.response.partial
-        ):
+        if not (read and page.reading.fingerprint) or page.response.calls is None:
             return
-        is_plain = len(page.reading.screens) == 1 and not (
-            page.links.has_next or has_moved(entry, page) or read.errors or read.doubts()
-        )
-        records = [*map(values_of, read.records_as_read)] if is_plain else []
+        if page.response.partial:
+            self.learner.reason = f"its pages do not come whole ({page.response.stop_reason})"
+            return
+        fault = STRAYS if has_strayed else _fault_of(page, read)
+        records = [] if fault else [*map(values_of, read.records_as_read)]
         if records:
             self._likenesses[_filled(records)] = _as_from_a_call(read), page.reading.fingerprint
-            self.proofs += [page.reading.content] * (len(self.proofs) < MAX_ROUTES)
+            if len(self.proofs) < PROOFS:
+                self.proofs.append(page.reading.content)
         links = frozenset(page.links.urls)
-        rendered = RenderedPage(entry.url, page.response.calls, records, links, links & new_links)
+        rendered = RenderedPage(
+            entry.url,
+            page.response.calls,
+            records,
+            links,
+            links & new_links,
+            self._has_served,
+            fault,
+        )
         async with self._learning:
             await anyio.to_thread.run_sync(self.learner.add, rendered)
 
@@ -88,7 +99,7 @@ class RouteCalls:
         if (like := self._likenesses.get(_filled(page.records))) is None:
             reason = "no rendered page had just these fields"
             return FetchedPage(page.url, "needs_browser", reason, Response(tier="api"))
-        self._refusals = 0
+        self._refusals, self._has_served = 0, True
         read, fingerprint = like
         about = {name: it for name, it in read.records[0].items() if name.startswith("_")}
         records = [record | about | {"_url": page.url} for record in page.records]
@@ -115,6 +126,17 @@ class RecipeBook:
         if name not in self._routes and len(self._routes) < MAX_ROUTES:
             self._routes[name] = RouteCalls(f"{name} {corrections}")
         return self._routes.get(name)
+
+
+def _fault_of(page: FetchedPage, read: Extraction) -> str | None:
+    """Why its records teach nothing."""
+    if len(page.reading.screens) > 1 or page.links.has_next:
+        return "a button pages through more of it"
+    if read.errors:
+        return "its records break the contract"
+    if read.doubts():
+        return "its values are in doubt"
+    return None if read.records else "its pages give no record"
 
 
 def _filled(records: list[dict[str, Any]]) -> frozenset[str]:

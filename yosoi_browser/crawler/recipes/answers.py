@@ -43,6 +43,10 @@ class RenderedPage:
     links: frozenset[str] = frozenset()
     new_links: frozenset[str] = frozenset()
     """Those that the crawl would not have had without this page."""
+    is_picked: bool = False
+    """Whether it was rendered for something new in its answers, while others were not."""
+    fault: str | None = None
+    """Why it has no records to learn from."""
 
 
 def parts_of_url(url: str) -> dict[str, str]:

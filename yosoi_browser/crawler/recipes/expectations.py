@@ -2,13 +2,14 @@
 
 import contextlib
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
 from yosoi_browser.crawler.recipes.answers import (
     EVERY,
+    FIRST_ITEMS,
     WHOLE_PARTS,
     Answers,
     UnexpectedAnswerError,
@@ -16,19 +17,13 @@ from yosoi_browser.crawler.recipes.answers import (
     scalar_at,
     scalars_in,
 )
+from yosoi_browser.crawler.recipes.categories import Value, is_a_category
 from yosoi_browser.crawler.recipes.formats import ISO_DATE, NUMBER
 from yosoi_browser.net.responses import JsonKeys
 from yosoi_browser.net.routes import looks_like_id
 
-MAX_CHOICES = 8
-MAX_CHOICES_IF_NAMED = 30
-NAME_OF_AN_ENUMERATION = re.compile(
-    r"(?:status|state|type|kind|mode|currency|unit|visibility|availability|format)$", re.IGNORECASE
-)
-LONGEST_CHOICE = 64
 SHORT_TEXT = 20
 SMALL_NUMBER = 10
-MAX_ITEMS_NOT_READ = 20
 AGES_IN_DAYS = (1, 2, 7, 31, 365)
 # An application may render these, or treat them in its own way.
 SIGNS = re.compile(r"[<&*_`\[{\\\n]|://|^/|  ")
@@ -36,55 +31,82 @@ SIGNS = re.compile(r"[<&*_`\[{\\\n]|://|^/|  ")
 
 class Expectations:
     def __init__(
-        self, known: Sequence[Answers], read: Iterable[JsonKeys], *, has_hidden_field: bool
+        self,
+        known: Sequence[Answers],
+        read: Iterable[JsonKeys],
+        *,
+        unpicked: int,
+        has_hidden_field: bool,
     ) -> None:
-        """A field that was never shown may be one such as "Only 2 left"."""
+        """The first `unpicked` pages were rendered whatever their answers were.
+
+        A field that was never shown may be one such as "Only 2 left".
+        """
         self._read = frozenset(read)
         self._on_the_way = {place[:n] for place in self._read for n in range(1, len(place) + 1)}
         self._has_hidden_field = has_hidden_field
-        self._traits: set[tuple[JsonKeys, str]] = set()
+        self._traits: dict[JsonKeys, set[str]] = defaultdict(set)
         self._keys: dict[JsonKeys, set[str]] = {}
         self._longest: dict[JsonKeys, int] = {}
-        seen: dict[JsonKeys, Counter[Any]] = defaultdict(Counter)
-        for answers in known:
+        seen: dict[JsonKeys, list[Value]] = defaultdict(list)
+        seen_unpicked: dict[JsonKeys, list[Value]] = defaultdict(list)
+        for number, answers in enumerate(known):
             for step, data in enumerate(answers):
-                for place, value, is_near in self._nodes((step,), data):
-                    self._note(place, value)
-                    if is_near and _may_be_a_choice(value):
-                        seen[place][value] += 1
-        self._choices = {at: set(it) for at, it in seen.items() if _is_enumeration(at, it)}
+                for place, values in self._columns(step, data):
+                    self._note(place, values)
+                    labels = _possible_labels(values)
+                    seen[place] += labels
+                    if number < unpicked:
+                        seen_unpicked[place] += labels
+        names_of_pages = _names_of_pages(known)
+        self._categories = {
+            place: set(values)
+            for place, values in seen.items()
+            if values
+            and [*map(str, values)] not in names_of_pages
+            and is_a_category(place, values, seen_unpicked[place])
+        }
         self._twins = _twins_in(known, self._read)
 
     def check(self, answers: Answers) -> None:
         """Of the last of them. Raises `UnexpectedAnswerError`."""
         step = len(answers) - 1
-        for place, value, _ in self._nodes((step,), answers[step]):
-            if novelty := self._novelty(place, value):
+        for place, values in self._columns(step, answers[step]):
+            if novelty := self._novelty(place, values):
                 raise UnexpectedAnswerError(f"{name_of(place)} {novelty}")
         for one, other in self._twins:
             is_due = max(int(one[0]), int(other[0])) == step
             if is_due and scalar_at(answers, one) != scalar_at(answers, other):
                 raise UnexpectedAnswerError(f"{name_of(one)} is not the same as {name_of(other)}")
 
-    def _note(self, place: JsonKeys, value: Any) -> None:
-        self._traits.update((place, trait) for trait in self._traits_of(place, value))
-        if isinstance(value, dict):
-            self._keys[place] = self._keys.get(place, set(value)) & value.keys()
-        elif isinstance(value, str | list) and place in self._on_the_way:
-            least = SHORT_TEXT if isinstance(value, str) else 0
-            self._longest[place] = max(self._longest.get(place, least), len(value))
+    def _note(self, place: JsonKeys, values: list[Any]) -> None:
+        self._traits[place] |= self._traits_in(place, values)
+        for value in values:
+            if isinstance(value, dict):
+                self._keys[place] = self._keys.get(place, set(value)) & value.keys()
+            elif isinstance(value, str | list) and place in self._on_the_way:
+                least = SHORT_TEXT if isinstance(value, str) else 0
+                self._longest[place] = max(self._longest.get(place, least), len(value))
 
-    def _novelty(self, place: JsonKeys, value: Any) -> str | None:
-        for trait in self._traits_of(place, value):
-            if (place, trait) not in self._traits:
-                return f"is {trait}, as on no rendered page"
-        if isinstance(value, dict):
-            missing = self._keys[place] - value.keys()
-            return f"lacks the key {min(missing)}" if missing else None
-        if isinstance(value, str | list) and len(value) > self._longest.get(place, len(value)):
-            return "is longer than on any rendered page"
-        is_unseen = _is_plain(value) and value not in self._choices.get(place, (value,))
-        return "has a value that no rendered page had" if is_unseen else None
+    def _novelty(self, place: JsonKeys, values: list[Any]) -> str | None:
+        if traits := self._traits_in(place, values).difference(self._traits.get(place, ())):
+            return f"is {min(traits)}, as on no rendered page"
+        if place in self._categories and _possible_labels(values) - self._categories[place]:
+            return "has a value that no rendered page had"
+        usual_keys, longest = self._keys.get(place), self._longest.get(place)
+        for value in values if usual_keys or longest is not None else ():
+            if usual_keys and isinstance(value, dict) and not usual_keys <= value.keys():
+                return f"lacks the key {min(usual_keys - value.keys())}"
+            if longest is not None and isinstance(value, str | list) and len(value) > longest:
+                return "is longer than on any rendered page"
+        return None
+
+    def _traits_in(self, place: JsonKeys, values: list[Any]) -> set[str]:
+        different = {
+            (type(value), bool(value) if isinstance(value, dict | list) else value): value
+            for value in values
+        }
+        return {trait for value in different.values() for trait in self._traits_of(place, value)}
 
     def _traits_of(self, place: JsonKeys, value: Any) -> Iterator[str]:
         is_read = place in self._read
@@ -112,45 +134,47 @@ class Expectations:
             )
             yield from ["a number of many places"] * (len(fraction) > 2)
 
-    def _nodes(self, place: JsonKeys, value: Any) -> Iterator[tuple[JsonKeys, Any, bool]]:
-        """A value `is_near` unless it is in a list that no field is read from."""
-        if place == (0,):  # whether an id happens to end in a number says nothing
-            value = {name: it for name, it in value.items() if name.startswith(WHOLE_PARTS)}
-        stack = [(place, value, True)]
+    def _columns(self, step: int, data: Any) -> Iterator[tuple[JsonKeys, list[Any]]]:
+        """Each place with all its values, of which a place inside a list has many."""
+        if step == 0:  # whether an id happens to end in a number says nothing
+            data = {name: part for name, part in data.items() if name.startswith(WHOLE_PARTS)}
+        stack: list[tuple[JsonKeys, list[Any]]] = [((step,), [data])]
         while stack:
-            place, value, is_near = node = stack.pop()
-            yield node
-            if isinstance(value, dict):
-                for key, member in value.items():
-                    is_id = place[0] and (*place, key) not in self._on_the_way and _is_id(key)
-                    stack.append(((*place, EVERY if is_id else key), member, is_near and not is_id))
-            elif isinstance(value, list):
-                is_read = (*place, EVERY) in self._on_the_way
-                for n, item in enumerate(value if is_read else value[:MAX_ITEMS_NOT_READ]):
-                    stack.append(((*place, EVERY), item, is_near and is_read))
-                    stack += [((*place, n), item, is_near)] * ((*place, n) in self._on_the_way)
+            place, values = stack.pop()
+            yield place, values
+            members: dict[str, list[Any]] = defaultdict(list)
+            lists = [value for value in values if isinstance(value, list)]
+            for value in values:
+                if isinstance(value, dict):
+                    for key, member in value.items():
+                        members[key].append(member)
+            items = [item for value in lists for item in value]
+            for key, column in members.items():
+                if step and (*place, key) not in self._on_the_way and _is_id(key):
+                    items += column
+                else:
+                    stack.append(((*place, key), column))
+            if items:
+                stack.append(((*place, EVERY), items))
+            for number in range(FIRST_ITEMS) if lists else ():
+                if (*place, number) in self._on_the_way:
+                    column = [value[number] for value in lists if number < len(value)]
+                    stack.append(((*place, number), column))
 
 
 def _is_id(key: str) -> bool:
     return not key.replace("_", "").isalpha() and looks_like_id(key)
 
 
-def _is_plain(value: Any) -> bool:
-    return isinstance(value, str | int | float) and not isinstance(value, bool)
+def _possible_labels(values: list[Any]) -> set[Value]:
+    plain = {value for value in values if type(value) in (str, int, float)}
+    return {value for value in plain if not (isinstance(value, str) and ISO_DATE.match(value))}
 
 
-def _may_be_a_choice(value: Any) -> bool:
-    if isinstance(value, str):
-        return not ISO_DATE.match(value)
-    return _is_plain(value)
-
-
-def _is_enumeration(place: JsonKeys, counts: Counter[Any]) -> bool:
-    if len(counts) > 1 and any(len(str(it)) > LONGEST_CHOICE for it in counts):
-        return False
-    if NAME_OF_AN_ENUMERATION.search(str(place[-1])):
-        return len(counts) <= MAX_CHOICES_IF_NAMED
-    return len(counts) <= min(MAX_CHOICES, counts.total() - 1)
+def _names_of_pages(known: Sequence[Answers]) -> list[list[str]]:
+    """Each part of the URL that is another on every page, with its values."""
+    columns = ([answers[0].get(name) for answers in known] for name in known[0][0])
+    return [column for column in columns if len(set(column)) == len(known) > 1]
 
 
 def _traits_of_date(text: str, is_read: bool) -> Iterator[str]:

@@ -2,10 +2,11 @@
 
 import contextlib
 import html
+import math
 import re
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
-from decimal import ROUND_HALF_UP, Decimal
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, ROUND_HALF_UP, Decimal
 from functools import lru_cache
 from typing import TypeAlias
 
@@ -80,16 +81,35 @@ def _of_number(raw: int | float) -> Iterator[tuple[str, Shown]]:
     for scale, number in (("", exact), ("cents, ", exact / 100)):
         yield scale.rstrip(", "), float(number) if scale else raw
         for places in (0, 1, 2):
-            rounded = number.quantize(Decimal(10) ** -places, ROUND_HALF_UP)
-            yield f"{scale}rounded to {places} places", float(rounded)
-            yield f"{scale}{places} places", f"{rounded}"
-            yield from _grouped(f"{scale}{places} places", rounded)
+            for way, rounded in _roundings(number, places):
+                name = f"{scale}{places} places{way}"
+                for spelling, shown in _spellings_of(f"{rounded}"):
+                    yield name + spelling, shown
         yield f"{scale}as text", f"{number.normalize():f}"
         yield from _grouped(f"{scale}all places", number.normalize())
     for unit, per_second in EPOCH_SCALES.items():
         if FIRST_EPOCH < raw / per_second < LAST_EPOCH:
             moment = datetime.fromtimestamp(raw / per_second, UTC)
             yield from ((f"{unit}, {name}", shown) for name, shown in _of_moment(moment))
+
+
+def _roundings(number: Decimal, places: int) -> Iterator[tuple[str, Decimal]]:
+    """Pages round in all these ways, and 1.005 is 1.01 by some and 1.00 by others.
+
+    Each way that the rendered pages allow is kept, and a page on which they differ is rendered.
+    """
+    unit, binary = Decimal(10) ** -places, float(number)
+    yield "", number.quantize(unit, ROUND_HALF_UP)
+    yield ", as by toFixed", Decimal(binary).quantize(unit, ROUND_HALF_UP)
+    yield ", as by Math.round", math.floor(binary * 10**places + 0.5) * unit
+    yield ", a half to even", number.quantize(unit, ROUND_HALF_EVEN)
+    yield ", rounded down", number.quantize(unit, ROUND_FLOOR)
+    yield ", rounded up", number.quantize(unit, ROUND_CEILING)
+
+
+@lru_cache(maxsize=64)
+def _spellings_of(rounded: str) -> list[tuple[str, Shown]]:
+    return [(", as a number", float(rounded)), ("", rounded), *_grouped("", Decimal(rounded))]
 
 
 def _grouped(name: str, number: Decimal) -> Iterator[tuple[str, str]]:

@@ -63,7 +63,7 @@ class RecipeLearner:
                     self.recipe, self._usual = recipe, usual
                 return
             reasons.append("pages with like answers show different things")
-        self.reason = reasons[0] if reasons else self.reason
+        self.reason = reasons[0] if reasons else newest.fault or self.reason
 
     def _choices_of_pages(self, newest: RenderedPage) -> Iterator[list[RenderedPage]]:
         pages = [page for page in self._pages if page.records]

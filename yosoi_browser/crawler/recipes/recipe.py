@@ -126,10 +126,10 @@ def _from_calls(calls: Sequence[JsonResponse], pages: Sequence[RenderedPage]) ->
     judged = {0, *own, *(int(place[0]) for place in records.places())}
     judged |= {n for n in needed if n and isinstance(steps[n - 1], LookUp)}
     needed = _needed(steps, judged | needed)
-    usual = [
-        [data if n in judged else None for n, data in enumerate(answers)]
-        for answers in _without_surprises(pages, known, links)
-    ]
+    usual = {
+        page: [data if n in judged else None for n, data in enumerate(answers)]
+        for page, answers in _without_surprises(pages, known, links)
+    }
     if not usual:
         raise NoRecipeError("its pages have new links that their calls do not explain")
     return Recipe(
@@ -137,7 +137,12 @@ def _from_calls(calls: Sequence[JsonResponse], pages: Sequence[RenderedPage]) ->
         frozenset(judged),
         records,
         tuple(links),
-        Expectations(usual, records.places(), has_hidden_field=has_a_field_never_shown(records)),
+        Expectations(
+            [*usual.values()],
+            records.places(),
+            unpicked=sum(not page.is_picked for page in usual),
+            has_hidden_field=has_a_field_never_shown(records),
+        ),
     )
 
 
@@ -170,7 +175,7 @@ def _needed(steps: Sequence[CallRule | LookUp], answers: set[int]) -> set[int]:
 
 def _without_surprises(
     pages: Sequence[RenderedPage], known: Sequence[Answers], links: Sequence[LinkRule]
-) -> Iterator[Answers]:
+) -> Iterator[tuple[RenderedPage, Answers]]:
     """Pages like one that supplied a link have to be rendered too. So have those like one that
     made a further call, until several have shown that it changes nothing."""
     times_made = Counter(it for page in pages for it in {*map(text_of_call, page.responses)})
@@ -180,4 +185,4 @@ def _without_surprises(
         derived = {link for rule in links for link in rule.links_in(answers)}
         is_usual = calls == min(rare) or rare.count(calls) >= PAGES_TO_IGNORE_A_CALL
         if is_usual and page.new_links <= common | derived:
-            yield answers
+            yield page, answers

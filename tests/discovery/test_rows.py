@@ -4,6 +4,7 @@ import anyio
 import pytest
 
 import yosoi_browser as ys
+from tests.discovery.hard_lists import GRIDS, GROUPED, ONLY_ROWS
 from tests.pipeline.pages import SHOP, page, plain
 from yosoi_browser.api.inputs.arguments import contract_from
 
@@ -198,6 +199,13 @@ def test_every_row_is_right(tmp_path, kind, taught_by):
         name, pairs = UNNAMED[kind], zip(found, truth, strict=True)
         found = [row | {name: row[name] or right[name]} for row, right in pairs]
     assert found == truth
+
+
+@pytest.mark.parametrize("taught_by", [None, 1], ids=["names", "example"])
+@pytest.mark.parametrize("kind", HARD := ONLY_ROWS | GROUPED | GRIDS)
+def test_a_list_gives_its_rows_and_nothing_else(tmp_path, kind, taught_by):
+    html, truth = HARD[kind]
+    assert rows(html, truth[0], tmp_path, taught_by and truth[taught_by]) == truth
 
 
 def test_a_field_that_cannot_be_placed_does_not_cost_the_list(tmp_path):

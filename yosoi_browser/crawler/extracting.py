@@ -214,6 +214,7 @@ def _together(extractions: list[Extraction]) -> Extraction:
         rows=tuple(rows),
         reason=None if records else first.reason,
         heals=tuple(heal for each in extractions for heal in each.heals),
+        left_out=sum(one.left_out for one in extractions),
         errors=tuple(dropped),
         rejected=tuple(dropped.values()),
         redacted=tuple(dict.fromkeys(name for each in extractions for name in each.redacted)),

@@ -9,6 +9,7 @@ from yosoi_browser.contract.spec import FieldSpec
 from yosoi_browser.discovery.candidates.candidate import Candidate
 from yosoi_browser.discovery.candidates.pool import candidates_for
 from yosoi_browser.discovery.candidates.regions import regions_of
+from yosoi_browser.discovery.candidates.text_index import text_index_of
 from yosoi_browser.discovery.context import holder_of
 from yosoi_browser.discovery.dialogs import open_record
 from yosoi_browser.discovery.features.page_facts import facts_of
@@ -20,6 +21,7 @@ from yosoi_browser.discovery.question import Question
 from yosoi_browser.discovery.ranking.chances import ranked
 from yosoi_browser.discovery.ranking.deciding import Ranking, decide
 from yosoi_browser.discovery.ranking.shortlist import shortlist
+from yosoi_browser.discovery.rows.headings import FROM_A_ROW, Heading, groups_of
 from yosoi_browser.discovery.sample import Sample
 from yosoi_browser.discovery.values import identity, is_much_the_same
 from yosoi_browser.discovery.vocabulary.concepts import concept_for
@@ -30,6 +32,9 @@ from yosoi_browser.extraction.text_sources import source_of
 from yosoi_browser.selectors.json_data.sources import is_json
 from yosoi_browser.selectors.matching import select
 from yosoi_browser.selectors.memory import Memory
+
+OF_ONE_ROW = frozenset({"headline", "prose", "money", "link", "picture"})
+"""What a group's heading does not say of all its rows."""
 
 
 def rank(
@@ -72,6 +77,8 @@ def ask(query: FieldQuery, item: Item, others: Sequence[Item] = ()) -> Question:
     concept = concept_for(field, memory.concept, in_a_comment=in_a_comment)
     headline = headline_of(document) if row is None and not in_json else None
     question = Question(document, field, concept, row, tuple(others), memory, headline)
+    if query.example is not None:
+        question.headings = _headings_over(item)
     if memory and query.old and query.old.primary:
         with suppress(InvalidSelectorError):
             matches = select(document, query.old.primary, row)
@@ -129,7 +136,19 @@ def _where_to_look(query: FieldQuery, item: Item, others: Sequence[Item]) -> Ite
             return
         sample = Sample([Item(document, post) for post in posts])
         yield _within(query, sample.items[0], sample.others(sample.items[0]))
-    yield ask(query, item, others)
+    yield (question := ask(query, item, others))
+    is_known_in_the_row = query.old and not str(query.old.primary).count(FROM_A_ROW)
+    may_be_shared = not (is_known_in_the_row or question.concept.traits & OF_ONE_ROW)
+    if may_be_shared and (headings := _headings_over(item)):
+        yield replace(question, headings=headings)
+
+
+def _headings_over(item: Item) -> tuple[Heading, ...]:
+    if item.row is None or is_json(*item):
+        return ()
+    index = text_index_of(item.document)
+    rows = [row for row in index.extents if row in index.rows]
+    return tuple(groups_of(rows).get(item.row, ()))
 
 
 def _within(query: FieldQuery, part: Item, others: Sequence[Item]) -> Question:

@@ -13,6 +13,7 @@ from yosoi_browser.discovery.candidates.candidate import Candidate
 from yosoi_browser.discovery.candidates.labels import MAX_PIECES, label_key
 from yosoi_browser.discovery.candidates.regions import Regions
 from yosoi_browser.discovery.candidates.text_index import TextIndex, text_index_of
+from yosoi_browser.discovery.rows.headings import Heading
 from yosoi_browser.discovery.values import fold
 from yosoi_browser.discovery.vocabulary.concepts import Concept
 from yosoi_browser.discovery.vocabulary.meaning import FieldName, phrase_of, synonyms_of
@@ -49,6 +50,8 @@ class Question:
     """The places that known selectors read here, which are to be judged."""
     is_for_the_page: bool = False
     """Whether the scope is no row, but the part that the page is about: a post or a dialog."""
+    headings: tuple[Heading, ...] = ()
+    """Those of the row's groups, if the value is to be looked for in them too."""
     most_prose: float = 1.0
     """The most running text that any one candidate holds."""
 
@@ -103,7 +106,10 @@ class Question:
     @cached_property
     def after_a_label(self) -> frozenset[int] | None:
         """The positions just after a word of the field's labels. Looking for every element's
-        label is slow, and only these can have one. None if a column's heading has such a word."""
+        label is slow, and only these can have one. None if a column's heading has such a word,
+        as any may over a row."""
+        if self.scope is not None and not self.is_for_the_page:
+            return None
         concept, positions = self.concept, set[int]()
         for position, text, element in self.text_index.short_texts:
             key = label_key(text)
@@ -138,7 +144,7 @@ class Question:
         """Whether `element` is the row that the field is read in, or a piece of it."""
         if self.scope is None or element is self.scope:
             return element is self.scope
-        if element in self.beside_the_row:
+        if element in self.beside_the_row or any(element is one.element for one in self.headings):
             return True
         index = self.scope.get("aria-rowindex")
         return index is not None and element.get("aria-rowindex") == index

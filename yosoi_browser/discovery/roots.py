@@ -1,6 +1,7 @@
 """Choose a listing's root: the run of rows that holds the fields, and selectors for it."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 from yosoi_browser.contract.spec import ROOT, FieldSpec
 from yosoi_browser.discovery.context import holder_of
@@ -12,7 +13,10 @@ from yosoi_browser.discovery.question import Question
 from yosoi_browser.discovery.ranking import model
 from yosoi_browser.discovery.ranking.deciding import is_sure
 from yosoi_browser.discovery.ranking.explaining import shortened
-from yosoi_browser.discovery.row_runs import MAX_ROWS_READ, Run, scored_runs, with_signals
+from yosoi_browser.discovery.rows.finding import scored_runs
+from yosoi_browser.discovery.rows.odd_rows import odd_rows
+from yosoi_browser.discovery.rows.run import MAX_ROWS_READ, Run
+from yosoi_browser.discovery.rows.signals import with_signals
 from yosoi_browser.discovery.synthesis.choosing import MAX_ATTEMPTS_SHOWN, SPARE_QUALITY
 from yosoi_browser.discovery.synthesis.proposals import Proposal, best_first, proposals_for
 from yosoi_browser.discovery.values import fold
@@ -22,6 +26,7 @@ from yosoi_browser.extraction.items import Item
 from yosoi_browser.extraction.reading import read_entry
 from yosoi_browser.extraction.results import Attempt, Suggestion
 from yosoi_browser.page.dom import Document, Element
+from yosoi_browser.page.elements.nested_rows import nested_rows
 from yosoi_browser.page.elements.sibling_rows import rest_of_row
 from yosoi_browser.selectors.entry import FieldSelectors
 from yosoi_browser.selectors.json_data.sources import is_json, is_json_row
@@ -29,6 +34,11 @@ from yosoi_browser.selectors.memory import Memory
 
 ROWS = FieldSpec(name=ROOT, yosoi_type=ROOT, is_list=True)
 MAX_RUNS_TRIED = 6
+MAX_CHOICES_OF_ROWS = 3
+"""Of the runs that are tried, so many may be one list with more or fewer of its rows."""
+OF_ANY_LIST = frozenset({"headline", "link", "picture", "sentences", "prose"})
+"""The traits of fields that something in nearly any list passes for."""
+MAX_ROWS_COMPARED = 60
 LEAST_COVERAGE = 0.4
 """The share of rows in which a required field must be found."""
 NEARLY = 0.8
@@ -41,8 +51,14 @@ def discover_root(item: Item, root: FieldQuery, members: Sequence[FieldQuery]) -
     question = _question(item.document, root, members)
     every_run = scored_runs(question)
     runs, attempts = _likeliest(question, every_run, members), list[Attempt]()
-    for best in _fitting(question, runs, members):
-        for run in (*_wider(question, best, every_run), best):
+    fitting = _fitting(question, runs, members)
+    # If no selector can be written for the best list, another list is not the answer.
+    for best in (run for run in fitting if run.overlaps(fitting[0])):
+        # Some rows that no selector tells from the rest of their kind are not a list of their own.
+        whole = (
+            run for run in every_run if set(best.rows) < set(run.rows) and _share_a_class(run.rows)
+        )
+        for run in (*_wider(question, best, every_run), best, *islice(whole, 1)):
             if selectors := _selectors(question, run, attempts):
                 place = memory_of(question, run.candidate)
                 memory = Memory(tag=place.tag, names=place.names, regions=place.regions)
@@ -65,6 +81,12 @@ def discover_root(item: Item, root: FieldQuery, members: Sequence[FieldQuery]) -
         reason += f"; the likeliest have no {', '.join(runs[0].lacks)}"
     of_none = 1 - max(chances.values(), default=0)
     return Finding(None, of_none, reason, attempts=tuple(attempts), candidates=offered)
+
+
+def likely_runs(document: Document, root: FieldQuery, members: Sequence[FieldQuery]) -> list[Run]:
+    """Those that the fields are looked for in."""
+    question = _question(document, root, members)
+    return _likeliest(question, scored_runs(question), members)
 
 
 def chance_of_rows(
@@ -90,7 +112,8 @@ def _question(document: Document, root: FieldQuery, members: Sequence[FieldQuery
 
 def _fitting(question: Question, runs: list[Run], members: Sequence[FieldQuery]) -> list[Run]:
     """Lists compete: those that lack the fewest fields come first, and then the likeliest."""
-    most_to_gain = model.parameters().rows["fields"] / 2
+    weights = model.parameters().rows
+    most_to_gain = weights["fields"] / 2 + weights["telling_fields"]
     fitting: list[Run] = []
     for run in runs:
         whole = [other for other in fitting if not other.lacks]
@@ -112,21 +135,21 @@ def _fitting(question: Question, runs: list[Run], members: Sequence[FieldQuery])
 
 def _are_grouped(inner: Run, outer: Run) -> bool:
     """Whether each of the `outer` rows is only a group of `inner` ones."""
-    groups = set(outer.rows)
-    holders = [groups.intersection(row.iterancestors()) for row in inner.rows]
-    return len(inner.rows) > len(groups) and all(holders) and set().union(*holders) == groups
+    if len(inner.rows) <= len(outer.rows):
+        return False
+    groups = {part: row for row in outer.rows for part in outer.parts_of(row)}
+    holders = [
+        next((groups[above] for above in (row, *row.iterancestors()) if above in groups), None)
+        for row in inner.rows
+    ]
+    return set(holders) == set(outer.rows) and inner.rows[0] not in outer.rows
 
 
 def _wider(question: Question, best: Run, runs: list[Run]) -> list[Run]:
     """Runs with these rows and more that hold the same fields, the longest first. Rows differ:
     in their colour, by being featured, or by standing in another group."""
-    rows, first, root = set(best.rows), best.rows[0], question.document.root
+    rows, first = set(best.rows), best.rows[0]
     wider = {run.rows: run.holder for run in runs if rows < set(run.rows)}
-    for name in set.intersection(*(set(lasting_classes(row)) for row in best.rows)):
-        named = (it for it in root.iter(str(first.tag)) if name in it.get("class", "").split())
-        members = tuple(it for it in named if _text_of(question, it))
-        if len(members) > len(rows):
-            wider.setdefault(members, holder_of(members))
 
     def filled(some: Sequence[Element]) -> float:
         some = some[:MAX_ROWS_READ]
@@ -140,8 +163,16 @@ def _wider(question: Question, best: Run, runs: list[Run]) -> list[Run]:
         regions = question.regions.of(first) | {"main"}
         holders = {next(row.iterancestors()) for row in more}
         is_apart = any(not question.regions.of(holder) <= regions for holder in holders)
-        is_nested = any(not set(members).isdisjoint(it.iterancestors()) for it in members[:60])
-        return not (is_apart or is_nested) and filled(more) >= NEARLY * filled(best.rows) > 0
+        replies = frozenset[Element]().union(*map(nested_rows, members[:MAX_ROWS_COMPARED]))
+        others = [row for row in members[:MAX_ROWS_COMPARED] if row not in replies]
+        is_nested = any(not set(members).isdisjoint(row.iterancestors()) for row in others)
+        if replies.issuperset(more):
+            return True
+        if is_apart or is_nested:
+            return False
+        if holders <= {row.getparent() for row in rows} and _share_a_class(members):
+            return filled(more) > 0
+        return filled(more) >= NEARLY * filled(best.rows) > 0
 
     found = [
         Run(holder, members, best.signals) for members, holder in wider.items() if belongs(members)
@@ -149,8 +180,8 @@ def _wider(question: Question, best: Run, runs: list[Run]) -> list[Run]:
     return sorted(found, key=lambda run: -len(run.rows))
 
 
-def _text_of(question: Question, element: Element) -> str:
-    return question.text_index.text(element) if element in question.text_index.extents else ""
+def _share_a_class(rows: Sequence[Element]) -> bool:
+    return bool(frozenset.intersection(*map(lasting_classes, rows)))
 
 
 def _likeliest(question: Question, runs: list[Run], wanted: Sequence[FieldQuery]) -> list[Run]:
@@ -164,7 +195,9 @@ def _likeliest(question: Question, runs: list[Run], wanted: Sequence[FieldQuery]
     kept: list[Run] = []
     for run in runs:
         above = set(run.rows[0].iterancestors())
-        if not any(len(other.rows) == len(run.rows) and other.rows[0] in above for other in kept):
+        is_a_piece = any(len(one.rows) == len(run.rows) and one.rows[0] in above for one in kept)
+        of_the_same_rows = sum(not other.parts.isdisjoint(run.rows) for other in kept)
+        if not is_a_piece and of_the_same_rows < MAX_CHOICES_OF_ROWS:
             kept.append(run)
         if len(kept) == MAX_RUNS_TRIED:
             break
@@ -174,12 +207,14 @@ def _likeliest(question: Question, runs: list[Run], wanted: Sequence[FieldQuery]
 def read_fields(document: Document, members: Sequence[FieldQuery], run: Run) -> None:
     """Note which fields the rows hold, and how well. Examples say which rows are meant, so one
     that the rows lack does not cost the list, and most do."""
-    shares, sample = [], run.rows[:MAX_ROWS_READ]
+    odd = odd_rows(document, run.rows, [member.field.leaf_name for member in members])
+    records = [row for row in run.rows if row not in odd] or run.rows
+    shares, telling, sample = [], 0.0, records[:MAX_ROWS_READ]
     examples, lacked = sum(one.example is not None for one in members), 0
     for member in sorted(members, key=lambda one: (one.example is None, not one.field.required)):
         field, finding = member.field, Finding(member.field.selector, 1.0)
         if field.selector is None:
-            finding = discover_fields(document, [member], run.rows)[field.name]
+            finding = discover_fields(document, [member], records)[field.name]
         entries = finding.selectors.entries[:1] if finding.selectors else ()
         run.found += [(field, entry) for entry in entries]
         readings = [read_entry(document, field, entry, row) for entry in entries for row in sample]
@@ -195,8 +230,10 @@ def read_fields(document: Document, members: Sequence[FieldQuery], run: Run) -> 
         repeats = sum(reading.count > 1 and reading.matches[0].is_element for reading in found)
         is_crowded = not field.is_list and repeats > len(sample) / 2
         shares.append(share * (1 + finding.confidence) / 2 * (0.7 if is_crowded else 1))
+        if member.example is not None or not concept_for(field).traits & OF_ANY_LIST:
+            telling += shares[-1]
     run.share = sum(shares) / len(shares) * 0.7**lacked if shares else 0.5
-    run.signals = run.signals | {"fields": run.share - 0.5}
+    run.signals = run.signals | {"fields": run.share - 0.5, "telling_fields": min(2, telling) / 2}
 
 
 def _selectors(question: Question, run: Run, attempts: list[Attempt]) -> FieldSelectors | None:
@@ -236,11 +273,7 @@ def likely_roots(document: Document, most: int) -> list[FieldSelectors]:
     for run in scored_runs(question)[: MAX_RUNS_TRIED * most]:
         if not is_sure(run.chance) or len(found) == most:
             break
-        overlaps = any(_holds(run, other) or _holds(other, run) for other in found)
+        overlaps = any(map(run.overlaps, found))
         if not overlaps and (selectors := _selectors(question, run, [])):
             found[run] = selectors
     return list(found.values())
-
-
-def _holds(outer: Run, inner: Run) -> bool:
-    return not set(outer.rows).isdisjoint((inner.rows[0], *inner.rows[0].iterancestors()))

@@ -13,6 +13,7 @@ from yosoi_browser.extraction.element_text import spellings
 from yosoi_browser.extraction.markdown_fields import markdown_value
 from yosoi_browser.extraction.shown import shown_matches
 from yosoi_browser.page.dom import Document, Element
+from yosoi_browser.page.elements.nested_rows import is_in_a_nested_row, nested_rows
 from yosoi_browser.page.elements.text import is_small_print
 from yosoi_browser.selectors.entry import SelectorEntry
 from yosoi_browser.selectors.json_data.embedded import json_ld
@@ -44,6 +45,8 @@ def read_entry(
         matches = select(document, entry, scope)
     except InvalidSelectorError as error:
         return Reading(failure=str(error))
+    if scope is not None and not field.is_root and nested_rows(scope):
+        matches = _own(field, matches, scope)
     if not matches:
         return Reading(failure=NO_MATCH)
     if document.has_appearance:
@@ -57,6 +60,14 @@ def read_entry(
         has_digits = any(map(str.isdigit, matches[0].text))
         return Reading(failure=f"has a value that is refused: {why}", is_unreadable=has_digits)
     return Reading(value, tuple(used), count=len(matches), entry=entry)
+
+
+def _own(field: FieldSpec, matches: list[Match], row: Element) -> list[Match]:
+    """Without those in the row's replies, unless a pin is aimed at them."""
+    own = [
+        one for one in matches if one.element is None or not is_in_a_nested_row(one.element, row)
+    ]
+    return matches if field.selector and (field.is_list or not own) else own
 
 
 def value_of(document: Document, field: FieldSpec, match: Match) -> Any:

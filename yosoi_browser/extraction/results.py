@@ -97,6 +97,8 @@ class Extraction(_Value):
     """One line for each record that was dropped."""
     rejected: tuple[dict[str, Any], ...] = ()
     """The values of those records."""
+    left_out: int = 0
+    """How many of the root's matches are no records, such as headings and totals."""
     warnings: tuple[str, ...] = ()
     missing_examples: tuple[str, ...] = ()
     """The fields whose example is not on the page. Each one's `reason` says what is."""

@@ -44,8 +44,8 @@ class Decision:
     reason: str = ""
     attempts: tuple[Attempt, ...] = ()
     candidates: tuple[Suggestion, ...] = ()
-    left_out: int = 0
-    """How many of a root's matches are no records."""
+    left_out: tuple[str, ...] = ()
+    """For each of a root's matches that is no record, what it is instead."""
 
     @property
     def is_doubted(self) -> bool:
@@ -74,6 +74,10 @@ class Check:
     @property
     def values(self) -> list[Any]:
         return [reading.value for reading in self.readings.values()]
+
+    @property
+    def left_out(self) -> list[str]:
+        return [kind for decision in self.decisions.values() for kind in decision.left_out]
 
     @cached_property
     def outcomes(self) -> frozenset[Outcome]:

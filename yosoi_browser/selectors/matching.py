@@ -36,7 +36,8 @@ TAG = re.compile(r"</?([a-zA-Z][\w-]*)[^<>]*>")
 ABSOLUTE_PATH = re.compile(r"""("[^"]*"|'[^']*')|((?:^|[(|,])\s*)(//?)""")
 # A path that sets out from the row itself, and so may lead to what stands beside it.
 FROM_THE_ROW = re.compile(
-    r"[\s(]*(?:\.\s*[/|]\s*)?(?:(?:following|preceding)[\w-]*::|cell-under\(|rest-of-row\()"
+    r"[\s(]*(?:\.\s*[/|]\s*)?(?:(?:following|preceding)[\w-]*::|cell-under\(|rest-of-row\("
+    r"|ancestor[\w-]*::[^/]+/preceding-sibling::)"
 )
 SCRIPT_AND_PATH = re.compile(r"(.+?)\s+(\$.*)", re.DOTALL)
 COMPILE_ERRORS = (

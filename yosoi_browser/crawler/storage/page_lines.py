@@ -42,6 +42,7 @@ def counts_of(
         ("tiers", page.response.tier, 1),
         ("dropped", "repeated", len(extraction.records) - len(crawled.records)),
         ("dropped", "invalid", lost),
+        ("dropped", "not_a_record", extraction.left_out),
         (
             "doubts",
             "partial",

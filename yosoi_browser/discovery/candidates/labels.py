@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 from typing import Literal
 
 from yosoi_browser.discovery.vocabulary.names import names_of
 from yosoi_browser.page.dom import Element
+from yosoi_browser.page.elements.columns import CELL_ROLES, heading_over
 from yosoi_browser.page.elements.grids import grid_of
 from yosoi_browser.page.elements.text import HEADINGS, NOT_TEXT, squash, text_of
 
@@ -108,17 +110,20 @@ def _is_outside(label: Label, cell: Element | None) -> bool:
 
 def column_label(element: Element) -> Label | None:
     """The heading of the table column that `element` stands in."""
-    cell: Element | None = element
-    for _ in range(2 * HIGHEST_CLIMB):
-        if cell is None or cell.tag in ("td", "th") or cell.get("role") in ("cell", "gridcell"):
-            break
-        cell = cell.getparent()
-    else:
-        return None
+    line = islice((element, *element.iterancestors()), 2 * HIGHEST_CLIMB)
+    cell = next((above for above in line if _is_a_cell(above)), None)
     header = None if cell is None else _header_of(cell)
+    certainty = 0.6 if header is not None and header.tag == "td" else 1.0
+    found = heading_over(element) if header is None or certainty < 1 else None
+    if found and found[0] is not header:
+        (header, cell), certainty = found, 1.0
     if header is None or not 0 < len(text := _short_text(header)) <= LONGEST_LABEL:
         return None
-    return Label(text, "column", 0.6 if header.tag == "td" else 1.0, header, cell)
+    return Label(text, "column", certainty, header, cell)
+
+
+def _is_a_cell(element: Element) -> bool:
+    return element.tag in ("td", "th") or element.get("role") in ("cell", "gridcell")
 
 
 def _header_of(cell: Element) -> Element | None:
@@ -147,7 +152,8 @@ def _grid_header(cell: Element, row: Element) -> Element | None:
     if index := cell.get("aria-colindex"):
         above = [header for header in headers if header.get("aria-colindex") == index]
         return above[-1] if above else None
-    return headers[row.index(cell)] if len(headers) == len(row) else None
+    cells = [one for one in row if one.get("role") in CELL_ROLES]
+    return headers[cells.index(cell)] if len(headers) == len(cells) else None
 
 
 def _backwards(

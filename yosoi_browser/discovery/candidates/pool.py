@@ -12,6 +12,7 @@ from yosoi_browser.discovery.candidates.candidate import (
 )
 from yosoi_browser.discovery.candidates.groups import groups_in
 from yosoi_browser.discovery.candidates.json_values import json_values
+from yosoi_browser.discovery.candidates.labels import Label
 from yosoi_browser.discovery.candidates.statements import data_statements, key_of, markup_keys
 from yosoi_browser.discovery.candidates.text_index import text_index_of
 from yosoi_browser.discovery.features.meaning_signals import closeness
@@ -28,6 +29,7 @@ LONGEST_LINE = 250
 DATE_IN_A_LINE = re.compile(
     r"\b(?:\d\d?\w{0,2}\.? [^\W\d]{3,}\.?,? |[^\W\d]{3,}\.? \d\d?\w{0,2},? )(?:19|20)\d\d\b"
 )
+GROUP = Label("Category", "attribute", 0.8)
 SHOWN_INPUTS = ("text", "number", "email", "tel", "url", "date")
 
 
@@ -43,9 +45,11 @@ class Pool:
 def pool_of(question: Question) -> Pool:
     """Shared by all the fields of one scope."""
     pools = question.document.derived(_no_pools_yet)
-    key = question.scope, len(question.beside_the_row)
+    key = question.scope, len(question.beside_the_row), question.headings
     if key not in pools:
         pools[key] = _gather(question.document, question.scope)
+        for heading in dict.fromkeys(one.element for one in question.headings):
+            _add_heading(pools[key], _gather(question.document, heading))
     return pools[key]
 
 
@@ -187,6 +191,15 @@ def _gather(document: Document, scope: Element | None) -> Pool:
         elif name.startswith("data-") and name not in NAMING_ATTRIBUTES:
             candidate.keys, candidate.standing = (key_of(name[5:]),), DATA_ATTRIBUTE_STANDING
     return Pool(texts, attributes, document.derived(data_statements) if scope is None else [])
+
+
+def _add_heading(pool: Pool, of_heading: Pool) -> None:
+    """What comes before a heading is another group, and no label."""
+    for candidate in of_heading.texts:
+        is_a_name = not (candidate.is_part or any(map(str.isdigit, candidate.text)))
+        candidate.known_labels = [GROUP] if is_a_name else candidate.known_labels or []
+    pool.texts += of_heading.texts
+    pool.attributes += of_heading.attributes
 
 
 def _links(question: Question, pool: Pool) -> Iterator[Candidate]:

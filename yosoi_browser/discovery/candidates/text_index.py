@@ -14,6 +14,7 @@ from yosoi_browser.discovery.vocabulary.names import classes_of
 from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.page.elements.appearance import AFTER, CHOSEN, hides, text_style
 from yosoi_browser.page.elements.icons import icon_text
+from yosoi_browser.page.elements.nested_rows import nested_rows
 from yosoi_browser.page.elements.text import (
     BLOCKS,
     MAY_BE_REWRITTEN,
@@ -73,7 +74,9 @@ class TextIndex:
         if scope is None:
             return list(self.extents)
         parts = [*parts_of_row(scope), *self.beside(scope)]
-        return [e for part in parts for e in part.iter() if e in self.extents]
+        nested = {e for row in nested_rows(scope) for e in (*row.iter(), *row.iterancestors())}
+        nested.discard(scope)
+        return [e for part in parts for e in part.iter() if e in self.extents and e not in nested]
 
     def beside(self, row: Element) -> list[Element]:
         """Siblings that are themselves among the `rows` in hand are no part of another."""

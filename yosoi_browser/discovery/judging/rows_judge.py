@@ -9,12 +9,17 @@ from yosoi_browser.discovery.findings import FieldQuery, Finding
 from yosoi_browser.discovery.judging.judge import Effort, Found, Judge
 from yosoi_browser.discovery.ranking.deciding import is_sure
 from yosoi_browser.discovery.roots import chance_of_rows, discover_root
+from yosoi_browser.discovery.rows.missed_rows import missed_rows
+from yosoi_browser.discovery.rows.odd_rows import odd_rows
 from yosoi_browser.discovery.sample import Sample
 from yosoi_browser.extraction.items import Item
 from yosoi_browser.extraction.reading import Reading
 from yosoi_browser.extraction.verification import Decision, Outcome
 from yosoi_browser.page.dom import Element
+from yosoi_browser.page.elements.text import text_of
 from yosoi_browser.selectors.entry import SelectorEntry
+from yosoi_browser.selectors.json_data.sources import is_json_row
+from yosoi_browser.selectors.matching import Match
 from yosoi_browser.selectors.selector_set import SelectorSet
 
 
@@ -29,6 +34,24 @@ class RowsJudge(Judge):
     ) -> None:
         super().__init__(root, selector_set, miss, effort)
         self._members = members
+
+    def decide_all(self, sample: Sample, items: Sequence[Item]) -> dict[Item, Decision]:
+        decisions = super().decide_all(sample, items)
+        if self._is_by_hand:
+            return decisions
+        return {item: self._as_records(item, one) for item, one in decisions.items()}
+
+    def _as_records(self, item: Item, decision: Decision) -> Decision:
+        """A selector only says where the list is. Its rows say which of them are records."""
+        reading = decision.reading
+        if reading is None or is_json_row(reading.value[0]):
+            return decision
+        if self.field.is_list:
+            reading = _with_more(item, reading, missed_rows(item.document, reading.value))
+        names = [member.field.leaf_name for member in self._members]
+        odd = odd_rows(item.document, reading.value, names)
+        kept = _with_rows(reading, set(reading.value).difference(odd))
+        return replace(decision, reading=kept, left_out=(*decision.left_out, *odd.values()))
 
     def _found(self, item: Item, entry: SelectorEntry, reading: Reading) -> Found:
         return Found(entry, reading, context_of_root(item, reading))
@@ -63,7 +86,21 @@ class RowsJudge(Judge):
         return records, least
 
     def _accept_rows(self, item: Item, found: Found, rows: set[Element], chance: float) -> Decision:
-        matches = tuple(match for match in found.reading.matches if match.element in rows)
-        kept = replace(found.reading, value=[match.element for match in matches], matches=matches)
+        kept = _with_rows(found.reading, rows)
         decision = self._accept(item, self._found(item, found.entry, kept), chance)
-        return replace(decision, left_out=len(found.reading.matches) - len(matches))
+        others = len(found.reading.matches) - len(kept.matches)
+        return replace(decision, left_out=("in another part of the page",) * others)
+
+
+def _with_more(item: Item, reading: Reading, rows: list[Element]) -> Reading:
+    if not rows:
+        return reading
+    by_row = {match.element: match for match in reading.matches}
+    by_row |= {row: Match(text_of(row), row, is_element=True) for row in rows}
+    ordered = [element for element in item.document.root.iter() if element in by_row]
+    return replace(reading, value=ordered, matches=tuple(by_row[row] for row in ordered))
+
+
+def _with_rows(reading: Reading, rows: set[Element]) -> Reading:
+    matches = tuple(match for match in reading.matches if match.element in rows)
+    return replace(reading, value=[match.element for match in matches], matches=matches)

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from yosoi_browser.discovery.candidates.labels import CLEAR_LABEL, HAS_LETTER, Label, label_key
 from yosoi_browser.discovery.question import Question
+from yosoi_browser.discovery.rows.headings import FROM_A_ROW
 from yosoi_browser.discovery.synthesis.steps import (
     ANCHOR_QUALITY,
     BY_ROLE_ATTRIBUTE,
@@ -232,6 +233,9 @@ def from_the_row(question: Question, element: Element, ways: list[Locator]) -> l
     if scope is None:
         return ways
     line = [element, *element.iterancestors()]
+    if headings := [heading for heading in question.headings if heading.element in line]:
+        rest = _rest_of_path(question, headings[0].element, element, ways)
+        return [Locator(None, one.path + rest, BY_GRID, POSITION) for one in headings]
     grid = grid_of(scope)
     cell = next((it for it in line if it in grid.column_of), None) if grid else None
     if grid and grid.has_spans and cell is not None and cell in grid.rows[scope]:
@@ -264,4 +268,4 @@ def _rest_of_path(question: Question, part: Element, element: Element, ways: lis
 
 
 def path_of(way: Locator) -> str:
-    return way.xpath if way.xpath.startswith((CELL, REST, "(")) else f"//{way.xpath}"
+    return way.xpath if way.xpath.startswith((CELL, REST, FROM_A_ROW, "(")) else f"//{way.xpath}"

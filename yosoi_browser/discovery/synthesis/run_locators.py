@@ -1,6 +1,7 @@
 """Paths to all the members of a run, and to nothing else."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from yosoi_browser.discovery.candidates.candidate import Candidate
 from yosoi_browser.discovery.candidates.groups import is_emphasised
@@ -15,6 +16,7 @@ from yosoi_browser.discovery.vocabulary.names import (
     lasting_classes,
 )
 from yosoi_browser.page.dom import Element
+from yosoi_browser.page.elements.sibling_rows import rest_of_row
 from yosoi_browser.selectors.entry import css
 from yosoi_browser.selectors.matching import select
 
@@ -71,12 +73,14 @@ def _below_a_position(question: Question, run: Candidate, holder: Element) -> It
 
 def _excluding_others(question: Question, run: Candidate, holder: Element) -> Iterator[Locator]:
     """`p:not(.caption)` or `tr:has(td)`, where a plain locator finds the members and a few more."""
-    members = set(run.members)
+    members, first = set(run.members), run.members[0]
+    width = 1 + len(rest_of_row(first)) if first.tag == "td" else 1
     plain = sorted(by_names(question, run.members[0], within=holder), key=lambda x: -x.quality)
-    for locator in plain[:MAX_REFINED]:
+    counted = islice(_below_a_position(question, run, holder), 2 if question.field.is_root else 0)
+    for locator in (*plain[:MAX_REFINED], *counted):
         matches = select(question.document, css(locator.css or ""), question.scope)
         found = {match.element for match in matches if match.text and match.element is not None}
-        if members < found and len(found) <= 2 * len(members) + 3:
+        if members < found and len(found) <= (width + 1) * len(members) + 2 * width + 1:
             others = found - members
             for ending in (*_telling_apart(run.members, others), *_holding(question, run, others)):
                 quality = locator.quality - 0.3 * ending.count(":")
@@ -108,6 +112,8 @@ def _telling_apart(members: tuple[Element, ...], others: set[Element]) -> Iterat
             yield "".join(f":not(.{name})" for name in sorted(names))
     if all(member.get("class") is None for member in members):
         yield ":not([class])"
+    if members[0].tag in ("td", "th") and (rest := rest_of_row(members[0])):
+        yield f":nth-child({len(rest) + 1}n+1)"
     if members[0].tag == "tr":
         yield ":has(td)"
     elif members[0].get("role") == "row":

@@ -1,6 +1,6 @@
 """A table as a reader sees it: a grid, in which a cell may span several rows and columns."""
 
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import islice
 
 from yosoi_browser.page.dom import Element
@@ -26,6 +26,18 @@ class Grid:
         width = max(map(len, self.rows.values()), default=0)
         self.headings = [" ".join(map(text_of, self.headers(column))) for column in range(width)]
         self._columns = {self.headings[column]: column for column in reversed(range(width))}
+
+    @cached_property
+    def record_width(self) -> int | None:
+        """If the table is folded, so that its headings come again for a second record."""
+        headings = self.headings if self.head and not self.has_spans else []
+        filled = [heading for heading in headings if heading]
+        if len(set(filled)) < 2 or filled[0] not in filled[1:]:
+            return None
+        start = headings.index(filled[0])
+        width = headings.index(filled[0], start + 1) - start
+        repeats = all(heading == headings[at % width] for at, heading in enumerate(headings))
+        return width if repeats and len(filled) % len(set(filled)) == 0 else None
 
     def headers(self, column: int) -> list[Element]:
         """The cells above a column, the topmost first. One that spans the table is its caption.

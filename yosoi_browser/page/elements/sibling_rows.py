@@ -25,6 +25,9 @@ def rest_of_row(first: Element) -> list[Element]:
 @lru_cache(maxsize=64)
 def records_in(parent: Element) -> dict[Element, list[Element]]:
     """By first element, where children of several kinds take turns."""
+    if (own := grid_of(parent)) and (width := own.record_width):
+        cells = own.rows[parent]
+        return {cells[at]: cells[at + 1 : at + width] for at in range(0, len(cells), width)}
     grid = grid_of(parent[-1]) if len(parent) else None
     if grid and grid.head and parent.find("tr/*[@rowspan]") is not None:
         return {}  # each row is a record, and shares a cell with others

@@ -1,6 +1,6 @@
 """A page's `Extraction`, from the verification that decided it."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from typing import Any
 
@@ -102,6 +102,7 @@ class PageReader:
             fields=fields,
             errors=tuple(errors),
             rejected=tuple(rejected),
+            left_out=sum(len(check.left_out) for check in checks.values()),
             warnings=tuple(warnings),
             reason=None if records else errors[0] if errors else _why_empty(verification, fields),
             selector_set=set_id,
@@ -184,11 +185,12 @@ def _doubts_by_row(
 
 
 def _left_out(verification: Verification) -> list[str]:
-    return [
-        f"{name} also matches {count} elements that are no records, which are left out"
-        for name, check in verification.checks.items()
-        if (count := sum(decision.left_out for decision in check.decisions.values()))
-    ]
+    warnings = []
+    for name, check in verification.checks.items():
+        if kinds := Counter(check.left_out):
+            which = ", ".join(f"{kind}: {count}" for kind, count in kinds.items())
+            warnings.append(f"{name} also matches what is no record, which is left out ({which})")
+    return warnings
 
 
 def _why_empty(verification: Verification, fields: dict[str, FieldResult]) -> str:

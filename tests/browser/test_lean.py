@@ -67,6 +67,22 @@ async def test_a_lean_capture_has_the_roles_of_the_full_tree(browser, serve, bod
     assert lean.fingerprint == whole.fingerprint
 
 
+async def test_remembered_roles_are_those_that_the_page_has(browser, serve):
+    bodies = [
+        "<header>a</header><input><table><tr><th>b<td>c</table>",
+        "<article><header>a</header></article><input><table><tr><th>b<td>c</table>",
+        "<header>a</header><input type=range><table><tr><th>b<th>c<tr><td>d<td>e</table>",
+        "<section>a</section><table role=grid><tr><td>c</table>",
+        "<section aria-label=A>a</section><table><tr><td>c</table>",
+    ]
+    site = serve({f"/{number}": page(body=body) for number, body in enumerate(bodies)})
+    urls = [f"{site.url}/{number}" for number in range(len(bodies))]
+    right = {url: (await browser.capture(url)).ax_snapshot.roles for url in urls}
+    async with browser.tab(lean=True) as tab:
+        for url in sorted(urls * 3):
+            assert (await tab.load(url)).ax_snapshot.roles == right[url], url
+
+
 async def test_a_crawl_photographs_look_alikes_once(browser, serve):
     card = "<main><article><h2>{}</h2><p>Text</p></article></main>"
     table = "<table><tr><td><a href=/one>1</a></table>"

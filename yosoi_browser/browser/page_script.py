@@ -13,8 +13,8 @@ from yosoi_browser.page.elements.appearance import MARK_PREFIX
 from yosoi_browser.page.elements.text import BLOCKS, NOT_TEXT
 from yosoi_browser.page.limits import MAX_CHARACTERS, MAX_DEPTH, MAX_ELEMENTS
 
-PARTS = """common growth timers waits images figures unfinished consent settle serialize gaps stars
-    appearance filtered_rows kept_rows scroll health main"""
+PARTS = """common growth timers waits images figures unfinished consent settle serialize known_roles
+    gaps stars appearance filtered_rows kept_rows scroll health main"""
 CONFIG = {
     "backgroundUrl": words.BACKGROUND_URL.pattern,
     "loadingText": words.LOADING_TEXT,

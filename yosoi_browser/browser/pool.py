@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import gc
 from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
@@ -241,6 +242,10 @@ class Browser:
         await tab.close()
         tab.session.open_tabs -= 1
         await self._close_if_unused(tab.session)
+        if tab.pages >= PAGES_PER_TAB:
+            # Playwright's objects for a tab's requests refer to each other, and have lived too
+            # long for the collector to come by on its own.
+            gc.collect()
 
     async def _close_if_unused(self, session: "Session") -> None:
         if session is not self._session and not session.open_tabs and session in self._sessions:

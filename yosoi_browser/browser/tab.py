@@ -245,6 +245,11 @@ class Tab:
         """A JPEG of this much of the page that is showing, from its top left."""
         return await self._window.picture(width, height)
 
+    @property
+    def has_session_storage(self) -> bool:
+        """As of the latest capture."""
+        return self._reader.has_session_storage
+
     async def read_session_storage(self) -> SessionStorage:
         """That of the page that is showing."""
         with anyio.move_on_after(LEAVING_SECONDS), contextlib.suppress(Error):

@@ -102,8 +102,8 @@ def value_in(item: Item, field: FieldSpec, reading: Reading) -> Any:
 
 def remember(item: Item, field: FieldSpec, reading: Reading) -> Memory:
     """A memory of a place that a person or a model chose."""
-    question = ask(FieldQuery(field), item)
-    return memory_of(question, candidate_for(question, reading)).changed(taught=True)
+    question = ask(FieldQuery(field, None, Memory(taught=True)), item)  # which needs no encoder
+    return memory_of(question, candidate_for(question, reading))
 
 
 def candidate_for(question: Question, reading: Reading) -> Candidate:

@@ -40,6 +40,8 @@ LIST_FLAGS = {
         *("MediaRouter", "PaintHolding", "ThirdPartyStoragePartitioning", "Translate"),
         *("OptimizationHints", "NetworkTimeServiceQuerying", "AimEnabled", "PreconnectToSearch"),
     ],
+    # Playwright turns these on.
+    "--enable-features": ["CDPScreenshotNewSurface", "SkipListAccountsWithoutGaiaCookies"],
     "--enable-blink-features": ["ComputedAccessibilityInfo"],
     "--blink-settings": [
         "lazyLoadEnabled=false",
@@ -107,6 +109,9 @@ def browser_flags(options: BrowserOptions) -> list[str]:
     lists = {name: list(values) for name, values in LIST_FLAGS.items()}
     if not (options.images or options.headed):
         lists["--blink-settings"].append("imagesEnabled=false")
+    if sys.platform == "linux":
+        # A process of its own costs a twentieth of the CPU, and has no sandbox there anyway.
+        lists["--enable-features"].append("NetworkServiceInProcess2")
     # Each further process has to warm up for itself, and would only take turns at a core.
     flags = [*FLAGS, f"--renderer-process-limit={max(2, usable_cores())}"]
     for flag in given:

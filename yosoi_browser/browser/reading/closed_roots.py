@@ -9,8 +9,9 @@ from playwright.async_api import CDPSession, Error
 CLOSED_MARK = '<template shadowrootmode="closed"'
 
 
-async def count_closed_roots(cdp: CDPSession, document_node_id: int) -> int:
-    request = {"backendNodeId": document_node_id, "includeShadowDOM": True}
+async def count_closed_roots(cdp: CDPSession) -> int:
+    document = await cdp.send("Runtime.evaluate", {"expression": "document"})
+    request = {"objectId": document["result"]["objectId"], "includeShadowDOM": True}
     markup: str = (await cdp.send("DOM.getOuterHTML", request))["outerHTML"]
     return markup.count(CLOSED_MARK)
 

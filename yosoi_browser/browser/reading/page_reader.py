@@ -25,7 +25,7 @@ from yosoi_browser.browser.page_script import MainRealm, call
 from yosoi_browser.browser.reading.evidence import finished_capture
 from yosoi_browser.browser.reading.health_watch import HealthWatch
 from yosoi_browser.browser.reading.responses import fits_in, json_responses
-from yosoi_browser.browser.reading.snapshot import take_snapshot
+from yosoi_browser.browser.reading.snapshot import KnownRoles, take_snapshot
 from yosoi_browser.browser.steps.acting import Actor, StepFailedError
 from yosoi_browser.browser.steps.next_buttons import click_next
 from yosoi_browser.browser.steps.panels import open_panel
@@ -89,6 +89,9 @@ class PageReader:
         self.traffic = Traffic(page, redactor)
         self.health = HealthWatch(page, self.traffic)
         self.cookies: list[dict[str, Any]] = []
+        self.has_session_storage = False
+        """As of the latest capture."""
+        self._known_roles = KnownRoles()
         self._redactor = redactor
         self._futile = futile
         self._loads_at_reading = 0
@@ -166,7 +169,7 @@ class PageReader:
 
     async def _answer_to(self, request: Request | None) -> _DocumentAnswer:
         if request is not self._answer.request:
-            response = await request.response() if request else None
+            response = (request.existing_response or await request.response()) if request else None
             headers = header_pairs(await response.headers_array()) if response else None
             headers = headers and tuple(
                 ("set-cookie" if name == SERVED_COOKIE_HEADER else name, value)
@@ -313,7 +316,9 @@ class PageReader:
             raise PageFrozenError
         with anyio.CancelScope(deadline=wanted.deadline + READING_SECONDS) as scope:
             _, response, status, headers = await self._answer_to(document)
-            snapshot = await take_snapshot(self.realm, stop.elements, response, wanted.roles)
+            snapshot = await take_snapshot(
+                self.realm, stop.elements, response, wanted.roles, self._known_roles
+            )
             jar = await self.realm.cdp.send("Network.getCookies")
             calls = self.traffic.answered_calls if wanted.reads_responses else ()
             answers = await json_responses(calls)
@@ -333,6 +338,7 @@ class PageReader:
         if self.traffic.is_document_broken_off or is_stalled:
             raise broken_off(self._redactor.url(wanted.url))
         self.cookies, self.health.refused = jar["cookies"], snapshot.refused
+        self.has_session_storage = snapshot.has_session_storage
         reason: StopReason = "frame_pending" if snapshot.lacks_a_frame else stop.reason
         if reason not in FINAL_STOPS and self.traffic.lacks_an_answer:
             reason = "request_failed"

@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain, zip_longest
 from typing import Any
 
@@ -19,6 +19,7 @@ from yosoi_browser.page.markup import EXACT_MARK
 
 FRAME_GAP = re.compile(r"<!--frame (\d+)-->(?=</i?frame>)")
 FRAME_SECONDS = 3
+MAX_KNOWN_ROLES = 1500
 
 
 @dataclass(frozen=True)
@@ -34,31 +35,38 @@ class Snapshot:
     """The kind and URL of each file that the page asked for and the browser could not use."""
     has_read_the_date: bool
     """If so, the same answers may give another page tomorrow."""
+    has_session_storage: bool
+
+
+@dataclass
+class KnownRoles:
+    """The roles that a tab's pages have had, as scripts/known_roles.js keeps them."""
+
+    by_setting: dict[str, str] = field(default_factory=dict)
+    expects_more: bool = True
+    """Whether the last page had a new one, so that the next is likely to have one too."""
+
+    def add(self, learnt: dict[str, str]) -> None:
+        if len(self.by_setting) > MAX_KNOWN_ROLES:
+            self.by_setting.clear()
+        self.by_setting |= learnt
+        self.expects_more = bool(learnt) or not self.by_setting
 
 
 async def take_snapshot(
-    realm: MainRealm, elements: int, response: Response | None, roles: Roles
+    realm: MainRealm, elements: int, response: Response | None, roles: Roles, known: KnownRoles
 ) -> Snapshot:
-    cdp = realm.cdp
     if not roles or elements > MAX_ELEMENTS_WITH_ROLES:
         read, tree = await _read(realm, {}), None
     else:
-        # Unless the tree is built first, each element's role would build it again.
-        await cdp.send("Accessibility.enable")
-        root = (await cdp.send("Accessibility.getRootAXNode"))["node"]
-        read = await _read(realm, {"roles": roles})
+        known = known if roles == "distinct" else KnownRoles()
+        read, tree = await _read_with_roles(realm, roles, known)
         if (
             await _may_hide_roots(read, response)
-            and await count_closed_roots(cdp, root["backendDOMNodeId"]) > read["closedRoots"]
+            and await count_closed_roots(realm.cdp) > read["closedRoots"]
         ):
-            await reveal_closed_roots(cdp)
-            read = await _read(realm, {"roles": roles})
-        if read["roles"] is None:  # a browser that was started without our flags
-            tree = AxSnapshot.of(await cdp.send("Accessibility.getFullAXTree"))
-        else:  # three lines a node
-            lines = read["roles"].split("\n")
-            tree = AxSnapshot(tuple(map(AxNode, lines[::3], lines[2::3], map(int, lines[1::3]))))
-        await cdp.send("Accessibility.disable")
+            await reveal_closed_roots(realm.cdp)
+            read, tree = await _read_with_roles(realm, roles, known)
     frames = _Frames()
     html = await frames.fill(realm, read["html"]) if read["foreignFrames"] else read["html"]
     truncated = read["truncated"] or frames.truncated
@@ -70,7 +78,35 @@ async def take_snapshot(
         frames.lacking,
         read["refused"],
         read["hasReadTheDate"],
+        read["hasSessionStorage"],
     )
+
+
+async def _read_with_roles(
+    realm: MainRealm, roles: Roles, known: KnownRoles
+) -> tuple[dict[str, Any], AxSnapshot]:
+    wanted = {"roles": roles, "knownRoles": known.by_setting}
+    if not known.expects_more:
+        read = await _read(realm, wanted | {"asksRoles": False})
+        if not read["lacksRoles"] and read["roles"] is not None:
+            return read, _tree_of(read["roles"])
+    # Unless the tree is built first, each element's role would build it again.
+    await realm.cdp.send("Accessibility.enable")
+    await realm.cdp.send("Accessibility.getRootAXNode")
+    read = await _read(realm, wanted)
+    if read["roles"] is None:  # a browser that was started without our flags
+        tree = AxSnapshot.of(await realm.cdp.send("Accessibility.getFullAXTree"))
+    else:
+        tree = _tree_of(read["roles"])
+    await realm.cdp.send("Accessibility.disable")
+    known.add(read["learntRoles"])
+    return read, tree
+
+
+def _tree_of(text: str) -> AxSnapshot:
+    """Three lines a node."""
+    lines = text.split("\n")
+    return AxSnapshot(tuple(map(AxNode, lines[::3], lines[2::3], map(int, lines[1::3]))))
 
 
 async def _read(realm: Realm, wanted: dict[str, Any]) -> dict[str, Any]:

@@ -48,13 +48,14 @@ function tagDecidesRole(tag, start, parentStart) {
 }
 
 class Serializer {
-  constructor(roles) {
+  constructor(roles, knownRoles = new KnownRoles({}, true)) {
     this.html = "";
     this.roles = []; // a role, a depth and a name for each node
     this.elements = this.closedRoots = 0;
     this.truncated = false;
     this.readsForeignFrames = true;
-    this.rolesByTag = new Map();
+    this.knownRoles = knownRoles;
+    this.setting = 0; // of the parent
     this.seenRoles = roles === "distinct" ? new Set() : null;
     this.listsTexts = roles && !this.seenRoles;
     this.parentStart = "";
@@ -103,7 +104,7 @@ class Serializer {
       this.html += `>${this.fitting(rawText(element, tag))}</${tag}>`;
       return;
     }
-    const { visible, parentStart, kind, index } = this;
+    const { visible, parentStart, kind, index, setting } = this;
     if (kind !== null) {
       this.kind = this.appearance.kindOf(start, kind);
       this.html += this.appearance.marks(element, tag, this.kind, index);
@@ -111,7 +112,11 @@ class Serializer {
       if (this.appearance.isHidden || tag === "svg" || tag === "math") this.kind = null;
     }
     this.index = 0;
-    if (level >= 0) level = this.role(element, level, tagDecidesRole(tag, start, parentStart));
+    if (level >= 0) {
+      const byTag = tagDecidesRole(tag, start, parentStart);
+      if (this.seenRoles) this.setting = this.knownRoles.settingOf(element, tag, start, setting, byTag);
+      level = this.role(element, level, byTag);
+    }
     this.parentStart = start;
     if (VOID_TAGS.has(tag) && !firstChildOf.call(element)) this.html += "/>";
     else {
@@ -125,6 +130,7 @@ class Serializer {
     this.visible = visible;
     this.parentStart = parentStart;
     this.kind = kind;
+    this.setting = setting;
     this.index = index + 1;
   }
 
@@ -156,10 +162,8 @@ class Serializer {
   }
 
   roleOf(element, byTag) {
-    if (!byTag) return element.computedRole;
-    const tag = localNameOf.call(element);
-    if (!this.rolesByTag.has(tag)) this.rolesByTag.set(tag, element.computedRole);
-    return this.rolesByTag.get(tag);
+    if (byTag) return this.knownRoles.roleOf(element, localNameOf.call(element));
+    return this.seenRoles ? this.knownRoles.roleOf(element, this.setting) : element.computedRole;
   }
 
   note(role, level, element) {
@@ -194,11 +198,19 @@ function takenApart(text) {
   return [every(0).join("\x7f"), every(1).join(" ")];
 }
 
-function snapshot({ roles, asFrame }) {
+function hasSessionStorage() {
+  try {
+    return sessionStorage.length > 0;
+  } catch {
+    return false; // a sandboxed page has none
+  }
+}
+
+function snapshot({ roles, asFrame, knownRoles = {}, asksRoles = true }) {
   window[Symbol.for("yosoi.onSnapshot")]?.(); // a recording ends here
   noteFilteredRows();
   if (pagePlaces.size) lookAtRows();
-  const out = new Serializer(roles);
+  const out = new Serializer(roles, new KnownRoles(knownRoles, asksRoles));
   const root = document.documentElement;
   const canReadRoles = roles && root !== null && "computedRole" in root;
   foreignFrames.length = 0;
@@ -215,9 +227,12 @@ function snapshot({ roles, asFrame }) {
   return {
     html: takenApart(out.html),
     roles: canReadRoles ? out.roles.map((part) => `${part}`.replaceAll("\n", " ")).join("\n").toWellFormed() : null,
+    learntRoles: out.knownRoles.learnt,
+    lacksRoles: out.knownRoles.lacksOne,
     url: location.href,
     refused: refusedFiles(),
     hasReadTheDate,
+    hasSessionStorage: hasSessionStorage(),
     truncated: out.truncated,
     closedRoots: out.closedRoots,
     // Whether the parser has read any markup that is neither the response nor in `html`.

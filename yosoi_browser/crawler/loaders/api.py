@@ -16,7 +16,6 @@ from yosoi_browser.crawler.frontier.scope import matches_any
 from yosoi_browser.crawler.jobs import PageJob
 from yosoi_browser.crawler.loaders.browser import BrowserLoader
 from yosoi_browser.crawler.loaders.http_client import HttpClient
-from yosoi_browser.crawler.loaders.page_reading import ReaderThread
 from yosoi_browser.crawler.recipes.answers import UnexpectedAnswerError
 from yosoi_browser.extraction.records import validate
 from yosoi_browser.extraction.results import Extraction
@@ -27,6 +26,7 @@ from yosoi_browser.net.responses import MAX_RESPONSE_BYTES, decoded, is_json_typ
 from yosoi_browser.page.unsafe_links import is_unsafe_url
 from yosoi_browser.redaction.places import places_in_header
 from yosoi_browser.redaction.redactor import Redactor
+from yosoi_browser.redaction.secrets import kind_of_name
 
 # A token for a form that has expired, in several frameworks' words.
 STALE_CREDENTIALS = (*DENIALS, 419, 440)
@@ -44,10 +44,8 @@ class _BadAnswerError(Exception):
 class ApiLoader:
     """It renders the page itself when it needs credentials, since they stay on their worker."""
 
-    def __init__(
-        self, client: HttpClient, tabs: BrowserLoader, reader: ReaderThread, redactor: Redactor
-    ) -> None:
-        self._client, self._tabs, self._reader, self._redactor = client, tabs, reader, redactor
+    def __init__(self, client: HttpClient, tabs: BrowserLoader, redactor: Redactor) -> None:
+        self._client, self._tabs, self._redactor = client, tabs, redactor
         self._renewing = anyio.Lock()
 
     async def load(
@@ -78,7 +76,7 @@ class ApiLoader:
                 called.append(request.url)
                 recipe.add(answers, await self._answer_to(request, job, veto))
             left_the_host()
-            return await self._reader.run(lambda: self._page(job, answers, called))
+            return self._page(job, answers, called)
         except UnexpectedAnswerError as error:
             return dataclasses.replace(refused, reason=self._redactor.text(str(error)))
         except _BadAnswerError as error:
@@ -103,7 +101,8 @@ class ApiLoader:
         if not (is_whole and is_json_type(exchange.content_type)):
             raise _BadAnswerError(exchange)
         for name, value in exchange.request.headers:
-            self._redactor.observe_places(places_in_header(name, value, request.url))
+            if kind_of_name(name):
+                self._redactor.observe_places(places_in_header(name, value, request.url))
         return decoded(exchange.body.decode(errors="replace"))
 
     def _page(self, job: PageJob, answers: list[Any], called: list[str]) -> FetchedPage:

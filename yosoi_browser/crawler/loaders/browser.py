@@ -15,6 +15,7 @@ from yosoi_browser.browser.exploring.explorer import (
     LinkMemory,
 )
 from yosoi_browser.browser.hooks import Veto
+from yosoi_browser.browser.site_data.session_storage import SessionStorage
 from yosoi_browser.browser.steps.next_buttons import has_next_button
 from yosoi_browser.crawler.fetched import FetchedPage
 from yosoi_browser.crawler.jobs import PageJob, WorkerSettings
@@ -90,8 +91,9 @@ class BrowserLoader:
             if job.selectors:
                 reveal = partial(self._panels.reveal, job.selectors, job.examples, job.request)
                 captures[0] = await reveal(tab, captures[0])
-            is_start = job.session_storage is None and captures[0].ok
-            session_storage = await tab.read_session_storage() if is_start else {}
+            session_storage: SessionStorage = {}
+            if job.session_storage is None and captures[0].ok and tab.has_session_storage:
+                session_storage = await tab.read_session_storage()
             thumbnail = None
             if job.wants_thumbnail and captures[0].ok:
                 thumbnail = await self._thumbnailer.picture(tab, captures[0])

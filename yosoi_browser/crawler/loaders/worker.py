@@ -93,7 +93,7 @@ class Worker:
         self._loaders: dict[FetchMode, Loader] = {
             "browser": self._tabs,
             "http": HttpLoader(http, reader, browser.redactor),
-            "api": ApiLoader(http, self._tabs, reader, browser.redactor),
+            "api": ApiLoader(http, self._tabs, browser.redactor),
             "revalidation": RevalidationLoader(http),
             "in_app": in_app,
             "in_app_by_detour": in_app,

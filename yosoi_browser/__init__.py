@@ -14,6 +14,7 @@ _HOMES = {
     "api.compare": "CompareResult compare compare_sync",
     "api.crawl": "CrawlResult crawl crawl_sync",
     "api.diff": "DiffResult diff diff_sync",
+    "api.extract": "extract extract_sync",
     "api.inputs.saved_pages": "read_page",
     "api.inspect": "InspectResult inspect inspect_sync",
     "api.record": "record record_sync",
@@ -129,6 +130,8 @@ __all__ = [
     "diff_sync",
     "discover",
     "export",
+    "extract",
+    "extract_sync",
     "fill",
     "goto",
     "group_templates",
@@ -163,6 +166,7 @@ if TYPE_CHECKING:
     from yosoi_browser.api.compare import CompareResult, compare, compare_sync
     from yosoi_browser.api.crawl import CrawlResult, crawl, crawl_sync
     from yosoi_browser.api.diff import DiffResult, diff, diff_sync
+    from yosoi_browser.api.extract import extract, extract_sync
     from yosoi_browser.api.inputs.saved_pages import read_page
     from yosoi_browser.api.inputs.url_lists import read_urls
     from yosoi_browser.api.inspect import InspectResult, inspect, inspect_sync

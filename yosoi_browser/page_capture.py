@@ -234,15 +234,26 @@ class PageCapture:
         vars(capture).pop("health", None)
         return capture
 
+    def taken_as_redacted(self) -> "PageCapture":
+        """A stored page that a run has redacted. What that run let stand is no secret."""
+        original = self.html, self.final_url, self.appearance
+        redaction = Redaction(Redactor(keep=[""]))
+        return self.marked(_original=original, redaction=redaction)
+
     def to_json(self) -> dict[str, Any]:
         """The stored form, as JSON-ready values. It has no screenshot."""
+        return self.content_json() | {
+            "ax_snapshot": self.ax_snapshot and self.ax_snapshot.to_json(),
+            "fingerprint": self.fingerprint.to_json(),
+        }
+
+    def content_json(self) -> dict[str, Any]:
+        """The stored form without what only a fingerprint needs."""
         return {
             "version": FORMAT_VERSION,
             **{name: getattr(self, name) for name in STORED_TYPES},
-            "ax_snapshot": self.ax_snapshot and self.ax_snapshot.to_json(),
             "headers": None if self.headers is None else [list(pair) for pair in self.headers],
             "endpoints": None if self.endpoints is None else list(self.endpoints),
-            "fingerprint": self.fingerprint.to_json(),
             **({"appearance": [*map(list, self.appearance)]} if self.appearance else {}),
             **({"responses": [it.to_json() for it in self.responses]} if self.responses else {}),
             **({"health": self.health.to_json()} if "_watched_health" in vars(self) else {}),

@@ -14,6 +14,7 @@ from yosoi_browser.api.records import Records
 from yosoi_browser.contract.base import Contract
 from yosoi_browser.contract.following import Details
 from yosoi_browser.crawler.options import CrawlOptions
+from yosoi_browser.crawler.rereading.earlier_crawl import EarlierCrawl
 from yosoi_browser.crawler.results import CrawledPage, CrawlSummary
 from yosoi_browser.crawler.run import run_crawl
 from yosoi_browser.crawler.storage.outputs import check_formats, output_files
@@ -123,15 +124,30 @@ def crawl(
     if isinstance(urls, Path) and options.out:
         refuse_as_output(urls, Path(options.out))
     whole = contract_from(contract, fields, root, examples)
+    return crawl_of(
+        [*map(parse_url, given)], whole, detail, follow, config, examples, force, options
+    )
+
+
+def crawl_of(
+    start: list[str] | EarlierCrawl,
+    whole: type[Contract] | None,
+    detail: Fields | None,
+    follow: str | None,
+    config: Config,
+    examples: Mapping[str, Any] | None,
+    force: bool,
+    options: CrawlOptions,
+) -> Crawl:
     if details := _details(whole, detail, follow):
+        if isinstance(start, EarlierCrawl) and not options.paginate:
+            raise InputError("details are read for a list's rows; crawl the list with --paginate")
         whole, options = details.whole, dataclasses.replace(options, paginate=True)
         check_formats(options.formats, whole)
         for name in {*options.unique} & (whole.model_fields.keys() - details.of_rows.model_fields):
             raise InputError(f"--unique {name} is a detail; name a field of the row, such as url")
     pipeline = Pipeline(config, details.of_rows if details else whole, force)
-    return Crawl(
-        run_crawl([*map(parse_url, given)], pipeline, options, examples, details=details), whole
-    )
+    return Crawl(run_crawl(start, pipeline, options, examples, details=details), whole)
 
 
 def refuse_as_output(url_file: Path, out: Path) -> None:

@@ -18,6 +18,7 @@ from yosoi_browser.errors import YosoiError, first_error
 COMMANDS = (
     "inspect",
     "crawl",
+    "extract",
     "scrape",
     "capture",
     "compare",

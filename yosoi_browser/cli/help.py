@@ -15,7 +15,7 @@ HEADINGS = {
     "Browser": "timeout scroll step wait-for header proxy user-agent viewport locale headed cdp"
     " browser-arg images",
     "Signing in": "login user login-origin storage-state",
-    "Recording and secrets": "record replay keep-captures scrub keep",
+    "Recording and secrets": "record replay keep-pages keep-captures scrub keep",
     "Pace and scale": "ignore-robots concurrency per-host delay retries fast cluster workers",
     "Messages": "verbose quiet debug help",
 }

@@ -88,7 +88,10 @@ class ContractFlags:
     ] = None
     example: Annotated[
         list[str] | None,
-        Option(metavar="NAME=VALUE", help="A field's value on the first page, to learn from."),
+        Option(
+            metavar="NAME=VALUE",
+            help="A field's value on the first page (for `extract`, on any), to learn from.",
+        ),
     ] = None
     root: Annotated[
         str | None,

@@ -1,7 +1,7 @@
 """Contracts that are only a list of names, as `--field` makes them."""
 
 from functools import lru_cache
-from typing import Any, get_origin
+from typing import Any, ClassVar, get_origin
 
 import pydantic
 
@@ -10,7 +10,8 @@ from yosoi_browser.contract.base import Contract
 
 class NamedFields(Contract):
     # A name that no page has is a mistake in the name, so it costs that column and no record.
-    pass
+
+    __written__: ClassVar[tuple[str, ...]] = ()
 
 
 @lru_cache(maxsize=64)

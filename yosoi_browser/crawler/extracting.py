@@ -67,6 +67,9 @@ class Extractor:
         signature = page.reading.signature
         return not signature or (await self._judged(page, signature, may_wait=False)).ok
 
+    def forget_selectors(self) -> None:
+        self._snapshots.clear()
+
     def selectors_for(self, url: str) -> CachedSelectors | None:
         """The same object until something is learnt, so that a cluster serialises it once."""
         if self._pipeline.contract is None:

@@ -68,6 +68,10 @@ class Response:
     """The answers to the page's calls, if the job wanted them. Not redacted."""
     session_storage: SessionStorage = field(default_factory=dict, repr=False)
     recording: "PageRecording | None" = None
+    packed: bytes | None = field(default=None, repr=False)
+    """The page as it is kept for `extract`."""
+    fetched_at: str | None = None
+    """None for a page that has just been loaded."""
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from yosoi_browser.browser.options import BrowserOptions
 from yosoi_browser.browser.site_data.session_storage import SessionStorage
 from yosoi_browser.crawler.fetched import FetchedPage
 from yosoi_browser.crawler.politeness.robots import RobotsRules, RulesByOrigin
+from yosoi_browser.differences.inventory import Inventory
 from yosoi_browser.net.exchange import Exchange
 from yosoi_browser.net.request import Request
 from yosoi_browser.net.validators import Validator
@@ -35,6 +36,7 @@ class WorkerSettings:
     record: bool = False
     scrub: tuple[str, ...] = ()
     returns_captures: bool = False
+    keeps_pages: bool = False
     markdown: bool = False
     whole_page: bool = False
     private_origins: frozenset[str] | None = None
@@ -62,6 +64,9 @@ class PageJob:
     is_suspect: bool = False
     wants_thumbnail: bool = False
     wants_capture: bool = False
+    wants_links: bool = True
+    inventory: Inventory | None = field(default=None, repr=False)
+    """Of a kept page, which need not be made again."""
     examples: Mapping[str, Any] | None = None
     session_storage: SessionStorage | None = field(default=None, repr=False)
     """What the start pages left. None for a start page, whose own is then sent back."""

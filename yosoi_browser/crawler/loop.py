@@ -43,8 +43,14 @@ class CrawlLoop:
         async with anyio.create_task_group() as timekeeper:
             timekeeper.start_soon(self._loads.pacer.keep_time)
             async with anyio.create_task_group() as visits:
-                await self._begin(visits)
-                await self._visit_all(visits)
+                if rereader := self._visitor.rereader:
+                    await rereader.begin()
+                    await self._visit_all(visits)
+                    while await rereader.has_more():
+                        await self._visit_all(visits)
+                else:
+                    await self._begin(visits)
+                    await self._visit_all(visits)
             timekeeper.cancel_scope.cancel()
         self._conclude()
 

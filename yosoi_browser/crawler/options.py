@@ -36,6 +36,8 @@ class CrawlOptions:
     """Keep all of each page in its Markdown, and not only the main content."""
     unique: Sequence[str] = ()
     """Drop a record whose values in these fields repeat an earlier record's."""
+    keep_pages: bool = True
+    """Keep each rendered page in the folder's database, redacted and compressed, for `extract`."""
     keep_captures: bool = False
     """Save each page's capture in `captures/`."""
     record: Path | str | None = None

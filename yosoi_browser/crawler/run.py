@@ -16,6 +16,7 @@ import anyio.to_thread
 from yosoi_browser.browser.options import usable_cores
 from yosoi_browser.contract.base import Contract
 from yosoi_browser.contract.following import Details
+from yosoi_browser.contract.spelling import Spelling
 from yosoi_browser.crawler.extracting import Extractor
 from yosoi_browser.crawler.frontier.scope import Scope, matches_any
 from yosoi_browser.crawler.given_pages import GivenPages
@@ -32,6 +33,9 @@ from yosoi_browser.crawler.politeness.pacing import Pacer
 from yosoi_browser.crawler.politeness.ramp import Ramp
 from yosoi_browser.crawler.refresh.targets import Target, open_target
 from yosoi_browser.crawler.refresh.unchanged_pages import UnchangedPages
+from yosoi_browser.crawler.rereading.earlier_crawl import EarlierCrawl
+from yosoi_browser.crawler.rereading.rereader import Rereader
+from yosoi_browser.crawler.rereading.staging import CrawlCopy, open_copy
 from yosoi_browser.crawler.samples import SAMPLE_SIZE, SAMPLE_SIZE_OF_A_SCRAPE
 from yosoi_browser.crawler.sampling import Sampler
 from yosoi_browser.crawler.storage.database import (
@@ -43,6 +47,7 @@ from yosoi_browser.crawler.storage.markdown_files import (
     MARKDOWN,
     prepare_for_markdown,
     record_formats,
+    start_markdown_over,
 )
 from yosoi_browser.crawler.storage.outputs import check_formats, write_outputs
 from yosoi_browser.crawler.storage.state import CrawlState, claim
@@ -71,7 +76,7 @@ MAX_PAGES_WRITTEN_ON_INTERRUPT = 10_000
 
 @contextlib.asynccontextmanager
 async def run_crawl(
-    start: Sequence[str | Request] | GivenPages,
+    start: Sequence[str | Request] | GivenPages | EarlierCrawl,
     pipeline: Pipeline,
     options: CrawlOptions,
     examples: Mapping[str, Any] | None,
@@ -88,6 +93,8 @@ async def run_crawl(
     contract, config = details.whole if details else pipeline.contract, pipeline.config
     if isinstance(start, GivenPages):
         given, requests, urls = start, start.requests, start.urls
+    elif isinstance(start, EarlierCrawl):
+        given, requests, urls = None, [*map(Request, start.start_urls)], start.start_urls
     else:
         given, requests = None, [*map(config.browser.request_of, start)]
         urls = [request.url for request in requests]
@@ -114,46 +121,40 @@ async def run_crawl(
             from yosoi_browser.regression.session_recorder import SessionRecorder
 
             session = SessionRecorder(Path(options.record), pipeline, options.scrub, of_details)
-        claim_it = functools.partial(
-            claim, folder=folder, requests=requests, contract=contract, options=options
-        )
-        target = stack.enter_context(open_target(folder, options, claim_it))
-        database = stack.enter_context(open_database(target.folder))
-        options = prepare_for_markdown(database, target.options)
+        if isinstance(start, EarlierCrawl):
+            target, state = _open_copy(stack, folder, urls, contract, options, settings)
+        else:
+            target, state = _open(
+                stack, folder, requests, contract, options, settings, config, given
+            )
+        database, options = state.database, state.options
+        database.remember("spelling", dataclasses.asdict(Spelling.of(contract, details)))
+        target.begin(state)
         settings = dataclasses.replace(
             settings, markdown=MARKDOWN in options.formats, whole_page=options.whole_page
         )
-        who, is_recorded = visitor_of(config.browser), _recorded_pages(config)
-        state = CrawlState.resume(
-            database,
-            target.folder,
-            requests,
-            contract,
-            options,
-            settings.redactor,
-            is_recorded,
-            given,
-            who,
-        )
-        target.begin(state)
-        if flags := target.old and other_flags(target.old, who):
-            state.summary.notes.append(f"the earlier crawl had a different {' and '.join(flags)}")
         stream = CrawlStream(state.summary)
         try:
             async with opener(settings) as fetcher:
                 sample_size = SAMPLE_SIZE_OF_A_SCRAPE if given else SAMPLE_SIZE
                 extractor = Extractor(pipeline, sample_size, options.records_at)
                 loads, policy = _loading(state, fetcher, settings, extractor, longest_pause)
-                loads.examples = examples
                 if options.paginate:
                     loads.list_extractor = extractor
                 if details and of_details:
-                    loads.extractor, loads.detail_examples = Extractor(of_details), detail_examples
+                    loads.extractor = Extractor(of_details)
                     loads.finds_row_links = not details.link_field
+                rereader = None
+                if isinstance(target, CrawlCopy) and contract:
+                    rereader = Rereader(loads, target, settings, contract)
+                    rereader.add_examples(pipeline, examples, of_details=False)
+                    rereader.add_examples(of_details or pipeline, detail_examples, of_details=True)
+                else:
+                    loads.examples, loads.detail_examples = examples, detail_examples
                 unchanged = UnchangedPages(loads, config, target.old)
                 walk = ListWalk(state, details) if options.paginate else None
-                deliver = stream._send.send
-                visitor = Visitor(loads, policy, deliver, unchanged, recorder or session, walk)
+                deliver, recorder = stream._send.send, recorder or session
+                visitor = Visitor(loads, policy, deliver, unchanged, recorder, walk, rereader)
                 loop = CrawlLoop(visitor, [request.url for request in requests])
                 async with stream._fed_by(loop, folder):
                     yield stream
@@ -169,6 +170,55 @@ async def run_crawl(
                 await anyio.to_thread.run_sync(_conclude, state, target, contract, config)
             if options.out is None and (details or state.summary.records != streamed):
                 stream._final_records = [*stored_records(database)]
+
+
+def _open(
+    stack: contextlib.AsyncExitStack,
+    folder: Path,
+    requests: Sequence[Request],
+    contract: type[Contract] | None,
+    options: CrawlOptions,
+    settings: WorkerSettings,
+    config: Config,
+    given: GivenPages | None,
+) -> tuple[Target, CrawlState]:
+    claim_it = functools.partial(
+        claim, folder=folder, requests=requests, contract=contract, options=options
+    )
+    target = stack.enter_context(open_target(folder, options, claim_it))
+    database = stack.enter_context(open_database(target.folder))
+    options = prepare_for_markdown(database, target.options)
+    who, is_recorded = visitor_of(config.browser), _recorded_pages(config)
+    state = CrawlState.resume(
+        database,
+        target.folder,
+        requests,
+        contract,
+        options,
+        settings.redactor,
+        is_recorded,
+        given,
+        who,
+    )
+    if flags := target.old and other_flags(target.old, who):
+        state.summary.notes.append(f"the earlier crawl had a different {' and '.join(flags)}")
+    return target, state
+
+
+def _open_copy(
+    stack: contextlib.AsyncExitStack,
+    folder: Path,
+    urls: Sequence[str],
+    contract: type[Contract] | None,
+    options: CrawlOptions,
+    settings: WorkerSettings,
+) -> tuple[Target, CrawlState]:
+    copy = stack.enter_context(open_copy(folder, options))
+    database = stack.enter_context(open_database(copy.folder))
+    options = prepare_for_markdown(database, start_markdown_over(database, options))
+    return copy, CrawlState.to_read_again(
+        database, copy.folder, urls, contract, options, settings.redactor
+    )
 
 
 def _loading(
@@ -280,6 +330,7 @@ async def _worker_settings(
         record=bool(options.record),
         scrub=tuple(options.scrub),
         returns_captures=bool(options.record or keeps_captures or config.debug),
+        keeps_pages=options.keep_pages and options.out is not None,
         private_origins=None if began_in_private else frozenset(origins),
         urls_with_credentials=tuple(url for url in urls if urlsplit(url).username is not None),
     )

@@ -28,6 +28,7 @@ from yosoi_browser.redaction.logs import get_logger
 from yosoi_browser.store.files import write_atomic
 
 if TYPE_CHECKING:
+    from yosoi_browser.crawler.rereading.rereader import Rereader
     from yosoi_browser.replay import PageRecording
 
 logger = get_logger(__name__)
@@ -50,7 +51,9 @@ class Visitor:
         unchanged: UnchangedPages,
         session: Recorder | None = None,
         walk: ListWalk | None = None,
+        rereader: "Rereader | None" = None,
     ) -> None:
+        self.rereader = rereader
         self._unchanged, self._walk = unchanged, walk
         self.loads, self.state = loads, loads.state
         self.policy = policy_for(loads, self._commit)
@@ -77,6 +80,9 @@ class Visitor:
         if self.state.given and self.state.given.is_saved(entry):
             await self._commit(entry, await self.loads.saved(entry))
             return
+        if self.rereader and (page := await self.rereader.page_for(entry)):
+            await self._commit(entry, page)
+            return
         if entry.is_detail and self.loads.detail_examples:
             async with self._first_detail:  # the others wait for what its examples teach
                 if self.loads.detail_examples:
@@ -90,7 +96,7 @@ class Visitor:
             had_by = self.loads.afresh if self.loads.needs_a_tab(entry) else self._unchanged.reused
             page = await had_by(entry, rules)
             await (self._commit(entry, page) if page else self.policy.load(entry, rules))
-        elif isinstance(rules, Exchange) or entry.given or entry.is_detail:
+        elif isinstance(rules, Exchange) or entry.given or entry.is_detail or self.rereader:
             shown = self.state.redactor.url(entry.redacted or entry.url)
             await self._commit(entry, refused_page(shown, rules))
         else:
@@ -180,7 +186,9 @@ class Visitor:
                 f"the first page, which --example describes, could not be had: {page.url}:"
                 f" {page.reason or page.outcome}"
             )
-        if not state.given and self._login.has_lost_the_session(page):
+        if self.rereader:
+            self.rereader.note(entry, page)
+        elif not state.given and self._login.has_lost_the_session(page):
             state.summary.stopped_by = "login_wall"
 
     async def _write_evidence(self, entry: Entry, page: FetchedPage) -> None:

@@ -32,6 +32,7 @@ def load_contract(source: str) -> type[Contract]:
     if name not in contracts:
         found = f"it has {', '.join(contracts)}" if contracts else "it has no subclass of Contract"
         raise InputError(f"--contract {source}: name a contract as FILE.py:Class; {found}")
+    type.__setattr__(contracts[name], "__loaded_from__", file)
     return contracts[name]
 
 

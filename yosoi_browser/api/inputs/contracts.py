@@ -121,10 +121,17 @@ def _from_fields(texts: list[str]) -> type[Contract]:
             raise InputError(f"--field {field.path} is given twice; give each field its own name")
         field.is_given, field.optional = True, bool(found[2] or found[4])
         field.type, field.selector = found[3], found[5]
-    return _contract("Record", record)
+    contract = _contract("Record", record)
+    contract.__written__ = tuple(text.strip() for text in texts)
+    return contract
 
 
-def _contract(title: str, record: _Declaration) -> type[Contract]:
+def name_in(text: str) -> str:
+    """The dotted name of the field that a `--field` text declares."""
+    return re.split(r"[?:=]", text.strip())[0].replace("[]", "")
+
+
+def _contract(title: str, record: _Declaration) -> type[NamedFields]:
     declared: dict[str, Any] = {name: _field(name, it) for name, it in record.members.items()}
     return pydantic.create_model(title, __base__=NamedFields, **declared)
 

@@ -23,6 +23,36 @@ from yosoi_browser.cli.options import (
 if TYPE_CHECKING:
     from yosoi_browser.crawler.stream import CrawlStream
 
+Formats = Annotated[
+    list[str] | None,
+    Option(
+        "--format",
+        metavar="FORMAT",
+        help="Also write the records as json, csv, excel.csv, exact.csv, sqlite, parquet or"
+        " xlsx, or each page as markdown; repeat it.",
+    ),
+]
+WholePage = Annotated[bool, Option("--whole-page", help="Keep all of each page in its Markdown.")]
+Unique = Annotated[
+    list[str] | None,
+    Option(metavar="FIELD", help="Drop records that repeat this field; repeat it to combine."),
+]
+RecordsAt = Annotated[
+    list[str] | None,
+    Option(metavar="PATTERN", help="Take records only from URLs that contain this."),
+]
+Detail = Annotated[
+    list[str] | None,
+    Option(
+        metavar="FIELD",
+        help="A field, written as for --field, to read on the page that each row links to;"
+        " repeat it. Implies --paginate.",
+    ),
+]
+Follow = Annotated[
+    str | None, Option(metavar="FIELD", help="The row's link for --detail.  [default: its title's]")
+]
+
 
 @dataclass(frozen=True)
 class CrawlFlags:
@@ -37,22 +67,13 @@ class CrawlFlags:
             help="The crawl's folder. The same command resumes it.  [default: in .yosoi/content]",
         ),
     ] = None
-    formats: Annotated[
-        list[str] | None,
-        Option(
-            "--format",
-            metavar="FORMAT",
-            help="Also write the records as json, csv, excel.csv, exact.csv, sqlite, parquet or"
-            " xlsx, or each page as markdown; repeat it.",
-        ),
-    ] = None
-    whole_page: Annotated[
-        bool, Option("--whole-page", help="Keep all of each page in its Markdown.")
-    ] = False
-    unique: Annotated[
-        list[str] | None,
-        Option(metavar="FIELD", help="Drop records that repeat this field; repeat it to combine."),
-    ] = None
+    formats: Formats = None
+    whole_page: WholePage = False
+    unique: Unique = None
+    keep_pages: Annotated[
+        bool,
+        Option("--keep-pages/--no-keep-pages", help="Keep each page, compressed, for `extract`."),
+    ] = True
     keep_captures: Annotated[
         bool, Option("--keep-captures", help="Save each page's whole evidence in DIR/captures.")
     ] = False
@@ -98,10 +119,7 @@ class CrawlFlags:
     exclude: Annotated[
         list[str] | None, Option(metavar="PATTERN", help="Never follow links that contain this.")
     ] = None
-    records_at: Annotated[
-        list[str] | None,
-        Option(metavar="PATTERN", help="Take records only from URLs that contain this."),
-    ] = None
+    records_at: RecordsAt = None
     whole_domain: Annotated[
         bool, Option("--whole-domain", help="Follow links to all subdomains of the start URLs.")
     ] = False
@@ -153,18 +171,8 @@ def command(
     urls: Annotated[list[str] | None, Argument(metavar="URL...", help="Where to start.")] = None,
     *,
     wanted: ContractFlags,
-    detail: Annotated[
-        list[str] | None,
-        Option(
-            metavar="FIELD",
-            help="A field, written as for --field, to read on the page that each row links to;"
-            " repeat it. Implies --paginate.",
-        ),
-    ] = None,
-    follow: Annotated[
-        str | None,
-        Option(metavar="FIELD", help="The row's link for --detail.  [default: its title's]"),
-    ] = None,
+    detail: Detail = None,
+    follow: Follow = None,
     flags: CrawlFlags,
     explain: Annotated[
         bool,

@@ -40,7 +40,6 @@ class Admission:
         """A list's own links are admitted with its rows."""
         self._depths_met: dict[str, int] = {}
         self.scope = Scope(options, [*start_urls, *database.recall("redirected_sites", [])])
-        self._reconsider_skips()
 
     def refusal(self, entry: Entry) -> str | None:
         """Why not to visit a URL. Asked when it is found, and again when its turn has come."""
@@ -128,7 +127,7 @@ class Admission:
                 has_records=bool(page.records) or is_promising,
             )
 
-    def _reconsider_skips(self) -> None:
+    def reconsider_skips(self) -> None:
         """Under other options, what was skipped may be wanted."""
         options = self._options
         limits = [

@@ -20,6 +20,8 @@ COLUMNS = (
 )
 KEPT_APART = "private"
 """Stands for the request of a URL that is stored redacted."""
+EARLIER = "earlier"
+"""The state of a URL that was done before `extract`, and that no page has led to since."""
 PLACES = ", ".join("?" for _ in COLUMNS.split(","))
 
 
@@ -60,6 +62,8 @@ class Frontier:
         self, database: CrawlDatabase, redactor: Redactor, *, seeks_records: bool = False
     ) -> None:
         self._database, self._redactor, self._seeks_records = database, redactor, seeks_records
+        self.needs_requests = True
+        """False where pages are kept, so that a URL whose secrets are gone can still be taken."""
         self.yields = Yields()
         self._routes: dict[str, dict[str, None]] = {}
         """By host, the routes that may have a queued URL."""
@@ -100,6 +104,7 @@ class Frontier:
             number, state, depth, reason = known
             # These reasons depend on the way to a URL, and this is another way.
             reopens = state == "skipped" and (entry.given or reason.startswith(("max_", "trap_")))
+            reopens |= state == EARLIER
             if refusal or not (reopens or (state == "queued" and entry.depth < depth)):
                 return False
             entry = self._with_secrets_apart(entry)
@@ -135,11 +140,18 @@ class Frontier:
             return Request.from_json(url, json.loads(more) if more else None)
         private = self._database.private
         if (kept := private.get(key.hex())) is None:
+            if not self.needs_requests:
+                return Request(url)
             raise CrawlError(
                 f"the token of {url} was kept in {private.path}, and is no longer there;"
                 " copy that file from where the crawl began, or use --fresh"
             )
         return Request.from_json(*json.loads(kept))
+
+    def has_lost_request(self, entry: Entry) -> bool:
+        query = "SELECT key FROM urls WHERE id = ? AND request = ?"
+        key = self._database.value(query, entry.id, KEPT_APART)
+        return bool(key) and self._database.private.get(key.hex()) is None
 
     def knows(self, request: Request) -> bool:
         query = "SELECT 1 FROM urls WHERE key = ?"

@@ -7,7 +7,7 @@ from collections import Counter
 from yosoi_browser.contract.following import Details
 from yosoi_browser.contract.spec import ROOT
 from yosoi_browser.crawler.fetched import FetchedPage
-from yosoi_browser.crawler.frontier.queue import Entry
+from yosoi_browser.crawler.frontier.queue import EARLIER, Entry
 from yosoi_browser.crawler.lists.clicked_rows import with_clicked_links
 from yosoi_browser.crawler.lists.endings import NOT_THE_NEXT_PAGE, STATES_MORE
 from yosoi_browser.crawler.lists.joining import Join
@@ -84,7 +84,16 @@ class ListWalk:
             reason="its rows were all on earlier pages" if is_all_old else read.reason,
         )
 
+    def _has_led_on_before(self, entry: Entry) -> bool:
+        """Then the page that it led to is the next again. A kept link may have lost its token."""
+        query = "SELECT id FROM urls WHERE id > ? AND list_id = ? ORDER BY id LIMIT 1"
+        if number := self._database.value(query, entry.id, entry.list_id or entry.id):
+            self._state.frontier.requeue("id = ? AND state = ?", number, EARLIER)
+        return bool(number)
+
     def _lead_on(self, entry: Entry, page: FetchedPage, *, is_barren: bool) -> ListEnding | None:
+        if self._state.is_read_again and self._has_led_on_before(entry):
+            return None
         rows = page.reading.extraction.rows if page.reading.extraction else ()
         links = [it for it in page.links.way_on.links if not (is_barren and it.aside)]
         if not self._trials.may_begin(entry, page):

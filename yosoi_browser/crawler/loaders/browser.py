@@ -25,6 +25,7 @@ from yosoi_browser.crawler.lists.scrolling import Scrolled, fault_of, scrolled
 from yosoi_browser.crawler.loaders.call_headers import CallHeaders
 from yosoi_browser.crawler.loaders.page_reading import ReaderThread
 from yosoi_browser.crawler.loaders.thumbnails import Thumbnailer
+from yosoi_browser.crawler.storage.kept_pages import packed_page
 from yosoi_browser.errors import CaptureError
 from yosoi_browser.net.steps import Step
 from yosoi_browser.net.urls import canonical_url
@@ -138,7 +139,7 @@ class BrowserLoader:
             recording=await tap.recording() if tap else None,
         )
         urls = [*page.links.urls, *found]
-        return page.with_links(
+        page = page.with_links(
             urls=tuple(dict.fromkeys(urls)),
             redacted=page.links.redacted | {a: b for a, b in shown if a != b},
             clicked_to=next_url,
@@ -146,6 +147,12 @@ class BrowserLoader:
             was_scrolled=scroll.page is not None,
             broke_off=(fault or scroll.fault) if job.is_list else None,
             unfollowed=explorer.unfollowed,
+        )
+        # A shortcut is proven only for the fields that were asked for.
+        if not (self._settings.keeps_pages and page.ok and page.response.tier == "browser"):
+            return page
+        return await self._reader.run(
+            lambda: page.with_response(packed=packed_page(captures, page.links))
         )
 
     async def _explore(

@@ -69,7 +69,8 @@ def read_page(job: PageJob, captures: Sequence[PageCapture], *, keep: bool) -> F
     page = answered_page(captures)
     if not page.ok:
         return page.with_reading(screens=(Screen(capture=captures[0]),) if keep else ())
-    reading, links = _reading_of(job, captures, keep), _links_of(job, captures)
+    reading = _reading_of(job, captures, keep)
+    links = _links_of(job, captures) if job.wants_links else Links()
     return dataclasses.replace(page, reading=reading, links=links)
 
 
@@ -112,7 +113,7 @@ def _reading_of(job: PageJob, captures: Sequence[PageCapture], keep: bool) -> Re
         screens=tuple(screens),
         extraction=extraction,
         fingerprint=first.fingerprint,
-        inventory=Inventory.of(first),
+        inventory=job.inventory or Inventory.of(first),
         signature=PageSignature.of(first) if job.selectors else None,
         content=first.source.derived(content_of),
         headline=digest(first.source.derived(outline_of).headline),

@@ -51,6 +51,11 @@ class PageLoads:
     def examples_for(self, entry: Entry) -> Mapping[str, Any] | None:
         return self.detail_examples if entry.is_detail else self.examples
 
+    def forget_selectors(self) -> None:
+        """Call it when they have been taught in another way than by a page of this run."""
+        for extractor in filter(None, (self.extractor, self.list_extractor)):
+            extractor.forget_selectors()
+
     def needs_a_tab(self, entry: Entry) -> bool:
         """No shortcut can scroll a list or press its buttons, or teach from an example."""
         return bool(self.detail_examples if entry.is_detail else self.list_extractor)
@@ -78,7 +83,7 @@ class PageLoads:
     ) -> FetchedPage:
         """`more` are further fields of the job."""
         corrections = self.extractor.corrections
-        job = dataclasses.replace(self._job(entry, rules, mode), **more)
+        job = dataclasses.replace(self.job(entry, mode), robots=rules, **more)
         page = await self.polite_fetcher.fetch(job)
         if page.response.session_storage.keys() - self.session_storage.keys():
             self.session_storage = {**page.response.session_storage, **self.session_storage}
@@ -107,14 +112,13 @@ class PageLoads:
             database.remember("began_with_json", True)
         return bool(is_known or entry.given or self.list_extractor)
 
-    def _job(self, entry: Entry, rules: RobotsRules, mode: FetchMode) -> PageJob:
+    def job(self, entry: Entry, mode: FetchMode = "browser") -> PageJob:
         options, host = self.state.options, self.pacer.host_of(entry.url)
         lists = None if entry.is_detail else self.list_extractor
         return PageJob(
             entry.request,
             mode,
             selectors=(lists or self.extractor).selectors_for(entry.url),
-            robots=rules,
             next_clicks=options.next_clicks if lists or self.follows_links(entry) else 0,
             is_list=bool(lists),
             scrolls_if_linked=entry.list_id not in self._whole_unscrolled,

@@ -10,9 +10,9 @@ from yosoi_browser.crawler.storage.outputs import SQLITE_FILE, remove_outputs
 from yosoi_browser.report.sqlite_files import copy_table
 from yosoi_browser.store.files import write_atomic
 
-# The folders in which a new crawl waits: one for `--refresh`, one for `--fresh`, and one for a run
-# that goes on with a crawl that has been refreshed.
-REFRESH, FRESH, RESUME = STAGINGS = ".refresh", ".fresh", ".resume"
+# The folders in which a new crawl waits: one for `--refresh`, one for `--fresh`, one for a run
+# that goes on with a crawl that has been refreshed, and one for `extract`.
+REFRESH, FRESH, RESUME, EXTRACT = STAGINGS = ".refresh", ".fresh", ".resume", ".extract"
 CHANGES = "changes.jsonl"
 # Lists the new crawl's files. Once it is written, they are the folder's state.
 MANIFEST = "whole.json"

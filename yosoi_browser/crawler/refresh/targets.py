@@ -12,6 +12,7 @@ from yosoi_browser.crawler.refresh.comparing import copy_markdown, take_over
 from yosoi_browser.crawler.refresh.outages import outage_of
 from yosoi_browser.crawler.refresh.promotion import (
     CHANGES,
+    EXTRACT,
     FRESH,
     REFRESH,
     RESUME,
@@ -80,13 +81,14 @@ class _Staging(Target):
 
     def _refuse(self, state: CrawlState, why: str) -> None:
         state.summary.losses["not_replaced"] = 1
-        state.summary.notes.append(
-            f"the earlier crawl stays, since {why}; to give it up, delete {self.home}"
-        )
+        state.summary.notes.append(self._refusal(why))
         self._is_refused = True
 
+    def _refusal(self, why: str) -> str:
+        return f"the earlier crawl stays, since {why}; to give it up, delete {self.home}"
 
-class _Restart(_Staging):
+
+class Restart(_Staging):
     """`--fresh`. What the new crawl has when its run ends is enough, since it can be resumed."""
 
     def conclude(self, state: CrawlState, write: Write) -> None:
@@ -162,7 +164,7 @@ def open_target(
         if name == FRESH:
             stack.enter_context(locked(folder))
             discard(folder, *(STAGINGS if options.fresh else ()))
-            staging: _Staging = _Restart(folder, name, options)
+            staging: _Staging = Restart(folder, name, options)
         else:
             old = stack.enter_context(open_database(folder))
             with old.transaction():
@@ -171,7 +173,7 @@ def open_target(
             if name == REFRESH:
                 discard(folder, FRESH, RESUME)
             elif not (folder / RESUME).exists():
-                _copy_crawl(old, folder)
+                copy_crawl(old, folder, RESUME)
             staging = _Refresh(folder, name, options, old)
         stack.callback(staging.close)
         yield staging
@@ -181,7 +183,7 @@ def _staging_for(folder: Path, options: CrawlOptions, promoted: str | None) -> s
     """`promoted` is the staging of a run that was killed while it replaced the folder's files."""
     if options.fresh:
         return FRESH if (folder / FILE_NAME).exists() else None
-    if promoted and not (options.refresh and promoted != REFRESH):
+    if promoted not in (None, EXTRACT) and not (options.refresh and promoted != REFRESH):
         return None  # what was asked for is done, and its changes have yet to be read
     if options.refresh:
         return REFRESH
@@ -190,13 +192,13 @@ def _staging_for(folder: Path, options: CrawlOptions, promoted: str | None) -> s
     return RESUME if (folder / CHANGES).exists() else None
 
 
-def _copy_crawl(database: CrawlDatabase, folder: Path) -> None:
+def copy_crawl(database: CrawlDatabase, folder: Path, staging: str) -> None:
     """Under another name until it is whole."""
-    draft = folder / f"{RESUME}.draft"
+    draft = folder / f"{staging}.draft"
     discard(folder, draft.name)
     draft.mkdir()
     (draft / FILE_NAME).touch(mode=0o600)
     database.execute("VACUUM INTO ?", (str(draft / FILE_NAME),))
     if (folder / CAPTURES_FOLDER).is_dir():
         shutil.copytree(folder / CAPTURES_FOLDER, draft / CAPTURES_FOLDER)
-    draft.rename(folder / RESUME)
+    draft.rename(folder / staging)

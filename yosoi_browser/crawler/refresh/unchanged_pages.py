@@ -19,6 +19,7 @@ from yosoi_browser.crawler.policy.page_loads import PageLoads
 from yosoi_browser.crawler.politeness.robots import RobotsRules
 from yosoi_browser.crawler.storage.database import CrawlDatabase
 from yosoi_browser.crawler.storage.history import store_history
+from yosoi_browser.crawler.storage.kept_pages import packed_data
 from yosoi_browser.crawler.storage.keys import key_of
 from yosoi_browser.crawler.storage.markdown_files import MARKDOWN
 from yosoi_browser.crawler.storage.packing import unpacked_fingerprint, unpacked_inventory
@@ -28,7 +29,15 @@ from yosoi_browser.net.validators import Validator
 from yosoi_browser.pipeline.config import Config
 from yosoi_browser.pipeline.serving.cached import CachedSelectors
 
-OF_THE_RESPONSE = ("final_url", "landed_at", "true_address", "status", "tier", "stop_reason")
+OF_THE_RESPONSE = (
+    "final_url",
+    "landed_at",
+    "true_address",
+    "status",
+    "tier",
+    "stop_reason",
+    "offers_sign_out",
+)
 OF_THE_READING = ("content", "own_content", "markdown", "markdown_notes")
 
 
@@ -108,8 +117,8 @@ class UnchangedPages:
         row = (
             self._old
             and self._old.execute(
-                "SELECT reusable, inventories.data, fingerprints.data, image FROM urls"
-                " JOIN pages USING (id) JOIN page_history ON page_history.page = urls.id"
+                "SELECT reusable, inventories.data, fingerprints.data, image, urls.id"
+                " FROM urls JOIN pages USING (id) JOIN page_history ON page_history.page = urls.id"
                 " JOIN inventories ON inventories.key = inventory"
                 " JOIN fingerprints ON fingerprints.id = fingerprint"
                 " LEFT JOIN thumbnails ON thumbnails.page = urls.id"
@@ -130,11 +139,16 @@ class UnchangedPages:
         if (await self._loads.polite_fetcher.fetch(job)).response.status != NOT_MODIFIED:
             return None
         self._loads.state.summary.unchanged += 1
-        return stored.page().with_reading(
-            inventory=unpacked_inventory(row[1]),
-            fingerprint=unpacked_fingerprint(row[2]),
-            thumbnail=row[3],
-            corrections=self._loads.extractor.corrections,
+        kept = packed_data(self._old, row[4]) if self._loads.state.options.keep_pages else None
+        return (
+            stored.page()
+            .with_response(packed=kept)
+            .with_reading(
+                inventory=unpacked_inventory(row[1]),
+                fingerprint=unpacked_fingerprint(row[2]),
+                thumbnail=row[3],
+                corrections=self._loads.extractor.corrections,
+            )
         )
 
     def _settings_for(self, entry: Entry, read: Extraction | None) -> str:

@@ -1,11 +1,12 @@
-"""What a crawl keeps for a later `diff` or refresh. An earlier release's folder lacks the rows."""
+"""What a crawl keeps for `diff`, `extract` and a refresh. An earlier release's lacks the rows."""
 
 import json
 from collections.abc import Iterator
 from typing import Any
 
 from yosoi_browser.crawler.storage.database import CrawlDatabase
-from yosoi_browser.crawler.storage.packing import packed
+from yosoi_browser.crawler.storage.kept_pages import KEPT_PAGES_COLUMNS
+from yosoi_browser.crawler.storage.packing import packed, unpacked_inventory
 from yosoi_browser.differences.inventory import Inventory
 
 TABLES = {
@@ -15,6 +16,7 @@ TABLES = {
     # Records of the crawl before a refresh, whose pages the refresh could not read.
     "kept_records": "url TEXT NOT NULL, unique_key BLOB, data TEXT NOT NULL",
     "kept_markdown": "url TEXT NOT NULL, text TEXT NOT NULL",
+    "kept_pages": KEPT_PAGES_COLUMNS,
 }
 
 
@@ -31,6 +33,12 @@ def store_history(
     database.execute("INSERT OR IGNORE INTO inventories VALUES (?, ?)", (key, data))
     database.execute("INSERT OR REPLACE INTO page_history VALUES (?, ?, ?)", (page, key, reusable))
     database.execute("DELETE FROM kept_records WHERE url = ?", (url,))
+
+
+def stored_inventory(database: CrawlDatabase, page: int) -> Inventory | None:
+    query = "SELECT data FROM page_history JOIN inventories ON key = inventory WHERE page = ?"
+    data = database.value(query, page)
+    return unpacked_inventory(data) if data else None
 
 
 def stored_records(database: CrawlDatabase) -> Iterator[dict[str, Any]]:

@@ -16,6 +16,7 @@ from yosoi_browser.store.files import write_atomic
 MARKDOWN = "markdown"
 """The name of the format, of its folder and of its table."""
 CHUNKS = "chunks.jsonl"
+TABLE = "markdown (page INTEGER PRIMARY KEY, text TEXT NOT NULL)"
 OUR_NAME = re.compile(r".+-[0-9a-f]{10}(?:-\d+)?\.md")
 
 
@@ -46,7 +47,7 @@ def prepare_for_markdown(database: CrawlDatabase, options: CrawlOptions) -> Craw
     elif MARKDOWN in options.formats:
         if database.value("SELECT 1 FROM pages WHERE outcome = 'ok'"):
             raise _too_late(options, "no Markdown")
-        database.execute("CREATE TABLE markdown (page INTEGER PRIMARY KEY, text TEXT NOT NULL)")
+        database.execute(f"CREATE TABLE {TABLE}")
     elif options.whole_page:
         raise InputError("--whole-page is for Markdown; add --format markdown")
     else:
@@ -63,6 +64,16 @@ def options_like(old: CrawlDatabase, options: CrawlOptions) -> CrawlOptions:
         return options
     whole_page = options.whole_page or _has_whole_pages(old)
     return dataclasses.replace(options, formats=[*options.formats, MARKDOWN], whole_page=whole_page)
+
+
+def start_markdown_over(database: CrawlDatabase, options: CrawlOptions) -> CrawlOptions:
+    """Where every page is read again, it is not too late for Markdown, nor for whole pages."""
+    options = options_like(database, options)
+    if MARKDOWN in options.formats:
+        database.execute("DROP TABLE IF EXISTS markdown")
+        database.execute("DROP TABLE IF EXISTS markdown_notes")
+        database.execute(f"CREATE TABLE {TABLE}")
+    return options
 
 
 def store_markdown(database: CrawlDatabase, page: int, text: str, notes: object) -> None:
@@ -155,8 +166,8 @@ def _has_table(database: CrawlDatabase, name: str) -> bool:
 
 def _too_late(options: CrawlOptions, kept: str) -> InputError:
     return InputError(
-        f"{options.out} holds a crawl that kept {kept}; use --fresh to load its pages again, or"
-        " choose another --out"
+        f"{options.out} holds a crawl that kept {kept}; give this option to `extract`, use --fresh"
+        " to load its pages again, or choose another --out"
     )
 
 

@@ -10,6 +10,7 @@ from yosoi_browser.crawler.fetched import FetchedPage
 from yosoi_browser.crawler.frontier.queue import Entry, Frontier
 from yosoi_browser.crawler.results import CrawledPage, CrawlSummary
 from yosoi_browser.crawler.storage.database import CrawlDatabase
+from yosoi_browser.crawler.storage.kept_pages import keep_page
 from yosoi_browser.crawler.storage.keys import key_of, unique_key
 from yosoi_browser.crawler.storage.markdown_files import store_markdown
 from yosoi_browser.crawler.storage.packing import packed
@@ -126,6 +127,11 @@ class PageStore:
         self.recount()
         return {route for _, route, _ in rows}
 
+    def expect_corrections(self) -> None:
+        """Every page that has been given out is going to be read again."""
+        rows = self._database.execute("SELECT id FROM pages")
+        self._corrections.update(number for (number,) in rows)
+
     def drop_late_repeats(self) -> None:
         """Of the pages that repeat the item above them: the record of one that was read first, and
         the loss of one that repeats only a part. Call it inside a transaction."""
@@ -208,6 +214,7 @@ class PageStore:
         failure = None if is_harmless else failure_name(page, outcome)
         if ok and page.links.broke_off:
             reason = f"the list broke off: {page.links.broke_off}"
+        now = page.response.fetched_at or datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
         crawled = CrawledPage(
             url=page.url,
             outcome=outcome,
@@ -218,7 +225,7 @@ class PageStore:
             tier=page.response.tier,
             depth=entry.depth,
             template=template if ok else None,
-            records=self._add_records(entry, extraction, template),
+            records=self._add_records(entry, extraction, template, now),
             fields=extraction.fields,
             heals=extraction.heals,
             fingerprint=page.reading.fingerprint if ok else None,
@@ -231,12 +238,13 @@ class PageStore:
         lost = lost_records(entry, extraction)
         counted = counts_of(crawled, page, extraction, len(lost) if is_sure else 0)
         line = json.dumps(page_line(crawled, page, extraction))
-        fingerprint = crawled.fingerprint and self._add_fingerprint(crawled.fingerprint)
+        fingerprint = self._add_fingerprint(crawled.fingerprint) if crawled.fingerprint else None
         served = extraction.selector_set, json.dumps(counted)
         self._database.execute(
             "INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (entry.id, page.url, outcome, failure, identity, fingerprint, line, *served),
         )
+        keep_page(self._database, entry.id, page, fingerprint, now)
         for position, rejected in enumerate(lost):
             self._database.execute(
                 "INSERT INTO rejected VALUES (?, ?, ?, ?)",
@@ -292,13 +300,13 @@ class PageStore:
         return key_of(place + entry.request.variant + json.dumps([*map(values_of, page.records)]))
 
     def _add_records(
-        self, entry: Entry, extraction: Extraction, template: str | None
+        self, entry: Entry, extraction: Extraction, template: str | None, now: str
     ) -> list[dict[str, Any]]:
         if entry.is_detail:  # its values go into the records of its rows
             return extraction.records
         if repeats_a_page_above(self._database, entry, extraction.records):
             return []
-        kept, now = [], datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+        kept = []
         pairs = zip(extraction.records, extraction.records_as_read, strict=True)
         for position, (record, as_read) in enumerate(pairs):
             key = unique_key(as_read, self._unique)

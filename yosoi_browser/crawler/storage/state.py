@@ -1,11 +1,13 @@
 """The parts of a crawl that live in its database, opened together and made ready to go on."""
 
 import json
+import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from yosoi_browser.contract.base import Contract
+from yosoi_browser.contract.spelling import Spelling
 from yosoi_browser.crawler.frontier.admission import Admission
 from yosoi_browser.crawler.frontier.queue import Frontier
 from yosoi_browser.crawler.given_pages import GivenPages
@@ -38,6 +40,8 @@ class CrawlState:
     redactor: Redactor
     given: GivenPages | None = None
     """Only in a crawl that follows no link."""
+    is_read_again: bool = False
+    """Whether this is `extract`, which follows no link."""
     waiting: WaitingPages = field(default_factory=WaitingPages)
 
     @classmethod
@@ -66,6 +70,7 @@ class CrawlState:
             frontier.add_given(requests)
             urls = [request.url for request in requests]
             admission = Admission(database, frontier, options, urls, is_recorded)
+            admission.reconsider_skips()
             admission.follows_links &= given is None
             page_store = PageStore(
                 database, frontier, summary, options.unique, is_scrape=bool(given)
@@ -79,6 +84,30 @@ class CrawlState:
         return cls(
             folder, options, database, frontier, admission, page_store, summary, redactor, given
         )
+
+    @classmethod
+    def to_read_again(
+        cls,
+        database: CrawlDatabase,
+        folder: Path,
+        urls: Sequence[str],
+        contract: type[Contract] | None,
+        options: CrawlOptions,
+        redactor: Redactor,
+    ) -> "CrawlState":
+        summary = CrawlSummary(folder=folder)
+        with database.transaction():
+            prepare_history(database)
+            _remember_what_is_read(database, contract, options)
+            if not database.recall(PRIVATE_STORE):
+                database.remember(PRIVATE_STORE, name_for(folder.parent))
+            frontier = Frontier(database, redactor)
+        frontier.needs_requests = False
+        admission = Admission(database, frontier, options, urls)
+        admission.follows_links = False
+        page_store = PageStore(database, frontier, summary, options.unique)
+        parts = database, frontier, admission, page_store, summary, redactor
+        return cls(folder, options, *parts, is_read_again=True)
 
 
 def folder_name(urls: Sequence[str], contract: type[Contract] | None, *more: object) -> str:
@@ -98,22 +127,41 @@ def claim(
     options: CrawlOptions,
 ) -> None:
     """Refuse to mix two crawls. A folder in which no page came through holds none."""
-    wanted = {"contract": _identity_of(contract), "unique": list(options.unique)}
     if database.value("SELECT 1 FROM pages WHERE outcome = 'ok'"):
-        for name, flag in (("contract", "contract"), ("unique", "--unique")):
-            if database.recall(name) != wanted[name]:
-                raise InputError(f"{folder} holds a crawl with a different {flag}; {CURE}")
+        if database.recall("contract") != _identity_of(contract):
+            known = database.recall("spelling")
+            raise _read_otherwise(
+                folder, f"contract ({Spelling(**known)})" if known else "contract"
+            )
+        if database.recall("unique") != list(options.unique):
+            raise _read_otherwise(folder, "--unique")
         if database.recall("paginate", False) != options.paginate:
             raise InputError(f"{folder} holds a crawl with a different --paginate; {CURE}")
         keys = (key_of(request.key) for request in requests)
         if not any(database.value("SELECT given FROM urls WHERE key = ?", key) for key in keys):
             raise InputError(f"{folder} holds a crawl of different start URLs; {CURE}")
     else:
-        for table in ("pages", "rejected", "urls", "counts", "meta"):
+        for table in ("pages", "rejected", "urls", "counts", "meta", "kept_pages"):
             database.execute(f"DELETE FROM {table}")
     database.remember("paginate", options.paginate)
-    for name, value in wanted.items():
-        database.remember(name, value)
+    _remember_what_is_read(database, contract, options)
+
+
+def _read_otherwise(folder: Path, what: str) -> InputError:
+    command = shlex.join(["yosoi-browser", "extract", str(folder)])
+    return InputError(
+        f"{folder} holds a crawl with a different {what}; `{command}` with the new options reads"
+        f" its pages again. Or {CURE}"
+    )
+
+
+def _remember_what_is_read(
+    database: CrawlDatabase, contract: type[Contract] | None, options: CrawlOptions
+) -> None:
+    database.remember("contract", _identity_of(contract))
+    database.remember("unique", list(options.unique))
+    names = "records_at", "max_next", "keep_pages"
+    database.remember("reading", {name: getattr(options, name) for name in names})
 
 
 def _identity_of(contract: type[Contract] | None) -> str | None:

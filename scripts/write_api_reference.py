@@ -27,7 +27,8 @@ Every name here is an attribute of `yosoi_browser`, which the manual imports as 
 [From Python](../guides/python.md) shows them in use."""
 FIELD_TYPES = "Field Title Author BodyText Markdown Price Rating Datetime Url"
 SECTIONS = {
-    "Jobs": "scrape crawl inspect capture compare diff record check export read_page read_urls",
+    "Jobs": "scrape crawl extract inspect capture compare diff record check export read_page"
+    " read_urls",
     "Options": "Config BrowserOptions CrawlOptions Login",
     "Steps": "click click_all hover fill select press wait goto Step",
     "Contracts": f"Contract {FIELD_TYPES} Follow register_type"

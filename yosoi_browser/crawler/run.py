@@ -147,6 +147,8 @@ async def run_crawl(
                 rereader = None
                 if isinstance(target, CrawlCopy) and contract:
                     rereader = Rereader(loads, target, settings, contract)
+                    if not (pipeline.force or options.paginate):
+                        rereader.spare_other_kinds()
                     rereader.add_examples(pipeline, examples, of_details=False)
                     rereader.add_examples(of_details or pipeline, detail_examples, of_details=True)
                 else:

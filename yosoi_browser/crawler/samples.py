@@ -65,6 +65,8 @@ class TemplateSamples:
         self._learner, self._is_right, self._size = learner, is_right, size
         self._kept: list[_KeptPage] = []
         self._turn = anyio.Lock()
+        self._fewest_to_fill_one = size
+        """Grouping is slow, so it is not tried again until this many pages wait."""
 
     async def read_next(self, queue: WaitingPages, *, is_last: bool) -> ReadSample | None:
         """With `is_last`, no more pages are coming, and a template does not wait for any."""
@@ -91,12 +93,20 @@ class TemplateSamples:
             return len(pages) >= self._size or queue.pages_waited(pages[0]) >= MAX_PAGES_WAITED
 
         waiting = queue.waiting_for(WaitReason.SAMPLE)
-        if not waiting or not (is_last or is_due(waiting)):
+        if not waiting:
+            return None
+        is_overdue = queue.pages_waited(waiting[0]) >= MAX_PAGES_WAITED
+        if not (is_last or is_overdue or len(waiting) >= self._fewest_to_fill_one):
             return None
         templates = sorted(self._templates(waiting), key=lambda template: -len(template.waiting))
+        self._fewest_to_fill_one = self._size
         if is_last or len(waiting) > MAX_WAITING:
             return templates[0]
-        return next((template for template in templates if is_due(template.waiting)), None)
+        due = next((template for template in templates if is_due(template.waiting)), None)
+        if due is None:
+            missing = self._size - len(templates[0].waiting)
+            self._fewest_to_fill_one = min(len(waiting) + missing, MAX_WAITING + 1)
+        return due
 
     def _templates(self, waiting: list[WaitingPage]) -> list[_TemplatePages]:
         located = [(page.final_url, page.fingerprint) for page in map(_capture_of, waiting)]

@@ -128,7 +128,7 @@ class Visitor:
     async def _try_route(self, entry: Entry, page: FetchedPage) -> None:
         """Which route goes first cannot wait for a sample, so this page alone has to tell."""
         yields = self.state.frontier.yields
-        if self._walk or not page.capture or not yields.wants_a_trial(entry.route):
+        if self._walk or self.rereader or not page.capture or not yields.wants_a_trial(entry.route):
             return
         if await self.loads.extractor.would_give_records(page.capture):
             yields.note_read(entry.route, 1, 1)

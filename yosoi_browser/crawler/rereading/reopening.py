@@ -7,11 +7,14 @@ import json
 from typing import Any
 
 from yosoi_browser.contract.base import Contract
+from yosoi_browser.contract.spec import ROOT
 from yosoi_browser.crawler.fetched import FetchedPage, Response
 from yosoi_browser.crawler.frontier.queue import EARLIER
+from yosoi_browser.crawler.storage.history import stored_records
 from yosoi_browser.crawler.storage.keys import unique_key
 from yosoi_browser.crawler.storage.state import CrawlState
 from yosoi_browser.extraction.results import values_of
+from yosoi_browser.report.field_summaries import summarise_fields
 
 MADE_OF_PAGES = ("records", "rejected", "rows_met", "joined_rows", "details", "list_pages", "pages")
 CAME_THROUGH = "outcome IN ('ok', 'duplicate', 'no_details')"
@@ -35,6 +38,27 @@ class Reopening:
             )
             execute("CREATE TEMP TABLE earlier_records AS SELECT page, data FROM records")
             execute("UPDATE urls SET state = 'postponed' WHERE state = 'queued'")
+
+    def pages_of_other_kinds(self) -> set[int]:
+        """Those that need no new search, as the contract still needs all that they lacked.
+
+        Call it before `queue_pages`.
+        """
+        database, before = self._database, self._database.recall("needed_before")
+        needed = database.recall("needed")
+        if not before or (ROOT in before) != (ROOT in needed):
+            return set()
+        changed = [name for name in before if needed.get(name) != before[name]]
+        summaries = summarise_fields(changed, stored_records(database))
+        if ROOT in changed or any(summary.filled for summary in summaries.values()):
+            return set()
+        rows = database.execute(
+            "SELECT id FROM pages WHERE outcome = 'ok' AND NOT json_extract(line, '$.fits')"
+            " AND json_extract(line, '$.fields') != '{}' AND EXISTS (SELECT 1 FROM records)"
+            " AND json_extract(line, '$.template') NOT IN (SELECT json_extract(line, '$.template')"
+            " FROM pages WHERE id IN (SELECT page FROM records))"
+        )
+        return {number for (number,) in rows}
 
     def queue_pages(self) -> None:
         """A list's later pages and its rows' own wait until the page that leads there is read."""

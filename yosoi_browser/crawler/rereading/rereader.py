@@ -25,6 +25,7 @@ from yosoi_browser.discovery.ranking.explaining import quoted
 from yosoi_browser.errors import CrawlError, ExampleNotFoundError, InputError
 from yosoi_browser.extraction.examples import checked_examples
 from yosoi_browser.pipeline.pipeline import Pipeline, raise_for_missing_example
+from yosoi_browser.pipeline.serving.cached import CachedSelectors
 from yosoi_browser.redaction.placeholders import REDACTED
 
 FAILURES_THAT_END_IT = 5
@@ -46,6 +47,7 @@ class Rereader:
         )
         self._reopening = Reopening(self._state)
         self._lessons: list[tuple[Pipeline, dict[str, Any], bool]] = []
+        self._of_other_kinds: set[int] = set()
         self._loading: set[int] = set()
         self._loaded = self._failed = 0
         self._first_failure = ""
@@ -56,6 +58,9 @@ class Rereader:
         if examples and pipeline.contract:
             by_name = checked_examples(pipeline.contract.field_specs(), examples)
             self._lessons.append((pipeline, by_name, of_details))
+
+    def spare_other_kinds(self) -> None:
+        self._of_other_kinds = self._reopening.pages_of_other_kinds()
 
     async def begin(self) -> None:
         await self._teach()
@@ -98,7 +103,7 @@ class Rereader:
             inventory = stored_inventory(self._database, number)
             job = replace(job, wants_links=job.is_list, is_suspect=False, inventory=inventory)
             corrections = self._loads.extractor.corrections
-            page = await self._reader.run(lambda: self._read(job, kept))
+            page = await self._reader.run(lambda: self._read(job, kept, number))
             page = page.with_reading(corrections=corrections).with_response(
                 packed=packed_data(self._database, number)
             )
@@ -147,8 +152,10 @@ class Rereader:
             f" {self._copy.home} is as it was"
         )
 
-    def _read(self, job: PageJob, kept: KeptPage) -> FetchedPage:
+    def _read(self, job: PageJob, kept: KeptPage, number: int) -> FetchedPage:
         page, found = self._reader.read(job, kept.captures), kept.found_in_the_tab
+        if job.selectors and number in self._of_other_kinds:
+            page = _without_a_search(page, job.selectors)
         clicks = tuple(ClickResult(*click) for click in found["trial_clicks"])
         has_moved = page.response.final_url != page.url
         response = replace(
@@ -197,6 +204,18 @@ class Rereader:
                     f"example {name}: {quoted(str(value))} is on no page of the crawl;"
                     " write it as a page shows it"
                 )
+
+
+def _without_a_search(page: FetchedPage, selectors: CachedSelectors) -> FetchedPage:
+    """Unless an example has made its template one of the contract's."""
+    screens = []
+    for screen in page.reading.screens:
+        if screen.capture and not screen.extraction:
+            if selectors.choice(screen.capture).fits:
+                return page
+            screen = replace(screen, extraction=selectors.verify(screen.capture))
+        screens.append(screen)
+    return page.with_reading(screens=tuple(screens))
 
 
 def _lacks_calls(kept: KeptPage, job: PageJob) -> bool:

@@ -76,7 +76,7 @@ def write_outputs(
     changes: Sequence[RecordChange] | None = None,
 ) -> None:
     """`changes` are those that a refresh found, for the report."""
-    if state.options.out is None or not state.summary.pages:
+    if state.options.out is None or not state.database.value("SELECT 1 FROM pages"):
         return
     for draft in state.folder.glob(".*.tmp"):  # of a run that was killed while writing
         draft.unlink()

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from yosoi_browser.contract.base import Contract
+from yosoi_browser.contract.spec import digest
 from yosoi_browser.contract.spelling import Spelling
 from yosoi_browser.crawler.frontier.admission import Admission
 from yosoi_browser.crawler.frontier.queue import Frontier
@@ -98,6 +99,7 @@ class CrawlState:
         summary = CrawlSummary(folder=folder)
         with database.transaction():
             prepare_history(database)
+            database.remember("needed_before", database.recall("needed"))
             _remember_what_is_read(database, contract, options)
             if not database.recall(PRIVATE_STORE):
                 database.remember(PRIVATE_STORE, name_for(folder.parent))
@@ -160,8 +162,15 @@ def _remember_what_is_read(
 ) -> None:
     database.remember("contract", _identity_of(contract))
     database.remember("unique", list(options.unique))
+    database.remember("needed", contract and needed_by(contract))
     names = "records_at", "max_next", "keep_pages"
     database.remember("reading", {name: getattr(options, name) for name in names})
+
+
+def needed_by(contract: type[Contract]) -> dict[str, str]:
+    """What a page must have to give a record: a digest for each required field, and the root."""
+    fields = (field for field in contract.field_specs() if not field.may_be_absent)
+    return {field.name: digest(field.identity()) for field in fields}
 
 
 def _identity_of(contract: type[Contract] | None) -> str | None:

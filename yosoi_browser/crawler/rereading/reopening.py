@@ -18,6 +18,7 @@ from yosoi_browser.report.field_summaries import summarise_fields
 
 MADE_OF_PAGES = ("records", "rejected", "rows_met", "joined_rows", "details", "list_pages", "pages")
 CAME_THROUGH = "outcome IN ('ok', 'duplicate', 'no_details')"
+ROUNDS = ("had_records", "outcome != 'duplicate'", "outcome = 'duplicate'")
 NOT_READ_AGAIN = "its page could not be read again, so its values are those of the earlier crawl"
 
 
@@ -68,18 +69,21 @@ class Reopening:
                 database.execute(f"DELETE FROM {table}")
             database.execute("DELETE FROM counts WHERE kind != 'retries'")
             database.execute(f"UPDATE urls SET state = '{EARLIER}' WHERE state = 'done'")
-            self._queue("(given OR id NOT IN (SELECT id FROM earlier_pages WHERE outcome = ?))")
             self._state.page_store.recount()
+        self.queue_next_round()
 
-    def queue_duplicates(self) -> None:
-        """They come last, so that a record stays with the URL that it had."""
-        self._queue("id IN (SELECT id FROM earlier_pages WHERE outcome = ?)")
-
-    def _queue(self, condition: str) -> None:
-        self._state.frontier.requeue(
-            f"state = '{EARLIER}' AND list_id IS NULL AND NOT is_detail AND {condition}",
-            "duplicate",
-        )
+    def queue_next_round(self) -> bool:
+        """Pages that had records teach first. Duplicates come last, so no record changes URL."""
+        frontier = self._state.frontier
+        rounds = ("true",) if self._state.options.paginate else ROUNDS
+        for condition in rounds:
+            frontier.requeue(
+                f"state = '{EARLIER}' AND list_id IS NULL AND NOT is_detail"
+                f" AND id IN (SELECT id FROM earlier_pages WHERE {condition})"
+            )
+            if frontier.queued:
+                return True
+        return False
 
     def earlier_failure(self, number: int) -> FetchedPage | None:
         """It stays one, until `crawl --retry-failed` tries it again."""
@@ -110,7 +114,7 @@ class Reopening:
         unread = execute(
             "SELECT data FROM kept_records UNION ALL SELECT data FROM earlier_records"
             " JOIN urls ON id = page LEFT JOIN pages USING (id)"
-            f" WHERE state = '{EARLIER}' OR (failure IS NOT NULL AND outcome != 'ok')"
+            " WHERE state != 'done' OR (failure IS NOT NULL AND outcome != 'ok')"
         ).fetchall()
         execute("DELETE FROM kept_records")
         for (data,) in unread:

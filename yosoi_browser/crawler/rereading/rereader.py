@@ -74,11 +74,7 @@ class Rereader:
 
     async def has_more(self) -> bool:
         """Call it when the queue has run dry. An example may be on a page that had to be loaded."""
-        self._reopening.queue_duplicates()
-        if (
-            self._state.frontier.queued
-            and self._state.summary.pages < self._state.options.max_pages
-        ):
+        if not self._state.frontier.queued and self._reopening.queue_next_round():
             return True
         if self._failed and not self._loaded and self._has_lost_pages():
             raise self._site_is_away()

@@ -57,6 +57,15 @@ class Extractor:
         async with self._learning:
             return await anyio.to_thread.run_sync(self._pipeline.learner.would_fit, capture)
 
+    async def learn_from(
+        self, capture: PageCapture, examples: Mapping[str, Any] | None
+    ) -> CachedSelectors | None:
+        """The selectors after the first screen of a list, whose other screens are still to come."""
+        async with self._learning:
+            await self._pipeline.extract(capture, examples)
+            self._snapshots.clear()
+        return self.selectors_for(capture.final_url)
+
     def claims(self, page: FetchedPage) -> bool:
         selectors = self.selectors_for(page.response.final_url or page.url)
         return bool(

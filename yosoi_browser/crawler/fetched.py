@@ -132,6 +132,8 @@ class Links:
     """Whether its second screen is the first, scrolled to its end."""
     broke_off: str | None = None
     """Why clicking or scrolling could not go on."""
+    why_clicked: str | None = None
+    """Why `--fast` could not have a long list's screens by their calls."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """The seam between the crawl loop and wherever pages are loaded: here, or on a cluster."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeAlias
@@ -19,9 +19,10 @@ from yosoi_browser.redaction.redactor import Redactor
 
 if TYPE_CHECKING:
     from yosoi_browser.crawler.recipes.recipe import Recipe
+    from yosoi_browser.page_capture import PageCapture
     from yosoi_browser.pipeline.serving.cached import CachedSelectors
 
-FetchMode: TypeAlias = Literal[Tier, "in_app_by_detour", "revalidation"]
+FetchMode: TypeAlias = Literal[Tier, "in_app_by_detour", "list_by_calls", "revalidation"]
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,8 @@ class PageJob:
     recipe: "Recipe | None" = field(default=None, repr=False)
     exclude: Sequence[str] = ()
     """URL patterns that the recipe's calls must not match."""
+    learn: "Callable[[PageCapture], Awaitable[CachedSelectors | None]] | None" = None
+    """Gives the selectors for a list while it is being loaded. It cannot be sent to a cluster."""
 
     @property
     def url(self) -> str:

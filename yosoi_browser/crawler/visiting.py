@@ -93,7 +93,8 @@ class Visitor:
     async def _visit(self, entry: Entry) -> None:
         rules = await self.loads.rules_for(entry.url)
         if isinstance(rules, RobotsRules) and rules.allows(entry.url):
-            had_by = self.loads.afresh if self.loads.needs_a_tab(entry) else self._unchanged.reused
+            needs_a_tab = self.loads.needs_a_tab(entry)
+            had_by = self.policy.load_in_a_tab if needs_a_tab else self._unchanged.reused
             page = await had_by(entry, rules)
             await (self._commit(entry, page) if page else self.policy.load(entry, rules))
         elif isinstance(rules, Exchange) or entry.given or entry.is_detail or self.rereader:

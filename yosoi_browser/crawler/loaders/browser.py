@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 from weakref import WeakKeyDictionary
 
 import anyio
@@ -40,6 +40,9 @@ if TYPE_CHECKING:
 
     from yosoi_browser.browser.tab import Tab
 
+    TakeOver: TypeAlias = Callable[[Tab, list[PageCapture]], Awaitable[bool]]
+    """Is asked before each click on "next". True if it has had the rest of the list itself."""
+
 
 class BrowserLoader:
     def __init__(
@@ -64,11 +67,15 @@ class BrowserLoader:
             self._recorder = Recorder(browser.redactor, settings.scrub, settings.browser.headers)
 
     async def load(
-        self, job: PageJob, veto: Veto, left_the_host: Callable[[], None]
+        self,
+        job: PageJob,
+        veto: Veto,
+        left_the_host: Callable[[], None],
+        take_over: "TakeOver | None" = None,
     ) -> FetchedPage:
         ready = partial(self._panels.ready, job.selectors) if job.selectors else None
         return await self.render(
-            job, veto, left_the_host, lambda tab, _: tab.load(job.request, ready=ready)
+            job, veto, left_the_host, lambda tab, _: tab.load(job.request, ready=ready), take_over
         )
 
     async def render(
@@ -77,6 +84,7 @@ class BrowserLoader:
         veto: Veto,
         left_the_host: Callable[[], None],
         show: "Callable[[Tab, PageCapture | None], Awaitable[PageCapture]]",
+        take_over: "TakeOver | None" = None,
     ) -> FetchedPage:
         """`show` brings the page into a tab, and is told what that tab still has running."""
         tap = self._recorder.tap(job.request) if self._recorder else None
@@ -108,7 +116,7 @@ class BrowserLoader:
                 captures += [scroll.page] if scroll.page else []
                 if scroll.page and job.explores:
                     await explorer.look(tab, scroll.page)
-            next_url, fault = await self._click_through(job, tab, captures, explorer)
+            next_url, fault = await self._click_through(job, tab, captures, explorer, take_over)
             if tap is None:
                 await explorer.follow(tab)
             if self._settings.fast and captures[0].ok and len(captures) == 1 and not next_url:
@@ -166,7 +174,12 @@ class BrowserLoader:
                 await tab.load(job.request)
 
     async def _click_through(
-        self, job: PageJob, tab: "Tab", captures: list[PageCapture], explorer: Explorer
+        self,
+        job: PageJob,
+        tab: "Tab",
+        captures: list[PageCapture],
+        explorer: Explorer,
+        take_over: "TakeOver | None",
     ) -> tuple[str | None, str | None]:
         """Add what each click on "next" shows. Gives the URL that one led to, or why one failed."""
         if job.is_list and await anyio.to_thread.run_sync(links_onward, captures[-1]):
@@ -181,6 +194,8 @@ class BrowserLoader:
             contents.add(last.source.derived(content_of))
             await anyio.sleep(job.click_delay)
             try:
+                if take_over and not fault and await take_over(tab, captures):
+                    break
                 after = await tab.act(Step("next"))
             except CaptureError as error:
                 if error.reason == "crashed":

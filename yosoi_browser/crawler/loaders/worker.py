@@ -16,9 +16,11 @@ from yosoi_browser.crawler.fetched import FetchedPage
 from yosoi_browser.crawler.jobs import FetchMode, PageJob, WorkerSettings
 from yosoi_browser.crawler.loaders.api import ApiLoader
 from yosoi_browser.crawler.loaders.browser import BrowserLoader
+from yosoi_browser.crawler.loaders.calls import Caller
 from yosoi_browser.crawler.loaders.http import HttpLoader
 from yosoi_browser.crawler.loaders.http_client import HttpClient
 from yosoi_browser.crawler.loaders.in_app import InAppLoader
+from yosoi_browser.crawler.loaders.list_calls import ListCallsLoader
 from yosoi_browser.crawler.loaders.page_reading import ReaderThread
 from yosoi_browser.crawler.loaders.revalidation import RevalidationLoader
 from yosoi_browser.crawler.loaders.tab_extras import read_file
@@ -89,11 +91,13 @@ class Worker:
             whole_page=settings.whole_page,
         )
         self._tabs = BrowserLoader(settings, browser, reader, http.note_cookies_may_have_changed)
+        caller = Caller(http, self._tabs.call_headers, browser.redactor)
         in_app = InAppLoader(self._tabs, reader)
         self._loaders: dict[FetchMode, Loader] = {
             "browser": self._tabs,
             "http": HttpLoader(http, reader, browser.redactor),
-            "api": ApiLoader(http, self._tabs, browser.redactor),
+            "api": ApiLoader(self._tabs, caller),
+            "list_by_calls": ListCallsLoader(self._tabs, caller),
             "revalidation": RevalidationLoader(http),
             "in_app": in_app,
             "in_app_by_detour": in_app,

@@ -29,6 +29,10 @@ class LoadPolicy:
         """Commit this page now or later, and any earlier ones that it confirms."""
         await self._commit(entry, await self._loads.afresh(entry, rules))
 
+    async def load_in_a_tab(self, entry: Entry, rules: RobotsRules) -> FetchedPage:
+        """A list's page, or one that an example describes."""
+        return await self._loads.afresh(entry, rules)
+
     async def note(self, entry: Entry, page: FetchedPage) -> None:
         """Is told of each page once it has been read, before its links are admitted."""
 

@@ -49,6 +49,22 @@ class FastPolicy(LoadPolicy):
         ):
             await (self._baseline_load(entry) if is_baseline else self._try_shortcut(entry, rules))
 
+    async def load_in_a_tab(self, entry: Entry, rules: RobotsRules) -> FetchedPage:
+        """Beside the pages of its rows a list costs little, so only one without them is hurried."""
+        loads, options = self._loads, self._loads.state.options
+        extractor = loads.extractor
+        selectors = extractor.selectors_for(entry.url)
+        if self._needs_markup or not selectors or extractor is not loads.list_extractor:
+            return await super().load_in_a_tab(entry, rules)
+        learn = None
+        if not (selectors.sets or options.cluster or options.workers):
+            learn = partial(extractor.learn_from, examples=loads.examples)
+        mode: FetchMode = "browser" if loads.examples and not learn else "list_by_calls"
+        page = await loads.fetch(entry, rules, mode, learn=learn, exclude=options.exclude)
+        if page.links.why_clicked:
+            self._notes.explain(siblings_of(entry.url), {"api": page.links.why_clicked})
+        return await loads.completed(entry, page)
+
     async def note(self, entry: Entry, page: FetchedPage) -> None:
         new_links = self._untried.pop(entry.id, None)
         if not (page.ok and entry.request.is_plain):

@@ -125,7 +125,8 @@ class PageLoads:
             explores=self.follows_links(entry) or (bool(lists) and self._clicks_rows(entry)),
             click_delay=host.delay or host.spacing,
             is_suspect=entry.family is not None,
-            wants_thumbnail=mode == "browser" and self.sampler.wants_thumbnail(entry.url),
+            wants_thumbnail=mode in ("browser", "list_by_calls")
+            and self.sampler.wants_thumbnail(entry.url),
             examples=self.examples_for(entry),
             wants_capture=bool(self.examples_for(entry)),
             session_storage=None if entry.given else self._session_storage_to_give(),

@@ -26,9 +26,12 @@ class TierNotes:
         elif route not in self._served and len(self._rendered) < MAX_ROUTES:
             self._rendered[route] += 1
             if self._rendered[route] >= FEWEST_PAGES:
-                why = "; ".join(f"{name}: {reason}" for name, reason in reasons().items())
-                why = why or "its pages differ too much from each other to prove one"
-                self._summary.without_shortcut[redact_message(route)] = redact_message(why)
+                self.explain(route, reasons())
+
+    def explain(self, route: str, reasons: dict[str, str]) -> None:
+        why = "; ".join(f"{name}: {reason}" for name, reason in reasons.items())
+        why = why or "its pages differ too much from each other to prove one"
+        self._summary.without_shortcut[redact_message(route)] = redact_message(why)
 
     def describe(self, route: str, recipe: object, lines: Iterable[str]) -> None:
         if self._described.get(route) is not recipe:

@@ -135,12 +135,18 @@ class CrawlLoop:
         depths = self._open_depths.get(name)
         if depths and name == SAVED_HOST:  # one at a time, so that they always teach alike
             return False
+        is_in_turn = self._visitor.goes_one_at_a_time(name)
+        if depths and is_in_turn:
+            return False
         host = pacer.host_of(f"http://{name}") if depths else None
         if host and host.open_visits >= VISITS_PER_TAB * pacer.limit_of(host):
             return False
         # A page that is still loading may hold a shorter way to the deeper ones.
         limited = depths and state.options.max_depth is not None
-        entry = state.frontier.take(name, min(depths or ()) + 1 if limited else UNLIMITED_DEPTH)
+        deepest = min(depths or ()) + 1 if limited else UNLIMITED_DEPTH
+        entry = (
+            state.frontier.take_begun(name) if is_in_turn else state.frontier.take(name, deepest)
+        )
         if entry is None:
             return False
         if refusal := state.admission.refusal(entry):

@@ -64,6 +64,9 @@ class Visitor:
         self._corrected: dict[str, int] = {}
         """By route, the latest correction of its records."""
 
+    def goes_one_at_a_time(self, host: str) -> bool:
+        return self._walk is not None and self._walk.turns.go_one_at_a_time(host)
+
     def last_decisions(self) -> Iterator[tuple[Entry, Work]]:
         """The visits that settle the pages that wait for others, when no more are coming."""
         if sampled := self._waiting.waiting_for(WaitReason.SAMPLE):
@@ -105,6 +108,8 @@ class Visitor:
 
     async def _commit(self, entry: Entry, page: FetchedPage, held_as: str | None = None) -> None:
         self.loads.sampler.note(page)
+        if self._walk and entry.is_detail:
+            self._walk.turns.note_detail(entry, page)
         self._waiting.count_page()
         reason = page.waits_for
         if not (reason or held_as) and awaits_a_page_above(

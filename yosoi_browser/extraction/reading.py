@@ -43,6 +43,10 @@ def read_entry(
 ) -> Reading:
     try:
         matches = select(document, entry, scope)
+        if field.is_root and entry.type == "json" and not any(one.is_element for one in matches):
+            # Rows that are arrays would stand for their cells. Their table gives them whole.
+            table = SelectorEntry("json", entry.value.removesuffix("[*]"))
+            matches = select(document, table, scope) if matches else matches
     except InvalidSelectorError as error:
         return Reading(failure=str(error))
     if scope is not None and not field.is_root and nested_rows(scope):

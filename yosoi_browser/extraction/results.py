@@ -82,6 +82,8 @@ class RowMark(_Value):
     """By field, the link that it is or that it stands in."""
     place: tuple[str, ...] = ()
     """Of the list in the page."""
+    unfolds_by: str | None = None
+    """If a control of the row shows more of it, a text that only this row has."""
 
 
 class Extraction(_Value):

@@ -6,16 +6,24 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from lxml import etree
+
 from yosoi_browser.contract.spec import ROOT
 from yosoi_browser.extraction.items import Scope
 from yosoi_browser.extraction.results import RowMark
 from yosoi_browser.extraction.verification import Check, Verification
 from yosoi_browser.net.urls import is_hash_route
 from yosoi_browser.page.dom import Document, Element
+from yosoi_browser.page.elements.clipped import OPENS
 from yosoi_browser.page.elements.text import HEADINGS, raw_text_of, squash, text_pieces
-from yosoi_browser.page.links import WEB_ADDRESS
+from yosoi_browser.page.links import WEB_ADDRESS, is_a_bare_route
 
 POSITION = re.compile(r"#?(\d{1,9})[.)]?")
+DISCLOSURES = etree.XPath(
+    "descendant-or-self::*[self::summary or (@aria-expanded and not(@aria-haspopup))"
+    " or @aria-haspopup='dialog' or (@data-toggle | @data-bs-toggle)[.='modal' or .='collapse']]"
+)
+BUTTONS = etree.XPath(".//button | .//a[not(@href) or starts-with(@href, '#')]")
 TITLE_NAMES = ("title", "name")
 LEVELS_OF_A_COLUMN = 4
 WEIGHTS = {"heading": 8.0, "first_field": 2.0, "repeated": 2.0, "picture": 1.0, "letter": 0.02}
@@ -51,6 +59,7 @@ def row_marks(
     ]
     column = _own_column(found, by_title)
     place, positions, marks = place_of(elements[0]), _positions(others), []
+    names = _own_texts(others)
     for index, (row, url) in enumerate(zip(elements, by_title, strict=True)):
         if url:
             marks.append(RowMark(link=url, links=links[index], place=place))
@@ -58,7 +67,14 @@ def row_marks(
         url = next((link.url for link in found[index] if link.column == column), None)
         text = plain_text("".join(text_pieces(row, generated=False)))
         marks.append(
-            RowMark(link=url, text=text, position=positions[index], links=links[index], place=place)
+            RowMark(
+                link=url,
+                text=text,
+                position=positions[index],
+                links=links[index],
+                place=place,
+                unfolds_by=names[index] if _unfolds(row) else None,
+            )
         )
     return tuple(marks)
 
@@ -71,6 +87,21 @@ def _positions(rows: Sequence[Element]) -> list[str]:
     if counts_up and len({tuple(pieces[1:]) for pieces in texts}) == len(rows):
         return [pieces[0] for pieces in texts]
     return [""] * len(rows)
+
+
+def _unfolds(row: Element) -> bool:
+    labels = (squash(raw_text_of(button)) for button in BUTTONS(row))
+    return bool(DISCLOSURES(row)) or any(map(OPENS.match, labels))
+
+
+def _own_texts(rows: Sequence[Element]) -> list[str | None]:
+    """For each row, the first text that no other has. A bare number may only be its place."""
+    texts = [[squash(part.text or "") for part in row.iter("*") if not len(part)] for row in rows]
+    times = Counter(text for of_a_row in texts for text in set(of_a_row))
+    own = ([text for text in of_a_row if text and times[text] == 1] for of_a_row in texts)
+    return [
+        min(some, key=lambda text: bool(POSITION.fullmatch(text)), default=None) for some in own
+    ]
 
 
 def plain_text(text: str) -> str:
@@ -145,7 +176,8 @@ def _own_column(rows: list[list[_RowLink]], by_title: list[str | None]) -> objec
 
 def _target(document: Document, anchor: Element) -> str | None:
     href = anchor.get("href", "").strip()
-    if not href or (href.startswith("#") and not is_hash_route(href[1:])):
+    is_a_route = is_hash_route(href[1:]) or is_a_bare_route(document, href)
+    if not href or (href.startswith("#") and not is_a_route):
         return None
     url = document.absolute(href, anchor)
     return url if WEB_ADDRESS.match(url) else None

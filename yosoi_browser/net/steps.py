@@ -18,6 +18,7 @@ Action: TypeAlias = Literal[
     "scroll",
     "next",
     "open",
+    "unfold",
 ]
 
 FORMS = {

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Set
 from functools import lru_cache
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from yosoi_browser.net.headers import HeaderPairs
 from yosoi_browser.net.urls import canonical_url, is_hash_route, join_url
@@ -12,6 +12,8 @@ from yosoi_browser.page.dom import FRAME_TAG, Document
 PAGE_TURNS = frozenset({"next", "prev", "previous"})
 LINK_TAGS = ("a", "area", "link")
 WEB_ADDRESS = re.compile(r"https?://(?:[^/?#\[\]]+|\[[0-9a-f:.]+\](?::\d*)?)(?:[/?#]|$)", re.I)
+ITEM_ROUTE = re.compile(r"#(?:[\w-]+[/=])*(?:\d+|(?=\D*\d)[0-9a-f-]{8,})/?")
+"""A fragment that ends in an id."""
 HEADER_LINK = re.compile(r'<([^<>]*)>((?:"[^"]*"|[^<",])*)')
 PARAMETER = re.compile(r';\s*([\w*-]+)\s*=\s*("[^"]*"|[^;\s]*)')
 
@@ -35,6 +37,22 @@ def links_of(document: Document, *, with_anchors: bool = True) -> list[str]:
                 resolved.add(href)
                 links[document.absolute(href)] = None
     return [link for link in links if WEB_ADDRESS.match(link)]
+
+
+def is_a_bare_route(document: Document, href: str) -> bool:
+    """Whether a link such as `#4f2a` is for the page's script, since no element has that name."""
+    name = unquote(href[1:])
+    return href[:1] == "#" and name not in ("", "top") and name not in document.derived(_names)
+
+
+def bare_routes_to_items(document: Document) -> list[str]:
+    hrefs = dict.fromkeys(anchor.get("href", "") for anchor in document.root.iter("a"))
+    to_items = (href for href in hrefs if ITEM_ROUTE.fullmatch(href))
+    return [document.absolute(href) for href in to_items if is_a_bare_route(document, href)]
+
+
+def _names(document: Document) -> frozenset[str]:
+    return frozenset(map(str, document.root.xpath("//@id | //a/@name")))
 
 
 def true_address_of(document: Document) -> str | None:

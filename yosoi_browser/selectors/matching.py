@@ -29,6 +29,7 @@ from yosoi_browser.selectors.json_data.linked_data import plain_text
 from yosoi_browser.selectors.json_data.page_state import state_in
 from yosoi_browser.selectors.json_data.paths import JsonPath
 from yosoi_browser.selectors.json_data.sources import answers_from, json_at, row_of
+from yosoi_browser.selectors.json_data.tables import is_a_table, is_keyed, records_of
 
 REGEX_SECONDS = 1.0
 TAG = re.compile(r"</?([a-zA-Z][\w-]*)[^<>]*>")
@@ -233,8 +234,8 @@ def _json(value: str) -> Runner:
 
 def _found(query: Any, data: Any) -> list[Match]:
     """An array stands for its items, and an object is a row. A string stays as it is."""
-    values = query.findall(data) if isinstance(data, dict | list) else []
-    items = (it for value in values for it in (value if isinstance(value, list) else [value]))
+    found = query.finditer(data) if isinstance(data, dict | list) else []
+    items = (item for one in found for item in _items_of(one))
     return [
         Match("", row_of(it), is_element=True)
         if isinstance(it, dict)
@@ -242,6 +243,16 @@ def _found(query: Any, data: Any) -> list[Match]:
         for it in items
         if not isinstance(it, list | None)
     ]
+
+
+def _items_of(found: jsonpath.JSONPathMatch) -> list[Any]:
+    value: Any = found.obj
+    holder = found.parent.obj if found.parent else None
+    if is_a_table(value):
+        return records_of(value, holder)
+    if isinstance(value, dict) and is_keyed(holder):
+        return [{"key": found.parts[-1]} | value]
+    return value if isinstance(value, list) else [value]
 
 
 def _well_formed(text: str) -> str:

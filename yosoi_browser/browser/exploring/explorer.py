@@ -18,7 +18,7 @@ from yosoi_browser.net.request import Request
 from yosoi_browser.net.routes import section_of
 from yosoi_browser.net.steps import Step
 from yosoi_browser.net.urls import origin_of
-from yosoi_browser.page.links import WEB_ADDRESS, canonical_links
+from yosoi_browser.page.links import ITEM_ROUTE, WEB_ADDRESS, canonical_links
 from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.redaction.logs import get_logger
 
@@ -118,7 +118,9 @@ class Explorer:
         self._tab, self.waiting = tab, []
         known = set(canonical_links(self._plain_links)) if groups else set()
         found = [it for group in groups.values() for it in await self._follow_kind(group, known)]
-        self.urls += canonical_links(it.url for it in found if it.url and WEB_ADDRESS.match(it.url))
+        urls = [one.url for one in found if one.url and WEB_ADDRESS.match(one.url)]
+        self.urls += canonical_links(urls)
+        self.urls += (url for url in urls if ITEM_ROUTE.fullmatch(f"#{url.partition('#')[2]}"))
         self.unfollowed += sum(it.is_unknown for it in found)
 
     async def _follow_kind(self, group: list[ScriptLink], known: set[str]) -> list[Destination]:

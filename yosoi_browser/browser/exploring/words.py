@@ -2,6 +2,7 @@
 
 import re
 
+from yosoi_browser.page.elements.clipped import OPENS
 from yosoi_browser.page.unsafe_links import ACTIONS
 
 CHANGES = (
@@ -17,7 +18,6 @@ CHANGES = (
 CHANGE = re.compile(rf"(?<![a-z])(?:un)?(?:{CHANGES})(?![a-z])", re.IGNORECASE)
 CONTROL_WORDS = {
     "change": CHANGE.pattern,
-    "opens": r"^\W*(?:view|open|show|see|read|details?|more|learn more|browse|explore|go to|visit"
-    r"|ansehen|anzeigen|öffnen|mehr|voir|ouvrir|détails|ver|abrir|detalles?|詳細|详情|查看)(?![a-z])",
+    "opens": OPENS.pattern,
     "navigates": r"location\b|navigate|router|history\.|\.push\(\s*[\"'`{]|window\.open",
 }

@@ -28,7 +28,7 @@ from yosoi_browser.browser.reading.responses import fits_in, json_responses
 from yosoi_browser.browser.reading.snapshot import KnownRoles, take_snapshot
 from yosoi_browser.browser.steps.acting import Actor, StepFailedError
 from yosoi_browser.browser.steps.next_buttons import click_next
-from yosoi_browser.browser.steps.panels import open_panel
+from yosoi_browser.browser.steps.panels import open_panel, unfold_row
 from yosoi_browser.browser.steps.scroll import scroll_to_end
 from yosoi_browser.browser.waiting.settling import Settler, Stop
 from yosoi_browser.browser.waiting.traffic import Traffic
@@ -136,6 +136,9 @@ class PageReader:
         elif action.action == "open":
             with anyio.CancelScope(deadline=wanted.deadline):
                 await open_panel(self.realm, action.target, self.settle)
+        elif action.action == "unfold":
+            with anyio.CancelScope(deadline=wanted.deadline):
+                await unfold_row(self.realm, action.target, self.settle)
         elif action.action == "scroll":
             with anyio.CancelScope(deadline=wanted.deadline):
                 await scroll_to_end(self.realm, self._settler, Stop("settled"))

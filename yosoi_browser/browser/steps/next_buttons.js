@@ -1,6 +1,6 @@
 // Clicks the page's "next" button, and says whether there was one. See next_buttons.py.
 (patterns) => {
-  const { label, arrow, pager, other, position, page, change } = Object.fromEntries(
+  const { label, arrow, pager, other, position, page, last, change } = Object.fromEntries(
     Object.entries(patterns).map(([name, source]) => [name, new RegExp(source, "i")]),
   );
   const LONGEST_PAGER = 120;
@@ -110,6 +110,30 @@
     if (submit && !isHandled && !select.onchange) submit.click();
   }
 
+  // "Page [2] of 9", with a field to type the number in.
+  function isPageBox(field) {
+    if (!/^(?:text|number)$/.test(field.type) || !/^\d{1,6}$/.test(field.value) || !isUsable(field)) return false;
+    const isAlone = ![...(field.form?.elements ?? [])].some((each) => each !== field && !/hidden|submit|button/.test(each.type));
+    if (field.form?.method === "post" && !isAlone) return false;
+    for (let box = field.parentElement, level = 0; box && level < LEVELS_OF_A_PAGER; box = box.parentElement, level++) {
+      const end = box.innerText.length <= LONGEST_PAGER && last.exec(box.innerText);
+      const said = `${box.innerText} ${surroundings(field)} ${field.name} ${field.id}`;
+      if (end) return Number(field.value) < Number(end[1]) && (page.test(said) || pager.test(said));
+    }
+    return false;
+  }
+
+  function typeNextPage(field) {
+    // React only notices a value that is set past its own setter.
+    Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value").set.call(field, Number(field.value) + 1);
+    for (const type of ["input", "change"]) field.dispatchEvent(new Event(type, { bubbles: true }));
+    const enter = { key: "Enter", code: "Enter", keyCode: 13, which: 13, bubbles: true, cancelable: true };
+    const areUnhandled = ["keydown", "keypress", "keyup"].map((type) => field.dispatchEvent(new KeyboardEvent(type, enter)));
+    if (field.form) return areUnhandled.every(Boolean) && field.isConnected && field.form.requestSubmit();
+    const button = field.nextElementSibling?.closest("button") ?? field.parentElement?.querySelector("button:only-of-type");
+    if (button && !change.test(textOf(button)) && /^\p{L}/u.test(textOf(button))) button.click();
+  }
+
   function rank(control) {
     const text = textOf(control);
     const labels = [text, ...["aria-label", "title", "value"].map((n) => control.getAttribute(n))];
@@ -130,7 +154,9 @@
     if (found > bestRank || (found && best.contains(control))) [best, bestRank] = [control, found];
   }
   const pageList = bestRank < 1 && [...elementsIn(document, "select")].find(isPageList);
+  const pageBox = !best && [...elementsIn(document, "input")].find(isPageBox);
   if (pageList) chooseNextPage(pageList);
+  else if (pageBox) typeNextPage(pageBox);
   else best?.click();
-  return Boolean(pageList || best);
+  return Boolean(pageList || pageBox || best);
 }

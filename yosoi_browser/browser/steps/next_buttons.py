@@ -35,6 +35,7 @@ POSITION = (
     rf"(?:(?:{PAGE}):? ?|\d ?(?:[-–—]|to|bis|à) ?(?=[\d,.]+ [^/]))(\d[\d,.]{{0,12}})"
     rf" ?(?:/|{OF}) ?(\d[\d,.]{{0,12}})"
 )
+LAST_PAGE = rf"(?:^|\s)(?:/|{OF}) ?(\d{{1,6}})"
 NUMBER_OR_MORE = r"\d{1,5}|\.\.\.|…"
 MARKS = ("class", "style", "disabled", "aria-current")
 LONGEST_LABEL = 40
@@ -53,7 +54,8 @@ def has_next_button(document: Document) -> bool:
     tests = (_is_next, _follows_the_current_number, _may_be_an_unnamed_next)
     if any(test(control) for test in tests for control in controls):
         return True
-    return any(map(_has_a_later_page, document.root.iter("select")))
+    has_a_list = any(map(_has_a_later_page, document.root.iter("select")))
+    return has_a_list or any(map(_is_a_page_box, document.root.iter("input")))
 
 
 def positions_in(text: str) -> set[tuple[int, int]]:
@@ -65,7 +67,7 @@ def positions_in(text: str) -> set[tuple[int, int]]:
 async def click_next(page: "Page") -> bool:
     script = files(__package__).joinpath("next_buttons.js").read_text(encoding="utf-8")
     patterns = {"label": LABEL, "arrow": LONE_ARROW, "pager": PAGER, "other": NOT_A_PAGER}
-    patterns |= {"position": POSITION, "page": PAGE, "change": CHANGE.pattern}
+    patterns |= {"position": POSITION, "page": PAGE, "last": LAST_PAGE, "change": CHANGE.pattern}
     return bool(await page.evaluate(script, patterns))
 
 
@@ -103,6 +105,21 @@ def _has_a_later_page(select: Element) -> bool:
     parent = select.getparent()
     names += [] if parent is None else [raw_text_of(parent)[:LONGEST_PAGER]]
     return bool(re.search(f"{PAGE}|{PAGER}", " ".join(names).lower()))
+
+
+def _is_a_page_box(field: Element) -> bool:
+    """Whether it holds the page's number, as in "Page [2] of 9", and that is not the last."""
+    number = field.get("value", "")
+    if field.get("type", "text") not in ("text", "number") or not re.fullmatch(
+        "[0-9]{1,6}", number
+    ):
+        return False
+    for box in islice(field.iterancestors(), LEVELS_OF_A_PAGER):
+        text = (short_text_of(box, LONGEST_PAGER) or "").lower()
+        if last := re.search(LAST_PAGE, text):
+            said = " ".join([text, *field.values(), *box.values()]).lower()
+            return int(number) < int(last[1]) and bool(re.search(f"{PAGE}|{PAGER}", said))
+    return False
 
 
 def _follows_the_current_number(control: Element) -> bool:

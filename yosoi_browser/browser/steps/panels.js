@@ -5,7 +5,10 @@
   const CLOSED = `${TABS}, [aria-expanded=false], details:not([open]) > summary, [data-toggle=collapse], [data-bs-toggle=collapse]`;
   const OTHERS = `[aria-selected=true], [aria-expanded=true], .active, .active > *, [aria-haspopup], [role=combobox], :disabled,
     a[href]:not([href^='#'], [href^='javascript:']), a[href^='#/'], a[href^='#!/']`;
+  const UNFOLDS = "[aria-expanded]:not([aria-haspopup]), [aria-haspopup=dialog], summary, [data-toggle=modal], [data-bs-toggle=modal], [data-toggle=collapse], [data-bs-toggle=collapse]";
+  const unfolded = Symbol.for("yosoi.unfolded");
   const kept = Symbol.for("yosoi.panels");
+  const pressed = Symbol.for("yosoi.pressed");
 
   // A count differs from page to page.
   const labelOf = (each) => squash(each.innerText || each.getAttribute("aria-label")).replace(/\s*(?:\(\d+\)|\s\d+)$/, "");
@@ -27,12 +30,32 @@
     return [];
   }
 
+  function press(control) {
+    for (const type of ["mousedown", "mouseup", "click"]) {
+      control.dispatchEvent(new MouseEvent(type, { bubbles: true, cancelable: true, composed: true, view: window }));
+    }
+  }
+
+  // Each row has one of its own, and so has each clipped text.
+  function controlsOfRows(label) {
+    const named = all("button, a, summary, span, [role=button], [onclick]").filter((each) => !each.matches(`${OTHERS}, ${TABS}`)
+      && squash(each.textContent).toLowerCase() === label.toLowerCase() && isShown(each) && !(each.type === "submit" && each.form));
+    return named.filter((each) => !each.parentElement?.closest(`a[href]:not([href^='#'])`) && !each.querySelector("button, a, span"));
+  }
+
   return {
     list: () => [...new Set(closed().map(labelOf))],
 
     open(label) {
       const control = closed().find((each) => labelOf(each) === label);
-      if (!control) return false;
+      const ofRows = controlsOfRows(label);
+      if (ofRows.length > 1 || !control) {
+        const texts = ofRows.filter((each) => !each.closest("summary"));
+        window[pressed] = texts.map((each) => [each, (each.closest("button, a") ?? each).parentElement]);
+        for (const each of ofRows) each.closest("details")?.removeAttribute("name");
+        ofRows.forEach(press);
+        return ofRows.length > 0;
+      }
       window[kept] = panelsBeside(control).map((panel) => ({
         panel,
         copy: panel.cloneNode(true),
@@ -41,10 +64,45 @@
         place: [...panel.parentNode.children].indexOf(panel),
         shown: [panel, ...panel.children].filter(isShown).map((each) => [each, getComputedStyle(each).display]),
       }));
-      for (const type of ["mousedown", "mouseup", "click"]) {
-        control.dispatchEvent(new MouseEvent(type, { bubbles: true, cancelable: true, composed: true, view: window }));
-      }
+      press(control);
       return true;
+    },
+
+    // What was pressed is put away, since "Show less" is no part of the text.
+    dismiss() {
+      for (const [control, parent] of window[pressed] ?? []) {
+        const last = parent.lastElementChild;
+        const standsIn = !control.isConnected && last?.matches("button, a[href='#'], a:not([href]), [role=button]");
+        (standsIn ? last : control.closest("button, a") ?? control).style.setProperty("display", "none", "important");
+      }
+      window[pressed] = [];
+    },
+
+    unfold([text, words]) {
+      const says = (name, each) => new RegExp(words[name], "i").test(labelOf(each));
+      const isOpener = (each) => isShown(each) && !each.matches("a[href]:not([href^='#'], [href^='javascript:']), :disabled")
+        && !(each.type === "submit" && each.form) && (each.matches(UNFOLDS) || says("opens", each))
+        && !(says("change", each) && !each.textContent.includes(text));
+      const openersIn = (box) => [box, ...box.querySelectorAll("*")].filter((each) => each.matches(`${UNFOLDS}, button, a`) && isOpener(each));
+      const rowOf = (part) => part && (openersIn(part).length ? part : rowOf(part.parentElement));
+      const holdsText = (each) => squash(each.textContent) === text && ![...each.children].some(holdsText);
+      const named = [...new Set(all("body *").filter((each) => holdsText(each) && isShown(each)).map(rowOf))];
+      const isRepeated = (box) => [...box.parentElement.children].some((each) => each !== box && each.localName === box.localName && openersIn(each).length);
+      const found = named.filter((box) => box && !named.some((other) => other !== box && box.contains(other)) && !box.matches("body, main"));
+      window[unfolded] = [];
+      if (found.length !== 1) return false;
+      let row = found[0];
+      while (row.parentElement !== document.body && (row.matches("td, th, summary") || !isRepeated(row))) row = row.parentElement;
+      window[unfolded] = [...row.parentElement.children].filter((each) => each !== row && openersIn(each).length);
+      const isOpen = (each) => each.matches("[aria-expanded=true], details[open] > summary");
+      const [control] = openersIn(found[0]);
+      window[unfolded].flatMap(openersIn).filter(isOpen).forEach(press);
+      if (!isOpen(control)) press(control);
+      return true;
+    },
+
+    isolate() {
+      for (const each of window[unfolded] ?? []) each.style.setProperty("display", "none", "important");
     },
 
     keep() {

@@ -48,7 +48,14 @@ class Entry(NamedTuple):
     @property
     def key(self) -> str:
         """A row's own page may be a page of the list too, and is then read twice."""
+        if self.is_a_second_look:
+            return f"{self.request.key} again"
         return self.request.key + " detail" * self.is_detail
+
+    @property
+    def is_a_second_look(self) -> bool:
+        """Whether it is a list's first page, to be read once more."""
+        return self.list_id is not None and self.depth == 0
 
     @property
     def url(self) -> str:
@@ -153,6 +160,19 @@ class Frontier:
         key = self._database.value(query, entry.id, KEPT_APART)
         return bool(key) and self._database.private.get(key.hex()) is None
 
+    def add_second_look(self, list_id: int) -> None:
+        """Only if the first page is a plain URL: a form or a token is not sent twice."""
+        query = "SELECT url FROM urls WHERE id = ? AND request IS NULL"
+        if url := self._database.value(query, list_id):
+            self.add(Entry(Request(url), list_id=list_id))
+
+    def free_for(self, entry: Entry) -> None:
+        """Let a list have a page at an address where another list has had one."""
+        self._execute(
+            "UPDATE urls SET key = ? WHERE key = ? AND state = 'done' AND list_id != ?",
+            (key_of(f"{entry.key} before {entry.list_id}"), key_of(entry.key), entry.list_id),
+        )
+
     def knows(self, request: Request) -> bool:
         query = "SELECT 1 FROM urls WHERE key = ?"
         return bool(self._execute(query, (key_of(request.key),)).fetchone())
@@ -163,6 +183,15 @@ class Frontier:
         row = row or self._first("host = ? AND depth <= ?", host, deepest)
         if row is None:
             return None
+        entry = self._entry_of(row)
+        self.take_this(entry)
+        return entry
+
+    def take_begun(self, host: str) -> Entry | None:
+        """The host's next URL, where what has been begun is to end before another list begins."""
+        row = self._first("host = ? AND NOT given", host)
+        if row is None:
+            return self.take(host)
         entry = self._entry_of(row)
         self.take_this(entry)
         return entry

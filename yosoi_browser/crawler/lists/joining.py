@@ -15,6 +15,7 @@ from yosoi_browser.crawler.storage.state import CrawlState
 from yosoi_browser.extraction.examples import checked_examples
 from yosoi_browser.extraction.results import Extraction, RowMark, values_of
 from yosoi_browser.net.request import Request
+from yosoi_browser.net.steps import Step
 from yosoi_browser.net.urls import canonical_url, join_url
 from yosoi_browser.page.links import WEB_ADDRESS, canonical_links
 
@@ -50,9 +51,9 @@ class Join:
         self._database.execute("DELETE FROM joined_rows WHERE page = ?", (entry.id,))
         stored = "SELECT position, data FROM records WHERE page = ? ORDER BY position"
         for position, data in self._database.execute(stored, (entry.id,)).fetchall():
-            url = self._link_of(rows.rows[position], rows.records_as_read[position], page)
+            request = self._way_to(entry, rows.rows[position], rows.records_as_read[position], page)
             number, part = (
-                self._queue(entry, page, url) if url else (None, self._part(None, NO_LINK))
+                self._queue(entry, page, request) if request else (None, self._part(None, NO_LINK))
             )
             self._database.execute(
                 "INSERT INTO joined_rows VALUES (?, ?, ?, ?)",
@@ -90,16 +91,31 @@ class Join:
         is_listed = "SELECT 1 FROM urls WHERE key = ?"
         return has_moved(entry, page) and bool(self._database.value(is_listed, key_of(there.key)))
 
+    def _way_to(
+        self, entry: Entry, mark: RowMark, row: Record, page: FetchedPage
+    ) -> Request | None:
+        """A row with no link may unfold, or open a dialog, on its list's page."""
+        if url := self._link_of(mark, row, page):
+            return Request(url)
+        if mark.unfolds_by and entry.request.is_plain and not self._link_field:
+            return Request(entry.url, steps=(Step("unfold", mark.unfolds_by),))
+        return None
+
     def _link_of(self, mark: RowMark, row: Record, page: FetchedPage) -> str | None:
         url = mark.links.get(self._link_field) if self._link_field else mark.link
         value = row.get(self._link_field or "")
         if not url and isinstance(value, str) and value.startswith("/"):
             url = join_url(page.response.landed_at or page.url, value)
-        return next(iter(canonical_links([url])), None) if url and WEB_ADDRESS.match(url) else None
+        if not (url and WEB_ADDRESS.match(url)):
+            return None
+        if canonical_links([url]) == canonical_links([page.response.landed_at or page.url]):
+            return canonical_url(url, keep_fragment=True)  # only that tells it from the list
+        return next(iter(canonical_links([url])), None)
 
-    def _queue(self, entry: Entry, page: FetchedPage, url: str) -> tuple[int, Record]:
-        shown = page.links.redacted.get(url)
-        found = Entry(Request(url), entry.depth + 1, redacted=shown, is_detail=True)
+    def _queue(self, entry: Entry, page: FetchedPage, request: Request) -> tuple[int, Record]:
+        url = request.url
+        shown = page.links.redacted.get(url) if request.is_plain else entry.redacted
+        found = Entry(request, entry.depth + 1, redacted=shown, is_detail=True)
         refusal = (
             "unsafe_link" if url in page.links.unsafe else self._state.admission.refusal(found)
         )

@@ -43,6 +43,8 @@ class NextLink(NamedTuple):
     """Whether it is the pager only if it brings new rows."""
     skips: int | None = None
     """Set if it is worth a trial only where the page has this many rows."""
+    is_mended: bool = False
+    """Whether it had lost the list's filters, which have been put back."""
 
 
 class WayOn(NamedTuple):
@@ -81,8 +83,8 @@ def links_onward(page: PageCapture) -> bool:
     return any(not (link.aside or link.is_trial) for link in way_on(page, page).links)
 
 
-def chosen_link(links: Sequence[NextLink], rows: Sequence[RowMark]) -> NextLink | None:
-    """Of several pagers, a list's own is the one nearest to its rows."""
+def ranked_links(links: Sequence[NextLink], rows: Sequence[RowMark]) -> list[NextLink]:
+    """The likeliest first. Of several pagers, a list's own is the one nearest to its rows."""
     place = tuple(rows[0].place) if rows else ()
 
     def rank(link: NextLink) -> tuple[int, ...]:
@@ -96,7 +98,7 @@ def chosen_link(links: Sequence[NextLink], rows: Sequence[RowMark]) -> NextLink 
             return not (link.is_in_sidebar or (link.is_trial and link.place))
         return place[: len(link.aside)] == link.aside and link.skips in (None, len(rows))
 
-    return max(filter(is_within_reach, links), key=rank, default=None)
+    return sorted(filter(is_within_reach, links), key=rank, reverse=True)
 
 
 def _trial_links(document: Document) -> tuple[NextLink, ...]:
@@ -128,7 +130,8 @@ def _in_document(document: Document) -> list[NextLink]:
         if signals := _signals(document, anchor, here, there):
             lost = here.filters_lost_in(there) if signals["same_list"] else []
             score = sum(WEIGHTS[name] * value for name, value in signals.items())
-            link = _placed(NextLink(_with(target, lost), score), anchor, signals["same_list"])
+            link = NextLink(_with(target, lost), score, is_mended=bool(lost))
+            link = _placed(link, anchor, signals["same_list"])
             found.append((link, _labels(anchor)[0]))
     # A label that leads to many places, as "Show more" in each row does, turns no page.
     uses = Counter(label for _, label in {(link.url, label) for link, label in found})

@@ -10,19 +10,31 @@ from yosoi_browser.crawler.storage.keys import key_of
 from yosoi_browser.extraction.results import values_of
 
 NO_SUCH_PAGE = (400, 404, 410, 416, 422)
+MAX_SPARES = 3
 
 
 class Trials:
     def __init__(self, database: CrawlDatabase) -> None:
         self._database = database
 
-    def begin(self, tried: Entry, before: FetchedPage) -> None:
+    def begin(self, tried: Entry, before: FetchedPage, spares: list[str]) -> None:
+        """`spares` are tried in turn if it fails."""
         trial = {
             "url": key_of(tried.url).hex(),
             "rows": _row_names(before),
             "is_expected": before.links.way_on.states_more,
+            "spares": spares[:MAX_SPARES],
         }
         self._database.remember(_name(tried), trial)
+
+    def spare_for(self, failed: Entry) -> str | None:
+        trial = self._trial_of(failed) or {}
+        return next(iter(trial.get("spares", ())), None)
+
+    def go_on_with(self, tried: Entry) -> None:
+        trial = self._database.recall(_name(tried))
+        changes = {"url": key_of(tried.url).hex(), "spares": trial["spares"][1:]}
+        self._database.remember(_name(tried), trial | changes)
 
     def may_begin(self, entry: Entry, page: FetchedPage) -> bool:
         """A list that has had a plain pager so far has ended where that pager ends."""
@@ -34,7 +46,9 @@ class Trials:
         if trial is None:
             return False
         if not page.ok:
-            return page.response.status in NO_SUCH_PAGE and not trial["is_expected"]
+            return page.response.status in NO_SUCH_PAGE and (
+                bool(trial.get("spares")) or not trial["is_expected"]
+            )
         rows, earlier = _row_names(page), set(trial["rows"])
         return sum(row in earlier for row in rows) > len(rows) / 2
 

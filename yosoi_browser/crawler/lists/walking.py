@@ -11,8 +11,10 @@ from yosoi_browser.crawler.frontier.queue import EARLIER, Entry
 from yosoi_browser.crawler.lists.clicked_rows import with_clicked_links
 from yosoi_browser.crawler.lists.endings import NOT_THE_NEXT_PAGE, STATES_MORE
 from yosoi_browser.crawler.lists.joining import Join
-from yosoi_browser.crawler.lists.next_links import chosen_link
+from yosoi_browser.crawler.lists.next_links import ranked_links
+from yosoi_browser.crawler.lists.shifts import Shifts
 from yosoi_browser.crawler.lists.trials import Trials
+from yosoi_browser.crawler.lists.turns import Turns
 from yosoi_browser.crawler.results import CrawledPage
 from yosoi_browser.crawler.storage.history import newest_url, store_referrer
 from yosoi_browser.crawler.storage.keys import key_of
@@ -31,6 +33,8 @@ class ListWalk:
         self._state, self._database = state, state.database
         self._join = Join(state, details) if details else None
         self._trials = Trials(state.database)
+        self._shifts = Shifts(state.database)
+        self.turns = Turns(state.database)
 
     def add(self, entry: Entry, page: FetchedPage, template: str | None) -> CrawledPage:
         """Call it inside the page's transaction."""
@@ -39,6 +43,8 @@ class ListWalk:
         store, newest = self._state.page_store, newest_url(self._database)
         if self._trials.has_failed(entry, page):
             self._state.frontier.skip(entry, NOT_THE_NEXT_PAGE)
+            if spare := self._trials.spare_for(entry):
+                self._queue_spare(entry, spare)
             return CrawledPage(url=page.url, outcome="duplicate", reason="it brought no new rows")
         if error := page.links.way_on.error:
             page = page.with_links(broke_off=error)
@@ -49,11 +55,9 @@ class ListWalk:
         )
         new = read and self._new_rows(entry, page, read)
         crawled = store.add(entry, page.with_reading(extraction=new), template)
-        if read and new:
+        if read and new and not entry.is_a_second_look:
             store.count("dropped", "repeated", len(read.records) - len(new.records))
-        ending: str | None = self._lead_on(entry, page, is_barren=bool(new and not new.records))
-        if page.links.way_on.states_more and ending not in ("failed", "max_next"):
-            ending = STATES_MORE
+        ending = self._ending(entry, page, is_barren=bool(new and not new.records))
         rows = len(new.records) + len(new.errors) if new else 0
         total = page.links.way_on.total if read and ROOT in read.fields else None
         self._database.execute(
@@ -64,11 +68,32 @@ class ListWalk:
         store_referrer(self._database, page.url, since=newest)
         return crawled
 
+    def _ending(self, entry: Entry, page: FetchedPage, *, is_barren: bool) -> str | None:
+        """None if the list goes on, with a page that is now queued."""
+        if entry.is_a_second_look:
+            return "last_page"
+        ending = self._lead_on(entry, page, is_barren=is_barren)
+        if page.links.way_on.states_more and ending not in ("failed", "max_next"):
+            return STATES_MORE
+        if ending == "last_page" and entry.list_id and self._shifts.has_shifted(entry):
+            self._state.frontier.add_second_look(entry.list_id)
+        return ending
+
+    def _queue_spare(self, failed: Entry, url: str) -> None:
+        found = failed._replace(request=Request(url), redacted=None, route="", id=0)
+        if self._state.frontier.add(found, self._state.admission.refusal(found)):
+            self._trials.go_on_with(found)
+
     def _new_rows(self, entry: Entry, page: FetchedPage, read: Extraction) -> Extraction:
         """Rows that one page shows twice are two rows. On a later page they are the same again."""
         new, times = [], Counter[str]()
-        for index, (record, mark) in enumerate(zip(read.records_as_read, read.rows, strict=True)):
-            link = mark.link and without_position(mark.link, page.response.landed_at or entry.url)
+        here = page.response.landed_at or entry.url
+        links = [mark.link and without_position(mark.link, here) for mark in read.rows]
+        has_a_new_link = self._shifts.note(entry, links)
+        rows = zip(read.records_as_read, read.rows, links, strict=True)
+        for index, (record, mark, link) in enumerate(rows):
+            if entry.is_a_second_look and not has_a_new_link[index]:
+                continue
             text = mark.text and mark.text.removeprefix(mark.position)
             row = json.dumps([entry.list_id or entry.id, values_of(record), link, text])
             times[row] += 1
@@ -98,8 +123,11 @@ class ListWalk:
         links = [it for it in page.links.way_on.links if not (is_barren and it.aside)]
         if not self._trials.may_begin(entry, page):
             links = [link for link in links if not link.is_trial]
-        link = None if page.links.clicked_to else chosen_link(links, rows)
+        ranked = [] if page.links.clicked_to else ranked_links(links, rows)
+        link = next(iter(ranked), None)
         url = link.url if link else page.links.clicked_to
+        if not entry.list_id:
+            self.turns.note_list(entry, link)
         if is_barren and page.reading.extraction and page.reading.extraction.errors:
             is_barren = page.reading.content == entry.parent_content
         barren = entry.growth + 1 if is_barren else 0
@@ -120,7 +148,14 @@ class ListWalk:
         refusal = (
             "unsafe_link" if url in page.links.unsafe else self._state.admission.refusal(found)
         )
+        if self.turns.shares_a_pager(entry):
+            self._state.frontier.free_for(found)
         is_new = self._state.frontier.add(found, refusal)
         if is_new and link and link.is_trial:
-            self._trials.begin(found, page)
+            spares = [other.url for other in ranked[1:] if self._may_be_stored(other.url, page)]
+            self._trials.begin(found, page, spares)
         return None if is_new or refusal else "known_page"
+
+    def _may_be_stored(self, url: str, page: FetchedPage) -> bool:
+        has_a_secret = url in page.links.redacted or self._state.redactor.url(url) != url
+        return not (has_a_secret or url in page.links.unsafe)

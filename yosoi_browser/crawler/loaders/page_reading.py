@@ -15,7 +15,13 @@ from yosoi_browser.differences.inventory import Inventory
 from yosoi_browser.page.digests import content_of, own_content_of, scripts_of
 from yosoi_browser.page.dom import Element
 from yosoi_browser.page.json_pages import is_json_page
-from yosoi_browser.page.links import canonical_links, links_in_headers, links_of, true_address_of
+from yosoi_browser.page.links import (
+    bare_routes_to_items,
+    canonical_links,
+    links_in_headers,
+    links_of,
+    true_address_of,
+)
 from yosoi_browser.page.script_hooks import Mark, other_documents_of, script_hooks_of
 from yosoi_browser.page.stand_ins.outline import outline_of
 from yosoi_browser.page.unsafe_links import links_marked_unsafe
@@ -127,9 +133,10 @@ def _links_of(job: PageJob, captures: Sequence[PageCapture]) -> Links:
     first, last = captures[0], captures[-1]
     urls = [link for screen in captures for link in links_of(screen.source, with_anchors=False)]
     urls += links_in_headers(first.headers, first.source.url)
+    routes = [url for screen in captures for url in bare_routes_to_items(screen.source)]
     has_next = bool(job.next_clicks) and last.source.derived(has_next_button)
     return Links(
-        urls=tuple(canonical_links(urls)),
+        urls=(*canonical_links(urls), *dict.fromkeys(routes)),
         unsafe=frozenset().union(*(links_marked_unsafe(screen.source) for screen in captures)),
         has_next=has_next,
         ran_out_of_clicks=(has_next and len(captures) > job.next_clicks)

@@ -296,7 +296,8 @@ class PageStore:
         """Where the page is, and what it gave: some applications give every page one URL."""
         true_address = page.response.true_address if page.records else None
         landed_at = true_address or page.response.landed_at or entry.url
-        place = canonical_url(landed_at, keep_fragment=entry.given and "#" in entry.url)
+        has_own_fragment = (entry.given or entry.is_detail) and "#" in entry.url
+        place = canonical_url(landed_at, keep_fragment=has_own_fragment)
         return key_of(place + entry.request.variant + json.dumps([*map(values_of, page.records)]))
 
     def _add_records(

@@ -13,6 +13,7 @@ from yosoi_browser.extraction.verification import Outcome
 from yosoi_browser.net.request import Request
 from yosoi_browser.net.routes import Section, bare_letters, section_of
 from yosoi_browser.net.steps import Step
+from yosoi_browser.page.elements.clipped import label_that_unclips, unclipping_labels
 from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.pipeline.learning.lesson import Lesson
 from yosoi_browser.pipeline.serving.audit import BEHIND
@@ -51,6 +52,10 @@ class PanelSearch:
         page: PageCapture,
     ) -> PageCapture:
         """`page`, which `tab` is showing; or that page with the panels open that have fields."""
+        if page.ok and page.source.derived(unclipping_labels):
+            page = await self._unclip(cached, examples or {}, request, tab, page)
+        if any(step.action == "unfold" for step in request.steps):
+            return page  # what else could be opened belongs to other rows
         if not page.ok or not (examples or await self._run(_unserved, cached, page)):
             return page
         if len(self._futile) > MAX_SECTIONS:
@@ -58,9 +63,11 @@ class PanelSearch:
         try:
             known = self._known_labels(cached, page)
             labels = await tab.closed_panels()
+            unclipped = dict(page.opened)
             opened = {name: label for name, label in known.items() if label in labels}
             for step in (steps := page.marked(opened=tuple(opened.items())).opening_steps):
                 page = await tab.act(step, ready=cached.ready if step == steps[-1] else None)
+            opened |= unclipped
             page = page.marked(opened=tuple(opened.items()))
             others = [label for label in labels if label not in opened.values()]
             return await self._search(cached, examples or {}, request, tab, page, others)
@@ -69,6 +76,29 @@ class PanelSearch:
         except CaptureError as error:
             logger.debug("opening a panel failed: %s", error)
             return page
+
+    async def _unclip(
+        self,
+        cached: CachedSelectors,
+        examples: Mapping[str, Any],
+        request: Request,
+        tab: "Tab",
+        page: PageCapture,
+    ) -> PageCapture:
+        """Press the "Read more" of the texts that fields read."""
+        labels = await self._run(_labels_that_unclip, cached, page, examples)
+        whole = page
+        for step in page.marked(opened=tuple(labels.items())).opening_steps:
+            try:
+                whole = await tab.act(step)
+            except BrowserCrashedError:
+                raise
+            except CaptureError as error:
+                logger.debug("pressing %r failed: %s", step.target, error)
+                return page.marked(partial=True)
+            if not whole.ok or whole.source.url != page.source.url:  # the button was a link
+                return await tab.load(request) if request.is_plain else page
+        return whole.marked(opened=tuple(labels.items()))
 
     def _known_labels(self, cached: CachedSelectors, page: PageCapture) -> dict[str, str]:
         snapshots = cached.choice(page).verification.selector_set.snapshots
@@ -130,6 +160,25 @@ def _unserved(cached: CachedSelectors, page: PageCapture) -> list[str]:
 def _findable(cached: CachedSelectors, page: PageCapture, examples: Mapping[str, Any]) -> set[str]:
     checks = Lesson(cached, [page], examples=examples).run().verification(page).checks
     return {name for name, check in checks.items() if check.served}
+
+
+def _labels_that_unclip(
+    cached: CachedSelectors, page: PageCapture, examples: Mapping[str, Any]
+) -> dict[str, str]:
+    """By field. An example may be of a whole text, which the page does not have yet."""
+    verification = cached.choice(page).verification
+    if verification.is_pending:
+        verification = Lesson(cached, [page]).run().verification(page)
+    labels = {}
+    for name, check in verification.checks.items():
+        readings = () if check.field.is_root else check.readings.values()
+        elements = (match.element for one in readings for match in one.matches)
+        found = (label_that_unclips(element) for element in elements if element is not None)
+        if name in examples and not check.served:
+            found = (label for label in page.source.derived(unclipping_labels))
+        if label := next(filter(None, found), None):
+            labels[name] = label
+    return labels
 
 
 def _is_named_by(label: str, field: str) -> bool:

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 from urllib.parse import unquote
 
@@ -15,6 +16,7 @@ from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.page.json_pages import is_json_page, json_of_page
 from yosoi_browser.selectors.entry import SelectorEntry
 from yosoi_browser.selectors.json_data.page_state import state_in, states_of
+from yosoi_browser.selectors.json_data.tables import is_a_table, is_keyed
 
 KeyPath = tuple[str | None, ...]
 """None stands for each member of an array."""
@@ -70,7 +72,7 @@ def is_json(document: Document, scope: Element | None) -> bool:
 
 def key_paths(document: Document, scope: Element | None, *, of_rows: bool = False) -> list[KeyPath]:
     """The ways to each kind of plain value, or with `of_rows` to each kind of object."""
-    nodes = _nodes(json_at(document, scope)[0], ())
+    nodes = _nodes(json_at(document, scope)[0], (), of_rows)
     paths = (path for path, value in nodes if path and isinstance(value, dict) == of_rows)
     return [*dict.fromkeys(paths)][:MAX_PATHS]
 
@@ -79,16 +81,20 @@ def entry_for(path: KeyPath) -> SelectorEntry:
     return SelectorEntry("json", "$" + "".join(map(_step, path)))
 
 
-def _nodes(data: Any, path: KeyPath) -> Iterator[tuple[KeyPath, Any]]:
-    """All but arrays and nulls."""
+def _nodes(data: Any, path: KeyPath, of_rows: bool) -> Iterator[tuple[KeyPath, Any]]:
+    """All but arrays and nulls. Rows may also be arrays, or stand under their ids."""
     if data is not None and not isinstance(data, list):
         yield path, data
-    if isinstance(data, dict) and len(path) < MAX_DEPTH:
-        for key, value in data.items():
-            yield from _nodes(value, (*path, key))
-    elif isinstance(data, list) and len(path) < MAX_DEPTH:
+    if len(path) == MAX_DEPTH:
+        return
+    if of_rows and (is_keyed(data) or is_a_table(data)):
+        yield (*path, None), {}
+    if isinstance(data, dict):
+        for key, value in islice(data.items(), MAX_MEMBERS if is_keyed(data) else None):
+            yield from _nodes(value, (*path, key), of_rows)
+    elif isinstance(data, list):
         for member in data[:MAX_MEMBERS]:
-            yield from _nodes(member, (*path, None))
+            yield from _nodes(member, (*path, None), of_rows)
 
 
 def _step(key: str | None) -> str:

@@ -1,6 +1,6 @@
 """A client-rendered shop for the speed benchmark: each page is an empty shell that fetches three
-pieces of JSON and builds about 1,000 elements. A page under /tabbed/ then adds its default tab and
-filter to its address.
+pieces of JSON and builds about 1,000 elements. A page under /tabbed/ gets all three from one call,
+and then adds its default tab and filter to its address.
 
     python scripts/generated_site.py PORT [NODE_MODULES]
 
@@ -36,7 +36,12 @@ const root = window.React ? ReactDOM.createRoot(mount) : {render: e => mount.rep
 const get = path => fetch(path).then(response => response.json());
 const id = location.pathname.split("/").pop();
 root.render(h("p", {className: "loading"}, "Loading..."));
-Promise.all(["product", "reviews", "related"].map(part => get(`/api/${part}/${id}`))).then(
+const isTabbed = location.pathname.startsWith("/tabbed/");
+const parts = ["product", "reviews", "related"];
+(isTabbed
+  ? get(`/api/all/${id}`).then(all => parts.map(part => all[part]))
+  : Promise.all(parts.map(part => get(`/api/${part}/${id}`)))
+).then(
   ([product, reviews, related]) => root.render(h("div", {className: "page"},
     h("header", null, h("nav", null, ...related.slice(0, 8).map(
       item => h("a", {href: `/product/${item.id}`}, item.name)))),
@@ -59,7 +64,7 @@ Promise.all(["product", "reviews", "related"].map(part => get(`/api/${part}/${id
           h("span", {className: "cost"}, item.price))))),
     h("footer", null, h("p", null, "A generated shop"))))
 ).then(() => {
-  if (location.pathname.startsWith("/tabbed/") && !location.search)
+  if (isTabbed && !location.search)
     history.replaceState(null, "", "?tab=overview&reviews=all");
 });
 """
@@ -75,6 +80,8 @@ def data_of(part: str, number: int) -> object:
     def words(count: int) -> str:
         return " ".join(chance.choices(WORDS, k=count))
 
+    if part == "all":
+        return {name: data_of(name, number) for name in ("product", "reviews", "related")}
     if part == "product":
         facts = [[words(1), words(2)] for _ in range(30)]
         return {"name": f"{words(2)} {number}", "price": price_of(number), "facts": facts}

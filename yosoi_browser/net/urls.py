@@ -75,6 +75,7 @@ def is_hash_route(fragment: str) -> bool:
     return fragment.startswith(("/", "!"))
 
 
+@lru_cache(maxsize=4096)  # a crawl meets each URL many times in a row
 def canonical_url(url: str, *, keep_fragment: bool = False) -> str:
     """One spelling for each page. The result still loads that page.
 

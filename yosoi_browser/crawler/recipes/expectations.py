@@ -102,11 +102,14 @@ class Expectations:
         return None
 
     def _traits_in(self, place: JsonKeys, values: list[Any]) -> set[str]:
-        different = {
-            (type(value), bool(value) if isinstance(value, dict | list) else value): value
-            for value in values
-        }
-        return {trait for value in different.values() for trait in self._traits_of(place, value)}
+        traits = set()
+        is_read = place in self._read
+        for value in values:
+            if isinstance(value, str) and value[:1].isalpha() and not is_read:
+                traits.add("a text")  # as most values are, and nothing more is asked of those
+            else:
+                traits.update(self._traits_of(place, value))
+        return traits
 
     def _traits_of(self, place: JsonKeys, value: Any) -> Iterator[str]:
         is_read = place in self._read

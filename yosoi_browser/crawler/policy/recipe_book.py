@@ -66,6 +66,9 @@ class RouteCalls:
         if page.response.partial:
             self.learner.reason = f"its pages do not come whole ({page.response.stop_reason})"
             return
+        if read.doubts():  # which pass as the selectors' contexts are confirmed
+            self.learner.reason = "its values are in doubt"
+            return
         fault = STRAYS if has_strayed else _fault_of(page, read)
         records = [] if fault else [*map(values_of, read.records_as_read)]
         if records:
@@ -134,8 +137,6 @@ def _fault_of(page: FetchedPage, read: Extraction) -> str | None:
         return "a button pages through more of it"
     if read.errors:
         return "its records break the contract"
-    if read.doubts():
-        return "its values are in doubt"
     return None if read.records else "its pages give no record"
 
 

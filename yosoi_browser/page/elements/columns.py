@@ -96,6 +96,8 @@ def _is_head(head: Element, rows: list[Element]) -> bool:
     headings = cells_of(head)
     if not _are_headings(headings) or head.tag in ("ul", "ol", "nav"):
         return False
+    if [cell.tag for cell in headings] == ["th", "td"]:  # a label and its value
+        return False
     fitting = [row for row in rows if _aligned(headings, cells_of(row))]
     if len(fitting) <= len(rows) / 2:
         return False

@@ -20,6 +20,8 @@ from yosoi_browser.mcp.server import build_server
 pytestmark = pytest.mark.anyio
 PARAGRAPHS = [f"Note {number}. {SENTENCES[number % 4]}" for number in range(400)]
 CHAPTERS = [f"<h2 id=c{n}>Part {n}</h2><p>{text}</p>" for n, text in enumerate(PARAGRAPHS)]
+STOOL = """<!doctype html><main><h1>Stool #</h1><p class=price>$#.50</p><p class=x7>Zone #B</p>
+    <button onclick="this.outerHTML = '<b id=size>#0 cm</b>'">Measure</button></main>"""
 
 
 @pytest.fixture(scope="module")
@@ -38,6 +40,7 @@ async def agent(tmp_path_factory):
             "/notes.txt": Reply("1 < 2", headers={"Content-Type": "text/plain"}),
             "/away": Reply("", 302, {"Location": closed.url}),
             "/reaching": article("Reaching", reaching),
+            **{f"/stool/{n}": STOOL.replace("#", str(n)) for n in (1, 2, 3)},
             "/slow": Reply("late", delay=60),
         }
         with Server(routes) as site:
@@ -66,6 +69,50 @@ def browsers():
         for pid, words in commands.items()
         if "--proxy-server=socks5" in " ".join(words) and "--type=" not in " ".join(words)
     }
+
+
+def parsed(text):
+    return [*map(json.loads, text.splitlines())]
+
+
+async def test_find_verify_and_pin_a_field_that_discovery_misses(agent):
+    urls = [f"{agent.site.url}/stool/{n}" for n in (1, 2, 3)]
+    asked = {"urls": urls[2:], "fields": ["title", "price", "district?"]}
+    missed = await agent.call("scrape", **asked, explain=True)
+    [fields] = [line["_fields"] for line in parsed(missed) if "_fields" in line]
+    assert fields["district"]["selector"] is None and fields["price"]["confidence"] > 0.5
+    assert fields["price"]["candidates"][0]["text"] == "$3.50"
+
+    await agent.call("scrape", **asked, examples={"district": "Zone 3B"})
+    assert await agent.call("scrape", **asked, explain=True) == missed
+
+    slots = parsed(await agent.call("slots", urls=urls[:2]))
+    [selector] = [it["selector"] for it in slots if it["values"] == ["Zone 1B", "Zone 2B"]]
+    assert '<p class="x7">Zone 1B</p>' in await agent.call("outline", url=urls[0])
+    tried = parsed(await agent.call("try_selector", urls=urls[:2], selector=selector))
+    assert [line["value"] for line in tried] == ["Zone 1B", "Zone 2B"]
+    await agent.call("pin", urls=urls[:1], field=f"district={selector}")
+    assert parsed(await agent.call("scrape", **asked))[-1]["district"] == "Zone 3B"
+
+
+async def test_a_selector_that_matches_nowhere_is_a_warning(agent):
+    urls = [f"{agent.site.url}/stool/1"]
+    for text in (
+        await agent.call("scrape", urls=urls, fields=["title=h1", "typo?=.nope"]),
+        await agent.call("try_selector", urls=urls, selector=".nope"),
+    ):
+        assert ".nope gives no value on any page" in parsed(text)[0]["_warning"]
+    assert "nothing is pinned" in await agent.call("pin", urls=urls, field="a=.nope", fails=True)
+
+
+async def test_steps_leave_a_page_for_the_other_tools(agent):
+    url = f"{agent.site.url}/stool/2"
+    first_line = (await agent.call("act", url=url, steps=["click Measure"])).splitlines()[0]
+    text = await agent.call("scrape", urls=[json.loads(first_line)["page"]], fields=["size=#size"])
+    assert parsed(text)[-1]["size"] == "20 cm"
+    for step, why in (("fill a=env:HOME", "environment"), (f"goto {agent.closed.url}", "private")):
+        assert why in await agent.call("act", url=url, steps=[step], fails=True)
+    assert "expired" in await agent.call("outline", url="page:1", fails=True)
 
 
 async def test_inspect_then_scrape_and_compare(agent):
@@ -145,7 +192,8 @@ async def test_no_link_that_acts_is_loaded(agent):
 async def test_tools_claim_to_only_read_outside_an_account(is_signed_in):
     tools = await build_server(None, AddressRule(), is_signed_in=is_signed_in).list_tools()
     reading = {tool.name for tool in tools if tool.annotations.read_only_hint}
-    assert reading == ({"read_more"} if is_signed_in else {tool.name for tool in tools})
+    harmless = {tool.name for tool in tools} - {"act", "pin"}
+    assert reading == ({"read_more"} if is_signed_in else harmless)
 
 
 async def test_no_file_is_read(agent, tmp_path):

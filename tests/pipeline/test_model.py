@@ -2,12 +2,14 @@
 
 import json
 import os
+from typing import Literal
 
 import pytest
 
 import yosoi_browser as ys
 from tests.pipeline.pages import about, page, plain, product, values
 from tests.servers import Reply
+from yosoi_browser.inspection.outline import outline
 from yosoi_browser.llm.prompt import BYTES_PER_TOKEN, PAGE_TOKENS
 
 PATH = "/v1/chat/completions"
@@ -147,6 +149,70 @@ def test_a_template_that_does_not_fit_costs_one_call(state, serve):
     server = serve({PATH: completion('{"title": [], "price": [], "sku": []}')})
     results = state.run(*[about(f"/help/{n}") for n in range(5)], model=f"{server.url}/v1")
     assert (len(server.requests), [r.records for r in results]) == (1, [[]] * 5)
+
+
+def answering(**selectors):
+    reply = {name: [{"type": "css", "value": it}] if it else [] for name, it in selectors.items()}
+    return {PATH: completion(json.dumps(reply))}
+
+
+def stool(number, more=""):
+    body = (
+        f"<main><h1>Stool {number}</h1><p class=price>${number}4.50</p><button>Add to cart</button>"
+        f"<p class=x7>{('new', 'used')[number % 2]}</p><p>Posted <time datetime=2024-03-0{number}>"
+        f"{number} March 2024</time></p>{more}</main><aside><h2>Related</h2><ul>"
+        + "".join(f"<li><a href=/p/9{n}>Other {n}</a> <i>$9{n}.00</i></li>" for n in range(3))
+    )
+    return page(f"/p/{number}", body + "</ul></aside>")
+
+
+def scraped(state, numbers, contract, server=None):
+    model = server and f"{server.url}/v1"
+    return ys.scrape_sync(map(stool, numbers), contract, state_dir=state.path, model=model)
+
+
+def test_the_model_sees_slots_allowed_values_the_docstring_and_a_second_page(state, serve):
+    class Offer(ys.Contract):
+        """A second-hand stool."""
+
+        title: str = ys.Title()
+        wear: Literal["new", "used"]
+
+    server = serve(answering(title="h1", wear=".x7"))
+    assert [it["wear"] for it in scraped(state, (1, 2), Offer, server)] == ["used", "new"]
+    prompt = said(server.requests[0])
+    assert "A second-hand stool." in prompt and "one of 'new', 'used'" in prompt
+    assert "gives 'used', 'new'" in prompt and prompt.count("<page>") == 2
+    later = scraped(state, range(3, 9), Offer)
+    assert [it["wear"] for it in later] == ["used", "new"] * 3
+    assert later.summary.heals == later.summary.discoveries == 0
+
+
+def test_the_model_cannot_replace_a_sure_price_with_a_related_one(state, serve):
+    server = serve(answering(title="h1", price="aside i"))
+    records = scraped(state, (1, 2), ["title", "price"], server)
+    assert [it["price"] for it in records] == [14.5, 24.5]
+
+
+def test_the_models_not_on_the_page_counts_also_in_a_later_run(state, serve, tmp_path):
+    fields = ["title", "price", "date?"]
+    assert ys.scrape_sync(stool(1), fields, state_dir=tmp_path / "other")[0]["date"]
+    server = serve(answering(title="h1", price=".price", date=None))
+    for records in (scraped(state, (1, 2), fields, server), scraped(state, (3, 4), fields)):
+        assert [it["date"] for it in records] == [None, None]
+        assert "the model says" in records.pages[0].extraction.fields["date"].reason
+
+
+def test_a_long_thread_is_folded_so_that_what_follows_it_is_seen():
+    posts = "".join(f"<div id=c{n} class=post><p>{'words ' * 40}</p></div>" for n in range(400))
+    unlike = "".join(
+        f"<div class={a}{b}><p>{'more ' * 40}</p></div>" for a in "abcdef" for b in "ghij"
+    )
+    whole = page("/t", f"<main>{posts}{unlike}</main><aside><b class=due>Friday</b></aside>")
+    text = outline([whole.document.root], 1500)
+    assert len(text.encode()) <= 1500 and text.endswith("</html>")
+    assert '<b class="due">Friday</b>' in text and "more" in text
+    assert "<!-- 395 more like this -->" in outline([whole.document.root], 20_000)
 
 
 @pytest.mark.skipif("YOSOI_TEST_MODEL" not in os.environ, reason="set YOSOI_TEST_MODEL to opt in")

@@ -3,9 +3,11 @@
 import contextlib
 import dataclasses
 import json
-from collections.abc import Generator, Iterable, Mapping
+from collections.abc import Generator, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NoReturn
+
+from anyio.from_thread import start_blocking_portal
 
 from yosoi_browser.api.blocking import blocking
 from yosoi_browser.api.inputs.arguments import Fields, config_from, contract_from, field_names
@@ -50,7 +52,7 @@ class CrawlResult(Records):
 
 
 class Crawl(contextlib.AbstractAsyncContextManager[CrawlStream]):
-    """Enter it with `async with` for a stream of pages, or `await` it for a `CrawlResult`."""
+    """Iterate it, or enter it with `async with`, for its pages. `await` it for a `CrawlResult`."""
 
     def __init__(
         self,
@@ -59,6 +61,8 @@ class Crawl(contextlib.AbstractAsyncContextManager[CrawlStream]):
     ) -> None:
         self._run = run
         self._contract = contract
+        self.summary: CrawlSummary | None = None
+        """Once a `for` loop over it has begun."""
 
     async def __aenter__(self) -> CrawlStream:
         return await self._run.__aenter__()
@@ -68,6 +72,13 @@ class Crawl(contextlib.AbstractAsyncContextManager[CrawlStream]):
 
     def __await__(self) -> Generator[Any, None, CrawlResult]:
         return self._to_the_end().__await__()
+
+    def __iter__(self) -> Iterator[CrawledPage]:
+        """The crawl runs in another thread. Leaving the loop stops it, and writes its files."""
+        with start_blocking_portal() as portal, portal.wrap_async_context_manager(self) as pages:
+            self.summary = pages.summary
+            while page := portal.call(_next_page, pages):
+                yield page
 
     def __aiter__(self) -> NoReturn:
         raise InputError("a crawl has to be closed; write `async with crawl(...) as pages` first")
@@ -91,6 +102,10 @@ class Crawl(contextlib.AbstractAsyncContextManager[CrawlStream]):
         return result
 
 
+async def _next_page(pages: CrawlStream) -> CrawledPage | None:
+    return await anext(pages, None)
+
+
 def crawl(
     urls: Iterable[str] | str | Path,
     contract: Fields | None = None,
@@ -107,8 +122,8 @@ def crawl(
 ) -> Crawl:
     """Crawl from `urls`, or from the URLs in the file that a `Path` names.
 
-    `await` it for a `CrawlResult`, or enter it with `async with` for a stream of `CrawledPage`.
-    Leaving that block stops the crawl, closes it and writes its files.
+    `await` it for a `CrawlResult`. For a stream of `CrawledPage`, loop over it with `for`, or enter
+    it with `async with`. Leaving the loop or the block stops the crawl and writes its files.
 
     `examples` are values on the first page. `detail` has the fields to read on the page that each
     row links to, and `follow` names that link. Further keywords are fields of `CrawlOptions`, of

@@ -8,8 +8,7 @@ from typing import Any
 from yosoi_browser.api.blocking import blocking
 from yosoi_browser.api.crawl import Crawl, crawl_of
 from yosoi_browser.api.inputs.arguments import Fields, config_from, contract_from
-from yosoi_browser.api.inputs.contracts import name_in
-from yosoi_browser.contract.spelling import Spelling
+from yosoi_browser.contract.spelling import Spelling, name_in
 from yosoi_browser.crawler.rereading.earlier_crawl import EarlierCrawl
 from yosoi_browser.errors import InputError
 from yosoi_browser.pipeline.config import Config

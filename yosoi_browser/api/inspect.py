@@ -2,9 +2,6 @@
 
 import dataclasses
 import os
-import re
-import shlex
-import subprocess
 import tempfile
 from collections.abc import Sequence, Set
 from dataclasses import dataclass, field
@@ -17,6 +14,7 @@ from yosoi_browser.api.capture import capture
 from yosoi_browser.api.inputs.contracts import contract_and_examples, implied_type
 from yosoi_browser.api.inputs.pages import Page
 from yosoi_browser.browser import BrowserOptions
+from yosoi_browser.contract.commands import shell_line
 from yosoi_browser.inspection.offers import FieldOffer, ListOffer
 from yosoi_browser.inspection.page_offers import PageOffers, page_offers
 from yosoi_browser.markdown.files import title_of_page
@@ -25,8 +23,11 @@ from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.pipeline.config import Config
 from yosoi_browser.pipeline.pipeline import Pipeline
 from yosoi_browser.pipeline.serving.page_result import reason_of
+from yosoi_browser.report.notebook import tables_html
 
 ROWS_GIVEN = 20
+MAX_COLUMNS_BY_NAME = 16
+"""Each name is looked for among all the columns, so a wider table's are pinned without a trial."""
 # The others are optional, or the next page would lose its record for want of an old price.
 ESSENTIAL = ("title", "price", "url")
 
@@ -53,7 +54,7 @@ class InspectedList:
     command: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class InspectResult:
     """The fields, lists and calls that a page has, and the command that extracts them."""
 
@@ -77,6 +78,16 @@ class InspectResult:
 
     def to_json(self) -> dict[str, Any]:
         return dataclasses.asdict(self)
+
+    def _repr_html_(self) -> str:
+        tables = {self.title or self.url: [*map(dataclasses.asdict, self.fields)]}
+        for found in self.lists:
+            tables[f"{found.name}: {found.count} rows at {found.selector}"] = found.rows
+        return tables_html([*filter(None, [self.reason, *self.warnings, self.command])], tables)
+
+    def __repr__(self) -> str:
+        fields, lists = [one.name for one in self.fields], [one.name for one in self.lists]
+        return f"InspectResult({self.url!r}, outcome={self.outcome!r}, {fields=}, {lists=})"
 
 
 async def inspect(
@@ -123,6 +134,8 @@ async def _shortest_options(page: PageCapture, offers: PageOffers) -> dict[str, 
     """A field goes by its name alone where that is seen to give the same, since then it heals."""
     listing = offers.listing
     own = listing.columns if listing else offers.fields
+    if listing and len(own) > MAX_COLUMNS_BY_NAME:
+        return _options(offers.fields, offers.parts, listing)
     by_name = {it.name for it in own}
     for _ in range(2):
         options = _options(offers.fields, offers.parts, listing, by_name)
@@ -182,13 +195,7 @@ def _texts(offers: Sequence[FieldOffer], by_name: Set[str]) -> list[str]:
 def _command(start: Sequence[str], options: dict[str, Any]) -> str:
     words = [*start, *(("--root", options["root"]) if "root" in options else ())]
     words += [word for text in options["fields"] for word in ("--field", text)]
-    return subprocess.list2cmdline(words) if os.name == "nt" else " ".join(map(_quoted, words))
-
-
-def _quoted(word: str) -> str:
-    """Double quotes read better around an XPath, where a shell acts on nothing in them."""
-    is_inert = "'" in word and not re.search(r'["$`\\!]', word)
-    return f'"{word}"' if is_inert else shlex.quote(word)
+    return shell_line(words)
 
 
 def _shown(offer: FieldOffer) -> InspectedField:

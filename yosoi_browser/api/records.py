@@ -2,11 +2,19 @@
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from yosoi_browser.contract.base import Contract
+from yosoi_browser.contract.restoring import model_of
+from yosoi_browser.crawler.results import describe_losses
 from yosoi_browser.errors import InputError
 from yosoi_browser.report.exports import write_records
+from yosoi_browser.report.frames import arrow_table, data_frame
+from yosoi_browser.report.notebook import records_html
+
+if TYPE_CHECKING:
+    import pandas
+    import pyarrow
 
 
 def export(
@@ -34,6 +42,30 @@ class Records(list[dict[str, Any]]):
     @property
     def records(self) -> list[dict[str, Any]]:
         return list(self)
+
+    def to_models(self) -> list[Any]:
+        """Each as an instance of the contract, with its decimals, dates and enums."""
+        if self.contract is None:
+            raise InputError("these records have no contract; name a field or give one")
+        return [model_of(self.contract, record) for record in self]
+
+    def to_arrow(self) -> "pyarrow.Table":
+        """With the contract's types. A nested record is a struct. Needs the `tables` extra."""
+        return arrow_table(self, self.contract)
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """Decimals, dates and enums are those of the contract. Needs the `tables` extra."""
+        return data_frame(self, self.contract)
+
+    def _repr_html_(self) -> str:
+        return records_html(self, self._lines_above())
+
+    def _lines_above(self) -> list[str]:
+        summary = getattr(self, "summary", None)
+        if summary is None:
+            return []
+        lines = [f"{name}: {field}" for name, field in summary.fields.items()]
+        return [*lines, describe_losses(summary)] if summary.losses else lines
 
     def export(self, path: Path | str) -> int:
         return export(self, path)

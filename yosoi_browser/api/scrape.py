@@ -124,7 +124,7 @@ class ScrapeRun:
     def __init__(
         self,
         pipeline: Pipeline,
-        sources: Sequence[PageSource],
+        sources: Sequence[PageSource | Request],
         examples: Mapping[str, Any] | None = None,
         *,
         keeps_captures: bool = False,
@@ -134,7 +134,7 @@ class ScrapeRun:
         self._summary = CrawlSummary()
         self._why_stopped = "the run was interrupted"
 
-    def _given(self, source: PageSource) -> Request | OpenPage:
+    def _given(self, source: PageSource | Request) -> Request | OpenPage:
         if isinstance(source, PageCapture):
             return lambda: source
         if isinstance(source, Path):
@@ -171,7 +171,7 @@ class ScrapeRun:
         missed_before: set[str] = set()
         for source, found in zip(self._sources, self.given.results(), strict=True):
             if found is None:
-                url = source.url if isinstance(source, PageCapture) else str(source)
+                url = source.url if isinstance(source, PageCapture | Request) else str(source)
                 yield self._failed(self._unreached(self._pipeline.redactor.url(url)))
             elif found.page.ok:
                 yield self._read(found, missed_before)

@@ -234,12 +234,12 @@ class Tab:
         """Since `forbid_writes`."""
         return self._rules.refused_writes or 0
 
-    async def thumbnail(self) -> bytes | None:
+    async def thumbnail(self, *, is_tall: bool = False) -> bytes | None:
         """A small JPEG of the page that is showing, if one can be had.
 
         None in an account, since a picture cannot be redacted.
         """
-        return None if self.may_be_signed_in else await self._window.thumbnail()
+        return None if self.may_be_signed_in else await self._window.thumbnail(is_tall=is_tall)
 
     async def picture(self, width: int, height: int) -> bytes | None:
         """A JPEG of this much of the page that is showing, from its top left."""

@@ -8,6 +8,8 @@ from yosoi_browser.browser.options import BrowserOptions
 from yosoi_browser.browser.process.session import best_effort
 
 THUMBNAIL_WIDTH = 480
+SAMPLE_WIDTH = 720
+TALLEST_SAMPLE = 1800
 CORNER = {"x": 0, "y": 0, "width": 8, "height": 8, "scale": 1}
 
 
@@ -23,16 +25,24 @@ class Window:
             self._corner_only = corner_only
             await self._emulate()
 
-    async def thumbnail(self) -> bytes | None:
-        """A small JPEG of the whole window. Nothing waits or fails for a picture."""
+    async def thumbnail(self, *, is_tall: bool = False) -> bytes | None:
+        """A small JPEG of the whole window, or a larger one that goes on below it.
+
+        Nothing waits or fails for a picture.
+        """
         width, height = BrowserOptions.viewport
         size = self._page.viewport_size or {"width": width, "height": height}
-        clip = {"x": 0, "y": 0, **size, "scale": THUMBNAIL_WIDTH / size["width"]}
+        scale = (SAMPLE_WIDTH if is_tall else THUMBNAIL_WIDTH) / size["width"]
+        clip = {"x": 0, "y": 0, "width": size["width"], "height": size["height"], "scale": scale}
         how = {"format": "jpeg", "quality": 60, "clip": clip}
         with best_effort(3):
             # Reaching beyond the window lays the page out twice more, at five times the cost.
-            view = (await self._cdp.send("Page.getLayoutMetrics"))["cssLayoutViewport"]
-            how["captureBeyondViewport"] = bool(view["pageX"] or view["pageY"])
+            metrics = await self._cdp.send("Page.getLayoutMetrics")
+            view = metrics["cssLayoutViewport"]
+            if is_tall:
+                clip["height"] = min(metrics["cssContentSize"]["height"], TALLEST_SAMPLE)
+            is_beyond = view["pageX"] or view["pageY"] or clip["height"] > size["height"]
+            how["captureBeyondViewport"] = bool(is_beyond)
             # A picture leaves the tab with the screen that its session has set, or else with none.
             await self._emulate()
             return base64.b64decode((await self._cdp.send("Page.captureScreenshot", how))["data"])

@@ -1,10 +1,11 @@
 """What a run was asked to extract, in the words of the command line."""
 
-import shlex
+import re
 from dataclasses import dataclass, field
 
 from yosoi_browser.contract import ready_made
 from yosoi_browser.contract.base import Contract
+from yosoi_browser.contract.commands import shell_line
 from yosoi_browser.contract.fields import pinned
 from yosoi_browser.contract.following import Details
 from yosoi_browser.contract.named_fields import NamedFields
@@ -53,7 +54,12 @@ class Spelling:
     def __str__(self) -> str:
         if self.class_name and not self.source:
             return f"the contract {self.class_name}"
-        return " ".join(map(shlex.join, self.options())) or "no field"
+        return " ".join(map(shell_line, self.options())) or "no field"
+
+
+def name_in(text: str) -> str:
+    """The dotted name of the field that a `--field` text declares."""
+    return re.split(r"[?:=]", text.strip())[0].replace("[]", "")
 
 
 def _root_of(contract: type[Contract]) -> str | None:

@@ -129,6 +129,8 @@ async def run_crawl(
             )
         database, options = state.database, state.options
         database.remember("spelling", dataclasses.asdict(Spelling.of(contract, details)))
+        if not (state.is_read_again and database.recall("window_width")):
+            database.remember("window_width", config.browser.viewport[0])
         target.begin(state)
         settings = dataclasses.replace(
             settings, markdown=MARKDOWN in options.formats, whole_page=options.whole_page
@@ -258,7 +260,7 @@ def _conclude(
     totals = sum_up(state, contract)
 
     def write(changes: Sequence[RecordChange] | None) -> None:
-        write_outputs(state, totals, contract, config.audit, changes)
+        write_outputs(state, totals, contract, config, changes)
 
     target.conclude(state, write)
 

@@ -56,6 +56,15 @@ class FieldResult(_Value):
     candidates: tuple[Suggestion, ...] = ()
     """The best values that discovery weighed, each with `text`, `selector` and `score`."""
 
+    @property
+    def entry(self) -> SelectorEntry | None:
+        """`selector` with its kind, as a pin takes it."""
+        if not (self.selector and self.level):
+            return None
+        is_a_call = self.level is SelectorLevel.JSONLD and self.selector[0] not in "$#"
+        kind = "json" if is_a_call else self.level.name.lower()
+        return SelectorEntry.parse(f"{kind}:{self.selector}")
+
 
 class Heal(_Value):
     """A field that was found again after its selectors had stopped working."""

@@ -19,9 +19,14 @@ def shown_matches(field: FieldSpec, matches: list[Match], scope: Element | None)
         return shown
     # What "show more" uncovers is part of the list. A lone template or a second layout is not.
     rest = [*takewhile(lambda match: is_hidden_match(match, scope), reversed(matches))][::-1]
-    texts = {match.text for match in rest}
-    goes_on = len(texts) == len(rest) > 1 and texts.isdisjoint(match.text for match in shown)
+    contents = {*map(_content, rest)}
+    goes_on = len(contents) == len(rest) > 1 and contents.isdisjoint(map(_content, shown))
     return shown + rest if goes_on else shown
+
+
+def _content(match: Match) -> str | None:
+    """The slides of a gallery differ in their pictures."""
+    return match.text or (None if match.element is None else match.element.get("src"))
 
 
 def is_hidden_match(match: Match, scope: Element | None) -> bool:

@@ -4,7 +4,7 @@ import contextlib
 import dataclasses
 import json
 import tempfile
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -24,7 +24,18 @@ from yosoi_browser.crawler.storage.markdown_files import MARKDOWN
 from yosoi_browser.crawler.storage.private_store import PrivateStore, name_for
 from yosoi_browser.errors import CaptureError, CrawlError, InputError
 from yosoi_browser.mcp.addresses import CURE, AddressRule
+from yosoi_browser.mcp.looking import (
+    explained,
+    field_of,
+    nowhere_warning,
+    outline_of,
+    slots_of,
+    trial_of,
+)
+from yosoi_browser.mcp.memory import HeldPages, Pins
 from yosoi_browser.mcp.reading import page_for_an_agent, plain_text_of
+from yosoi_browser.net.request import Request
+from yosoi_browser.net.steps import ENV, steps_of
 from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.pipeline.config import Config
 from yosoi_browser.pipeline.pipeline import Pipeline
@@ -39,7 +50,8 @@ LONGEST_SAMPLE = 200
 class AgentJobs:
     def __init__(self, browser: Browser, config: Config, rule: AddressRule) -> None:
         self._config, self._rule = config, rule
-        self._pipeline = partial(Pipeline, config, redactor=browser.redactor)
+        self._redactor = browser.redactor
+        self._held, self._pins = HeldPages(), Pins()
         self._crawling: dict[str, Any] = {
             "open_fetcher": partial(worker_in, browser, address_rule=rule.refusal),
             "longest_pause": LONGEST_PAUSE,
@@ -60,24 +72,70 @@ class AgentJobs:
         samples = {name: _shortened(found[name]) for name in ("fields", "lists")}
         return json.dumps(found | samples, ensure_ascii=False)
 
+    async def slots(self, urls: Sequence[str], type_name: str, root: str | None) -> str:
+        pages = [await self._page(url) for url in urls]
+        return _lines(await anyio.to_thread.run_sync(slots_of, pages, type_name, root))
+
+    async def outline(self, url: str, selector: str | None) -> str:
+        return await anyio.to_thread.run_sync(outline_of, await self._page(url), selector)
+
+    async def try_selector(
+        self, urls: Sequence[str], selector: str, type_name: str, root: str | None
+    ) -> str:
+        field = field_of(f"value:{type_name}={selector}")
+        pages = [await self._page(url) for url in urls]
+        return _lines(await anyio.to_thread.run_sync(trial_of, pages, field, root))
+
+    async def pin(self, urls: Sequence[str], text: str, root: str | None) -> str:
+        field = field_of(text)
+        if field.selector is None or "=" not in text or field.within:
+            raise InputError("a pin is one field with its selector; write it like price=.cost")
+        pages = [await self._page(url) for url in urls]
+        lines = await anyio.to_thread.run_sync(trial_of, pages, field, root)
+        if "_warning" in lines[0]:
+            raise InputError(f"nothing is pinned\n{_lines(lines)}")
+        self._pins.add([page.url for page in pages], root, text)
+        return _lines([{"_pinned": text}, *lines])
+
+    async def act(self, url: str, texts: Sequence[str]) -> str:
+        steps = steps_of(texts)
+        for step in steps:
+            if step.value.startswith(ENV):
+                raise InputError("a step cannot read the environment here; give the value itself")
+            if step.action == "goto":
+                await self._rule.checked(step.target)
+        page = await self._loaded(Request.of(await self._rule.checked(url), steps))
+        outline = await anyio.to_thread.run_sync(outline_of, page, None)
+        return f"{_lines([{'page': self._held.hold(page), 'url': page.final_url}])}\n{outline}"
+
     async def scrape(
         self,
         urls: Sequence[str],
         fields: Sequence[str],
         root: str | None,
         examples: dict[str, str] | None,
+        explain: bool,
         progress: Progress,
     ) -> str:
-        pipeline = self._pipeline(contract=contract_from(None, fields, root, None))
-        run = ScrapeRun(pipeline, [await self._rule.checked(url) for url in urls], examples)
-        async with run.opening(**self._crawling) as pages:
-            async for _ in pages:
-                await progress(pages.summary.pages, len(urls), None)
-        result, notes = run.result(), list[dict[str, Any]]()
+        sources = [self._held.get(url) or await self._rule.checked(url) for url in urls]
+        addresses = [source if isinstance(source, str) else source.url for source in sources]
+        fields = self._pins.on_pages(addresses, root, fields)
+        with self._pipeline_for(fields, root, examples) as pipeline:
+            run = ScrapeRun(pipeline, sources, examples)
+            async with run.opening(**self._crawling) as pages:
+                async for _ in pages:
+                    await progress(pages.summary.pages, len(urls), None)
+        result = run.result()
+        notes = _idle_pins(pipeline, result.summary)
         for page in result.pages:
             errors = page.errors if page.outcome == "ok" else [self._why_failed(page)]
             notes += [{"_url": page.url, "_error": line} for line in errors]
             notes += [{"_url": page.url, "_warning": line} for line in page.warnings]
+            if explain and page.outcome == "ok":
+                results = page.extraction.fields.items()
+                notes.append(
+                    {"_url": page.url, "_fields": {n: explained(one) for n, one in results}}
+                )
         if result.summary.losses["no_record"]:
             raise InputError(f"no record; `inspect` shows what a page has\n{_lines(notes)}")
         return _lines([*notes, *result])
@@ -87,16 +145,18 @@ class AgentJobs:
         url: str,
         fields: Sequence[str] | None,
         root: str | None,
+        examples: dict[str, str] | None,
         options: CrawlOptions,
         progress: Progress,
     ) -> str:
-        pipeline = self._pipeline(contract=contract_from(None, fields or None, root, None))
         start, failures = [await self._rule.checked(url)], []
+        fields = self._pins.on_site(start[0], root, fields or ())
         with tempfile.TemporaryDirectory() as folder, contextlib.ExitStack() as exits:
+            pipeline = exits.enter_context(self._pipeline_for(fields, root, examples))
             exits.callback(PrivateStore(name_for(folder)).discard)
             formats = () if fields else (MARKDOWN,)
-            options = dataclasses.replace(options, out=folder, formats=formats)
-            async with run_crawl(start, pipeline, options, None, **self._crawling) as pages:
+            options = dataclasses.replace(options, out=folder, formats=formats, keep_pages=False)
+            async with run_crawl(start, pipeline, options, examples, **self._crawling) as pages:
                 done = 0
                 async for page in pages:
                     done += 1
@@ -107,24 +167,49 @@ class AgentJobs:
                 raise CrawlError(f"no page could be read\n{_lines(failures)}")
             files = Path(folder).glob("records.jsonl" if fields else f"{MARKDOWN}/*.md")
             texts = [path.read_text("utf-8") for path in sorted(files)]
-        return "\n".join([_lines([{"_summary": _totals(pages.summary, failures)}]), *texts])
+        notes = [
+            {"_summary": _totals(pages.summary, failures)},
+            *_idle_pins(pipeline, pages.summary),
+        ]
+        return "\n".join([_lines(notes), *texts])
 
     async def compare(self, first: str, second: str) -> str:
-        urls = [await self._rule.checked(url) for url in (first, second)]
-        result = await compare([await self._page(url) for url in urls], config=self._config)
+        for url in (first, second):  # neither is loaded if one is refused
+            if not self._held.get(url):
+                await self._rule.checked(url)
+        result = await compare(
+            [await self._page(first), await self._page(second)], config=self._config
+        )
         return json.dumps(result.to_json(), ensure_ascii=False)
 
     async def _page(self, url: str, *, takes_text: bool = False) -> PageCapture:
+        if held := self._held.get(url):
+            return held
+        return await self._loaded(Request.of(await self._rule.checked(url)), takes_text=takes_text)
+
+    async def _loaded(self, request: Request, *, takes_text: bool = False) -> PageCapture:
         """Raises `CaptureError` for anything but the page that was asked for."""
-        run = ScrapeRun(self._pipeline(), [await self._rule.checked(url)], keeps_captures=True)
-        async with run.opening(**self._crawling) as pages:
-            async for _ in pages:
-                pass
+        with self._pipeline_for((), None, None) as pipeline:
+            run = ScrapeRun(pipeline, [request], keeps_captures=True)
+            async with run.opening(**self._crawling) as pages:
+                async for _ in pages:
+                    pass
         [page], [found] = run.result().pages, run.given.results()
         capture = found.page.capture if found else None
         if capture and (not page.failed or (takes_text and plain_text_of(capture) is not None)):
             return capture
         raise CaptureError(self._why_failed(page), page.outcome)
+
+    @contextlib.contextmanager
+    def _pipeline_for(
+        self, fields: Sequence[str], root: str | None, examples: dict[str, str] | None
+    ) -> Iterator[Pipeline]:
+        """What a call learns is its own, unless the user keeps a cache. Examples always are."""
+        contract, config = contract_from(None, fields or None, root, None), self._config
+        with tempfile.TemporaryDirectory() as own:
+            if examples or not config.state_dir:
+                config = dataclasses.replace(config, state_dir=own)
+            yield Pipeline(config, contract, redactor=self._redactor)
 
     def _why_failed(self, page: ScrapedPage) -> str:
         if page.outcome == "private_address":
@@ -132,6 +217,18 @@ class AgentJobs:
         if "proxy" in page.errors[0] and not self._config.browser.proxy:  # which is our own
             return "the host is unknown, or does not answer"
         return about(page, page.errors[0])
+
+
+def _idle_pins(pipeline: Pipeline, summary: CrawlSummary) -> list[dict[str, Any]]:
+    """A typo looks just like a field that the pages lack."""
+    fields = pipeline.contract.field_specs() if pipeline.contract else ()
+    return [
+        nowhere_warning(field)
+        for field in fields
+        if field.selector
+        and field.name in summary.fields
+        and summary.fields[field.name].never_found
+    ]
 
 
 def _totals(summary: CrawlSummary, failures: list[dict[str, Any]]) -> dict[str, Any]:

@@ -81,7 +81,9 @@ class Pipeline:
         if self.config.model:
             from yosoi_browser.llm.adviser import ModelAdviser
 
-            adviser = ModelAdviser(self.config.model, 2 * self.config.browser.timeout, self.counts)
+            adviser = ModelAdviser(
+                contract, self.config.model, 2 * self.config.browser.timeout, self.counts
+            )
         how: dict[str, Any] = {"trust": self.config.trust, "audit": self.config.audit}
         return Learner(contract, self.state, self.counts, force=force, adviser=adviser, **how)
 

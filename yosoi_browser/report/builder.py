@@ -10,6 +10,7 @@ from yosoi_browser.differences.records import RecordChange
 from yosoi_browser.differences.wording import excerpts, record_name
 from yosoi_browser.fingerprint import PageFingerprint, Template
 from yosoi_browser.report.field_summaries import FieldSummary
+from yosoi_browser.report.field_views import FieldSample
 
 TEMPLATES_WITH_CARDS = 120
 UNSHOWN = ("_template", "_fetched_at")
@@ -90,6 +91,9 @@ class ReportBuilder:
         self.pages = self.records = self.heal_count = self.rejected_count = self.list_count = 0
         self.health: dict[str, dict[str, FieldHealth]] = {}
         self.fields: dict[str, FieldSummary] = {}
+        self.field_samples: list[FieldSample] = []
+        self.command: list[str] = []
+        """The parts of the `extract` command, which a chosen slot changes."""
         self.empty_routes: list[dict[str, Any]] = []
         self.heals: list[dict[str, str]] = []
         self.failures: dict[str, Failure] = {}

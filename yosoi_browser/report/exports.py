@@ -76,7 +76,7 @@ def write_records(
     path.parent.mkdir(parents=True, exist_ok=True)
     # The columns and their types are known only at the end, so the records wait on disk.
     with tempfile.TemporaryFile(dir=path.parent) as spool:
-        table = Table(spool, columns_of(contract))
+        table = Table(spool, contract)
         for record in records:
             table.add(record)
         for column in sorted(table.misfits) if name in TYPED_FORMATS else ():

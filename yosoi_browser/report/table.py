@@ -4,14 +4,16 @@ import json
 from collections.abc import Iterator
 from typing import IO, Any
 
-from yosoi_browser.report.columns import EXACT_DIGITS, Columns, typed
+from yosoi_browser.contract.base import Contract
+from yosoi_browser.report.columns import EXACT_DIGITS, columns_of, typed
 
 
 class Table:
     """Holds its records in `spool`, a file, and can be read any number of times."""
 
-    def __init__(self, spool: IO[bytes], declared: Columns) -> None:
-        self._declared = declared
+    def __init__(self, spool: IO[bytes], contract: type[Contract] | None) -> None:
+        self.contract = contract
+        self._declared = columns_of(contract)
         self._spool = spool
         self._seen: dict[str, set[type]] = {}
         self.length = 0
@@ -50,7 +52,7 @@ class Table:
         """Columns of the types `as_text` stay as JSON spells them."""
         columns = [(name, str if kind in as_text else kind) for name, kind in self.columns.items()]
         for record in map(json.loads, self.lines()):
-            yield [_cell(record.get(name), kind) for name, kind in columns]
+            yield [cell_of(record.get(name), kind) for name, kind in columns]
 
 
 def _kind(value: object) -> type:
@@ -67,7 +69,7 @@ def _common_kind(seen: set[type]) -> type:
     return next(iter(seen)) if len(seen) == 1 else str
 
 
-def _cell(value: object, kind: type) -> Any:
+def cell_of(value: object, kind: type) -> Any:
     if value is None or (kind is str and isinstance(value, str)):
         return value
     return json.dumps(value, ensure_ascii=False) if kind is str else typed(value, kind)

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from yosoi_browser.redaction.logs import get_logger
-from yosoi_browser.report.columns import DECIMAL_DIGITS, DECIMAL_PLACES, EXACT_DIGITS
+from yosoi_browser.report.arrow_columns import ArrowColumns
+from yosoi_browser.report.columns import EXACT_DIGITS
 from yosoi_browser.report.table import Table
 
 logger = get_logger(__name__)
@@ -21,7 +22,6 @@ SPELT_OUT = (list, Decimal, date, datetime)
 # Excel reads `_x0041_` as the letter A, unless its first sign is escaped in the same way.
 EXCEL_ESCAPE = re.compile(r"_(?=x[0-9A-Fa-f]{4}_)")
 FIRST_EXCEL_YEAR = 1900
-PARQUET_GROUP_ROWS = 10_000
 SHEET_ROWS = 1_048_575
 LONGEST_CELL = 32_767
 
@@ -63,24 +63,12 @@ def write_csv(table: Table, path: Path, *, encoding: str = "utf-8", exact: bool 
 
 
 def write_parquet(table: Table, path: Path) -> None:
-    import pyarrow
     import pyarrow.parquet
 
-    types = {
-        bool: pyarrow.bool_(),
-        int: pyarrow.int64(),
-        float: pyarrow.float64(),
-        Decimal: pyarrow.decimal128(DECIMAL_DIGITS, DECIMAL_PLACES),
-        date: pyarrow.date32(),
-        datetime: pyarrow.timestamp("us"),
-        str: pyarrow.string(),
-        list: pyarrow.list_(pyarrow.string()),
-    }
-    schema = pyarrow.schema([(name, types[kind]) for name, kind in table.columns.items()])
-    rows = table.rows()
-    with pyarrow.parquet.ParquetWriter(path, schema) as writer:
-        while group := list(islice(rows, PARQUET_GROUP_ROWS)):
-            writer.write_table(pyarrow.table(list(zip(*group, strict=True)), schema=schema))
+    columns = ArrowColumns(table)
+    with pyarrow.parquet.ParquetWriter(path, columns.schema) as writer:
+        for batch in columns.batches():
+            writer.write_batch(batch)
 
 
 def write_xlsx(table: Table, path: Path) -> None:

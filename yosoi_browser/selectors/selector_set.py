@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from yosoi_browser.selectors.contexts import Contexts
 from yosoi_browser.selectors.memory import Memory
@@ -48,6 +48,8 @@ class SelectorSet(BaseModel):
     """How surely its template has the contract's fields. Templates compete by this."""
     superseded: bool = False
     """A heal replaced this set. It is kept, in case the site serves the old design again."""
+    denied: dict[str, tuple[str, ...]] = Field(default={}, exclude_if=lambda value: not value)
+    """By field, the selectors that discovery chose where a model said that it is absent."""
     evidence: dict[str, Evidence] = {}
     snapshots: dict[str, SelectorSnapshot] = {}
 

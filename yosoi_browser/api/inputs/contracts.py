@@ -126,11 +126,6 @@ def _from_fields(texts: list[str]) -> type[Contract]:
     return contract
 
 
-def name_in(text: str) -> str:
-    """The dotted name of the field that a `--field` text declares."""
-    return re.split(r"[?:=]", text.strip())[0].replace("[]", "")
-
-
 def _contract(title: str, record: _Declaration) -> type[NamedFields]:
     declared: dict[str, Any] = {name: _field(name, it) for name, it in record.members.items()}
     return pydantic.create_model(title, __base__=NamedFields, **declared)

@@ -153,7 +153,7 @@ class Appearance {
       if (type.isStruck) marks += mark("struck");
       if (type.shift && tag !== type.shift) marks += mark("shifted", type.shift);
       if (/[★☆]/.test(textOf.call(element))) marks += starsMark(element);
-      if (height && this.texts++ < MAX_MEASURED_TEXTS) marks += ` ${CONFIG.markPrefix}text="${type.font} ${Math.round(box.left)} ${Math.round(box.top)}"`;
+      if (height && this.texts++ < MAX_MEASURED_TEXTS) marks += ` ${CONFIG.markPrefix}text="${type.font} ${Math.round(box.left)} ${Math.round(box.top)} ${Math.round(width)} ${Math.round(height)}"`;
     }
     let [before, after] = [null, null];
     if (!this.plainPlaces.has(place)) {

@@ -21,11 +21,11 @@ def command(
     ] = False,
     state_dir: Annotated[
         Path | None,
-        Option(metavar="DIR", help="Keep selectors here.  [default: until the server ends]"),
+        Option(metavar="DIR", help="Keep selectors here.  [default: each call learns anew]"),
     ] = None,
     browser: BrowserFlags,
 ) -> None:
-    """Serve tools to an agent over MCP, on stdio: Markdown, inspect, scrape, crawl, compare.
+    """Serve tools to an agent over MCP, on stdio: read, inspect, correct, scrape and crawl.
 
     The agent can read no local file, and reaches only public addresses unless you allow more.
     """

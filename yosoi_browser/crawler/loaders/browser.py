@@ -105,7 +105,8 @@ class BrowserLoader:
                 session_storage = await tab.read_session_storage()
             thumbnail = None
             if job.wants_thumbnail and captures[0].ok:
-                thumbnail = await self._thumbnailer.picture(tab, captures[0])
+                has_fields = self._settings.keeps_pages and job.selectors is not None
+                thumbnail = await self._thumbnailer.picture(tab, captures[0], is_tall=has_fields)
             if job.explores and captures[0].ok:
                 await self._explore(job, tab, captures[0], explorer, at_once=tap is None)
             scroll = Scrolled()

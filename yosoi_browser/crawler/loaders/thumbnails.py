@@ -18,7 +18,7 @@ class Thumbnailer:
     def __init__(self) -> None:
         self._taken: list[frozenset[str]] = []
 
-    async def picture(self, tab: "Tab", capture: PageCapture) -> bytes | None:
+    async def picture(self, tab: "Tab", capture: PageCapture, *, is_tall: bool = False) -> bytes | None:
         """Of the page that `tab` is showing, unless one just like it has been taken."""
         if capture.redaction.has_shown_a_secret or capture.source.derived(offers_sign_out):
             return None
@@ -26,7 +26,7 @@ class Thumbnailer:
         if any(len(ours & it) >= SHARED_BY_LOOK_ALIKES * len(ours | it) for it in self._taken):
             return None
         self._taken.append(ours)
-        picture = await tab.thumbnail()
+        picture = await tab.thumbnail(is_tall=is_tall)
         if picture is None:
             self._taken.remove(ours)
         return picture

@@ -8,6 +8,7 @@ from typing import Any
 
 from yosoi_browser.contract.base import Contract
 from yosoi_browser.crawler.results import CrawlSummary
+from yosoi_browser.crawler.storage.field_samples import add_field_samples
 from yosoi_browser.crawler.storage.history import kept_records
 from yosoi_browser.crawler.storage.markdown_files import (
     CHUNKS,
@@ -22,6 +23,7 @@ from yosoi_browser.crawler.totals import Totals
 from yosoi_browser.differences.records import RecordChange
 from yosoi_browser.errors import CrawlError, InputError
 from yosoi_browser.net.urls import domain_of
+from yosoi_browser.pipeline.config import Config
 from yosoi_browser.redaction.logs import get_logger
 from yosoi_browser.report.builder import ReportBuilder
 from yosoi_browser.report.exports import FORMATS, check_format, write_records
@@ -71,8 +73,8 @@ def remove_outputs(folder: Path, but: Set[Path] = frozenset()) -> None:
 def write_outputs(
     state: CrawlState,
     totals: Totals,
-    contract: type[Contract] | None = None,
-    audit: bool = False,
+    contract: type[Contract] | None,
+    config: Config,
     changes: Sequence[RecordChange] | None = None,
 ) -> None:
     """`changes` are those that a refresh found, for the report."""
@@ -148,7 +150,7 @@ def write_outputs(
     write(
         "skipped.jsonl", ({"url": state.redactor.url(url), "reason": why} for url, why in skipped)
     )
-    if audit or summary.dropped["invalid"]:
+    if config.audit or summary.dropped["invalid"]:
         write("rejected.jsonl", rejected())
     else:
         (folder / "rejected.jsonl").unlink(missing_ok=True)
@@ -158,6 +160,8 @@ def write_outputs(
     for url, image in database.execute("SELECT url, image FROM thumbnails JOIN pages ON id = page"):
         report.add_thumbnail(url, image)
     _add_totals(report, summary, changes)
+    if contract:
+        add_field_samples(report, state, contract, config, template_of)
     attempt("report.html", lambda path: write_report(report, path))
     for name in list(formats)[1:]:
         write(f"records.{name}", records())

@@ -32,6 +32,15 @@ class TextStyle(NamedTuple):
     weight: int
     left: int
     top: int
+    width: int = 0
+    height: int = 0
+
+
+class Box(NamedTuple):
+    left: int
+    top: int
+    width: int
+    height: int
 
 
 def without_marks(html: str) -> str:
@@ -100,3 +109,15 @@ def text_style(element: Element) -> TextStyle | None:
         return TextStyle(*map(int, element.get(TEXT, "").split()))
     except (TypeError, ValueError):
         return None
+
+
+def box_around(elements: Iterable[Element]) -> Box | None:
+    """Around all the text in them, where the browser has measured that."""
+    parts = (part for element in elements for part in element.iter("*"))
+    styles = [style for style in map(text_style, parts) if style and style.width]
+    if not styles:
+        return None
+    left, top = min(style.left for style in styles), min(style.top for style in styles)
+    right = max(style.left + style.width for style in styles)
+    bottom = max(style.top + style.height for style in styles)
+    return Box(left, top, right - left, bottom - top)

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 from yosoi_browser.contract.spec import FieldSpec
 from yosoi_browser.discovery.alternatives import alternatives_to
+from yosoi_browser.discovery.denials import denied, was_denied
 from yosoi_browser.discovery.fields import learn_fields
 from yosoi_browser.discovery.findings import FieldQuery, Finding
 from yosoi_browser.discovery.judging.judge import Effort
@@ -23,7 +24,7 @@ from yosoi_browser.extraction.examples import agrees
 from yosoi_browser.extraction.items import Item
 from yosoi_browser.extraction.results import Heal, Origin
 from yosoi_browser.extraction.verification import Check, Outcome, Verification
-from yosoi_browser.page.dom import Document, Element
+from yosoi_browser.page.dom import Document
 from yosoi_browser.page_capture import PageCapture
 from yosoi_browser.pipeline.learning.atom_lookup import AtomLookup
 from yosoi_browser.pipeline.learning.cache_updates import with_finding
@@ -36,9 +37,10 @@ from yosoi_browser.selectors.json_data.sources import is_json
 from yosoi_browser.selectors.selector_set import Evidence
 
 Adviser: TypeAlias = Callable[
-    [PageCapture, list[FieldQuery], list[Element] | None, dict[str, Finding]], dict[str, Finding]
+    [Sequence[PageCapture], list[FieldQuery], Sequence[Item], dict[str, Finding]],
+    dict[str, Finding],
 ]
-"""Given the built-in findings, returns a model's for the fields that it could verify."""
+"""Given the built-in findings, returns a model's for the fields that it has settled."""
 
 
 class Lesson:
@@ -187,17 +189,22 @@ class Lesson:
 
     def _discover(self, queries: list[FieldQuery], adviser: Adviser | None) -> None:
         findings, advice = self._findings(queries), {}
-        first = self._items(queries[0].field)[0]
+        items = self._items(queries[0].field)
         askable = [query for query in queries if self._is_worth_a_call(query)]
-        if adviser and askable and not is_json(*first):
-            page = next(page for page in self.pages if page.source is first.document)
-            items = items_for(askable[0].field, page.source, self.verification(page))
-            rows = [item.row for item in items if item.row is not None]
-            advice = adviser(page, askable, rows or None, findings)
+        if adviser and askable and not is_json(*items[0]):
+            advice = adviser([*self.pages], askable, _for_a_model(items), findings)
         for query in queries:
-            name = query.field.name
-            origin: Origin = "model" if name in advice else "discovered"
-            self._take(query, advice.get(name, findings[name]), origin)
+            name, finding = query.field.name, findings[query.field.name]
+            denials = self.found.denied.get(name, ())
+            if name in advice and not advice[name].selectors:
+                denials = (*denials, str(finding.primary))
+                self.found = self.found.changed(denied=self.found.denied | {name: denials})
+            if name in advice and advice[name].selectors:
+                self._take(query, advice[name], "model")
+            elif not query.is_taught and was_denied(query.field, finding, denials, items):
+                self._take(query, denied(finding, items), "discovered")
+            else:
+                self._take(query, finding, "discovered")
 
     def _is_worth_a_call(self, query: FieldQuery) -> bool:
         """A model is asked once for a template, and not to check a guess."""
@@ -306,6 +313,13 @@ class Lesson:
 
     def _items_of(self, field: FieldSpec, page: PageCapture) -> list[Item]:
         return items_for(field, page.source, Verification(self.found, self._checks[page.source]))
+
+
+def _for_a_model(items: Sequence[Item]) -> list[Item]:
+    """The first page's rows, or that page and one of another make."""
+    if items[0].row is not None:
+        return [item for item in items if item.document is items[0].document]
+    return [*dict.fromkeys([items[0], *Sample(items).varied(2)])][:2]
 
 
 def _usual(choices: list[Choice]) -> Choice:

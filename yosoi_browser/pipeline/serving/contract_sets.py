@@ -131,7 +131,8 @@ class ContractSets:
             loose = [
                 f.name for f in self.fields if f.name in names and not self.is_locked(f, found)
             ]
-            found = found.without(*loose)
+            denied = {name: ones for name, ones in found.denied.items() if name not in names}
+            found = found.without(*loose).changed(denied=denied)
             if found.snapshots and not found.superseded:
                 kept.append(found)
         return kept
@@ -166,6 +167,7 @@ def _merged(known: SelectorSet, new: SelectorSet) -> SelectorSet:
     return new.changed(
         snapshots=known.snapshots | new.snapshots | overrides,
         evidence=known.evidence | new.evidence,
+        denied=known.denied | new.denied,
         fingerprints=tuple(sorted({*known.fingerprints, *new.fingerprints})),
         routes=routes,
     )

@@ -58,3 +58,20 @@ heatMap?.addEventListener("keydown", (event) => {
   const row = heatMap.rows[cell.parentElement.rowIndex + down];
   row?.cells[cell.cellIndex + right]?.querySelector("button")?.focus();
 });
+
+// Each chosen slot replaces or adds one part of the `extract` command.
+const correction = document.getElementById("correction");
+const command = document.getElementById("command");
+
+document.getElementById("fields")?.addEventListener("change", () => {
+  const parts = JSON.parse(command.dataset.parts);
+  const chosen = document.querySelectorAll("#fields :checked[data-place]");
+  for (const { dataset } of chosen) parts[dataset.place] = dataset.text;
+  command.textContent = parts.filter(Boolean).join(" ");
+  correction.hidden = !chosen.length;
+});
+
+correction?.querySelector("button").addEventListener("click", () => {
+  getSelection().selectAllChildren(command);
+  navigator.clipboard?.writeText(command.textContent);
+});

@@ -18,7 +18,9 @@ class Thumbnailer:
     def __init__(self) -> None:
         self._taken: list[frozenset[str]] = []
 
-    async def picture(self, tab: "Tab", capture: PageCapture, *, is_tall: bool = False) -> bytes | None:
+    async def picture(
+        self, tab: "Tab", capture: PageCapture, *, is_tall: bool = False
+    ) -> bytes | None:
         """Of the page that `tab` is showing, unless one just like it has been taken."""
         if capture.redaction.has_shown_a_secret or capture.source.derived(offers_sign_out):
             return None

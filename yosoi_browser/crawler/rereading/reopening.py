@@ -61,6 +61,15 @@ class Reopening:
         )
         return {number for (number,) in rows}
 
+    def pages_known_to_be_right(self) -> set[int]:
+        """Those that gave records need no second trial as notices, unless others that were taken
+        for notices are to be judged by them again."""
+        refused = "SELECT 1 FROM earlier_pages JOIN kept_pages ON page = id WHERE NOT came_through"
+        if self._database.value(refused):
+            return set()
+        rows = self._database.execute("SELECT id FROM earlier_pages WHERE had_records")
+        return {number for (number,) in rows}
+
     def queue_pages(self) -> None:
         """A list's later pages and its rows' own wait until the page that leads there is read."""
         database = self._database

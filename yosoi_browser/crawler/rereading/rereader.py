@@ -48,6 +48,7 @@ class Rereader:
         self._reopening = Reopening(self._state)
         self._lessons: list[tuple[Pipeline, dict[str, Any], bool]] = []
         self._of_other_kinds: set[int] = set()
+        self._known_to_be_right = self._reopening.pages_known_to_be_right()
         self._loading: set[int] = set()
         self._loaded = self._failed = 0
         self._first_failure = ""
@@ -152,6 +153,8 @@ class Rereader:
         page, found = self._reader.read(job, kept.captures), kept.found_in_the_tab
         if job.selectors and number in self._of_other_kinds:
             page = _without_a_search(page, job.selectors)
+        if number in self._known_to_be_right:
+            page = page.with_reading(signature=None)
         clicks = tuple(ClickResult(*click) for click in found["trial_clicks"])
         has_moved = page.response.final_url != page.url
         response = replace(

@@ -16,6 +16,7 @@ from pathlib import Path
 import numpy as np
 from ranker import fitting
 from ranker.fitting import Rankings
+from ranker.kinds import fit_kinds
 from ranker.labels import FOLDS, fold_of
 from ranker.reporting import Outcome, report
 from ranker.samples import Sample, variants_of
@@ -29,10 +30,13 @@ from yosoi_browser.discovery.ranking.model import Features, Parameters
 from yosoi_browser.discovery.ranking.value_features import describe
 
 SOURCES = [*LABELLED, *GENERATED]
+OF_A_GENERATED_CHANCE = 0.6
 
 
 def collect(data: Path, work: Path, sources: list[str]) -> None:
     work.mkdir(parents=True, exist_ok=True)
+    if not sources:  # the ranker's features rest on these
+        print(fit_kinds(), flush=True)
     for source in sources or SOURCES:
         samples = samples_of(source, data)
         (work / f"{source.replace('/', '-')}.pickle").write_bytes(pickle.dumps(samples))
@@ -62,6 +66,12 @@ def described(sample: Sample) -> list[Answer]:
     return answers
 
 
+def _weight_in_calibration(sample: Sample) -> float:
+    """The labelled pages nearly always have the field. The generated ones lack it as often as an
+    application's pages do."""
+    return sample.weight * (OF_A_GENERATED_CHANCE if sample.is_generated else 1)
+
+
 def calibrated(
     samples: list[Sample], answers: list[list[Answer]], log_odds: np.ndarray
 ) -> tuple[Features, list[Outcome]]:
@@ -69,11 +79,11 @@ def calibrated(
     pieces = np.split(log_odds, np.cumsum(list(map(len, answers)))[:-1])
     shares = [shares_among(its, piece.tolist()) for its, piece in zip(answers, pieces, strict=True)]
     cases = [
-        (features, answer.value in sample.right, sample.weight)
+        (features, answer.value in sample.right, _weight_in_calibration(sample))
         for sample, its, their_shares in zip(samples, answers, shares, strict=True)
-        if sample.variant in ("as it is", "no JSON-LD") and not sample.is_generated
+        if sample.variant in ("as it is", "no JSON-LD")
         for answer, features in zip(its, share_features(its, their_shares), strict=True)
-        if features["share"] > -3
+        if features["share"] > -4
     ]
     weights, outcomes = fitting.fit_chance(cases), []
     for sample, its, their_shares in zip(samples, answers, shares, strict=True):

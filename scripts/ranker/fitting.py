@@ -16,11 +16,11 @@ TABLES = tomllib.loads(Path(__file__).with_name("priors.toml").read_text("utf-8"
 PRIORS: Features = TABLES["places"]
 PULL_TO_PRIORS = 12.0
 PULL_TO_ZERO = 30.0
-TREES = 300
+TREES = 400
 BOOSTING = {
-    "learning_rate": 0.06,
-    "num_leaves": 14,
-    "max_depth": 6,
+    "learning_rate": 0.07,
+    "num_leaves": 22,
+    "max_depth": 7,
     "min_data_in_leaf": 20,
     "min_sum_hessian_in_leaf": 1.0,
     "lambda_l2": 8.0,

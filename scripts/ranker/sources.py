@@ -8,6 +8,8 @@ from pathlib import Path
 from ranker import labelled
 from ranker.cases import Case
 from ranker.generated.json_records import json_cases
+from ranker.generated.lists import list_cases
+from ranker.generated.look_alikes import look_alike_cases
 from ranker.generated.records import record_cases
 from ranker.generated.shops import shop_cases
 from ranker.generated.threads import thread_cases
@@ -23,6 +25,8 @@ LABELLED: dict[str, Callable[[Path], Iterator[Case]]] = {
 }
 GENERATED: dict[str, Callable[[], Iterator[Case]]] = {
     "records": record_cases,
+    "lists": list_cases,
+    "look-alikes": look_alike_cases,
     "json": json_cases,
     "shops": shop_cases,
     "threads": thread_cases,

@@ -1,6 +1,8 @@
 """Names that no concept knows, names that the pages lack, and templates that compete."""
 
+import enum
 import json
+import re
 
 import pytest
 
@@ -108,3 +110,130 @@ def test_a_lone_page_must_fit_as_well_as_a_template_of_several(tmp_path):
     pages = [shop.product(1), shop.product(2), postage]
     result = ys.scrape_sync(pages, ["title", "price"], state_dir=tmp_path)
     assert column(result, "price") == [11.5, 12.5]
+
+
+def values_of(name, mains, tmp_path, fields=("title",), **options):
+    """One page for each text, under a heading of its own."""
+    pages = [page(f"/item/{n}", f"<h1>Pump {n} leaks</h1>{main}") for n, main in enumerate(mains)]
+    result = ys.scrape_sync(pages, [*fields, name], state_dir=tmp_path, **options)
+    assert result.ok, [one.extraction.fields for one in result.pages]
+    return column(result, re.split(r"[?:]", name)[0])
+
+
+STATES = ["closed", "new", "accepted", "closed"]
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<b class=ak-id>7</b> <span class=ak-status>{}</span> <i class='ak-kind ak-x'>defect</i>",
+        "<p><a href='/find?status={0}'>{0}</a> <a href='/find?kind=defect'>defect</a></p>",
+        "<p><span title=Status><b>{}</b></span> <span title=Kind><b>defect</b></span></p>",
+    ],
+)
+def test_a_prefixed_class_a_link_or_a_tooltip_says_what_a_value_is(markup, tmp_path):
+    assert values_of("status", map(markup.format, STATES), tmp_path) == STATES
+
+
+def test_a_label_with_nothing_after_it_is_an_absence(tmp_path):
+    owners = ["rroe", None, "jdoe", "mmajor", None, "rroe"]
+    row = "<tr><th>Reported by:</th><td>ann{}</td><th>Owned by:</th><td>{}</td></tr>"
+    rest = "<tr><th>Milestone:</th><td>2.1</td><th>Cc:</th><td></td></tr>"
+    mains = [f"<table>{row.format(n, one or '')}{rest}</table>" for n, one in enumerate(owners)]
+    assert values_of("owner?", mains, tmp_path) == owners
+
+
+def test_a_place_that_stood_beside_the_field_does_not_stand_in_for_it(tmp_path):
+    tags = [["soil", "seeds"], ["water"], ["tools", "sheds"], ["bees"], [], []]
+
+    def terms(kind, names):
+        links = ", ".join(f"<a rel=tag href=/{kind}/{name}>{name}</a>" for name in names)
+        return f"<div class='taxonomy-{kind} terms'>{links}</div>" * bool(names)
+
+    mains = [terms("section", [f"News {n}"]) + terms("tag", its) for n, its in enumerate(tags)]
+    assert [its or [] for its in values_of("tags?:list", mains, tmp_path)] == tags
+
+
+@pytest.mark.parametrize("around", ["{}", "<div>{}</div>"])
+def test_a_text_of_several_paragraphs_comes_whole(around, tmp_path):
+    one = "Wear gloves, and keep the guard of pump {} down while it runs."
+    two = "Afterwards, sweep up and put the key back on its hook."
+    texts = [[one.format(n), two][: 1 + (n > 4)] for n in range(7)]
+    shown = (around.format("".join(f"<p>{part}</p>" for part in parts)) for parts in texts)
+    mains = [f"<h2>Handling</h2>{text}<h2>Spares</h2><p>{two}</p>" for text in shown]
+    for pages in (mains[:5], mains):  # the cache is made from pages with one paragraph
+        values = values_of("handling", pages, tmp_path)
+    assert values == [" ".join(parts) for parts in texts]
+
+
+class Stage(enum.Enum):
+    IN_PROGRESS = "in_progress"
+    ON_HOLD = "on_hold"
+
+
+class Job(ys.Contract):
+    title: str = ys.Title()
+    stage: Stage
+    sold_out: bool
+    verified: bool
+
+
+def test_the_words_of_an_enum_and_of_a_bool_find_them(tmp_path):
+    words = [("In progress", "Sold out", "Verified"), ("On hold", "In stock", "Not verified")] * 2
+    facts = "<h1>Pump {}</h1><p><span>{}</span></p><p class=sold-out>{}</p><div><b>{}</b></div>"
+    pages = [page(f"/job/{n}", facts.format(n, *its)) for n, its in enumerate(words)]
+    result = ys.scrape_sync(pages, Job, state_dir=tmp_path)
+    assert column(result, "stage") == ["in_progress", "on_hold"] * 2
+    assert column(result, "sold_out") == column(result, "verified") == [True, False] * 2
+
+
+def listing(row, tmp_path, fields, **options):
+    rows = "".join(row(n) for n in range(6))
+    main = f"<h1>Changes</h1>{rows}" if "<tr" not in rows else f"<table>{rows}</table>"
+    return ys.scrape_sync([page("/all", main)], fields, root="auto", state_dir=tmp_path, **options)
+
+
+def test_a_row_gives_its_whole_name_and_the_link_of_that(tmp_path):
+    def row(n):
+        maker = f"<h4><a class=maker-link href=/makers/{n}>The Northern Works {n}</a></h4>"
+        name = f"<h3><a href=/pumps/{n}>A <b>pump</b> for well {n}</a></h3>"
+        return f"<div class=hit>{name}{maker}<span class=date>2024-03-0{n + 1}</span></div>"
+
+    for name in ("title", "page"):
+        result = listing(row, tmp_path, [name, "url", "date"])
+        assert column(result, name) == [f"A pump for well {n}" for n in range(6)]
+        assert [url.split("/", 3)[3] for url in column(result, "url")] == [
+            f"pumps/{n}" for n in range(6)
+        ]
+
+
+def figures(n):
+    """The first two rows have a 3 each, in different columns, and the third has two 7s."""
+    left, right = [(3, 9), (4, 3), (7, 7), (1, 5), (2, 6), (8, 0)][n]
+    name = f"<a href=/p/{n}>Brass pump {'ABCDEF'[n]}</a>"
+    return f"<tr><td>{name}</td><td>{left}</td><td>{right}</td></tr>"
+
+
+def test_an_example_is_taken_from_the_row_of_the_other_examples(tmp_path):
+    examples = {"title": "Brass pump B", "f": "3"}
+    result = listing(figures, tmp_path, ["title", "f"], examples=examples)
+    assert column(result, "f") == ["9", "3", "7", "5", "6", "0"]
+
+
+def test_an_example_in_two_columns_is_refused_with_both(tmp_path):
+    with pytest.raises(ys.InputError, match=r"stands in 2 places.*--field .f=.*--field .f="):
+        listing(figures, tmp_path, ["title", "f"], examples={"title": "Brass pump C", "f": "7"})
+
+
+def test_a_form_is_no_list_of_comments(tmp_path):
+    comment = (
+        "<li class=comment><b class=author>{0}</b><p>{0} says that the seal is worn out.</p></li>"
+    )
+    form = "<form id=commentform><p>Your address will not be published on this site.</p></form>"
+    lists = [[OWNERS[n], OWNERS[n - 1]] * (n % 2) for n in range(4)] * 2
+    story = f"<p>{'It drips at night, and the floor is wet by the morning. ' * 4}</p>"
+    mains = [f"{story}<ol>{''.join(map(comment.format, its))}</ol>{form}" for its in lists]
+    pages = [page(f"/post/{n}", f"<h1>Pump {n}</h1>{main}") for n, main in enumerate(mains)]
+    fields = ["title", "comments[].author", "comments[].text"]
+    result = ys.scrape_sync(pages, fields, state_dir=tmp_path)
+    assert [[one["author"] for one in its] for its in column(result, "comments")] == lists

@@ -2,9 +2,12 @@
 
 import datetime
 import decimal
+import enum
 import functools
+import operator
 import types
 import typing
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -34,6 +37,15 @@ class Shape:
         if not isinstance(self.item, type):
             return "str"
         return next((name for name, base in KINDS.items() if issubclass(self.item, base)), "str")
+
+    @property
+    def choices(self) -> tuple[str, ...]:
+        values: Iterable[object] = ()
+        if typing.get_origin(self.item) is typing.Literal:
+            values = typing.get_args(self.item)
+        elif isinstance(self.item, enum.EnumMeta):
+            values = map(operator.attrgetter("value"), self.item)
+        return tuple(value for value in values if isinstance(value, str))
 
     def __str__(self) -> str:
         """The same words however the annotation was spelt, and on every Python."""

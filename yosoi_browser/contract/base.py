@@ -169,6 +169,7 @@ def _flatten(
             "name": prefix + name,
             "within": within,
             "required": own.required and required,
+            "is_needed_in_row": own.required,
         }
         if name in nested:
             yield from _flatten(nested[name], own.model_copy(update=placed), (*outer, contract))
@@ -189,6 +190,7 @@ def _field_spec(contract: type[Contract], name: str, info: FieldInfo) -> FieldSp
         python_type=str(shape),
         kind="str" if reads_text_itself else shape.kind,
         is_list=shape.is_list,
+        choices=shape.choices,
         required=info.is_required() and not shape.nullable,
         **hints,
     )

@@ -51,8 +51,20 @@ def coerce(
             number = _number(field, text, document, element)
         return _as_number(field, text, number)
     if field.kind == "bool":
-        return _truth(text)
-    return _author(text) if field.yosoi_type == "author" else text
+        return _truth(field, text)
+    return _author(text) if field.yosoi_type == "author" else choice_for(field, text) or text
+
+
+def choice_for(field: FieldSpec, text: str) -> str | None:
+    """`in_progress` for `In progress`."""
+    if text in field.choices:
+        return text
+    alike = [choice for choice in field.choices if _words(choice) == _words(text)]
+    return alike[0] if len(alike) == 1 else None
+
+
+def _words(text: str) -> str:
+    return " ".join(re.split(r"[\s_-]+", text.casefold()))
 
 
 def _author(text: str) -> str:
@@ -95,8 +107,14 @@ def _url(text: str, document: Document | None, element: Element | None) -> str:
     return url
 
 
-def _truth(text: str) -> bool:
+def _truth(field: FieldSpec, text: str) -> bool:
+    """A state is read against the field's name: `Sold out` is true of `sold_out`."""
     word = text.casefold().rpartition("schema.org/")[2].strip(" .!\ufe0f")
-    if word not in words.YES | words.NO:
-        raise ValueError("neither yes nor no")
-    return word in words.YES
+    name = _words(field.leaf_name).removeprefix("is ")
+    if _words(word) in (name, f"not {name}", f"no {name}", f"un{name}", f"in{name}"):
+        return _words(word) == name
+    if word in words.YES | words.NO:
+        return word in words.YES
+    if word in words.ON | words.OFF:
+        return (word in words.ON) != (name in words.OFF)
+    raise ValueError("neither yes nor no")

@@ -41,6 +41,10 @@ class FieldSpec(BaseModel):
     required: bool = False
     within: str | None = None
     """The name of the root in whose rows this is read."""
+    is_needed_in_row: bool = Field(default=False, exclude=True)
+    """Whether its own contract requires it, though the list of such rows may be empty."""
+    choices: tuple[str, ...] = Field(default=(), exclude=True)
+    """The values of an enum or a `Literal`."""
     check: Callable[[Any], object] | None = Field(default=None, exclude=True, repr=False)
     """Raises ValueError for a value that the annotation's constraints refuse."""
 

@@ -14,16 +14,17 @@ from yosoi_browser.discovery.context import holder_of
 from yosoi_browser.discovery.dialogs import open_record
 from yosoi_browser.discovery.features.page_facts import facts_of
 from yosoi_browser.discovery.findings import FieldQuery
-from yosoi_browser.discovery.headline import headline_of
-from yosoi_browser.discovery.memories import memory_from, memory_of
+from yosoi_browser.discovery.headline import headline_of, lead_of
+from yosoi_browser.discovery.memories import memory_from, memory_of, slot_of
 from yosoi_browser.discovery.posts import is_continued, is_of_a_post, posts_of
 from yosoi_browser.discovery.question import Question
 from yosoi_browser.discovery.ranking.chances import ranked
 from yosoi_browser.discovery.ranking.deciding import Ranking, decide
+from yosoi_browser.discovery.ranking.scoring import score_all
 from yosoi_browser.discovery.ranking.shortlist import shortlist
 from yosoi_browser.discovery.rows.headings import FROM_A_ROW, Heading, groups_of
 from yosoi_browser.discovery.sample import Sample
-from yosoi_browser.discovery.values import identity, is_much_the_same
+from yosoi_browser.discovery.values import fold, identity, is_much_the_same
 from yosoi_browser.discovery.vocabulary.concepts import concept_for
 from yosoi_browser.errors import InvalidSelectorError
 from yosoi_browser.extraction.items import Item
@@ -35,6 +36,8 @@ from yosoi_browser.selectors.memory import Memory
 
 OF_ONE_ROW = frozenset({"headline", "prose", "money", "link", "picture"})
 """What a group's heading does not say of all its rows."""
+MAX_PLACES_NOTED = 30
+MAX_RIVALS = 10
 
 
 def rank(
@@ -79,6 +82,8 @@ def ask(query: FieldQuery, item: Item, others: Sequence[Item] = ()) -> Question:
     question = Question(document, field, concept, row, tuple(others), memory, headline)
     if query.example is not None:
         question.headings = _headings_over(item)
+    if row is not None and not in_json and not question.has("headline") and not field.is_root:
+        question.lead = lead_of(item, others)
     if memory and query.old and query.old.primary:
         with suppress(InvalidSelectorError):
             matches = select(document, query.old.primary, row)
@@ -103,7 +108,23 @@ def value_in(item: Item, field: FieldSpec, reading: Reading) -> Any:
 def remember(item: Item, field: FieldSpec, reading: Reading) -> Memory:
     """A memory of a place that a person or a model chose."""
     question = ask(FieldQuery(field, None, Memory(taught=True)), item)  # which needs no encoder
-    return memory_of(question, candidate_for(question, reading))
+    memory = memory_of(question, candidate_for(question, reading))
+    return with_rivals(memory, item, field, reading)
+
+
+def with_rivals(memory: Memory, item: Item, field: FieldSpec, reading: Reading) -> Memory:
+    """Noting the places that would be taken for the field, were its own not there."""
+    question = ask(FieldQuery(field, memory=memory.changed(rivals="")), item)
+    own = candidate_for(question, reading)
+    text, slots, its_slots = fold("".join(own.items) or own.text), [], {slot_of(own)}
+    for place in score_all(question, candidates_for(question))[:MAX_PLACES_NOTED]:
+        other = fold(place.candidate.text)
+        if other in text or text in other:
+            its_slots.add(slot_of(place.candidate))
+        else:
+            slots.append(slot_of(place.candidate))
+    rivals = [slot for slot in dict.fromkeys(slots) if slot not in its_slots]
+    return memory.changed(rivals=" ".join(sorted(rivals[:MAX_RIVALS])))
 
 
 def candidate_for(question: Question, reading: Reading) -> Candidate:
@@ -176,7 +197,8 @@ def _as_a_candidate(question: Question, reading: Reading) -> Candidate:
         return Candidate("group", first.text, holder_of(members), items=texts, members=members)
     whole = Candidate("element", index.text(element), element)
     if first.is_element:
-        return whole
+        is_a_passage = str(entry).startswith("xpath:passage(") and first.text != whole.text
+        return Candidate("passage", first.text, element) if is_a_passage else whole
     for name, value in element.items():
         if value.strip() == first.text:
             return Candidate("attribute", first.text, element, attribute=name)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from yosoi_browser.contract.spec import FieldSpec
+from yosoi_browser.discovery.ambiguity import rows_with_the_examples
 from yosoi_browser.discovery.asking import value_in
 from yosoi_browser.discovery.findings import FieldQuery, Finding
 from yosoi_browser.discovery.learning import learn
@@ -40,9 +41,14 @@ def learn_fields(
     place away, since a person may want one value twice.
     """
     in_use = {field.name: entry for field, entry in known}
+    likeliest = rows_with_the_examples(queries, sample)
     findings = {
         query.field.name: learn(
-            query, sample, is_quick=is_quick, in_use=in_use.get(query.field.name)
+            query,
+            sample,
+            is_quick=is_quick,
+            in_use=in_use.get(query.field.name),
+            likeliest=likeliest,
         )
         for query in queries
     }

@@ -1,12 +1,13 @@
 """Learn a field's selectors from a sample: rank some items, and keep what they agree on."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from yosoi_browser.contract.spec import FieldSpec
-from yosoi_browser.discovery.asking import ask, candidate_for, rank, value_in
+from yosoi_browser.discovery.ambiguity import homes_of, refusal_among
+from yosoi_browser.discovery.asking import ask, candidate_for, rank, value_in, with_rivals
 from yosoi_browser.discovery.context import context_of, marks_of
 from yosoi_browser.discovery.findings import FieldQuery, Finding
 from yosoi_browser.discovery.memories import memory_of
@@ -49,13 +50,16 @@ def learn(
     is_quick: bool = False,
     in_use: SelectorEntry | None = None,
     taken: Mapping[Item, Any] | None = None,
+    likeliest: Sequence[Item] = (),
 ) -> Finding:
     """A quick look ranks one item. The selector `in_use` stays unless another does better.
-    `taken` has the values that belong to another field."""
+    `taken` has the values that belong to another field, and `likeliest` the items in which to
+    look for an example first."""
     size = PAGES_RANKED if sample.items[0].row is None else ROWS_RANKED
     size = 1 if is_quick else size
     if query.example is not None:
-        return _from_the_example(query, sample, size)
+        teacher, first = _teacher(query, sample, likeliest, is_quick=is_quick)
+        return _from_the_example(query, sample, size, teacher, first)
     rankings = _rankings(query, sample, size, taken or {})
     surest = max(rankings.values(), key=_best_chance)
     if not (answer := decide(surest)[1]):
@@ -139,13 +143,13 @@ def _with_primary(
         readings = trial_of(field, spare, said).readings.items()
         return all(values.get(item) == value_in(item, field, one) for item, one in readings)
 
-    memory = first.memory
+    memory, item = first.memory, max(trial.chances, key=lambda item: trial.chances[item])
     if trial.entry != primary:
-        item = max(trial.chances, key=lambda item: trial.chances[item])
         question = rankings[item].question
         place = memory_of(question, candidate_for(question, trial.readings[item]))
         kept = {"concept", "taught", "unstated", "keys"}
         memory = place.changed(**{name: getattr(memory, name) for name in kept})
+    memory = with_rivals(memory, item, field, trial.readings[item])
     selectors = FieldSelectors.of(trial.entry, *filter(agrees_everywhere, spares))
     return replace(first, selectors=selectors, memory=memory)
 
@@ -161,10 +165,12 @@ def _by_context(field: FieldSpec, trial: Trial) -> list[dict[Item, float]]:
     return [*alike.values()]
 
 
-def _from_the_example(query: FieldQuery, sample: Sample, size: int) -> Finding:
+def _from_the_example(
+    query: FieldQuery, sample: Sample, size: int, teacher: Item, first: Finding
+) -> Finding:
     """Only the example's own context is confirmed. The other items choose among the selectors
     that give it, and show which marks are content."""
-    field, teacher, first = query.field, *_teacher(query, sample)
+    field = query.field
     if first.selectors is None:
         return replace(first, searched=frozenset().union(*map(marks_of, sample.items)))
     primary = first.selectors.entries[0]
@@ -188,16 +194,20 @@ def _from_the_example(query: FieldQuery, sample: Sample, size: int) -> Finding:
     return replace(_with_primary(query, first, trial, rankings, said), contexts=confirmed)
 
 
-def _teacher(query: FieldQuery, sample: Sample) -> tuple[Item, Finding]:
-    """The first item that has the example, or else the first refusal."""
-    refused = None
-    for item in sample.items[:MAX_ITEMS_SEARCHED]:
-        finding = by_example(ask(query, item, sample.others(item)), query.example)
-        if finding.selectors:
-            return item, finding
-        refused = refused or (item, finding)
-    assert refused
-    return refused
+def _teacher(
+    query: FieldQuery, sample: Sample, likeliest: Sequence[Item], *, is_quick: bool
+) -> tuple[Item, Finding]:
+    """The item where the example is most clearly the field, or else the refusal. A quick look only
+    asks whether the items have it."""
+    homes = homes_of(query, likeliest, sample) or homes_of(query, sample.items, sample)
+    if not is_quick and (refusal := refusal_among(query, homes, sample)):
+        return homes[0].item, refusal
+    findings = {}
+    for item in dict.fromkeys(home.item for home in homes) or sample.items[:1]:
+        findings[item] = by_example(ask(query, item, sample.others(item)), query.example)
+        if findings[item].selectors:
+            return item, findings[item]
+    return next(iter(findings.items()))
 
 
 def _may_replace(query: FieldQuery, teacher: Item, trial: Trial, usual: Trial) -> bool:

@@ -8,12 +8,13 @@ from yosoi_browser.discovery.candidates.candidate import Candidate
 from yosoi_browser.discovery.candidates.labels import CLEAR_LABEL, Label
 from yosoi_browser.discovery.features.surroundings import own_elements, words_around
 from yosoi_browser.discovery.question import Question
-from yosoi_browser.discovery.values import checksum, fold, shape_of
+from yosoi_browser.discovery.values import checksum, fold, letters_of, shape_of
 from yosoi_browser.discovery.vocabulary.names import (
     NAMING_ATTRIBUTES,
     is_generated,
     is_state,
     is_styling,
+    telling_classes,
 )
 from yosoi_browser.discovery.vocabulary.words import word_list, words_in
 from yosoi_browser.fingerprint.class_names import stable_classes
@@ -124,6 +125,18 @@ def setting_of(element: Element, scope: Element | None = None) -> str:
     )
 
 
+def slot_of(candidate: Candidate) -> str:
+    """A checksum that is the same for this place in every item of its template."""
+    element = candidate.members[0] if candidate.members else candidate.element
+    if element is None:
+        return checksum(*candidate.paths[:1])
+    if labels := [label.key for label in candidate.labels if label.certainty >= CLEAR_LABEL]:
+        return checksum(*labels)
+    line = [element, *element.iterancestors()][:3]
+    names = (".".join([str(it.tag), *telling_classes(it.get("class", ""))]) for it in line)
+    return checksum(*names, *candidate.keys[:1], candidate.attribute)
+
+
 def _joined(words: set[str]) -> str:
     return " ".join(sorted(sorted(words, key=lambda word: (-len(word), word))[:MAX_WORDS]))
 
@@ -157,8 +170,12 @@ def _is_a_value(question: Question, label: Label) -> bool:
 
 def _may_be_fixed(question: Question, label: Label) -> bool:
     """Whether the text before a value could be part of the template rather than another value."""
-    headline = "" if question.headline is None else question.text_index.text(question.headline)
-    return label.certainty >= 0.5 and label.text != headline and label.place != "attribute"
+    headline, index = question.headline, question.text_index
+    if headline is not None and label.text == index.text(headline):
+        is_titled = any(letters_of(label.text) in title for title, _ in index.page_titles)
+        if is_titled or headline.tag == "h1":
+            return False
+    return label.certainty >= 0.5 and label.place != "attribute"
 
 
 def _distinctive(question: Question, words: set[str]) -> set[str]:

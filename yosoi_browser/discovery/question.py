@@ -40,6 +40,8 @@ class Question:
     memory: Memory = dataclasses.field(default_factory=Memory)
     headline: Element | None = None
     """The element that names the page's subject."""
+    lead: Element | None = None
+    """The element that names the row."""
     example: Any = None
     """The identity of the example's value."""
     repeat_counts: Counter[int] = dataclasses.field(default_factory=Counter)

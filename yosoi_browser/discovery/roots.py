@@ -221,7 +221,8 @@ def read_fields(document: Document, members: Sequence[FieldQuery], run: Run) -> 
         found = [reading for reading in readings if reading.failure is None]
         share = len(found) / len(sample)
         lacked += member.example is not None and not finding.selectors
-        if 2 * lacked > examples or (field.required and not examples and share < LEAST_COVERAGE):
+        is_needed = field.required or field.is_needed_in_row
+        if 2 * lacked > examples or (is_needed and not examples and share < LEAST_COVERAGE):
             run.lacks.append(field.leaf_name)
         if 2 * lacked > examples or len(run.lacks) > len(members) / 2:
             shares = [0.0]

@@ -4,26 +4,41 @@ They are found with no field in mind.
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from urllib.parse import parse_qsl
 
 from lxml import etree
 
 from yosoi_browser.contract.spec import FieldSpec
-from yosoi_browser.discovery.candidates.candidate import Candidate, Key
-from yosoi_browser.discovery.candidates.labels import CLEAR_LABEL, Label, label_key
+from yosoi_browser.discovery.candidates.candidate import Candidate, Key, KeySource
+from yosoi_browser.discovery.candidates.labels import (
+    CLEAR_LABEL,
+    LABEL_ATTRIBUTES,
+    Label,
+    label_key,
+)
 from yosoi_browser.discovery.candidates.neighbours import brief_text
-from yosoi_browser.discovery.features.surroundings import nearby_names, own_elements, own_names
+from yosoi_browser.discovery.features.surroundings import (
+    link_of,
+    nearby_names,
+    own_elements,
+    own_names,
+)
 from yosoi_browser.discovery.question import Question
-from yosoi_browser.discovery.values import fold
+from yosoi_browser.discovery.values import fold, letters_of
 from yosoi_browser.discovery.vocabulary.concepts import concept_for
 from yosoi_browser.discovery.vocabulary.meaning import phrase_of
-from yosoi_browser.discovery.vocabulary.words import word_list
+from yosoi_browser.discovery.vocabulary.words import word_list, words_in
 from yosoi_browser.page.dom import Document, Element
 
 LABELS = etree.XPath("//th | //dt | //label | //*[@role='columnheader']")
 MAX_WORDS = 5
 LONGEST_WITH_A_UNIT = 32
 LEAST_CERTAINTY = 0.5
+OF_A_LONG_COLUMN = 0.4
+OF_AN_ATTRIBUTE = 0.8
+NAMES_WITH_A_PREFIX = 4
 ICONS = ("i", "svg", "img", "span")
 ICON_ATTRIBUTES = ("aria-label", "alt", "title", "data-icon", "class", "href", "xlink:href")
 VALUE_ATTRIBUTES = ("href", "datetime", "value", "src")
@@ -32,7 +47,7 @@ UNTELLING = frozenset({"icon", "fa", "svg", "value", "field", "item", "js", "con
 
 
 def keys_of(question: Question, candidate: Candidate) -> list[Key]:
-    """Its labels, class names, data keys, units and icons, each as a plain phrase."""
+    """Its labels, class names, data keys, units, icons and links, each as a plain phrase."""
     if candidate.known_keys is None:
         found = [*_stated(candidate)]
         is_a_value = candidate.form != "attribute" or candidate.attribute in VALUE_ATTRIBUTES
@@ -43,7 +58,10 @@ def keys_of(question: Question, candidate: Candidate) -> list[Key]:
 
 
 def certainty_of(question: Question, candidate: Candidate, label: Label) -> float:
-    """Text that stays the same before text that varies is a label, however it is marked up."""
+    """Text that stays the same before text that varies is a label, however it is marked up. A
+    column's heading labels a value of the page only if the table has one row."""
+    if label.place == "column" and question.scope is None and not question.takes_a_run:
+        return label.certainty * (OF_A_LONG_COLUMN if _has_other_rows(label.holder) else 1)
     if not question.others or label.place != "before" or label.certainty >= CLEAR_LABEL:
         return label.certainty
     if share_elsewhere(question, label.text) <= 0.5:
@@ -56,6 +74,12 @@ def share_elsewhere(question: Question, text: str) -> float:
     """The share of the sample's other items that have this very text."""
     folded, others = fold(text), question.texts_elsewhere
     return sum(folded in texts for texts in others) / max(1, len(others))
+
+
+def _has_other_rows(cell: Element | None) -> bool:
+    row = None if cell is None else cell.getparent()
+    rows = None if row is None else row.getparent()
+    return rows is not None and len(rows) > 2
 
 
 def _stated(candidate: Candidate) -> Iterator[Key]:
@@ -76,11 +100,13 @@ def _shown(question: Question, candidate: Candidate) -> Iterator[Key]:
     for label in candidate.labels:
         if label.certainty >= LEAST_CERTAINTY or question.others:
             yield Key(phrase_of(label.key), "label", 1, label)
-    for name in own_names(question, candidate).split(" | "):
-        yield Key(_telling(name), "class", 1)
-    for name in nearby_names(question, candidate).split(" | "):
-        yield Key(_telling(name), "container", 1)
-    own = own_elements(question, candidate)
+    own, prefixes = own_elements(question, candidate), question.document.derived(_prefixes)
+    for wrapper in own[1:]:
+        for name in LABEL_ATTRIBUTES.intersection(wrapper.keys()) - {"aria-labelledby"}:
+            yield Key(phrase_of(wrapper.get(name, "")), "label", OF_AN_ATTRIBUTE)
+    yield from _named(own_names(question, candidate), "class", prefixes)
+    yield from _named(nearby_names(question, candidate), "container", prefixes)
+    yield Key(_telling(_linked_as(question, candidate)), "link", 1)
     if candidate.members or len(candidate.text) > 2 * LONGEST_WITH_A_UNIT:
         return
     if len(candidate.text) <= LONGEST_WITH_A_UNIT and any(map(str.isdigit, candidate.text)):
@@ -89,6 +115,36 @@ def _shown(question: Question, candidate: Candidate) -> Iterator[Key]:
         for part in icon.iter("*"):
             names = (part.get(name, "").rpartition("#")[2] for name in ICON_ATTRIBUTES)
             yield Key(next(filter(None, map(_telling, names)), ""), "icon", 1)
+
+
+def _named(names: str, source: KeySource, prefixes: frozenset[str]) -> Iterator[Key]:
+    for name in names.split(" | "):
+        yield Key(_telling(name), source, 1)
+        first, _, rest = name.partition(" ")
+        if first in prefixes:
+            yield Key(_telling(rest), source, 1)
+
+
+def _prefixes(document: Document) -> frozenset[str]:
+    """The words that open many of the page's class names, as `shop` does `shop-price`."""
+    names = {name for classes in document.root.xpath("//@class") for name in classes.split()}
+    counts = Counter(words[0] for words in map(words_in, names) if len(words) > 1)
+    return frozenset(word for word, count in counts.items() if count >= NAMES_WITH_A_PREFIX)
+
+
+def _linked_as(question: Question, candidate: Candidate) -> str:
+    """`status` for a link to `?status=closed`, and `speakers` for one to `/speakers/7`."""
+    address, text, element = link_of(question, candidate), candidate.text, candidate.element
+    if not address and element is not None and candidate.form == "element":
+        links = element.findall("a")  # several values, each a link
+        if len(links) == len(element) > 1:
+            address, text = links[0].get("href", ""), links[0].text or ""
+    path, _, query = address.partition("?")
+    for name, value in parse_qsl(query.partition("#")[0]):
+        if letters_of(value) == letters_of(text):
+            return name
+    steps = [step for step in path.split("//")[-1].split("/")[1:] if step]
+    return steps[-2] if len(steps) > 1 else ""
 
 
 def _caption(candidate: Candidate, element: Element) -> str:

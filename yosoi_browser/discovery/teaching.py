@@ -7,6 +7,7 @@ from yosoi_browser.discovery.candidates.candidate import Candidate
 from yosoi_browser.discovery.candidates.examples import example_identity, nearest_texts, places_of
 from yosoi_browser.discovery.candidates.pool import pool_of
 from yosoi_browser.discovery.features.evidence_signals import stated
+from yosoi_browser.discovery.features.row_signals import is_the_lead
 from yosoi_browser.discovery.findings import Finding
 from yosoi_browser.discovery.question import Question
 from yosoi_browser.discovery.ranking import model
@@ -31,22 +32,9 @@ USUAL_TEXT = 600
 
 
 def by_example(question: Question, example: object) -> Finding:
-    named = f"the example {quoted(str(example))}"
-    try:
-        question.example = example_identity(question, example)
-    except ValueError as error:
-        return Finding(reason=f"{named} is no value of this field: {error}")
-    candidates = places_of(question)
-    if not candidates:
-        nearest = nearest_texts(question, example)
-        texts = ", ".join(quoted(candidate.text) for candidate in nearest) or "none"
-        return Finding(
-            reason=f"{named} is not on the page; the nearest texts are {texts}",
-            candidates=suggestions(question, [(candidate, 0) for candidate in nearest]),
-        )
-    if question.concept.name is None:
-        question = replace(question, concept=_recognised(question, candidates))
-    places = score_all(question, candidates, known=True)
+    question, places = places_of_example(question, example)
+    if not places:
+        return _refusal(question, example)
     places, selection = (
         _best_run(question, places)
         if question.takes_a_run
@@ -61,6 +49,33 @@ def by_example(question: Question, example: object) -> Finding:
     return replace(finding, memory=finding.memory.changed(taught=True, unstated=is_unstated))
 
 
+def places_of_example(question: Question, example: object) -> tuple[Question, list[Scored]]:
+    """The likeliest first, with the question as the example has made it."""
+    try:
+        question.example = example_identity(question, example)
+    except ValueError:
+        return question, []
+    if not (candidates := places_of(question)):
+        return question, []
+    if question.concept.name is None:
+        question = replace(question, concept=_recognised(question, candidates))
+    return question, score_all(question, candidates, known=True)
+
+
+def _refusal(question: Question, example: object) -> Finding:
+    named = f"the example {quoted(str(example))}"
+    try:
+        example_identity(question, example)
+    except ValueError as error:
+        return Finding(reason=f"{named} is no value of this field: {error}")
+    nearest = nearest_texts(question, example)
+    texts = ", ".join(quoted(candidate.text) for candidate in nearest) or "none"
+    return Finding(
+        reason=f"{named} is not on the page; the nearest texts are {texts}",
+        candidates=suggestions(question, [(candidate, 0) for candidate in nearest]),
+    )
+
+
 def selector_features(selection: Selection) -> Features:
     return {"quality": min(3, max(0, selection.chosen[0].quality))} if selection.chosen else {}
 
@@ -71,6 +86,8 @@ def _recognised(question: Question, candidates: list[Candidate]) -> Concept:
     def fit(concept: Concept) -> float:
         fitting = [c for c in candidates if not concept.must or concept.must.search(c.text)]
         fitting = [c for c in fitting if not c.is_part or c.labels][:MAX_PLACES_JUDGED]
+        if "headline" in concept.traits and question.scope is not None:
+            fitting = [c for c in fitting if is_the_lead(question, c)]
         if "prose" in concept.traits:
             fitting = [c for c in fitting if len("".join(c.items)) > USUAL_PARAGRAPH * len(c.items)]
         trial = replace(question, concept=concept, most_prose=USUAL_TEXT)

@@ -9,7 +9,7 @@ from yosoi_browser.contract.spec import FieldSpec
 from yosoi_browser.discovery.asking import value_in
 from yosoi_browser.discovery.values import agree
 from yosoi_browser.extraction.items import Item
-from yosoi_browser.extraction.reading import NO_MATCH, Reading, read_entry
+from yosoi_browser.extraction.reading import EMPTY, NO_MATCH, Reading, read_entry
 from yosoi_browser.selectors.entry import SelectorEntry
 
 Chances: TypeAlias = dict[Any, float]
@@ -55,7 +55,7 @@ def trial_of(field: FieldSpec, entry: SelectorEntry, said: Mapping[Item, Chances
             readings[item] = reading
             chances[item] = _chance_of(value_in(item, field, reading), said[item])
         has_more = not field.is_list and reading.count > len(reading.matches)
-        is_loose = is_loose or has_more or reading.failure not in (None, NO_MATCH)
+        is_loose = is_loose or has_more or reading.failure not in (None, NO_MATCH, EMPTY)
     return Trial(entry, readings, chances, is_loose)
 
 

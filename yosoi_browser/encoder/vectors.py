@@ -34,12 +34,15 @@ class Encoder:
 
     def similarities(self, text: str, others: Sequence[str]) -> list[float]:
         """The cosine between `text` and each of the others."""
+        return [float(self.vector(text) @ self.vector(other)) for other in others]
+
+    def vector(self, text: str) -> Vector:
         known = self._known
-        if len(known) > MAX_KEPT:
-            known = self._known = {}
-        for new in {text, *others}.difference(known):
-            known[new] = self._vector(new)
-        return [float(known[text] @ known[other]) for other in others]
+        if text not in known:
+            if len(known) > MAX_KEPT:
+                known = self._known = {}
+            known[text] = self._vector(text)
+        return known[text]
 
     def _vector(self, text: str) -> Vector:
         """One at a time: the model is quantised by the batch, so company would change a vector."""

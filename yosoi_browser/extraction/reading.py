@@ -21,6 +21,8 @@ from yosoi_browser.selectors.json_data.variants import named_prices
 from yosoi_browser.selectors.matching import Match, select
 
 NO_MATCH = "matches nothing"
+REFUSED = "has a value that is refused"
+EMPTY = f"{REFUSED}: empty"
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +64,7 @@ def read_entry(
     except ValueError as error:
         why = error.errors()[0]["msg"] if isinstance(error, pydantic.ValidationError) else error
         has_digits = any(map(str.isdigit, matches[0].text))
-        return Reading(failure=f"has a value that is refused: {why}", is_unreadable=has_digits)
+        return Reading(failure=f"{REFUSED}: {why}", is_unreadable=has_digits)
     return Reading(value, tuple(used), count=len(matches), entry=entry)
 
 

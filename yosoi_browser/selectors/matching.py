@@ -17,6 +17,7 @@ from yosoi_browser.net.responses import scalar_text
 from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.page.elements.appearance import without_marks
 from yosoi_browser.page.elements.grids import grid_of
+from yosoi_browser.page.elements.passages import passage_from
 from yosoi_browser.page.elements.sibling_rows import rest_of_row
 from yosoi_browser.page.elements.text import BLOCKS, squash, text_node_of, text_of
 from yosoi_browser.selectors.dialects.css import css_to_xpath
@@ -40,6 +41,7 @@ FROM_THE_ROW = re.compile(
     r"[\s(]*(?:\.\s*[/|]\s*)?(?:(?:following|preceding)[\w-]*::|cell-under\(|rest-of-row\("
     r"|ancestor[\w-]*::[^/]+/preceding-sibling::)"
 )
+PASSAGE = re.compile(r"passage\((.*)\)", re.DOTALL)
 SCRIPT_AND_PATH = re.compile(r"(.+?)\s+(\$.*)", re.DOTALL)
 COMPILE_ERRORS = (
     cssselect.SelectorError,
@@ -119,6 +121,8 @@ def _css(value: str) -> Runner:
 
 
 def _xpath(value: str) -> Runner:
+    if passage := PASSAGE.fullmatch(value.strip()):
+        return _passages(_xpath(passage[1]))
     whole = compile_xpath(value)
     whole(etree.Element("html"))  # unknown functions show only when run
     # Inside a row, `//b` means the row's own `b`, as it does in CSS.
@@ -128,6 +132,20 @@ def _xpath(value: str) -> Runner:
         )
     )
     return _runner(whole, inside, may_leave=bool(FROM_THE_ROW.match(value)))
+
+
+def _passages(run: Runner) -> Runner:
+    """Each match takes in the paragraphs that go on from it."""
+
+    def whole(document: Document, scope: Element | None) -> list[Match]:
+        matches, read = [], set[Element]()
+        for match in run(document, scope):
+            if match.is_element and match.element is not None and match.element not in read:
+                read.update(parts := passage_from(match.element))
+                matches.append(replace(match, text=" ".join(filter(None, map(text_of, parts)))))
+        return matches
+
+    return whole
 
 
 def _runner(whole: etree.XPath, inside: etree.XPath, *, may_leave: bool = False) -> Runner:

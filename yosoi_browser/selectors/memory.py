@@ -36,6 +36,8 @@ class Memory(pydantic.BaseModel):
     """A checksum of the page's URL with the value, to know the very same page again."""
     setting: str = ""
     """Checksums of the elements around it."""
+    rivals: str = ""
+    """Checksums of the places that are most like it, and held other values beside it."""
 
     @pydantic.field_validator("*", mode="wrap")
     @classmethod

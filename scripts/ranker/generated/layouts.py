@@ -1,5 +1,6 @@
 """The ways in which sites set out a record's facts."""
 
+import re
 from typing import NamedTuple
 
 from ranker.generated.texts import NOUNS, Texts
@@ -12,6 +13,8 @@ LABELLED = [
     ("<div>{}</div>", "<div><b>{label}:</b> {value}</div>"),
     ("<div>{}</div>", "<strong>{label}</strong>: {value}<br>"),
     ("<ul>{}</ul>", "<li>{label}: {value}</li>"),
+    ("<table><tr>{}</tr></table>", "<th>{label}:</th><td{named}>{value}</td>"),
+    ("<div>{}</div>", "<p><b>{label}:</b> <span class=tag>{value}</span></p>"),
     (
         "<div>{}</div>",
         "<div class={one}><span>{label}{colon}</span> <span{named}>{value}</span></div>",
@@ -28,6 +31,10 @@ UNLABELLED = [
     ("<div class=meta>{}</div>", "<div class={key}>{value}</div>"),
     ("<div>{}</div>", "<span class='{one} {key}'>{value}</span> "),
     ("<div>{}</div>", "<div data-testid={key}><span>{value}</span></div>"),
+    ("<h2>{}</h2>", "<span class={key}><a href=/find>{text}</a></span> "),
+    ("<div>{}</div>", "<div class='{key} terms'><a rel=tag href=/{key}/7>{text}</a></div>"),
+    ("<p>{}</p>", "<a href='/find?{key}={text}'>{text}</a> · "),
+    ("<p>{}</p>", "<span title='{label}'><span>{value}</span></span> "),
     ("<ul>{}</ul>", "<li><i class='icon icon-{key}'></i> <span>{value}</span></li>"),
     ("<ul>{}</ul>", "<li><img src=/i.svg alt='{label}'> {value}</li>"),
 ]
@@ -40,6 +47,7 @@ FIGURES = [
 PASSAGES = [
     "<h2>{label}</h2><div class={one}>{value}</div>",
     "<section><h3>{label}</h3><div>{value}</div></section>",
+    "<h2>{label}</h2>{value}<h2>Share</h2><p>Tell a friend about it, or print it for later.</p>",
     "<div class={key}>{value}</div>",
     "<div class={key}><h2>{label}</h2><div class={one}>{value}</div></div>",
 ]
@@ -60,7 +68,7 @@ class FactStyle:
     def __init__(self, texts: Texts) -> None:
         self._texts = texts
         self._around, self._each = texts.choice(UNLABELLED if texts.one_in(4) else LABELLED)
-        self._in_a_card = texts.choice([*UNLABELLED, *LABELLED[3:9]])
+        self._in_a_card = texts.choice([*UNLABELLED, *LABELLED[3:6], *LABELLED[7:11]])
         self._figure = texts.choice(FIGURES) if texts.one_in(3) else ""
         self._passage = texts.choice(PASSAGES)
         self._is_named = texts.one_in(4)
@@ -70,13 +78,18 @@ class FactStyle:
             "colon": texts.choice([":", ""]),
         }
         self.is_a_form = texts.one_in(9)
+        self.keeps_labels = "{label}" in self._each and not self.is_a_form and texts.one_in(2)
 
     def page(self, facts: list[Fact], *, is_changed: bool = False) -> str:
         """A changed page has the same facts in slightly other markup."""
         if self.is_a_form:
             return f"<form>{''.join(map(self._control, facts))}<button>Save</button></form>"
         passages = [fact for fact in facts if fact.holds == "passage"]
-        figures = [fact for fact in facts if self._figure and fact.holds.startswith("number")]
+        figures = [
+            fact
+            for fact in facts
+            if self._figure and fact.value[:1].isdigit() and fact.holds.startswith("number")
+        ]
         rest = [fact for fact in facts if fact not in passages and fact not in figures]
         around, each = self._around, self._each
         if is_changed and self._texts.one_in(2):
@@ -127,7 +140,7 @@ class FactStyle:
         name = f"field_{self._texts.randrange(16**5):05x}7"
         label = f"<label for={name}>{fact.label}</label>"
         if fact.holds == "switch":
-            state = " checked" if fact.value == "Yes" else ""
+            state = " checked" if not fact.value.startswith("No") else ""
             control = f"<input type=checkbox id={name} data-look=hidden{state}>"
         elif fact.holds == "passage":
             control = f"<div>{TOOLBAR}<div contenteditable=true>{fact.value}</div></div>"
@@ -147,9 +160,9 @@ class FactStyle:
     def _filled(self, markup: str, fact: Fact) -> str:
         word = fact.unit if len(fact.unit) > 4 and fact.unit != "years" else fact.label.lower()
         number = fact.value.partition(" ")[0]
-        return markup.format(
-            **fact._asdict(), **self._names, named=self._named(fact), number=number, word=word
-        )
+        text = " ".join(re.sub(r"<[^>]*>", "", fact.value.replace("<p>", " ")).split())
+        more = {"named": self._named(fact), "number": number, "word": word, "text": text}
+        return markup.format(**fact._asdict(), **self._names, **more)
 
 
 class Frame:

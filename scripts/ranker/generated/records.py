@@ -11,14 +11,15 @@ from typing import NamedTuple
 from ranker.cases import Case, asked, judged, spec_of
 from ranker.generated import layouts
 from ranker.generated.json_records import json_item
-from ranker.generated.texts import NOUNS, PLACES, Texts
+from ranker.generated.texts import NOUNS, PLACES, Texts, rows_of
+from yosoi_browser.contract.spec import FieldSpec
 from yosoi_browser.discovery.findings import FieldQuery
 from yosoi_browser.discovery.sample import Sample
 from yosoi_browser.extraction.items import Item
 from yosoi_browser.selectors.json_data.sources import is_json
 
 KINDS = tomllib.loads(Path(__file__).with_name("fields.toml").read_text("utf-8"))
-SITES = 900
+SITES = 1100
 ITEMS = 4
 
 
@@ -43,6 +44,13 @@ class Field:
         return self.holds.partition(" ")[2] if self.holds.startswith("number") else ""
 
     @property
+    def spec(self) -> FieldSpec:
+        """Some people list a field's choices in its type."""
+        spec, choices = spec_of(self.name, self.kind), tuple(self.holds.split("|"))
+        has_them = len(choices) > 1 and len(self.key) % 4 == 0
+        return spec.model_copy(update={"choices": choices}) if has_them else spec
+
+    @property
     def kind(self) -> str:
         is_typed = self.name.endswith(("_date", "ed_at"))
         return "date_iso" if is_typed else "switch" if self.holds == "switch" else "exact"
@@ -52,6 +60,7 @@ class Site:
     def __init__(self, seed: int) -> None:
         self.texts = texts = Texts(seed)
         self.kind = texts.choice(sorted(KINDS))
+        self._prefix = texts.choice(["", "", "", "", "ak", "wb", self.kind, "field", "tpl block"])
         fields = [self._field(words, holds) for words, holds in KINDS[self.kind].items()]
         texts.shuffle(fields)
         count = texts.randint(3, len(fields) - 2)
@@ -65,7 +74,7 @@ class Site:
         label, key = (name if texts.one_in(2) else texts.choice(words) for _ in range(2))
         if label.isascii() and texts.one_in(10):
             label = texts.choice([f"{label}s", f"{self.kind} {label}", label.upper()])
-        key = texts.choice(["{}", "{}", f"{self.kind} {{}}", "field {}", "{} value"]).format(key)
+        key = f"{self._prefix} {key}{' value' * texts.one_in(6)}".strip()
         return Field(
             words,
             holds,
@@ -93,14 +102,16 @@ class Site:
             case "words":
                 words = texts.sample(NOUNS, texts.randint(1, 3))
                 between = ", " if len(field.label) % 2 else " "
-                links = between.join(f"<a href=/find/{word}>{word}</a>" for word in words)
+                address = texts.choice(["/find/", f"/find?{field.key}=", f"/{field.key}/"])
+                links = between.join(f"<a href={address}{word}>{word}</a>" for word in words)
                 return Value(links, [between.join(words)])
             case "passage":
                 parts = [texts.paragraph() for _ in range(texts.randint(1, 3))]
                 return Value("".join(f"<p>{part}</p>" for part in parts), [" ".join(parts)])
             case "switch":
-                answer = texts.choice(["Yes", "No"])
-                return Value(answer, [str(answer == "Yes")])
+                is_on, state = texts.one_in(2), field.name.removeprefix("is_").replace("_", " ")
+                answers = ("No", "Yes") if len(field.label) % 2 else (f"Not {state}", state.title())
+                return Value(answers[is_on], [str(is_on)])
         plain = {
             "place": texts.choice(PLACES),
             "code": f"{texts.choice(['AX', 'Q', 'v2', 'NB'])}-{texts.randint(100, 99999)}",
@@ -109,15 +120,21 @@ class Site:
             "phrase": texts.paragraph(1),
         }
         text = plain.get(field.holds) or texts.choice(field.holds.split("|"))
+        if field.holds in ("place", "code") and len(field.key) % 5 == 0:
+            text += f"{texts.choice([' - ', ' / '])}{texts.choice(PLACES)}"
         return Value(text, [text])
 
     def record(self) -> dict[str, Value]:
         """By each field's name. Some are left out, as on real sites."""
-        return {f.name: self.value(f) for f in self.shown if not self.texts.one_in(9)}
+        return {f.name: self.value(f) for f in self.shown if not self.texts.one_in(7)}
 
-    def facts(self, record: dict[str, Value]) -> list[layouts.Fact]:
-        shown = (field for field in self.shown if field.name in record)
-        return [layouts.Fact(f.label, f.key, record[f.name].markup, f.unit, f.holds) for f in shown]
+    def facts(self, record: dict[str, Value], *, keeps_labels: bool = False) -> list[layouts.Fact]:
+        """Some sites show the label of a value that a record lacks."""
+        values = {name: value.markup for name, value in record.items()}
+        shown = (field for field in self.shown if field.name in record or keeps_labels)
+        return [
+            layouts.Fact(f.label, f.key, values.get(f.name, ""), f.unit, f.holds) for f in shown
+        ]
 
 
 def record_cases() -> Iterator[Case]:
@@ -126,7 +143,7 @@ def record_cases() -> Iterator[Case]:
         make = site.texts.choice([_pages] * 5 + [_rows] * 3 + [_json])
         items, records, titles = make(site)
         yield from _by_name(site, items, records, titles)
-        if seed % 2:
+        if seed % 3:
             if make is _pages and seed % 4 == 1:  # the last page is of a redesign
                 redesigned, later, _ = _pages(site)
                 items[-1], records[-1] = redesigned[0], later[0]
@@ -147,7 +164,8 @@ def _pages(site: Site) -> Made:
     for number, (record, title) in enumerate(zip(records, titles, strict=True)):
         data = json.dumps({"@type": "Thing", "name": title} | _as_data(site, record))
         head = f"<script type=application/ld+json>{data}</script>" if states else ""
-        facts = style.page(site.facts(record), is_changed=number == ITEMS - 1)
+        shown = site.facts(record, keeps_labels=style.keeps_labels)
+        facts = style.page(shown, is_changed=number == ITEMS - 1)
         others = [
             style.card(texts.title(), 50 + n, site.facts(site.record())[:3]) for n in range(3)
         ]
@@ -172,10 +190,7 @@ def _rows(site: Site) -> Made:
     columns = [layouts.Fact(f.label, f.key, "", f.unit, f.holds) for f in site.shown]
     main = layouts.FactStyle(texts).rows(columns, titles, [site.facts(one) for one in records])
     document = texts.document("/items", main, is_rendered=site.is_rendered)
-    rows = document.root.xpath("//*[@data-row]")
-    for row in rows:
-        del row.attrib["data-row"]
-    return [Item(document, row) for row in rows], records, titles
+    return rows_of(document), records, titles
 
 
 def _json(site: Site) -> Made:
@@ -219,7 +234,9 @@ def _by_name(
         *texts.sample(site.lacked, 2),
     ]:
         right = records[0][field.name].right if field.name in records[0] else []
-        yield from asked(*where, FieldQuery(spec_of(field.name, field.kind)), field.kind, right)
+        yield from asked(*where, FieldQuery(field.spec), field.kind, right)
+    if titles and site.kind.isalpha() and len(site.kind) > 2 and texts.one_in(4):
+        yield from asked(*where, FieldQuery(spec_of(site.kind, "exact")), "exact", titles[:1])
     if titles and (others or texts.one_in(3)):
         yield from asked(*where, FieldQuery(spec_of("title", "title")), "exact", titles[:1])
     for name in site.title_names[1:] if titles else ():

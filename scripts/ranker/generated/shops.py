@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from ranker.cases import Case, asked, judged, spec_of
-from ranker.generated.texts import NOUNS, Texts, listed
+from ranker.generated.texts import NOUNS, Texts, listed, rows_of
 from yosoi_browser.discovery.findings import FieldQuery
 from yosoi_browser.discovery.sample import Sample
 from yosoi_browser.extraction.items import Item
 
-SHOPS = 1100
+SHOPS = 1200
 PRICE_MARKUP = [
     "<span class='price{more}'{look}>{}</span>",
     "<p class='price{more}'{look}>{}</p>",
@@ -248,10 +248,7 @@ class Shop:
         )
         main = f"<h1>All goods</h1><ul class=grid>{''.join(cards)}</ul>"
         document = self.texts.document("/category/all", main, is_rendered=self.is_rendered)
-        rows = document.root.xpath("//*[@data-row]")
-        for row in rows:
-            del row.attrib["data-row"]
-        return [Item(document, row) for row in rows]
+        return rows_of(document)
 
     def items(self, offers: list[Offer]) -> list[Item]:
         if self.is_a_list:
@@ -264,8 +261,8 @@ def shop_cases() -> Iterator[Case]:
         shop, site = Shop(seed), f"shop {seed}"
         yield from _odd_price(shop, site)
         extras = [_odd_title, _other_prices, _odd_rating, _no_product, _stories, _plain_facts]
-        extras += [_stale_data, _one_page_title]
-        for make in extras[seed % 10 :][:1]:
+        extras += [_stale_data, _one_page_title, _fees, _sale_in_a_card, _by_the_unit]
+        for make in extras[seed % 13 :][:1]:
             yield from make(shop, site)
 
 
@@ -438,6 +435,55 @@ def _no_product(shop: Shop, site: str) -> Iterator[Case]:
     )
 
 
+def _fees(shop: Shop, site: str) -> Iterator[Case]:
+    """A shop's pages about itself name amounts, and none is a price."""
+    texts = shop.texts
+    title = texts.choice(["Delivery", "Returns", "Our fees", "Payment", "Terms", "Your basket"])
+    amount = texts.choice([shop.usual("4.95"), "<b>$4.95</b>", "<span>$12.00</span>"])
+    line = texts.choice(["<p>Parcels cost {}.</p>", "<p>{}</p>", "<p>We charge {} for it.</p>"])
+    main = f"<h1>{title}</h1>{line.format(amount)}" + f"<p>{texts.paragraph()}</p>" * texts.one_in(
+        2
+    )
+    path = texts.choice(["/{}", "/help/{}", "/index.php?page={}"]).format(title.split()[-1].lower())
+    item, query = (
+        Item(texts.document(path, main, title=title)),
+        FieldQuery(spec_of("price", "price")),
+    )
+    if line != "<p>{}</p>" or "class" not in amount:
+        yield from asked("odd items, cold", site, item, [], query, "price", [])
+
+
+def _by_the_unit(shop: Shop, site: str) -> Iterator[Case]:
+    """Where every item is sold by the night or the kilo, that is its price. A fee never is."""
+    texts = shop.texts
+    unit = texts.choice(["per 100 g", "/ night", "a month", "per person", "/ kg", "per hour"])
+    is_a_fee = texts.one_in(3)
+    said = (
+        f"{texts.choice(['Delivery', 'Deposit', 'Postage'])} {{}}" if is_a_fee else f"{{}} {unit}"
+    )
+    line = texts.choice(["<p>{}</p>", "<div>{}</div>"]).format(said)
+    amounts = [texts.amount(2, 90) for _ in range(4)]
+    items = shop.items([Offer(line.format(shop.usual(one)), ()) for one in amounts])
+    query, others = FieldQuery(spec_of("price", "price")), Sample(items).others(items[0])
+    right = [] if is_a_fee else amounts[:1]
+    yield from asked("odd items, cold", site, items[0], others, query, "price", right)
+
+
+def _sale_in_a_card(shop: Shop, site: str) -> Iterator[Case]:
+    """A neighbour's old price is not this item's."""
+    texts, old = shop.texts, shop.texts.amount(401, 600)
+    was = texts.choice(
+        ["<del>${}</del>", "<s class=was>${}</s>", "<span class=old-price>${}</span>"]
+    )
+    offer = shop.plain()
+    sale = Offer(f"{was.format(old)} {offer.markup}", offer.prices)
+    card = f"<ul>{shop.card(70, texts.title(), sale)}</ul>"
+    item = shop.page(1, texts.title(), shop.plain(), more=card)
+    query, on_sale = FieldQuery(spec_of("old_price", "price")), shop.page(0, texts.title(), sale)
+    yield from asked("qualified", site, item, [], query, "price", [])
+    yield from judged("odd items", site, query, [on_sale], [(item, [])], "price", texts)
+
+
 def _stories(shop: Shop, site: str) -> Iterator[Case]:
     """An article that mentions an amount has no price."""
     texts = shop.texts
@@ -464,8 +510,9 @@ def _plain_facts(shop: Shop, site: str) -> Iterator[Case]:
     rating, count = str(texts.randint(5, 9) / 2), texts.randint(11, 900)
     phone = f"({texts.randint(200, 799)}) 555-0{texts.randint(100, 199)}"
     stock, code = texts.choice([("In stock", "InStock"), ("Out of stock", "OutOfStock")])
+    offer, sku = {"availability": f"https://schema.org/{code}"}, str(texts.randint(1000, 99999))
     stated = json.dumps(
-        {"@type": "Product", "offers": {"availability": f"https://schema.org/{code}"}}
+        {"@type": "Product", "sku": f"9{texts.randint(10**5, 10**7)}", "offers": offer}
     )
     tags = texts.sample(NOUNS, texts.randint(2, 5))
     tagged = " ".join(f"<a href=/find/{tag}>{tag}</a>" for tag in tags)
@@ -477,6 +524,7 @@ def _plain_facts(shop: Shop, site: str) -> Iterator[Case]:
         f"{texts.choice(['for help', ''])}</p>",
         f"<p class={texts.choice(['stock', 'note', 'availability'])}>{stock}</p>",
         f"<script type=application/ld+json>{stated}</script>",
+        f"<p>{texts.choice(['Product code', 'SKU', 'Item no'])}: {sku}</p>",
     ]
     texts.shuffle(lines)
     groups = "".join(
@@ -488,6 +536,7 @@ def _plain_facts(shop: Shop, site: str) -> Iterator[Case]:
     item = shop.page(0, texts.title(), shop.plain(), more=more)
     truths = [
         ("rating", "rating", "rating", rating),
+        ("sku", "text", "exact", sku),
         ("phone", "text", "exact", phone),
         ("availability", "text", "exact", stock),
     ]

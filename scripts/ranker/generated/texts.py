@@ -2,6 +2,7 @@
 
 import random
 
+from yosoi_browser.extraction.items import Item
 from yosoi_browser.page.dom import Document
 from yosoi_browser.page.elements import appearance
 
@@ -21,7 +22,8 @@ SENTENCES = [
 ]
 MONTHS = ["January", "March", "April", "June", "August", "October", "December"]
 MONTH_NUMBERS = [1, 3, 4, 6, 8, 10, 12]
-SIZES = {"h1": 32, "h2": 24, "h3": 19, "small": 12}
+SIZES = {"h1": 32, "h2": 24, "h3": 19, "h4": 17, "h6": 13, "small": 12}
+BOLD = ("b", "strong", "th", "h5", "h6")
 
 
 class Texts(random.Random):
@@ -32,6 +34,12 @@ class Texts(random.Random):
         name = f"{self.choice(ADJECTIVES)} {self.choice(NOUNS)}"
         more = [f" {self.randint(2, 99)}", f" by the {self.choice(NOUNS)}", " - second edition", ""]
         return name + self.choice(more)
+
+    def headline(self) -> str:
+        """A name, or a line of some length."""
+        line = self.choice(SENTENCES).split()[: self.randint(3, 9)]
+        long = f"{self.title()}: {' '.join(line).rstrip(',.').lower()}"
+        return self.choice([self.title(), long, long.replace(":", "")])
 
     def person(self) -> str:
         name = f"{self.choice(FIRST_NAMES)} {self.choice(LAST_NAMES)}"
@@ -80,11 +88,21 @@ class Texts(random.Random):
             for name in {"hidden", "struck"}.intersection(look):
                 element.set(appearance.MARK_PREFIX + name, "none")
             if (element.text or "").strip():
-                size = 26 if "large" in look else SIZES.get(str(element.tag), 16)
-                element.set(appearance.TEXT, f"{size} {700 if size > 16 else 400} 40 {number * 12}")
+                sizes = (SIZES.get(str(it.tag)) for it in (element, *element.iterancestors()))
+                size = 26 if "large" in look else next(filter(None, sizes), 16)
+                is_bold = size > 16 or "bold" in look or element.tag in BOLD
+                element.set(appearance.TEXT, f"{size} {700 if is_bold else 400} 40 {number * 12}")
         if is_rendered:
             document.root.set(appearance.SEEN, "")
         return document
+
+
+def rows_of(document: Document) -> list[Item]:
+    """Those with a `data-row` attribute, which is taken off."""
+    rows = document.root.xpath("//*[@data-row]")
+    for row in rows:
+        del row.attrib["data-row"]
+    return [Item(document, row) for row in rows]
 
 
 def listed(phrases: str) -> list[str]:

@@ -81,11 +81,11 @@ VOTES = _set(
     отзывы отзывов"""
 )
 YES = _set(
-    """true yes y on 1 ✓ ✔ ✅ ☑ ja oui sí si sim tak да in_stock instock available included
-    supported enabled check checkmark check_mark checked tick"""
+    "true yes y on 1 ✓ ✔ ✅ ☑ ja oui sí si sim tak да check checkmark check_mark checked tick"
 )
-NO = _set(
-    """false no n off 0 ✗ ✘ ✕ ✖ × ❌ ☐ nein non não nee nie нет out_of_stock outofstock sold_out
-    unavailable not_available not_included excluded not_supported unsupported disabled cross
-    unchecked"""
+NO = _set("false no n off 0 ✗ ✘ ✕ ✖ × ❌ ☐ nein non não nee nie нет cross unchecked")
+ON = _set("in_stock instock available included supported enabled")
+OFF = _set(
+    """out_of_stock outofstock sold_out unavailable not_available not_included excluded
+    not_supported unsupported disabled"""
 )

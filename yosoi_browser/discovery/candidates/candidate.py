@@ -19,10 +19,11 @@ from yosoi_browser.discovery.vocabulary.words import word_list
 from yosoi_browser.page.dom import Element
 from yosoi_browser.page.elements.appearance import MARK_PREFIX, hides
 from yosoi_browser.page.elements.images import image_address, is_placeholder
+from yosoi_browser.page.elements.passages import is_plain_prose, passage_from
 from yosoi_browser.page.elements.text import squash, text_node_of, text_of
 
-Form: TypeAlias = Literal["element", "text", "attribute", "data", "script", "group"]
-KeySource: TypeAlias = Literal["label", "class", "container", "data", "unit", "icon"]
+Form: TypeAlias = Literal["element", "passage", "text", "attribute", "data", "script", "group"]
+KeySource: TypeAlias = Literal["label", "class", "container", "data", "unit", "icon", "link"]
 LONGEST_TEXT = 600
 LONGEST_PASSAGE = 4800
 WHOLE_PRICE = regex.compile(r"(?:\p{Sc}\s?\d+(?:[\s.,]\d{3})*|(?<![.,]\d)\d\s?\p{Sc})\s*$")
@@ -88,7 +89,7 @@ class Candidate:
 
     @property
     def is_visible(self) -> bool:
-        shown = self.form in ("element", "text", "group")
+        shown = self.form in ("element", "passage", "text", "group")
         return shown and self.element is not None and self.element.tag not in ("title", "meta")
 
     @property
@@ -146,6 +147,18 @@ def texts_in(text_index: TextIndex, scope: Element | None) -> Iterator[Candidate
             for previous, text in nodes:
                 if HAS_WORD.search(text) and not _lacks_its_cents(text, element, previous):
                     yield Candidate("text", squash(text), element, previous=previous)
+
+
+def passages_among(texts: list[Candidate]) -> Iterator[Candidate]:
+    """Paragraphs that go on from one another, each run as one text."""
+    read = set[Element]()
+    for candidate in texts:
+        first = candidate.element
+        if first is None or candidate.form != "element" or first in read:
+            continue
+        if is_plain_prose(first) and len(parts := passage_from(first)) > 1:
+            read.update(parts)
+            yield Candidate("passage", " ".join(filter(None, map(text_of, parts))), first)
 
 
 def _longest(element: Element, blocks: int) -> int:

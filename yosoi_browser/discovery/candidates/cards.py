@@ -46,7 +46,9 @@ def _shows_a_sibling(document: Document, element: Element) -> bool:
         return False
     text = text_of(element)
     opens_with_it = not _text_before(element, first)[MAX_CHARACTERS_BEFORE_THE_LINK:]
-    is_this_page = fold(name) in fold(document.root.findtext("head/title") or "")
+    title = fold(document.root.findtext("head/title") or "")
+    opening = fold(next((part for part in map(str, element.itertext()) if part.strip()), ""))
+    is_this_page = fold(name) in title or (len(opening) > 5 and title.startswith(opening))
     return opens_with_it and len(text) <= MAX_CHARACTERS and not is_this_page
 
 

@@ -142,7 +142,8 @@ def _header_of(cell: Element) -> Element | None:
     # A first row of plain cells heads columns only in a table that is not label and value pairs.
     first, cells = next(iter(grid.rows.items()))
     is_a_head = first is not row and len(cells) == len(grid.rows[row]) >= 3
-    return cells[column] if is_a_head else None
+    is_of_one_kind = len({other.tag for other in cells[1:] if other is not None}) == 1
+    return cells[column] if is_a_head and is_of_one_kind else None
 
 
 def _grid_header(cell: Element, row: Element) -> Element | None:
@@ -191,7 +192,9 @@ def _label(
         return None  # a label with an empty value
     if element is not None and element.tag in ("thead", "tr") and len(element.findall(".//th")) > 1:
         return None  # the headings of all columns
-    if colon or text.endswith(COLONS):
+    if element is not None and holder is not None and _are_two_facts(element, holder):
+        certainty = 0.1
+    elif colon or text.endswith(COLONS):
         certainty = 1.0
     elif any(mark in text for mark in COLONS):
         return None  # a label with its own value
@@ -205,14 +208,27 @@ def _label(
     return Label(text, "before", certainty * (1 if climbed < 4 else 0.8), element, holder)
 
 
+def _are_two_facts(label: Element, holder: Element) -> bool:
+    """Whether the label has no value, and what follows is the next label or the next pair."""
+    if (label.tag, label.get("class")) != (holder.tag, holder.get("class")):
+        return False
+    if label.tag in LABEL_TAGS or label.tag in HEADINGS:
+        return True
+    if not (len(label) and len(holder)):
+        return False
+    ours, theirs = label[0], holder[0]
+    is_a_pair = len(holder) > 1 or bool(HAS_WORD.search(theirs.tail or ""))
+    return is_a_pair and (ours.tag, ours.get("class")) == (theirs.tag, theirs.get("class"))
+
+
 def _certainty(element: Element, holder: Element | None) -> float:
     inner = element
     while len(inner) == 1 and not (inner.text or "").strip() and inner.tag not in LABEL_TAGS:
         inner = inner[0]
     if (
         holder is not None
-        and _is_label(holder)
         and holder.tag == element.tag
+        and _is_label(holder)
         and _is_label(element)
     ):
         return 0.1

@@ -8,6 +8,7 @@ from yosoi_browser.discovery.candidates.candidate import (
     Candidate,
     attributes_in,
     parts_of,
+    passages_among,
     texts_in,
 )
 from yosoi_browser.discovery.candidates.groups import groups_in
@@ -181,6 +182,7 @@ def _gather(document: Document, scope: Element | None) -> Pool:
         if c.form == "text"
         or (c.element is not None and text_index.extents[c.element].text_nodes == 1)
     ]
+    texts += [*passages_among(texts)]
     texts += [part for line in lines for part in parts_of(line)]
     attributes = list(attributes_in(text_index, scope))
     for candidate in attributes:

@@ -4,13 +4,14 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from urllib.parse import unquote
 
 from lxml import etree
 
 from yosoi_browser.discovery.candidates.labels import LONGEST_LABEL
 from yosoi_browser.discovery.values import fold, letters_of
-from yosoi_browser.discovery.vocabulary.names import classes_of
+from yosoi_browser.discovery.vocabulary.names import classes_of, names_of
 from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.page.elements.appearance import AFTER, CHOSEN, hides, text_style
 from yosoi_browser.page.elements.icons import icon_text
@@ -136,22 +137,15 @@ class TextIndex:
 
     @cached_property
     def has_one_h1(self) -> bool:
-        return (
-            sum(
-                1
-                for h1 in self.document.root.iter("h1")
-                if h1 in self.extents and self.extents[h1].length
-            )
-            == 1
-        )
+        """Besides one that names the site."""
+        headings = (self.text(h1) for h1 in self.document.root.iter("h1") if h1 in self.extents)
+        return sum(1 for text in headings if text and fold(text) not in self.site_names) == 1
 
     @cached_property
     def site_names(self) -> frozenset[str]:
         path = "//meta[@property='og:site_name' or @name='application-name']/@content"
         host = self.document.url.partition("//")[2].partition("/")[0].removeprefix("www.")
-        homes = [
-            a for a in self.document.root.iter("a") if a.get("href") in HOME and a in self.extents
-        ]
+        homes = [a for a in self.document.root.iter("a") if a in self.extents and _leads_home(a)]
         names = [*map(str, self.document.root.xpath(path)), *map(self.text, homes)]
         names += [host, host.partition(".")[0]]
         return frozenset(map(fold, names))
@@ -224,6 +218,11 @@ class TextIndex:
         outer.link_length += extent.link_length
         outer.blocks += extent.blocks or (tag in BLOCKS and extent.length > 0)
         outer.breaks += extent.breaks + (tag == "br" and outer.length > 0)
+
+
+def _leads_home(link: Element) -> bool:
+    names = (names_of(it) for it in islice((link, *link.iterancestors()), 2))
+    return link.get("href") in HOME or any("logo" in its.split() for its in names)
 
 
 def _is_left_out(element: Element) -> bool:

@@ -6,13 +6,10 @@ true of a candidate. signals.py lists them, and their weights are learnt.
 
 import re
 
-import regex
-
 from yosoi_browser.discovery.candidates.candidate import Candidate
 from yosoi_browser.discovery.candidates.labels import (
     CONTROL_TAGS,
     LABEL_ATTRIBUTES,
-    Label,
     label_key,
 )
 from yosoi_browser.discovery.features.surroundings import (
@@ -24,13 +21,12 @@ from yosoi_browser.discovery.features.surroundings import (
 from yosoi_browser.discovery.question import Question
 from yosoi_browser.discovery.slots import certainty_of
 from yosoi_browser.discovery.values import letters_of
+from yosoi_browser.discovery.vocabulary.kinds import PERSONAL_NAME
 from yosoi_browser.discovery.vocabulary.words import word_list
 
 HEADING_RANK = {"h1": 1.0, "h2": 0.4, "h3": 0.25, "h4": 0.15, "h5": 0.1, "h6": 0.1}
 WORDS_BEFORE_A_NUMBER = re.compile(r"\D{2,30}(?=\d)")
 CODED = re.compile(r"https?://schema\.org/|PT?\d+[DHMS]")
-CAPITALISED = r"\p{Lu}[\p{L}'’.-]*"
-PERSONAL_NAME = regex.compile(rf"{CAPITALISED}(?: (?:\p{{Ll}}{{2,3}} ){{0,2}}{CAPITALISED}){{1,3}}")
 BYLINE_REACH = range(-8, 30)
 """Text nodes from the headline."""
 NAME_WORDS = ("name", "title")
@@ -83,7 +79,7 @@ def labelled(question: Question, candidate: Candidate) -> float:
         return 0
     best = max(
         (
-            fit * _certainty(question, candidate, label)
+            fit * certainty_of(question, candidate, label)
             for label in candidate.labels
             if (fit := _label_fit(question, label.key))
         ),
@@ -105,15 +101,6 @@ def _may_be_labelled(question: Question, candidate: Candidate) -> bool:
         or not LABEL_ATTRIBUTES.isdisjoint(element.keys())
         for element in own_elements(question, candidate)[:1]
     )
-
-
-def _certainty(question: Question, candidate: Candidate, label: Label) -> float:
-    """A column's heading labels a value of the page only if the table has one row."""
-    row = label.holder.getparent() if label.place == "column" and label.holder is not None else None
-    if question.scope is None and not question.takes_a_run and row is not None:
-        rows = row.getparent()
-        return label.certainty * (0.4 if rows is not None and len(rows) > 2 else 1)
-    return certainty_of(question, candidate, label)
 
 
 def _label_fit(question: Question, key: str) -> float:

@@ -7,7 +7,13 @@ from collections.abc import Iterator
 
 from yosoi_browser.discovery.candidates.candidate import Candidate, Key, KeySource
 from yosoi_browser.discovery.candidates.labels import CLEAR_LABEL
-from yosoi_browser.discovery.features.evidence_signals import labelled, named, named_nearby, stated
+from yosoi_browser.discovery.features.evidence_signals import (
+    labelled,
+    linked,
+    named,
+    named_nearby,
+    stated,
+)
 from yosoi_browser.discovery.question import Question
 from yosoi_browser.discovery.slots import certainty_of, keys_of
 
@@ -56,6 +62,20 @@ def unit_means(question: Question, candidate: Candidate) -> float:
 
 def icon_means(question: Question, candidate: Candidate) -> float:
     return closeness(question, candidate, "icon")
+
+
+def link_means(question: Question, candidate: Candidate) -> float:
+    near = closeness(question, candidate, "link")
+    return near and max(0, near - linked(question, candidate))
+
+
+def otherwise_named(question: Question, candidate: Candidate) -> float:
+    """Its class, icon or link says what it is, and nothing says that it is the field."""
+    if question.name is None or question.memory or question.example is not None:
+        return 0
+    is_named = any(key.source in ("class", "icon", "link") for key in keys_of(question, candidate))
+    said = (signal(question, candidate) for signal in (closeness, named, labelled, linked))
+    return is_named and max(0, 1 - 2 * max(said))
 
 
 def meaning_measures(question: Question, candidate: Candidate) -> Iterator[tuple[str, float]]:

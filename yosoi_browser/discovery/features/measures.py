@@ -4,13 +4,13 @@ import math
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from statistics import fmean
 from typing import NamedTuple, TypeAlias
 
 from yosoi_browser.discovery.candidates.candidate import Candidate
 from yosoi_browser.discovery.candidates.labels import CLEAR_LABEL, CONTROL_TAGS
 from yosoi_browser.discovery.candidates.text_index import TITLE_SEPARATOR
 from yosoi_browser.discovery.features.appearance_signals import style_of
-from yosoi_browser.discovery.features.evidence_signals import PERSONAL_NAME
 from yosoi_browser.discovery.features.landmarks import Landmarks, distance_to
 from yosoi_browser.discovery.features.meaning_signals import meaning_measures
 from yosoi_browser.discovery.features.memory_signals import same_setting
@@ -19,11 +19,13 @@ from yosoi_browser.discovery.features.surroundings import (
     nearby_names,
     own_elements,
     own_names,
+    strange_words,
     words_around,
 )
 from yosoi_browser.discovery.question import Question
 from yosoi_browser.discovery.slots import share_elsewhere
 from yosoi_browser.discovery.values import fold, letters_of
+from yosoi_browser.discovery.vocabulary.kinds import PERSONAL_NAME
 from yosoi_browser.discovery.vocabulary.words import word_list, word_pattern
 from yosoi_browser.page.dom import Element
 from yosoi_browser.page.elements.text import HEADINGS
@@ -147,9 +149,15 @@ def _in_the_sample(question: Question, candidate: Candidate) -> Measured:
     yield "same_elsewhere", share_elsewhere(question, candidate.text)
     labels = (share_elsewhere(question, label.text) for label in candidate.labels)
     yield "label_elsewhere", max(labels, default=0)
+    if words := strange_words(question, candidate):
+        yield "words_elsewhere", fmean(_share_with(question, word) for word in words)
     if candidate.source == "page" and candidate.element is not None:
         kind, others = question.text_index.extents[candidate.element].kind, question.kinds_elsewhere
         yield "slot_lacked_elsewhere", sum(kind not in kinds for kinds in others) / len(others)
+
+
+def _share_with(question: Question, word: str) -> float:
+    return fmean(any(word in text for text in texts) for texts in question.texts_elsewhere)
 
 
 def _share_in(words: list[str], text: str) -> float:

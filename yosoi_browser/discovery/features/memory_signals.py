@@ -10,6 +10,7 @@ from yosoi_browser.discovery.memories import (
     name_words,
     seen_as,
     setting_of,
+    slot_of,
 )
 from yosoi_browser.discovery.question import Question
 from yosoi_browser.discovery.values import checksum, shape_distance, shape_of
@@ -127,3 +128,9 @@ def moved(question: Question, candidate: Candidate) -> float:
     """It is in a part of the page that the field was not in."""
     regions = question.regions_of(candidate).difference(question.memory.regions, ("main",))
     return bool(regions and question.memory.shape)
+
+
+def was_another_value(question: Question, candidate: Candidate) -> float:
+    """An item had both this place and the field's own. Amounts do change places, in a sale."""
+    rivals = question.memory.rivals
+    return bool(rivals) and not question.has("money") and slot_of(candidate) in rivals.split()

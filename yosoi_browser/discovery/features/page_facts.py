@@ -6,10 +6,15 @@ By these the ranker can tell that a listing, or an article that mentions a price
 import math
 import re
 
+from yosoi_browser.discovery.candidates.labels import label_key
+from yosoi_browser.discovery.candidates.pool import pool_of
 from yosoi_browser.discovery.candidates.text_index import text_index_of
 from yosoi_browser.discovery.features.landmarks import Landmarks, distance_to
 from yosoi_browser.discovery.features.measures import Measured, doublings
 from yosoi_browser.discovery.question import Question
+from yosoi_browser.discovery.slots import LEAST_CERTAINTY
+from yosoi_browser.discovery.vocabulary.kinds import kinds_for
+from yosoi_browser.discovery.vocabulary.meaning import phrase_of
 from yosoi_browser.discovery.vocabulary.words import word_pattern
 from yosoi_browser.page.dom import Document
 from yosoi_browser.selectors.json_data.embedded import json_ld
@@ -25,6 +30,7 @@ def facts_of(question: Question) -> dict[str, float]:
     """Zeros are left out."""
     found = list(_of_the_field(question))
     if question.scope is None and not question.is_json:
+        found.append(("label_stands_alone", _has_a_label_and_no_value(question)))
         found += question.document.derived(_of_the_page)
         found += _of_the_goods(question) if question.has("money") else ()
     return {name: float(number) for name, number in found if number}
@@ -46,7 +52,20 @@ def _of_the_field(question: Question) -> Measured:
     yield "is_json", question.is_json
     yield "has_others", bool(question.others)
     yield "name_words", len(question.name.words) if question.name else 0
+    for kind, chance in kinds_for(question.name).items() if question.name else ():
+        yield f"wants_{kind}", chance
+    yield "has_choices", bool(question.field.choices)
+    yield "has_lead", question.lead is not None
     yield "has_headline", question.headline is not None
+
+
+def _has_a_label_and_no_value(question: Question) -> bool:
+    """Whether the page shows the field's label with nothing after it."""
+    own = {question.memory.label, phrase_of(question.field.leaf_name)} - {""}
+    if not any(label_key(text) in own for _, text, _ in question.text_index.short_texts):
+        return False
+    labels = (label for candidate in pool_of(question).texts for label in candidate.labels)
+    return not any(label.key in own and label.certainty >= LEAST_CERTAINTY for label in labels)
 
 
 def _of_the_page(document: Document) -> list[tuple[str, float]]:

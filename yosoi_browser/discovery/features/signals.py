@@ -7,9 +7,11 @@ from yosoi_browser.discovery.candidates.candidate import Candidate
 from yosoi_browser.discovery.features import (
     appearance_signals,
     evidence_signals,
+    kind_signals,
     meaning_signals,
     memory_signals,
     place_signals,
+    row_signals,
     run_signals,
     text_signals,
 )
@@ -29,6 +31,13 @@ EVIDENCE: Signals = (
     meaning_signals.key_means,
     meaning_signals.unit_means,
     meaning_signals.icon_means,
+    meaning_signals.link_means,
+    kind_signals.has_its_form,
+    kind_signals.value_means,
+    kind_signals.one_of_its_choices,
+    kind_signals.names_the_item,
+    row_signals.links_the_lead,
+    row_signals.could_lead,
     evidence_signals.shaped,
     evidence_signals.self_evident,
     evidence_signals.linked,
@@ -61,6 +70,14 @@ CONTEXT: Signals = (
     place_signals.long_title,
     place_signals.first_in_row,
     text_signals.is_the_headline,
+    row_signals.stands_out,
+    row_signals.is_the_lead,
+    row_signals.same_link_elsewhere,
+    kind_signals.suits_the_name,
+    kind_signals.unsuited,
+    meaning_signals.otherwise_named,
+    text_signals.cut_at_emphasis,
+    text_signals.part_of_a_passage,
     place_signals.in_chrome,
     place_signals.about_something_else,
     place_signals.in_a_card,
@@ -115,6 +132,7 @@ REMEMBERED_CONTEXT: Signals = (
     memory_signals.new_label,
     memory_signals.other_label,
     memory_signals.other_shape,
+    memory_signals.was_another_value,
 )
 LIKENESSES = (
     *REMEMBERED_EVIDENCE,
@@ -124,6 +142,7 @@ LIKENESSES = (
     memory_signals.same_setting,
 )
 TRAPS = {
+    "is_a_label": 1,
     "new_words": 1,
     "new_label": 1,
     "in_a_card": 0.5,

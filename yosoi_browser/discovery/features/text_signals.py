@@ -10,11 +10,17 @@ from yosoi_browser.discovery.candidates.labels import (
     HAS_WORD,
     label_key,
 )
+from yosoi_browser.discovery.features.kind_signals import names_the_item
 from yosoi_browser.discovery.features.surroundings import own_elements
 from yosoi_browser.discovery.question import Question
 from yosoi_browser.discovery.values import fold
 from yosoi_browser.discovery.vocabulary.words import word_list
+from yosoi_browser.page.dom import Element
+from yosoi_browser.page.elements.passages import is_plain_prose, passage_from
 from yosoi_browser.page.elements.text import BLOCKS
+
+GOES_ON = re.compile(r"\s*[-–—/]\s+\w")
+EMPHASIS = ("b", "strong", "em", "i", "u", "mark")
 
 
 def is_the_headline(question: Question, candidate: Candidate) -> float:
@@ -25,7 +31,8 @@ def is_the_headline(question: Question, candidate: Candidate) -> float:
         or question.example is not None
     ):
         return 0
-    return fold(candidate.text) == fold(question.text_index.text(question.headline))
+    is_it = fold(candidate.text) == fold(question.text_index.text(question.headline))
+    return is_it and 1 - names_the_item(question, candidate)
 
 
 def is_a_label(question: Question, candidate: Candidate) -> float:
@@ -37,8 +44,9 @@ def is_a_label(question: Question, candidate: Candidate) -> float:
     if text.endswith(COLONS) or candidate.after.lstrip().startswith(COLONS):
         return 1
     known = key in question.concept.labels or key in question.concept.weak_labels
-    if known and any(label.place == "column" for label in candidate.labels):
-        return 0  # `Enabled`, under the heading `Enabled`
+    is_under_a_heading = any(label.place == "column" for label in candidate.labels)
+    if known and (is_under_a_heading or question.field.kind == "bool"):
+        return 0  # `Enabled` may be the value of `enabled`
     if (
         known
         or text.casefold().strip(" .…»›>") in word_list("non_values")
@@ -159,6 +167,8 @@ def part_of_a_value(question: Question, candidate: Candidate) -> float:
         return 0
     extents = question.text_index.extents
     for label in candidate.labels:
+        if label.certainty >= CLEAR_LABEL and GOES_ON.match(candidate.after):
+            return 1
         if label.certainty >= CLEAR_LABEL and label.holder in extents:
             whole = question.text_index.text(label.holder)
             return max(0, 1 - len(candidate.text) / max(1, len(whole)))
@@ -172,3 +182,31 @@ def with_controls(question: Question, candidate: Candidate) -> float:
     extents = question.text_index.extents
     controls = candidate.element.iterdescendants("button", "select")
     return any(control in extents and extents[control].length for control in controls)
+
+
+def cut_at_emphasis(question: Question, candidate: Candidate) -> float:
+    """It ends where a few words of its line are stressed, as a search's words are."""
+    element = candidate.element
+    if element is None or not candidate.is_visible or candidate.members:
+        return 0
+    if not (question.has("headline") or question.has("sentences")):
+        return 0
+
+    def is_stressed(part: Element) -> bool:
+        return part.tag in EMPHASIS and bool(HAS_WORD.search(part.text or ""))
+
+    if candidate.form == "text":
+        return any(map(is_stressed, element))
+    parent = element.getparent()
+    beside = () if parent is None else (parent.text, *(child.tail for child in parent))
+    return is_stressed(element) and any(HAS_WORD.search(text or "") for text in beside)
+
+
+def part_of_a_passage(question: Question, candidate: Candidate) -> float:
+    """It is one paragraph of several."""
+    element = candidate.element
+    if element is None or candidate.form != "element" or not is_plain_prose(element):
+        return 0
+    before = element.getprevious()
+    is_later = before is not None and is_plain_prose(before) and element in passage_from(before)
+    return is_later or len(passage_from(element)) > 1

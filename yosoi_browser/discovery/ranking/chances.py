@@ -10,6 +10,8 @@ from yosoi_browser.discovery.ranking.rivals import are_rivals, are_twins, have_o
 from yosoi_browser.discovery.ranking.value_features import describe
 
 MOST = 0.99
+LEAST_OWN = -2.0
+"""The log-odds below which a value is only a piece of a likelier one, and gains nothing by it."""
 
 
 def ranked(offers: list[Offer], facts: Features) -> list[Answer]:
@@ -78,7 +80,6 @@ def share_features(answers: list[Answer], shares: list[float]) -> list[Features]
         ]
         of_its_figure = sum(its for one, its in kin if have_one_figure(answer, one))
         own = model.logit(share + of_its_figure)
-        found.append(
-            {"share": own, "share_with_kin": model.logit(share + sum(its for _, its in kin))}
-        )
+        with_kin = model.logit(share + sum(its for _, its in kin))
+        found.append({"share": own, "share_with_kin": with_kin if own > LEAST_OWN else own})
     return found

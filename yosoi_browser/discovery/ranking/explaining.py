@@ -22,6 +22,12 @@ GROUNDS = {
     "key_means": "structured data states it under a like key",
     "unit_means": "its unit means the field's name",
     "icon_means": "its icon means the field's name",
+    "link_means": "its link's address means the field's name",
+    "value_means": "it is a usual value of such a field",
+    "one_of_its_choices": "it is one of the field's choices",
+    "has_its_form": "it has the form that the name asks for",
+    "names_the_item": "it names the item",
+    "links_the_lead": "the row's name links to it",
     "shaped": "it has the shape of such a value",
     "linked": "it links to such a page",
     "like_a_name": "it is a name beside the headline",
@@ -49,6 +55,7 @@ FLAWS = {
     "new_label": "has a new label",
     "worded_otherwise": "is said to be for something else",
     "new_words": "has new words beside it",
+    "was_another_value": "stood beside the field before",
     "misshapen": "lacks the form of such a value",
     "one_of_many": "is one of several alike",
 }
@@ -62,7 +69,7 @@ def grounds(places: list[Scored]) -> str:
     """The strongest evidence for a value."""
     weights = model.parameters().places
     strength = {
-        name: weights[name] * max(place.signals.get(name, 0) for place in places)
+        name: weights.get(name, 0) * max(place.signals.get(name, 0) for place in places)
         for name in GROUNDS
     }
     strongest = sorted(

@@ -10,6 +10,8 @@ CO_VALUES_WITHIN = 20
 SIDE_BY_SIDE = 3
 OF_THE_POSITION = ("near_headline", "far_down")
 LONGEST_FIGURE = 24
+SHARED_LETTERS = 3
+"""By which `30 min` and `30 minutes` are one, and `Hall 3` and `Gate 3` are not."""
 DURATION = re.compile(r"p(?:0d)?t(?:(\d+)h)?(?:(\d+)m)?(?:0s)?")
 
 
@@ -44,7 +46,10 @@ def have_one_figure(one: Answer, other: Answer) -> bool:
     if not (isinstance(one.value, str) and isinstance(other.value, str)):
         return False
     figure = _figure(one.value)
-    return figure is not None and figure == _figure(other.value)
+    if figure is None or figure != _figure(other.value):
+        return False
+    ours, theirs = sorted((_words_of(one.value), _words_of(other.value)), key=len)
+    return ours[:SHARED_LETTERS] in theirs
 
 
 def are_nested(one: Answer, other: Answer) -> bool:
@@ -83,6 +88,10 @@ def _figure(text: str) -> str | None:
         return str(60 * int(duration[1] or 0) + int(duration[2] or 0))
     numbers = re.findall(r"\d+(?:[.,]\d+)*", text) if len(text) <= LONGEST_FIGURE else []
     return numbers[0] if len(numbers) == 1 else None
+
+
+def _words_of(figure: str) -> str:
+    return "" if DURATION.fullmatch(figure) else re.sub(r"[\W\d_]", "", figure)
 
 
 def are_co_values(one: Answer, other: Answer) -> bool:

@@ -21,10 +21,11 @@ FROM_ANY_PLACE = frozenset(
     """stated labelled named named_nearby linked heading in_page_title timestamped look_alike
     same_label same_names same_key same_text near_headline largest_text h1 title_tag social_tag
     in_a_link after_byline in_chrome about_something_else is_matched closeness has_own_name
-    label_closeness class_closeness data_closeness unit_closeness preferred_kind""".split()  # noqa: SIM905
+    label_closeness class_closeness data_closeness unit_closeness preferred_kind
+    has_its_form value_means one_of_its_choices links_the_lead was_another_value""".split()  # noqa: SIM905
 )
 FLAWS = frozenset({"struck_out", "look_alike", "unshown", "in_a_card", "about_something_else"})
-SITE_SEPARATORS = ("|", "-", "·", "•", ":", "»")
+SITE_SEPARATORS = ("|", "-", "·", "•", ":", "»", "[")
 
 
 def describe(answers: list[Answer], facts: Features) -> None:
@@ -94,6 +95,10 @@ def _among(answer: Answer, others: list[Answer]) -> Features:
         "closeness",
         "has_own_name",
         "is_matched",
+        "has_its_form",
+        "value_means",
+        "one_of_its_choices",
+        "links_the_lead",
     ):
         features[f"rival_{name}"] = max(
             (o.features.get(f"any_{name}", 0) for o in rivals), default=0

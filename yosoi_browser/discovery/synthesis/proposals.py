@@ -20,12 +20,15 @@ from yosoi_browser.discovery.synthesis.steps import Locator
 from yosoi_browser.discovery.vocabulary.names import IDENTIFIER, names_of
 from yosoi_browser.discovery.vocabulary.words import word_pattern
 from yosoi_browser.page.dom import Element
+from yosoi_browser.page.elements.passages import is_plain_prose
 from yosoi_browser.page.elements.text import BLOCKS, HEADINGS
 from yosoi_browser.selectors.entry import SelectorEntry, css, jsonld, regex, xpath
 
 BY_DATA_PATH = 3.0
 BY_DATA_ATTRIBUTE = 2.2
 BY_SCRIPT_PATTERN = 1.8
+FOR_THE_WHOLE_PASSAGE = 0.3
+TO_A_PARAGRAPH = re.compile(r"(?:^|/|::)p(?:\[\d+\])?$")
 MAX_WRAPPERS = 3
 COST_OF_A_CHARACTER = 1 / 400
 """Of two selectors that hold equally well, the shorter is easier to review."""
@@ -50,10 +53,25 @@ def proposals_for(question: Question, candidate: Candidate) -> list[Proposal]:
     locators = from_the_row(question, element, locators)
     if candidate.is_part:
         return best_first(Proposal(*cut) for cut in cuts_for(candidate, element, locators))
-    return best_first(
+    plain = [
         Proposal(css(way.css) if way.css else xpath(path_of(way)), way.quality, way.evidence)
         for way in locators
-    )
+    ]
+    return best_first([*plain, *_for_a_passage(question, candidate, locators)])
+
+
+def _for_a_passage(
+    question: Question, candidate: Candidate, locators: list[Locator]
+) -> Iterator[Proposal]:
+    """What is one paragraph here may be several on the next page."""
+    element = candidate.element
+    is_text = question.field.kind == "str" and not (question.takes_a_run or question.takes_a_moment)
+    if element is None or candidate.form not in ("element", "passage") or not is_text:
+        return
+    for way in locators if is_plain_prose(element) else ():
+        if TO_A_PARAGRAPH.search(way.xpath):
+            entry = xpath(f"passage({path_of(way)})")
+            yield Proposal(entry, way.quality + FOR_THE_WHOLE_PASSAGE, way.evidence)
 
 
 def best_first(proposals: Iterable[Proposal]) -> list[Proposal]:
@@ -101,9 +119,7 @@ def _for_text(question: Question, candidate: Candidate, element: Element) -> Ite
     elif candidate.form == "attribute":
         yield from _to_attribute(candidate.attribute, element, found)
     else:
-        yield from (
-            found if candidate.form == "element" else _to_text_node(candidate, element, found)
-        )
+        yield from (_to_text_node(candidate, element, found) if candidate.form == "text" else found)
 
 
 def _wrapping_cost(element: Element, wrapper: Element, level: int) -> float:

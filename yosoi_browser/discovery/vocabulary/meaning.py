@@ -10,6 +10,7 @@ from yosoi_browser.encoder.vectors import encoder
 # Unrelated texts score up to the first figure, and a rewording scores the second.
 COSINES = (0.3, 0.85)
 SHARED_TRIGRAMS = (0.35, 1.0)
+OF_AN_ABBREVIATION = 0.7
 OF_A_SYNONYM = 0.85
 OF_THE_DESCRIPTION = 0.9
 END_OF_LATIN = "\u0250"
@@ -44,6 +45,10 @@ class FieldName:
     def by_spelling(self) -> "FieldName":
         return replace(self, uses_encoder=False)
 
+    def as_if(self, phrase: str) -> "FieldName":
+        """Another name, compared in the same way."""
+        return FieldName(phrase, "", synonyms_of(phrase), self.uses_encoder)
+
     def nearness(self, key: str) -> Nearness:
         return _nearness(self, key)
 
@@ -56,12 +61,16 @@ class FieldName:
         return 1 - min(max(self._likeness(own, word) for own in self.words) for word in words)
 
     def _likeness(self, own: str, word: str) -> float:
-        return _nearness(FieldName(own, "", synonyms_of(own), self.uses_encoder), word).closeness
+        return self.as_if(own).nearness(word).closeness
 
 
 def phrase_of(text: str) -> str:
     """`prepTime`, `prep_time` and `Prep time:` are one phrase."""
     return " ".join(word for word in words_in(text) if not word.isdigit())
+
+
+def is_latin(text: str) -> bool:
+    return max(text) < END_OF_LATIN
 
 
 def synonyms_of(phrase: str) -> frozenset[str]:
@@ -71,7 +80,7 @@ def synonyms_of(phrase: str) -> frozenset[str]:
 @cache
 def _synonyms() -> dict[str, frozenset[str]]:
     found: dict[str, frozenset[str]] = {}
-    for line in table("synonyms")["groups"]:
+    for line in (*table("synonyms")["groups"], *table("synonyms")["translations"]):
         group = frozenset(map(_singular, listed(line)))
         found |= {phrase: found.get(phrase, frozenset()) | group for phrase in group}
     return found
@@ -80,8 +89,7 @@ def _synonyms() -> dict[str, frozenset[str]]:
 @lru_cache(maxsize=65536)
 def _nearness(name: FieldName, key: str) -> Nearness:
     spelling, cosine = _spelling(name.phrase, key), 0.0
-    is_latin = max(name.phrase + key) < END_OF_LATIN
-    if name.uses_encoder and is_latin and (model := encoder()):
+    if name.uses_encoder and is_latin(name.phrase + key) and (model := encoder()):
         cosine = model.similarities(name.phrase, [key])[0]
         if name.description:
             described = model.similarities(name.description, [key])[0]
@@ -94,13 +102,16 @@ def _nearness(name: FieldName, key: str) -> Nearness:
 def _spelling(one: str, other: str) -> float:
     if _singular(one).replace(" ", "") == _singular(other).replace(" ", ""):
         return 1
+    short, long = sorted((_singular(one), _singular(other)), key=len)
     ours, theirs = _trigrams(one), _trigrams(other)
-    return 2 * len(ours & theirs) / max(1, len(ours) + len(theirs))
+    is_short_for_it = len(short) > 2 and long.startswith(short) and " " not in long
+    shared = 2 * len(ours & theirs) / max(1, len(ours) + len(theirs))
+    return max(shared, OF_AN_ABBREVIATION * is_short_for_it)
 
 
 @lru_cache(maxsize=16384)
 def _trigrams(phrase: str) -> frozenset[str]:
-    words = (f"  {_singular(word)}" for word in phrase.split())
+    words = (f" {_singular(word)} " for word in phrase.split())
     return frozenset(word[at : at + 3] for word in words for at in range(len(word) - 2))
 
 

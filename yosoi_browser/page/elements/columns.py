@@ -106,11 +106,23 @@ def _is_head(head: Element, rows: list[Element]) -> bool:
     side_by_side = _stand_under(headings, cells)
     if side_by_side is False or (side_by_side is None and len(cells) < FEWEST_COLUMNS):
         return False
+    if len(cells) < FEWEST_COLUMNS and not _is_set_apart(headings, cells):
+        return False
     is_named_apart = head.get("class", "").split()[:1] != fitting[0].get("class", "").split()[:1]
     is_apart = is_named_apart or head.getparent() is not fitting[0].getparent()
     is_marked = headings[-1].tag == "th" or headings[-1].get("role") == "columnheader"
     has_numbers = all(any(map(str.isdigit, text_of(row))) for row in fitting)
     return is_marked or has_numbers or (is_apart and _kind(head) != _kind(fitting[-1]))
+
+
+def _is_set_apart(headings: list[Element], cells: list[Element]) -> bool:
+    """In a list of labels and values, the first value is set as all the others are."""
+    return _look(headings[-1]) != _look(cells[-1])
+
+
+def _look(cell: Element) -> tuple[object, ...]:
+    style = next(filter(None, map(text_style, cell.iter("*"))), None)
+    return cell.tag, cell.get("role"), style and (style.size, style.weight)
 
 
 def _are_headings(cells: list[Element]) -> bool:

@@ -1,0 +1,79 @@
+"""Signals of whether a text is the kind of value that the field's name and type ask for."""
+
+from yosoi_browser.contract.coercion import choice_for
+from yosoi_browser.discovery.candidates.candidate import Candidate
+from yosoi_browser.discovery.question import Question
+from yosoi_browser.discovery.values import fold
+from yosoi_browser.discovery.vocabulary.kinds import kinds_for, suitability, typicality
+
+LONGEST_WORD = 30
+HEADLINE_REACH = range(-10, 40)
+"""Text nodes from the headline, within which a page shows facts that have no label."""
+LEAST_NEARNESS = 0.25
+LEAST_CHANCE = 0.6
+
+
+def suits_the_name(question: Question, candidate: Candidate) -> float:
+    return _suitability(question, candidate)[0]
+
+
+def unsuited(question: Question, candidate: Candidate) -> float:
+    return _suitability(question, candidate)[1]
+
+
+def has_its_form(question: Question, candidate: Candidate) -> float:
+    """A row says so little that its one person, moment or sentence may be the one that is meant."""
+    if question.name is None or question.scope is None or not _stands_alone(question, candidate):
+        return 0
+    kinds = kinds_for(question.name)
+    is_telling = max(kinds["person"], kinds["moment"], kinds["sentence"]) > 0.5
+    return is_telling and max(0, 2 * suits_the_name(question, candidate) - 1)
+
+
+def value_means(question: Question, candidate: Candidate) -> float:
+    """`Blue` is a colour and `Closed` a status, whatever stands around them."""
+    name, text = question.name, candidate.text.casefold()
+    if name is None or len(text) > LONGEST_WORD or not _is_in_reach(question, candidate):
+        return 0
+    if question.field.kind == "bool":
+        nearness = name.nearness(text).closeness
+    else:
+        nearness = typicality(name, text) if kinds_for(name)["word"] >= 0.5 else 0
+    return nearness if nearness >= LEAST_NEARNESS else 0
+
+
+def one_of_its_choices(question: Question, candidate: Candidate) -> float:
+    return choice_for(question.field, candidate.text) is not None
+
+
+def names_the_item(question: Question, candidate: Candidate) -> float:
+    """A field called `ticket` or `book` wants what its page or row is headed with."""
+    heading = question.headline if question.scope is None else question.lead
+    if question.name is None or heading is None or not candidate.is_visible:
+        return 0
+    is_it = fold(candidate.text) == fold(question.text_index.text(heading))
+    return is_it and max(0, (kinds_for(question.name)["item"] - LEAST_CHANCE) / (1 - LEAST_CHANCE))
+
+
+def _suitability(question: Question, candidate: Candidate) -> tuple[float, float]:
+    if question.name is None or question.field.kind == "bool":
+        return 0, 0
+    return suitability(question.name, candidate.text)
+
+
+def _stands_alone(question: Question, candidate: Candidate) -> bool:
+    element = candidate.element
+    if element is None or not candidate.is_visible or candidate.members:
+        return False
+    extent, is_the_row = question.text_index.extents[element], element is question.scope
+    return candidate.form == "text" or not (extent.blocks or (is_the_row and extent.text_nodes > 1))
+
+
+def _is_in_reach(question: Question, candidate: Candidate) -> bool:
+    if candidate.element is None or not _stands_alone(question, candidate):
+        return False
+    if question.headline is None:
+        return question.scope is not None
+    extents = question.text_index.extents
+    distance = extents[candidate.element].position - extents[question.headline].position
+    return distance in HEADLINE_REACH

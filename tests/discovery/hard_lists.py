@@ -48,6 +48,12 @@ DATED = [
 CELLS = "<div class=line><div>{title}</div><div>${price:.2f}</div><div>{brand}</div></div>"
 GRID_STYLE = "<style>.line, .top {display: flex} .line > div, .top > div {width: 200px}</style>"
 HANDLE = "<span class=handle></span>"
+REVIEWS = {
+    "Ann Lee": "It boils fast and the lid stays put. I would buy it again.",
+    "Bo Chan": "The handle came loose after a week of use. Not happy at all.",
+    "Cy Dunn": "Does the job, though it is a little loud in the morning.",
+}
+RESPONSE = "<div class=answer><b class=author>The shop</b><p class=text>We are sorry.</p></div>"
 
 ONLY_ROWS = {
     "a head of plain cells": (f"<table>{PLAIN_HEAD}{goods(ROW)}</table>", ALL),
@@ -104,6 +110,34 @@ ONLY_ROWS = {
         f"<div class=wide>{goods(CARD)}</div>"
         f"<div class=wide>{goods(CARD.replace('<p class=brand>{brand}</p>', ''))}</div>",
         ALL,
+    ),
+    "each row in two layouts": (
+        goods(CARD.replace("=card", "='card wide'") + CARD.replace("=card", "='card narrow'")),
+        ALL,
+    ),
+    "a strip of rows that the list has too": (
+        f"<div class=top>{goods(CARD, 1, 3)}</div><div class=all>{goods(CARD)}</div>",
+        ALL,
+    ),
+    "a total with tax": (
+        f"<table>{HEAD}{goods(ROW)}<tr class=sum><td><b>To pay</b><td><b>$170.00</b><td></table>",
+        ALL,
+    ),
+    "an owner's response": (
+        "".join(
+            f"<div class=review><b class=author>{author}</b><p class=text>{body}</p>"
+            f"{RESPONSE * (author == 'Bo Chan')}</div>"
+            for author, body in REVIEWS.items()
+        ),
+        [{"author": author, "body": body} for author, body in REVIEWS.items()],
+    ),
+    "replies to replies": (
+        "<ol>"
+        + "".join(
+            f"<li class=comment><b class=author>{author}</b><p class=text>{body}</p><ol>"
+            for author, body in REVIEWS.items()
+        ),
+        [{"author": author, "body": body} for author, body in REVIEWS.items()],
     ),
     "a row that is sold out": (
         goods(CARD) + "<div class='card gone'><h3><a href=/p/7>Tin mug</a></h3>"

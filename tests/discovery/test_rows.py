@@ -4,7 +4,8 @@ import anyio
 import pytest
 
 import yosoi_browser as ys
-from tests.discovery.hard_lists import GRIDS, GROUPED, ONLY_ROWS
+from tests.discovery.hard_lists import ALL as PRODUCTS
+from tests.discovery.hard_lists import CARD, GRIDS, GROUPED, ONLY_ROWS, goods
 from tests.pipeline.pages import SHOP, page, plain
 from yosoi_browser.api.inputs.arguments import contract_from
 
@@ -206,6 +207,26 @@ def test_every_row_is_right(tmp_path, kind, taught_by):
 def test_a_list_gives_its_rows_and_nothing_else(tmp_path, kind, taught_by):
     html, truth = HARD[kind]
     assert rows(html, truth[0], tmp_path, taught_by and truth[taught_by]) == truth
+
+
+def test_what_is_left_out_is_counted_and_a_pin_keeps_it(tmp_path):
+    capture = page("/all", ONLY_ROWS["a total"][0])
+    [found] = ys.scrape_sync(capture, ["title", "price"], root="auto", state_dir=tmp_path).pages
+    assert (len(found.records), found.extraction.left_out) == (6, 1)
+    assert "a total: 1" in found.extraction.warnings[0]
+    pinned = ys.scrape_sync(capture, ["title=td"], root="tr:has(td)", state_dir=tmp_path)
+    assert len(pinned) == 7
+
+
+def test_a_row_of_a_class_that_the_first_page_lacked(tmp_path):
+    later = goods(CARD, 0, 2) + goods(CARD.replace("=card", "=featured"), 2, 3) + goods(CARD, 3)
+    for html in (goods(CARD), later):
+        assert rows(html, PRODUCTS[0], tmp_path) == PRODUCTS
+
+
+def test_what_follows_no_results_is_no_list(tmp_path):
+    html = f"<h1>Search</h1><p>No results for anvil.</p><h2>Our picks</h2><div>{goods(CARD)}</div>"
+    assert rows(html, PRODUCTS[0], tmp_path) == []
 
 
 def test_a_field_that_cannot_be_placed_does_not_cost_the_list(tmp_path):

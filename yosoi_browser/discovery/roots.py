@@ -1,7 +1,7 @@
 """Choose a listing's root: the run of rows that holds the fields, and selectors for it."""
 
-from collections.abc import Sequence
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from yosoi_browser.contract.spec import ROOT, FieldSpec
 from yosoi_browser.discovery.context import holder_of
@@ -54,11 +54,7 @@ def discover_root(item: Item, root: FieldQuery, members: Sequence[FieldQuery]) -
     fitting = _fitting(question, runs, members)
     # If no selector can be written for the best list, another list is not the answer.
     for best in (run for run in fitting if run.overlaps(fitting[0])):
-        # Some rows that no selector tells from the rest of their kind are not a list of their own.
-        whole = (
-            run for run in every_run if set(best.rows) < set(run.rows) and _share_a_class(run.rows)
-        )
-        for run in (*_wider(question, best, every_run), best, *islice(whole, 1)):
+        for run in chain(_wider(question, best, every_run), [best], _whole(best, every_run)):
             if selectors := _selectors(question, run, attempts):
                 place = memory_of(question, run.candidate)
                 memory = Memory(tag=place.tag, names=place.names, regions=place.regions)
@@ -178,6 +174,17 @@ def _wider(question: Question, best: Run, runs: list[Run]) -> list[Run]:
         Run(holder, members, best.signals) for members, holder in wider.items() if belongs(members)
     ]
     return sorted(found, key=lambda run: -len(run.rows))
+
+
+def _whole(part: Run, runs: list[Run]) -> Iterator[Run]:
+    """Rows that no selector tells from the rest of their kind are not a list of their own."""
+    rows, holders = set(part.rows), {row.getparent() for row in part.rows}
+    for run in runs:
+        if rows < set(run.rows):
+            are_siblings = all(row.getparent() in holders for row in run.rows)
+            if are_siblings or _share_a_class(run.rows):
+                yield run
+                return
 
 
 def _share_a_class(rows: Sequence[Element]) -> bool:

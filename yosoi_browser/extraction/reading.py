@@ -13,7 +13,7 @@ from yosoi_browser.extraction.element_text import spellings
 from yosoi_browser.extraction.markdown_fields import markdown_value
 from yosoi_browser.extraction.shown import shown_matches
 from yosoi_browser.page.dom import Document, Element
-from yosoi_browser.page.elements.nested_rows import is_in_a_nested_row, nested_rows
+from yosoi_browser.page.elements.nested_rows import is_in_a_nested_row, without_responses
 from yosoi_browser.page.elements.text import is_small_print
 from yosoi_browser.selectors.entry import SelectorEntry
 from yosoi_browser.selectors.json_data.embedded import json_ld
@@ -51,7 +51,7 @@ def read_entry(
             matches = select(document, table, scope) if matches else matches
     except InvalidSelectorError as error:
         return Reading(failure=str(error))
-    if scope is not None and not field.is_root and nested_rows(scope):
+    if scope is not None and not field.is_root:
         matches = _own(field, matches, scope)
     if not matches:
         return Reading(failure=NO_MATCH)
@@ -69,11 +69,14 @@ def read_entry(
 
 
 def _own(field: FieldSpec, matches: list[Match], row: Element) -> list[Match]:
-    """Without those in the row's replies, unless a pin is aimed at them."""
-    own = [
-        one for one in matches if one.element is None or not is_in_a_nested_row(one.element, row)
-    ]
-    return matches if field.selector and (field.is_list or not own) else own
+    """Without those in the replies and responses to a row, unless a pin is aimed at them."""
+    elements = [match.element for match in matches if match.element is not None]
+    own = [element for element in elements if not is_in_a_nested_row(element, row)]
+    if field.yosoi_type == "body_text" and len(own) > 1 and not field.selector:
+        own = without_responses(own, row)
+    if len(own) == len(elements) or (field.selector and (field.is_list or not own)):
+        return matches
+    return [match for match in matches if match.element in own]
 
 
 def value_of(document: Document, field: FieldSpec, match: Match) -> Any:

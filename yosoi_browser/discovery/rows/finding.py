@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 
 from yosoi_browser.discovery.candidates.groups import runs_in
 from yosoi_browser.discovery.context import holder_of
@@ -27,6 +28,8 @@ from yosoi_browser.selectors.matching import parts_of_row
 
 CELLS = re.compile(r"td|th|dt|dd|cell|gridcell|columnheader")
 LEAST_LIKENESS = 0.4
+LIKENESS_OF_DESCRIPTIONS = 0.9
+"""Several `dd` under one `dt` may be the rows of a group, or the parts of one record."""
 MOST_LEAD = 3.0
 
 
@@ -123,6 +126,8 @@ def _are_records(question: Question, run: Run) -> bool:
     first = run.rows[0]
     if first.tag in ("dt", "td", "th") and run.go_on and _opens_a_record(first):
         return alike(question, run) >= LEAST_LIKENESS
+    if first.tag == "dd" and any(row.getnext() is other for row, other in pairwise(run.rows)):
+        return rich(question, run) > 0 and alike(question, run) >= LIKENESS_OF_DESCRIPTIONS
     if CELLS.fullmatch(str(first.tag)) or CELLS.fullmatch(first.get("role", "")):
         return False
     if question.example is None and are_no_replies(question.document, question.field, run.rows):

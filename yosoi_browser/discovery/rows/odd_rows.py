@@ -4,6 +4,7 @@ To differ is not enough: a product that is sold out lacks half of what the other
 kind of odd row also has a mark of its own.
 """
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
 from yosoi_browser.discovery.candidates.labels import LONGEST_LABEL, label_key
@@ -27,7 +28,7 @@ def odd_rows(
     if len(rows) < FEWEST_ROWS:
         return {}
     shapes = shapes_of(document, rows)
-    odd = dict.fromkeys(_second_copy(shapes), "a second copy of the list")
+    odd = dict.fromkeys(_copies(shapes), "a second copy")
     shapes = [shape for shape in shapes if shape not in odd]
     usual = Usual(shapes)
     odd |= dict.fromkeys(_heads(shapes, usual, names), "column headings")
@@ -40,16 +41,46 @@ def odd_rows(
     return {shape.row: kind for shape, kind in odd.items()}
 
 
-def _second_copy(shapes: list[Shape]) -> list[Shape]:
-    """The half that says less, where two parts of the page list the same things in one order.
-    Under headings of their own they are two groups, as two days of a timetable are."""
+def _copies(shapes: list[Shape]) -> list[Shape]:
+    """Of a second layout, or of a strip that shows some of the rows again. Under headings of their
+    own, equal rows are of two groups, as on two days of a timetable."""
+    copies = _second_layout(shapes) or _shown_again(shapes)
+    return [] if copies and groups_of([shape.row for shape in shapes]) else copies
+
+
+def _second_layout(shapes: list[Shape]) -> list[Shape]:
+    """The half that says less. It follows the other, or each row follows its twin."""
     half = len(shapes) // 2
-    first, second = shapes[:half], shapes[half:]
-    if len(first) != len(second) or first[-1].row.getparent() is second[0].row.getparent():
-        return []
-    fuller, copy = sorted((first, second), key=lambda some: -sum(len(one.text) for one in some))
-    are_the_same = all(map(_repeats, copy, fuller))
-    return copy if are_the_same and not groups_of([shape.row for shape in shapes]) else []
+    for first, second in ((shapes[:half], shapes[half:]), (shapes[::2], shapes[1::2])):
+        is_apart = first[-1].row.getparent() is not second[0].row.getparent()
+        if len(first) == len(second) and (is_apart or first[0].classes != second[0].classes):
+            fuller, copy = sorted((first, second), key=_length, reverse=True)
+            if all(map(_repeats, copy, fuller)):
+                return copy
+    return []
+
+
+def _shown_again(shapes: list[Shape]) -> list[Shape]:
+    by_holder = defaultdict(list)
+    for shape in shapes:
+        by_holder[shape.row.getparent()].append(shape)
+    longest = max(by_holder.values(), key=len)
+    by_link = {link: shape for shape in longest if (link := _first_link(shape))}
+
+    def is_among_them(shape: Shape) -> bool:
+        original = by_link.get(_first_link(shape))
+        return original is not None and _repeats(shape, original)
+
+    strips = (some for some in by_holder.values() if some is not longest and len(some) > 1)
+    return [shape for strip in strips if all(map(is_among_them, strip)) for shape in strip]
+
+
+def _length(shapes: list[Shape]) -> int:
+    return sum(len(shape.text) for shape in shapes)
+
+
+def _first_link(shape: Shape) -> str:
+    return next((anchor.get("href", "") for anchor in shape.row.iter("a")), "")
 
 
 def _repeats(copy: Shape, original: Shape) -> bool:

@@ -33,6 +33,8 @@ def _is_total(
 ) -> bool:
     """A small sum may be there by chance, as in the ranks 1, 2 and 3, so the row must differ."""
     agreeing = [amount for amount in amounts if amount and amount in sums]
+    if shape is shapes[-1] and _looks_like_a_total(shape, amounts, sums, usual):
+        return True
     if not agreeing or 2 * len(agreeing) < sum(map(bool, amounts)):
         return False
     if usual.destinations & shape.destinations:
@@ -41,6 +43,14 @@ def _is_total(
     if differs or not shape.classes <= usual.classes:
         return shape is shapes[-1] or _digits(agreeing) > 1
     return shape is shapes[-1] and _digits(agreeing) >= DIGITS_THAT_ARE_NO_CHANCE
+
+
+def _looks_like_a_total(shape: Shape, amounts: list[int], sums: list[int], usual: Usual) -> bool:
+    """One that adds a tax or a charge is more than the sum, in a markup that no row has."""
+    pairs = [(amount, total) for amount, total in zip(amounts, sums, strict=False) if amount]
+    is_more = bool(pairs) and all(0 < total <= amount < 2 * total for amount, total in pairs)
+    is_set_apart = bool(usual.own_parts(shape) or shape.classes - usual.classes)
+    return is_more and is_set_apart and usual.share_in(shape) < 1 and not shape.destinations
 
 
 def _digits(amounts: list[int]) -> int:

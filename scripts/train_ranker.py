@@ -19,6 +19,7 @@ from ranker.fitting import Rankings
 from ranker.kinds import fit_kinds
 from ranker.labels import FOLDS, fold_of
 from ranker.reporting import Outcome, report
+from ranker.runs import RunCase, run_cases
 from ranker.samples import Sample, variants_of
 from ranker.sources import GENERATED, LABELLED, samples_of
 from ranker.taught import taught_selectors
@@ -29,7 +30,7 @@ from yosoi_browser.discovery.ranking.chances import chances_among, share_feature
 from yosoi_browser.discovery.ranking.model import Features, Parameters
 from yosoi_browser.discovery.ranking.value_features import describe
 
-SOURCES = [*LABELLED, *GENERATED]
+SOURCES = [*LABELLED, *GENERATED, "runs"]
 OF_A_GENERATED_CHANCE = 0.6
 
 
@@ -38,6 +39,9 @@ def collect(data: Path, work: Path, sources: list[str]) -> None:
     if not sources:  # the ranker's features rest on these
         print(fit_kinds(), flush=True)
     for source in sources or SOURCES:
+        if source == "runs":
+            (work / "runs.json").write_text(json.dumps(list(run_cases(data))))
+            continue
         samples = samples_of(source, data)
         (work / f"{source.replace('/', '-')}.pickle").write_bytes(pickle.dumps(samples))
         print(f"{source}: {len(samples)} questions", flush=True)
@@ -56,6 +60,13 @@ def fit_places(samples: list[Sample]) -> Features:
     for offer in (offer for sample in samples for offer in sample.offers):
         offer.place.score = model.weighted(weights, offer.place.signals)
     return weights
+
+
+def fit_runs(work: Path) -> Features:
+    """Fitted once, on all sites, as the places are."""
+    cases = [RunCase(*case) for case in json.loads((work / "runs.json").read_bytes())]
+    rankings = [(case.signals, case.right, case.weight) for case in cases if case.signals]
+    return fitting.fit_runs(Rankings.of(rankings))
 
 
 def described(sample: Sample) -> list[Answer]:
@@ -114,7 +125,7 @@ def fit(work: Path, *, save: bool) -> list[Outcome]:
     samples = [variant for some in saved for sample in some for variant in variants_of(sample)]
     example = fitting.fit_chance(json.loads((work / "taught.json").read_bytes()))
     start = replace(
-        model.parameters(), places=fit_places(samples), example=example, rows=fitting.TABLES["rows"]
+        model.parameters(), places=fit_places(samples), example=example, rows=fit_runs(work)
     )
     answers = list(map(described, samples))
     rankings = Rankings.of(

@@ -15,6 +15,7 @@ from yosoi_browser.discovery.ranking.model import Features, Tree
 TABLES = tomllib.loads(Path(__file__).with_name("priors.toml").read_text("utf-8"))
 PRIORS: Features = TABLES["places"]
 PULL_TO_PRIORS = 12.0
+PULL_OF_RUNS = 10.0
 PULL_TO_ZERO = 30.0
 TREES = 400
 BOOSTING = {
@@ -86,6 +87,12 @@ def fit_places(rankings: Rankings) -> Features:
     signs = {name: np.sign(prior) for name, prior in PRIORS.items()}
     pulls = np.full(len(rankings.names), PULL_TO_PRIORS)
     return PRIORS | _linear(rankings, PRIORS, pulls, signs)
+
+
+def fit_runs(rankings: Rankings) -> Features:
+    priors: Features = TABLES["rows"]
+    signs = {name: np.sign(prior) for name, prior in priors.items()}
+    return priors | _linear(rankings, priors, np.full(len(rankings.names), PULL_OF_RUNS), signs)
 
 
 def fit_values(rankings: Rankings) -> Features:

@@ -39,6 +39,7 @@ MAX_CHOICES_OF_ROWS = 3
 OF_ANY_LIST = frozenset({"headline", "link", "picture", "sentences", "prose"})
 """The traits of fields that something in nearly any list passes for."""
 MAX_ROWS_COMPARED = 60
+MAX_ROWS_SORTED = 300
 LEAST_COVERAGE = 0.4
 """The share of rows in which a required field must be found."""
 NEARLY = 0.8
@@ -214,7 +215,8 @@ def _likeliest(question: Question, runs: list[Run], wanted: Sequence[FieldQuery]
 def read_fields(document: Document, members: Sequence[FieldQuery], run: Run) -> None:
     """Note which fields the rows hold, and how well. Examples say which rows are meant, so one
     that the rows lack does not cost the list, and most do."""
-    odd = odd_rows(document, run.rows, [member.field.leaf_name for member in members])
+    first = run.rows[:MAX_ROWS_SORTED]
+    odd = odd_rows(document, first, [member.field.leaf_name for member in members])
     records = [row for row in run.rows if row not in odd] or run.rows
     shares, telling, sample = [], 0.0, records[:MAX_ROWS_READ]
     examples, lacked = sum(one.example is not None for one in members), 0
@@ -279,6 +281,7 @@ def likely_roots(document: Document, most: int) -> list[FieldSelectors]:
     question = Question(document, ROWS, concept_for(ROWS))
     found: dict[Run, FieldSelectors] = {}
     for run in scored_runs(question)[: MAX_RUNS_TRIED * most]:
+        run.signals = run.signals | {"fields": 0.5}  # its fields are whatever it holds
         if not is_sure(run.chance) or len(found) == most:
             break
         overlaps = any(map(run.overlaps, found))

@@ -72,7 +72,7 @@ def _own(field: FieldSpec, matches: list[Match], row: Element) -> list[Match]:
     """Without those in the replies and responses to a row, unless a pin is aimed at them."""
     elements = [match.element for match in matches if match.element is not None]
     own = [element for element in elements if not is_in_a_nested_row(element, row)]
-    if field.yosoi_type == "body_text" and len(own) > 1 and not field.selector:
+    if field.yosoi_type in ("body_text", "author") and len(own) > 1 and not field.selector:
         own = without_responses(own, row)
     if len(own) == len(elements) or (field.selector and (field.is_list or not own)):
         return matches

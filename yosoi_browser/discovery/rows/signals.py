@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from itertools import pairwise
-from statistics import fmean, pstdev
+from statistics import fmean
 
 from yosoi_browser.contract.spec import ROOT
 from yosoi_browser.discovery.candidates.cards import may_be_in_a_card
@@ -152,18 +152,6 @@ def headed(question: Question, run: Run) -> float:
     return fmean(sum(1 for _ in row.iter(*HEADINGS)) == 1 for row in _spread(run))
 
 
-def uneven(question: Question, run: Run) -> float:
-    """A page's sections differ in how much they say, and records do not."""
-    sizes = [sum(one.text_nodes for one in extents_of(question, run, row)) for row in _spread(run)]
-    return min(1, pstdev(sizes) / max(1, fmean(sizes)))
-
-
-def running_text(question: Question, run: Run) -> float:
-    """The paragraphs of an article, and the lines of its code."""
-    row = run.rows[0]
-    return row.tag in ("p", "pre", "code") or bool(row.xpath("ancestor::pre | ancestor::code"))
-
-
 def _spread(run: Run) -> tuple[Element, ...]:
     return run.rows[:: 1 + len(run.rows) // ROWS_LOOKED_AT]
 
@@ -182,8 +170,6 @@ SIGNALS: tuple[Callable[[Question, Run], float], ...] = (
     all_the_same,
     brief_links,
     headed,
-    uneven,
-    running_text,
 )
 
 

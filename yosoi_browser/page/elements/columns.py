@@ -2,7 +2,7 @@
 
 from collections import Counter
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice
 
 from yosoi_browser.page.dom import Element
 from yosoi_browser.page.elements.appearance import hides, text_style
@@ -48,7 +48,7 @@ def heading_over(element: Element) -> tuple[Element, Element] | None:
     return None
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=64)
 def _headings_in(holder: Element) -> dict[Element, Element]:
     """By cell, for the cells that `holder` has as its children."""
     if len(holder) < 2:
@@ -77,7 +77,7 @@ def _of_loose_cells(holder: Element) -> dict[Element, Element]:
     return {cell: one for cells in whole for cell, one in zip(cells, headings, strict=True)}
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=64)
 def _head_over(holder: Element) -> Element | None:
     """The first of its rows, or the row that comes last before them."""
     rows = [row for row in _children(holder)[:ROWS_COMPARED] if len(cells_of(row)) > 1]
@@ -171,19 +171,22 @@ def _row_in(element: Element) -> Element:
 
 def _with_wrappers(row: Element) -> Element:
     for above in () if row.tag == "tr" else row.iterancestors():
-        if len(_children(above)) > 1:
+        if any(map(_is_shown, chain(row.itersiblings(), row.itersiblings(preceding=True)))):
             break
         row = above
     return row
 
 
 def _children(element: Element) -> list[Element]:
-    return [child for child in element if child.tag not in NOT_TEXT and not hides(child)]
+    return [child for child in element if _is_shown(child)]
+
+
+def _is_shown(element: Element) -> bool:
+    return element.tag not in NOT_TEXT and not hides(element)
 
 
 def _has_text(element: Element) -> bool:
-    is_shown = element.tag not in NOT_TEXT and not hides(element)
-    return is_shown and short_text_of(element, 0) is None
+    return _is_shown(element) and short_text_of(element, 0) is None
 
 
 def _kind(element: Element) -> tuple[object, str]:

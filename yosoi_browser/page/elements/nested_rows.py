@@ -34,7 +34,7 @@ def without_responses(paragraphs: list[Element], row: Element) -> list[Element]:
     return [part for part in paragraphs if not any(map(is_a_response, blocks_above(part)))]
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=64)
 def nested_rows(row: Element) -> frozenset[Element]:
     """Those of the row's own kind that also say the same kinds of thing. A layout's `.row` inside
     a `.row` says other things."""

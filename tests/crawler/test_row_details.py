@@ -68,6 +68,16 @@ async def test_a_route_that_is_a_bare_id(serve, crawl, by_script):
     assert [record["code"] for record in records] == CODES
 
 
+async def test_a_crawl_of_the_site_takes_bare_ids_for_pages(serve, crawl):
+    links = "".join(f'<a href="#item/{number}">Kettle {number}</a>' for number in range(1, 5))
+    script = """<script>(onhashchange = () => { const n = location.hash.slice(6);
+        side.innerHTML = n && n < 3 ? `<p class=code>K-${n}07</p>` : "" })()</script>"""
+    site = serve({"/": f"<h1>Kettles</h1>{links}<div id=side></div>{script}"})
+    records = await crawl(site.url, ["code=.code"])
+    assert sorted(record["code"] for record in records) == CODES[:2]
+    assert "duplicate" not in records.summary.skips
+
+
 async def test_a_row_that_moves_to_the_top_meanwhile(serve, crawl):
     order = [*range(1, 13)]
 

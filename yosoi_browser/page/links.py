@@ -12,8 +12,8 @@ from yosoi_browser.page.dom import FRAME_TAG, Document
 PAGE_TURNS = frozenset({"next", "prev", "previous"})
 LINK_TAGS = ("a", "area", "link")
 WEB_ADDRESS = re.compile(r"https?://(?:[^/?#\[\]]+|\[[0-9a-f:.]+\](?::\d*)?)(?:[/?#]|$)", re.I)
-ITEM_ROUTE = re.compile(r"#(?:[\w-]+[/=])*(?:\d+|(?=\D*\d)[0-9a-f-]{8,})/?")
-"""A fragment that ends in an id."""
+ITEM_ROUTE = re.compile(r"#(?:(?:[\w-]+[/=])+\d+|(?:[\w-]+[/=])*(?=\D*\d)[0-9a-f-]{8,})/?")
+"""A fragment that ends in an id. A number alone is more often a footnote or a slide."""
 HEADER_LINK = re.compile(r'<([^<>]*)>((?:"[^"]*"|[^<",])*)')
 PARAMETER = re.compile(r';\s*([\w*-]+)\s*=\s*("[^"]*"|[^;\s]*)')
 

@@ -296,7 +296,9 @@ class PageStore:
         """Where the page is, and what it gave: some applications give every page one URL."""
         true_address = page.response.true_address if page.records else None
         landed_at = true_address or page.response.landed_at or entry.url
-        has_own_fragment = (entry.given or entry.is_detail) and "#" in entry.url
+        # A link's fragment may be a mere anchor, which the same record shows.
+        is_its_own = entry.given or entry.is_detail or not page.records
+        has_own_fragment = is_its_own and "#" in entry.url
         place = canonical_url(landed_at, keep_fragment=has_own_fragment)
         return key_of(place + entry.request.variant + json.dumps([*map(values_of, page.records)]))
 

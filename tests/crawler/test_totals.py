@@ -71,6 +71,14 @@ async def test_a_login_link_is_no_loss_and_a_wall_before_an_item_is(serve, crawl
     assert summary.failures == {"login_wall": 1}
 
 
+async def test_an_accounts_page_in_the_items_folder_is_no_loss(serve, crawl):
+    routes = {"/": page("", "/fair/me/orders", "/fair/item/ab"), "/fair/item/ab": item(1)}
+    wall = Reply("", 302, {"Location": "/login"})
+    server = serve(routes | {"/fair/me/orders": wall, "/login": SIGN_IN})
+    _, summary = await crawl(server.url, Item)
+    assert (summary.records, summary.losses) == (1, {})
+
+
 async def test_a_wall_before_the_first_item_is_a_loss_too(serve, crawl):
     wall = Reply("", 302, {"Location": "/login"})
     routes = {"/": page("", "/item/1", "/more"), "/more": page("<h2>More</h2>", "/item/2")}

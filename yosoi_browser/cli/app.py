@@ -69,8 +69,9 @@ def _program(
 
 def main() -> None:
     # Each page makes thousands of short-lived objects, and Python's default has the collector
-    # walk all that is imported several times a second for them.
-    gc.set_threshold(50_000)
+    # walk all that is imported several times a second for them. It must not wait long either,
+    # since it cannot see the size of the parsed pages that it would free.
+    gc.set_threshold(10_000, 3, 100)
     debug = "--debug" in sys.argv
     guard_streams()
     show_logs()

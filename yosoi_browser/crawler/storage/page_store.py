@@ -31,6 +31,7 @@ from yosoi_browser.net.urls import canonical_url
 from yosoi_browser.page.outcome import is_login_route
 
 NO_EXTRACTION = Extraction()
+MAX_SIBLINGS_SEARCHED = 500
 
 
 class PageStore:
@@ -284,13 +285,18 @@ class PageStore:
         return outcome in HARMLESS or (outcome in REFUSALS and not entry.given)
 
     def _is_like_pages_that_came(self, url: str, route: str) -> bool:
-        """Whether the route gives records or, in a crawl that is after none, any page."""
+        """Whether its siblings give records or, in a crawl that is after none, come through.
+
+        The crawl's `route` is coarse, and may have the account's pages beside the items.
+        """
         if is_login_route(url) or not Route.of(url).section.says_what:
             return False
-        if self._database.recall("contract"):
-            return self._frontier.yields.gives_records(route)
-        query = "SELECT 1 FROM pages JOIN urls USING (id) WHERE outcome = 'ok' AND route = ?"
-        return bool(self._database.value(query, route))
+        came = self._database.execute(
+            "SELECT urls.url FROM pages JOIN urls USING (id) WHERE outcome = 'ok' AND route = ?"
+            " AND (NOT ? OR id IN (SELECT page FROM records)) LIMIT ?",
+            (route, bool(self._database.recall("contract")), MAX_SIBLINGS_SEARCHED),
+        )
+        return _siblings_of(url) in {_siblings_of(other) for (other,) in came}
 
     def _identity(self, entry: Entry, page: FetchedPage) -> bytes:
         """Where the page is, and what it gave: some applications give every page one URL."""
@@ -330,3 +336,7 @@ class PageStore:
             query = "INSERT INTO fingerprints (key, data) VALUES (?, ?)"
             number = self._database.execute(query, (key, data)).lastrowid or 0
         return number
+
+
+def _siblings_of(url: str) -> str:
+    return Route.of(url).with_slug_open.siblings.pattern

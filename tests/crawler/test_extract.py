@@ -132,6 +132,15 @@ def test_bad_input_is_named_and_changes_nothing(server):
     assert not Path("nowhere").exists()
 
 
+def test_a_crawl_that_only_mapped_the_site_gets_its_first_fields(server):
+    ys.crawl_sync(server.url, out="map", max_pages=4, concurrency=1)
+    server.requests.clear()
+    with pytest.raises(ys.InputError, match="nothing to extract"):
+        ys.extract_sync("map")
+    assert column("title", ys.extract_sync("map", ["title", "price"])) == GOODS[:3]
+    assert server.requests == []
+
+
 def test_kept_pages_hold_no_token(server):
     pages = [zlib.decompress(data).decode() for (data,) in sql("SELECT data FROM kept_pages")]
     assert len(pages) == len(GOODS) + 1

@@ -60,6 +60,7 @@ def fields_of(earlier: EarlierCrawl, examples: Iterable[str], detail: Fields | N
     of_details = contract_from(detail or asked.detail or None, None, None, None)
     known = {name_in(text) for text in asked.fields}
     known.update(spec.name for spec in (of_details.field_specs() if of_details else ()))
+    known |= {name.partition(".")[0] for name in known}  # a nested record's examples are a dict
     added = [name for name in dict.fromkeys(examples) if name_in(name) not in known]
     if not (asked.fields or added):
         raise InputError("nothing to extract; add a --field, an --example or a --contract")

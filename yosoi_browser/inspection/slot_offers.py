@@ -21,7 +21,8 @@ from yosoi_browser.extraction.reading import Reading, read_entry
 from yosoi_browser.selectors.entry import SelectorEntry, css
 
 MAX_SLOTS = 60
-MAX_PLACES = 100
+MAX_PLACES = 80
+SELECTORS_TRIED = 4
 MAX_ALIKE = 6
 POSITION = re.compile(r":nth-of-type\(\d+\)")
 ANY_TEXT = FieldSpec(name="_")
@@ -133,7 +134,9 @@ def _name_of(question: Question, place: Candidate) -> str:
     if place.element is not None and place.element.tag == "h1":
         return "heading"
     keys = [key.text for key in keys_of(question, place) if key.source != "label"]
-    return keys[0] if keys else "data" if place.element is None else f"<{place.element.tag!s}>"
+    if keys:
+        return keys[0]
+    return "".join(place.paths[:1]) if place.element is None else f"<{place.element.tag!s}>"
 
 
 def _offers(question: Question, place: Candidate, items: Sequence[Item]) -> Iterator[SlotOffer]:
@@ -148,7 +151,9 @@ def _offers(question: Question, place: Candidate, items: Sequence[Item]) -> Iter
 
     name, proposals = _name_of(question, place), proposals_for(question, place)
     proposals = sorted(proposals, key=lambda one: LEVEL_COST[one.entry.level] - one.quality)
-    entries = [proposal.entry for proposal in proposals]
+    by_position = [one for one in proposals[SELECTORS_TRIED:] if "position" in one.evidence]
+    tried = [*proposals[:SELECTORS_TRIED], *by_position[:SELECTORS_TRIED]]
+    entries = [proposal.entry for proposal in tried]
     best = next(filter(None, map(offer_of, entries)), None)
     if best is None:
         return

@@ -17,6 +17,8 @@ from yosoi_browser.report.field_summaries import FieldSummary
 ITEMS_SHOWN = 5
 ROWS_OUTLINED = 12
 LONGEST_VALUE = 80
+CLAUSES_OF_A_REASON = 2
+"""The rest names other slots, which are listed anyway."""
 WHY_BY_ORIGIN = {
     "pinned": "you pinned it",
     "override": "you set it in the selector cache",
@@ -82,7 +84,8 @@ class FieldSample:
     def _describe(self, view: FieldView, name: str) -> None:
         results = [page.results[name] for page in self.pages if name in page.results]
         served = next((result for result in results if result.selector), None)
-        view.why = next((result.reason for result in results), "")
+        reason = next((result.reason for result in results), "")
+        view.why = "; ".join(reason.split("; ")[:CLAUSES_OF_A_REASON])
         read = [
             (item, self._reading(page, name, item))
             for page in self.pages

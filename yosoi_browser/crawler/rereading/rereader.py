@@ -197,11 +197,16 @@ class Rereader:
         return has_taught
 
     def _refuse_untaught(self) -> None:
-        for _, examples, _ in self._lessons:
+        for _, examples, of_details in self._lessons:
+            where, cure = "the crawl", "write it as a page shows it"
+            if of_details:
+                where = "the rows' own"
+            elif self._state.options.paginate:
+                where, cure = "the list", f"{cure}, or make it a --detail"
             for name, value in examples.items():
+                shown = quoted(str(value))
                 raise ExampleNotFoundError(
-                    f"example {name}: {quoted(str(value))} is on no page of the crawl;"
-                    " write it as a page shows it"
+                    f"example {name}: {shown} is on no page of {where}; {cure}"
                 )
 
 

@@ -11,7 +11,7 @@ import pytest
 
 import yosoi_browser as ys
 from tests.commands import run
-from tests.crawler.listings import JOINED, SCRIPTED, TITLES, item, listing, pairs, row, shop
+from tests.crawler.listings import JOINED, SCRIPTED, TITLES, item, listing, pairs, row, rows, shop
 from tests.crawler.sites import TOKEN, asked, lines
 from tests.servers import Reply, Server
 from yosoi_browser.browser import Browser
@@ -195,6 +195,19 @@ def test_every_screen_of_a_list_is_kept(serve, here, pager):
     assert server.requests == []
 
 
+def test_a_list_whose_first_link_was_no_pager(serve, here):
+    def page(request):
+        number = int(request.query.get("s", 1))
+        onward = f'<a href="/list?s={number + 1}">◆</a>' * (number < 3)
+        return listing(rows(number), '<a href="/list?view=2">▦</a>' * (number == 1) + onward)
+
+    server = serve({"/list": page})
+    ys.crawl_sync(f"{server.url}/list", ["price=p"], root=".row", paginate=True, out="out")
+    server.requests.clear()
+    assert column("title", ys.extract_sync("out", ["title=h2"], root=".row")) == TITLES
+    assert server.requests == []
+
+
 def test_a_crawl_that_was_cut_short_goes_no_further_and_can_be_resumed(serve, here):
     server, options = serve(shop()), {"root": ".row", "paginate": True, "out": "out"}
     ys.crawl_sync(f"{server.url}/list", ["price=p"], max_pages=2, **options)
@@ -206,8 +219,8 @@ def test_a_crawl_that_was_cut_short_goes_no_further_and_can_be_resumed(serve, he
 
 
 def test_a_shared_folder_is_read_without_the_tokens_of_its_links(serve, here, monkeypatch):
-    rows = "".join(row(n, f"/item/{n}?access_token={TOKEN}{n}") for n in (1, 2))
-    server = serve(shop(lambda _: listing(rows)))
+    shown = "".join(row(n, f"/item/{n}?access_token={TOKEN}{n}") for n in (1, 2))
+    server = serve(shop(lambda _: listing(shown)))
     url = f"{server.url}/list?access_token={TOKEN}"
     ys.crawl_sync(url, ["title=h2"], root=".row", detail=["name=h1"], out="out")
     monkeypatch.setenv("XDG_STATE_HOME", str(Path("elsewhere").resolve()))

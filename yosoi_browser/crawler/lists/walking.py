@@ -111,10 +111,10 @@ class ListWalk:
 
     def _has_led_on_before(self, entry: Entry) -> bool:
         """Then the page that it led to is the next again. A kept link may have lost its token."""
-        query = "SELECT id FROM urls WHERE id > ? AND list_id = ? ORDER BY id LIMIT 1"
-        if number := self._database.value(query, entry.id, entry.list_id or entry.id):
-            self._state.frontier.requeue("id = ? AND state = ?", number, EARLIER)
-        return bool(number)
+        following = "id > ? AND list_id = ? AND depth = ?"  # pages that were only tried, too
+        place = entry.id, entry.list_id or entry.id, entry.depth + 1
+        self._state.frontier.requeue(f"{following} AND state = ?", *place, EARLIER)
+        return bool(self._database.value(f"SELECT 1 FROM urls WHERE {following}", *place))
 
     def _lead_on(self, entry: Entry, page: FetchedPage, *, is_barren: bool) -> ListEnding | None:
         if self._state.is_read_again and self._has_led_on_before(entry):

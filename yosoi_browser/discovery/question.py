@@ -70,9 +70,11 @@ class Question:
         """None for a plain title, price or date, which its form and its concept's words give away.
         A remembered field needs no encoder, so a cached crawl loads none."""
         concept, phrase = self.concept, phrase_of(self.field.leaf_name)
-        has_a_form = concept.qualifier is None and concept.traits & KNOWN_BY_THEIR_FORM
+        forms = KNOWN_BY_THEIR_FORM - (set() if self.takes_a_run or self.is_json else {"prose"})
+        has_a_form = concept.qualifier is None and concept.traits & forms
         if (has_a_form and not self.is_json) or not any(len(word) > 1 for word in phrase.split()):
             return None
+        phrase = phrase.removesuffix("s") if self.field.is_list else phrase  # of each item
         synonyms = synonyms_of(phrase) | concept.names
         uses_encoder = not (self.memory or has_a_form or self.example is not None)
         return FieldName(phrase, (self.field.description or "").casefold(), synonyms, uses_encoder)

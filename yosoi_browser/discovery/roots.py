@@ -43,6 +43,8 @@ MAX_ROWS_SORTED = 300
 LEAST_COVERAGE = 0.4
 """The share of rows in which a required field must be found."""
 NEARLY = 0.8
+ABOUT_AS_LIKELY = 0.5
+"""In log-odds."""
 
 
 def discover_root(item: Item, root: FieldQuery, members: Sequence[FieldQuery]) -> Finding:
@@ -124,7 +126,8 @@ def _fitting(question: Question, runs: list[Run], members: Sequence[FieldQuery])
 
     def is_only_a_group(outer: Run) -> bool:
         inner = (run for run in fitting if _are_grouped(run, outer))
-        return any(run.share >= NEARLY * outer.share for run in inner)
+        as_likely = (run for run in inner if run.score > outer.score - ABOUT_AS_LIKELY)
+        return any(run.share >= NEARLY * outer.share for run in as_likely)
 
     records = (run for run in fitting if not is_only_a_group(run))
     return sorted(records, key=lambda run: (len(run.lacks), -run.score))

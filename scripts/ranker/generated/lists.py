@@ -71,6 +71,15 @@ FURNITURE = [
     "<h6>Featured</h6>",
     "<span>{number}</span>",
 ]
+NAMELESS = [
+    "<span class=price>${amount}</span>",
+    "<s>${amount}9</s> <span>On sale:</span> <b>${amount}</b>",
+    "<span>{amount} EUR</span>",
+    "<span>{day}</span>",
+    "<span>Posted {day}</span>",
+    "<span>{n} replies</span>",
+    "<button>Add to basket</button>",
+]
 HOLDERS = [
     "<li data-row><div>{}</div></li>",
     "<li data-row>{}</li>",
@@ -243,6 +252,8 @@ class Listing:
 
 
 def list_cases() -> Iterator[Case]:
+    for seed in range(LISTS // 6):
+        yield from _nameless(Texts(seed))
     for seed in range(LISTS):
         listing = Listing(seed)
         items, truths = listing.page()
@@ -261,6 +272,18 @@ def list_cases() -> Iterator[Case]:
             others = Sample(items).others(items[3])
             task = ("judged, generated", listing.site.kind)
             yield from judged(*task, query, items, rest, "exact", listing.texts, others)
+
+
+def _nameless(texts: Texts) -> Iterator[Case]:
+    """Prices, dates and buttons repeat too, and a run of them has no titles."""
+    row = texts.choice(["<div data-row>{}</div>", "<li data-row class=info>{}</li>"])
+    markup = " ".join(texts.sample(NAMELESS, texts.randint(1, 2)))
+    values = ({"amount": texts.amount(), "day": texts.day()[0], "n": n + 2} for n in range(ROWS))
+    main = "".join(row.format(markup.format(**its)) for its in values)
+    items = rows_of(texts.document("/browse", main, is_rendered=texts.one_in(2)))
+    others = Sample(items).others(items[0]) * (not texts.one_in(3))
+    query = FieldQuery(spec_of("title", "title"))
+    yield from asked("lists, generated", markup, items[0], others, query, "exact", [])
 
 
 def _questions(

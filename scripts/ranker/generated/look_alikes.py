@@ -23,6 +23,7 @@ PAIRS = [
     ("code", "batch", "exact"),
 ]
 WORDS = ["motto", "strapline", "origin", "variant", "remark", "edition", "slogan"]
+LISTED = ["book", "project", "course", "album", "event", "paper", "lesson", "episode"]
 FACTS = [
     "<div class='meta-{own} terms'>{}</div>",
     "<p class={own}-line>{}</p>",
@@ -57,7 +58,9 @@ def look_alike_cases() -> Iterator[Case]:
         later = [*zip(items[3:], truths[3:], strict=True)]
         yield from judged(*where, query, items[:1], later, kind, texts, others * texts.one_in(2))
         if seed % 3 == 0:
-            yield from _renamed(texts, f"look-alike {seed}")
+            yield from _renamed(texts, where[1])
+        if seed % 3 == 1:
+            yield from _cards(texts, where[1])
 
 
 def _renamed(texts: Texts, site: str) -> Iterator[Case]:
@@ -73,6 +76,23 @@ def _renamed(texts: Texts, site: str) -> Iterator[Case]:
     )
     query, right = FieldQuery(spec_of("f0", "exact"), old), [new] if kept else []
     yield from judged("look-alikes", site, query, [first], [(later, right)], "exact", texts)
+
+
+def _cards(texts: Texts, site: str) -> Iterator[Case]:
+    """Every part of a card may be named for its kind, and a list of that kind wants their names."""
+    word, titles = texts.choice(LISTED), [texts.title() for _ in range(texts.randint(1, 4))]
+    name = texts.choice(
+        ["<h4>{}</h4>", "<div class=title>{}</div>", f"<b class={word}-name>{{}}</b>"]
+    )
+    cards = []
+    for title in titles:
+        parts = [f"<div class={word}-when>{texts.day()[0]}</div>", name.format(title)]
+        parts = parts[:: 1 if len(word) % 2 else -1]
+        cards.append(f"<div class={word}>{''.join(parts)}<p>{texts.paragraph(1)}</p></div>")
+    main = f"<h1>{texts.person()}</h1><section><h3>{word.title()}s</h3>{''.join(cards)}</section>"
+    item = Item(texts.document("/people/7", main, is_rendered=texts.one_in(2)))
+    query = FieldQuery(spec_of(f"{word}s", "list[text]"))
+    yield from asked("look-alikes", site, item, [], query, "list[text]", titles)
 
 
 def _values(texts: Texts, name: str, kind: str) -> tuple[list[str], list[str]]:

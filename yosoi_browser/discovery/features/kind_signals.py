@@ -1,16 +1,24 @@
 """Signals of whether a text is the kind of value that the field's name and type ask for."""
 
+import re
+from itertools import islice
+
 from yosoi_browser.contract.coercion import choice_for
 from yosoi_browser.discovery.candidates.candidate import Candidate
+from yosoi_browser.discovery.features.surroundings import own_names
 from yosoi_browser.discovery.question import Question
 from yosoi_browser.discovery.values import fold
 from yosoi_browser.discovery.vocabulary.kinds import kinds_for, suitability, typicality
+from yosoi_browser.discovery.vocabulary.names import names_of
+from yosoi_browser.page.elements.text import HEADINGS
 
 LONGEST_WORD = 30
 HEADLINE_REACH = range(-10, 40)
 """Text nodes from the headline, within which a page shows facts that have no label."""
 LEAST_NEARNESS = 0.25
 LEAST_CHANCE = 0.6
+LEVELS_OF_A_CARD = 5
+NAME = re.compile(r"\b(?:title|name)\b")
 
 
 def suits_the_name(question: Question, candidate: Candidate) -> float:
@@ -53,6 +61,19 @@ def names_the_item(question: Question, candidate: Candidate) -> float:
         return 0
     is_it = fold(candidate.text) == fold(question.text_index.text(heading))
     return is_it and max(0, (kinds_for(question.name)["item"] - LEAST_CHANCE) / (1 - LEAST_CHANCE))
+
+
+def names_its_items(question: Question, candidate: Candidate) -> float:
+    """A list called `books` or `guests` wants the name on each of their cards."""
+    if question.name is None or not candidate.members or candidate.element is None:
+        return 0
+    first, extents = candidate.members[0], question.text_index.extents
+    is_a_name = first.tag in HEADINGS or NAME.search(own_names(question, candidate))
+    if not is_a_name or extents[first].text_nodes > 1:
+        return 0
+    kinds = kinds_for(question.name)
+    around = (names_of(above) for above in islice(first.iterancestors(), LEVELS_OF_A_CARD))
+    return (kinds["item"] + kinds["person"]) * any(map(question.concept.hints.search, around))
 
 
 def _suitability(question: Question, candidate: Candidate) -> tuple[float, float]:

@@ -71,7 +71,8 @@ def in_a_card(question: Question, candidate: Candidate) -> float:
     """It is in a block that shows another page of this page's kind."""
     if question.scope is not None or "card" not in question.regions_of(candidate):
         return 0
-    return not may_be_in_a_card(question.field, question.memory)
+    is_what_it_shows = closeness(question, candidate, "link")  # `speakers`, in a speaker's card
+    return not may_be_in_a_card(question.field, question.memory) and 1 - is_what_it_shows
 
 
 def around_the_headline(question: Question, candidate: Candidate) -> float:

@@ -36,6 +36,7 @@ EVIDENCE: Signals = (
     kind_signals.value_means,
     kind_signals.one_of_its_choices,
     kind_signals.names_the_item,
+    kind_signals.names_its_items,
     row_signals.links_the_lead,
     row_signals.could_lead,
     evidence_signals.shaped,

@@ -27,6 +27,7 @@ GROUNDS = {
     "one_of_its_choices": "it is one of the field's choices",
     "has_its_form": "it has the form that the name asks for",
     "names_the_item": "it names the item",
+    "names_its_items": "they name the cards of such items",
     "links_the_lead": "the row's name links to it",
     "shaped": "it has the shape of such a value",
     "linked": "it links to such a page",

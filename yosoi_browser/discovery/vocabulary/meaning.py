@@ -1,5 +1,6 @@
 """How near a page's word for a value is to a field's name."""
 
+import re
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
@@ -13,6 +14,7 @@ SHARED_TRIGRAMS = (0.35, 1.0)
 OF_AN_ABBREVIATION = 0.7
 OF_A_SYNONYM = 0.85
 OF_THE_DESCRIPTION = 0.9
+NO_VOWELS = re.compile(r"[a-z][b-df-hj-np-tv-z]{2,3}")
 END_OF_LATIN = "\u0250"
 """The encoder knows English, and finds all texts of another script alike."""
 
@@ -88,6 +90,7 @@ def _synonyms() -> dict[str, frozenset[str]]:
 
 @lru_cache(maxsize=65536)
 def _nearness(name: FieldName, key: str) -> Nearness:
+    key = " ".join(_written_out(word, name.phrase) for word in key.split(" "))
     spelling, cosine = _spelling(name.phrase, key), 0.0
     if name.uses_encoder and is_latin(name.phrase + key) and (model := encoder()):
         cosine = model.similarities(name.phrase, [key])[0]
@@ -97,6 +100,14 @@ def _nearness(name: FieldName, key: str) -> Nearness:
     elif name.description:
         spelling = max(spelling, OF_THE_DESCRIPTION * _spelling(name.description, key))
     return Nearness(spelling, cosine, key in name.synonyms or _singular(key) in name.synonyms)
+
+
+def _written_out(word: str, phrase: str) -> str:
+    """`message` for `msg`, if the phrase has such a word."""
+    if not NO_VOWELS.fullmatch(word):
+        return word
+    longer = (own for own in phrase.split() if re.match(".*".join(word), own))
+    return next(longer, word)
 
 
 def _spelling(one: str, other: str) -> float:

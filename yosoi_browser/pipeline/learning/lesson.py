@@ -216,11 +216,15 @@ class Lesson:
     def _findings(self, queries: list[FieldQuery]) -> dict[str, Finding]:
         within = queries[0].field.within
         sample = Sample([*self._items(queries[0].field), *self._earlier_items(queries[0].field)])
-        healing = {query.field.name for query in queries if query.old or query.example is not None}
+        afresh = {
+            query.field.name
+            for query in queries
+            if query.old or query.example is not None or not self.is_at_home
+        }
         known = [
             (field, snapshot.primary)
             for field in self._fields
-            if field.within == within and field.name not in healing
+            if field.within == within and field.name not in afresh
             if (snapshot := self.found.snapshots.get(field.name)) and snapshot.primary
         ]
         values = [query for query in queries if not query.field.is_root]

@@ -45,9 +45,9 @@ def choose(
 
 def is_complete(verification: Verification, may_lack: Collection[str] = ()) -> bool:
     """Whether the page has what a record needs. It may lack a required field that was never found
-    only if it has two others, since every page has a title."""
+    only if it shows two others, since every page has a title."""
     checks = verification.checks.values()
-    values = sum(check.served for check in checks if not check.field.is_root)
+    values = [check for check in checks if check.served and not check.field.is_root]
     for check in checks:
         field = check.field
         if check.served or not (field.required and check.decisions):
@@ -55,14 +55,17 @@ def is_complete(verification: Verification, may_lack: Collection[str] = ()) -> b
         if field.name in verification.selector_set.snapshots:
             can_do_without = field.may_be_absent
         else:
-            can_do_without = values > 1 and (field.may_be_absent or field.name in may_lack)
+            can_do_without = sum(map(_is_its_own, values)) > 1 and (
+                field.may_be_absent or field.name in may_lack
+            )
         if not can_do_without:
             return False
-    return values > 0
+    return bool(values)
 
 
 def fit_of(verifications: Sequence[Verification]) -> float:
-    """How surely a template's pages have the fields that set the wanted kind of page apart."""
+    """How surely a template's pages have the fields that set the wanted kind of page apart. The
+    optional ones count where the others say nothing."""
     fields = telling_fields([check.field for check in verifications[0].checks.values()])
     needed = [field for field in fields if not field.may_be_absent and field.within in (None, ROOT)]
 
@@ -70,7 +73,9 @@ def fit_of(verifications: Sequence[Verification]) -> float:
         checks = (verification.checks[field.name] for verification in verifications)
         return fmean([check.result.confidence for check in checks if _is_its_own(check)] or [0])
 
-    return round(fmean(map(chance, needed or fields)), 2) if fields else 1.0
+    if not fields:
+        return 1.0
+    return round(fmean([*map(chance, needed)] or [0]) or fmean(map(chance, fields)), 2)
 
 
 def is_outdone(fit: float, sets: Sequence[SelectorSet], share: float = SHARE_OF_THE_BEST) -> bool:
@@ -109,7 +114,10 @@ def _recognises(verification: Verification) -> bool:
     known = [check.field for name, check in checks.items() if name in snapshots]
     needed = {f.name for f in known if not f.may_be_absent and f.within in (None, ROOT)}
     telling = telling_fields(known) or known
-    return needed <= at_home and any(field.name in at_home for field in telling)
+    return needed <= at_home and any(
+        field.name in at_home and (_is_its_own(checks[field.name]) or field.name in by_hand)
+        for field in telling
+    )
 
 
 def _is_its_own(check: Check) -> bool:

@@ -11,9 +11,11 @@ from yosoi_browser.discovery.candidates.labels import (
     label_key,
 )
 from yosoi_browser.discovery.features.kind_signals import names_the_item
-from yosoi_browser.discovery.features.surroundings import own_elements
+from yosoi_browser.discovery.features.surroundings import link_of, own_elements
 from yosoi_browser.discovery.question import Question
+from yosoi_browser.discovery.slots import share_elsewhere
 from yosoi_browser.discovery.values import fold
+from yosoi_browser.discovery.vocabulary.kinds import is_a_figure
 from yosoi_browser.discovery.vocabulary.words import word_list
 from yosoi_browser.page.dom import Element
 from yosoi_browser.page.elements.passages import is_plain_prose, passage_from
@@ -53,7 +55,13 @@ def is_a_label(question: Question, candidate: Candidate) -> float:
         or (text and not HAS_WORD.search(text))
     ):
         return 1
-    return 0.4 * any(e.tag in ("th", "dt", "label") for e in own_elements(question, candidate))
+    own = own_elements(question, candidate)
+    varies = (
+        not share_elsewhere(question, text) if question.others else link_of(question, candidate)
+    )
+    if question.scope is not None and varies:
+        return 0  # a row's own heading cell
+    return 0.4 * any(e.tag in ("th", "dt", "label") for e in own)
 
 
 def holds_its_label(question: Question, candidate: Candidate) -> float:
@@ -155,7 +163,9 @@ def cut_short(question: Question, candidate: Candidate) -> float:
 
 
 def misshapen(question: Question, candidate: Candidate) -> float:
-    """A selector's match lacks the form that every such value has."""
+    """A selector's match lacks the form that every such value has, or a row's name is a figure."""
+    if question.has("headline") and question.scope is not None and is_a_figure(candidate.text):
+        return 1
     return not candidate.members and not question.concept.allows(candidate.text)
 
 

@@ -14,6 +14,7 @@ from yosoi_browser.discovery.vocabulary.words import listed, table
 from yosoi_browser.encoder.vectors import Vector, encoder
 
 SAME_FIELD = 0.6
+LETTERS_BY_A_NUMBER = 3
 SHARES_A_WORD = 0.35
 DAY_OR_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)"
 PREPOSITIONS = ("of", "per", "in", "at", "on", "by", "for", "to", "from")
@@ -35,6 +36,14 @@ def _as_a_person(text: str) -> float:
     if PERSONAL_NAME.fullmatch(text.partition(",")[0]):
         return 1
     return 0.6 * (text.count(" ") < 6 and text[:1].isalpha())
+
+
+def is_a_figure(text: str) -> bool:
+    """Whether it is dates or amounts, with hardly a word besides."""
+    numbers = len(re.findall(r"\d[\d.,:]*", text))
+    words = re.sub(rf"\b{DAY_OR_MONTH}[a-z]*|[\W\d_]", "", text.casefold())
+    is_marked = bool(MOMENT.search(text) or regex.search(r"\p{Sc}", text))
+    return is_marked and len(words) <= LETTERS_BY_A_NUMBER * numbers
 
 
 def _has_digits(text: str) -> bool:

@@ -131,6 +131,14 @@ ONLY_ROWS = {
         ),
         [{"author": author, "body": body} for author, body in REVIEWS.items()],
     ),
+    "posts of several paragraphs": (
+        "".join(
+            f"<div class=post><div class=by><a class=author href=/u>{author}</a></div>"
+            f"<div class=text><p>{body}</p><p>So says {author}.</p></div></div>"
+            for author, body in REVIEWS.items()
+        ),
+        [{"author": name, "body": f"{body}\n\nSo says {name}."} for name, body in REVIEWS.items()],
+    ),
     "replies to replies": (
         "<ol>"
         + "".join(

@@ -229,6 +229,15 @@ def test_what_follows_no_results_is_no_list(tmp_path):
     assert rows(html, PRODUCTS[0], tmp_path) == []
 
 
+def test_an_editors_toolbar_is_no_part_of_its_text(tmp_path):
+    text = "One clear note that carries along a towpath."
+    editor = (
+        f"<div><div>Insert <span>Type</span></div><div contenteditable><p>{text}</p></div></div>"
+    )
+    capture = page("/edit/1", f"<h1>Brass bell</h1><div><label>Description</label>{editor}</div>")
+    assert ys.scrape_sync(capture, ["description"], state_dir=tmp_path)[0]["description"] == text
+
+
 def test_a_field_that_cannot_be_placed_does_not_cost_the_list(tmp_path):
     found = rows(KINDS["groups"][0], ALL[0], tmp_path, ALL[0] | {"author": "nobody"})
     assert found == [row | {"author": None} for row in ALL]

@@ -14,6 +14,7 @@ from yosoi_browser.discovery.ranking import model
 from yosoi_browser.discovery.ranking.deciding import is_sure
 from yosoi_browser.discovery.ranking.explaining import shortened
 from yosoi_browser.discovery.rows.finding import scored_runs
+from yosoi_browser.discovery.rows.headings import FROM_A_ROW
 from yosoi_browser.discovery.rows.odd_rows import odd_rows
 from yosoi_browser.discovery.rows.run import MAX_ROWS_READ, Run
 from yosoi_browser.discovery.rows.signals import with_signals
@@ -135,14 +136,19 @@ def _fitting(question: Question, runs: list[Run], members: Sequence[FieldQuery])
 
 def _are_grouped(inner: Run, outer: Run) -> bool:
     """Whether each of the `outer` rows is only a group of `inner` ones."""
-    if len(inner.rows) <= len(outer.rows):
+    is_one_text = inner.rows[0].tag == "p" and any(
+        "prose" in concept_for(field).traits for field, _ in outer.found
+    )
+    if is_one_text or len(inner.rows) <= len(outer.rows):
         return False
     groups = {part: row for row in outer.rows for part in outer.parts_of(row)}
     holders = [
         next((groups[above] for above in (row, *row.iterancestors()) if above in groups), None)
         for row in inner.rows
     ]
-    return set(holders) == set(outer.rows) and inner.rows[0] not in outer.rows
+    held = len(holders) - holders.count(None)
+    has_all = set(holders) >= set(outer.rows) and inner.rows[0] not in outer.rows
+    return has_all and held > max(len(outer.rows), len(holders) / 2)
 
 
 def _wider(question: Question, best: Run, runs: list[Run]) -> list[Run]:
@@ -245,6 +251,8 @@ def read_fields(document: Document, members: Sequence[FieldQuery], run: Run) -> 
         shares.append(share * (1 + finding.confidence) / 2 * (0.7 if is_crowded else 1))
         if member.example is not None or not concept_for(field).traits & OF_ANY_LIST:
             telling += shares[-1]
+    if run.found and all(FROM_A_ROW in entry.value for _, entry in run.found):
+        shares = [0.0]  # it is their headings that hold the fields
     run.share = sum(shares) / len(shares) * 0.7**lacked if shares else 0.5
     run.signals = run.signals | {"fields": run.share - 0.5, "telling_fields": min(2, telling) / 2}
 

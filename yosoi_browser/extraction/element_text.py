@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Iterator
 from itertools import islice, pairwise
 
+from lxml import etree
+
 from yosoi_browser.contract.coercion import NUMBER_KINDS
 from yosoi_browser.contract.spec import FieldSpec
 from yosoi_browser.page.dom import Element
@@ -12,13 +14,14 @@ from yosoi_browser.page.elements.appearance import HIDDEN, hides, is_struck
 from yosoi_browser.page.elements.icons import icon_text, is_ligature
 from yosoi_browser.page.elements.images import image_address, is_placeholder, lazy_address
 from yosoi_browser.page.elements.raised import has_a_note
-from yosoi_browser.page.elements.text import squash, text_pieces
+from yosoi_browser.page.elements.text import squash, text_of, text_pieces
 from yosoi_browser.selectors.matching import Match
 
 URL_ATTRIBUTES = ("href", "data-src", "src", "content", "action", "data-href", "data-url")
 MACHINE_ATTRIBUTES = ("content", "value")
 WHOLE = re.compile(r"(?<![\d.,])\d+(?:[.,]\d{3})*\s*$")
 SHIFTED_CENTS = re.compile(r"\s*[⁰¹²³⁴-⁹₀-₉]{2}\s*")
+EDITORS = etree.XPath(".//*[@contenteditable][not(@contenteditable='false')]")
 COUNTED_THING = re.compile(r"\s*(?:%|(?!each|per\b|euro?s?\b)[a-z]{4})")
 
 
@@ -60,6 +63,8 @@ def _shown_text(field: FieldSpec, element: Element, text: str) -> str:
     """A number is read without the mark of a footnote."""
     if len(element) == 0:
         return text
+    if not field.selector and len(editors := EDITORS(element)) == 1:
+        return text_of(editors[0])  # without its toolbar
     if field.yosoi_type == "price":
         return _price_text(element)
     is_a_number = field.yosoi_type == "rating" or field.kind in NUMBER_KINDS

@@ -139,6 +139,14 @@ ONLY_ROWS = {
         ),
         [{"author": name, "body": f"{body}\n\nSo says {name}."} for name, body in REVIEWS.items()],
     ),
+    "cards that hold a list of facts": (
+        goods(
+            "<div class=card><h3>{title}</h3><p class=brand>{brand}</p><div>"
+            "<div class=fact><i>Weight</i> <b>{n} kg</b></div>"
+            "<div class=fact><i>Price</i> <b>${price:.2f}</b></div></div></div>"
+        ),
+        ALL,
+    ),
     "replies to replies": (
         "<ol>"
         + "".join(

@@ -80,7 +80,7 @@ def ask(query: FieldQuery, item: Item, others: Sequence[Item] = ()) -> Question:
     concept = concept_for(field, memory.concept, in_a_comment=in_a_comment)
     headline = headline_of(document) if row is None and not in_json else None
     question = Question(document, field, concept, row, tuple(others), memory, headline)
-    if query.example is not None:
+    if query.example is not None and not concept.traits & OF_ONE_ROW:
         question.headings = _headings_over(item)
     if row is not None and not in_json and not question.has("headline") and not field.is_root:
         question.lead = lead_of(item, others)

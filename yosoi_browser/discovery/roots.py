@@ -17,7 +17,7 @@ from yosoi_browser.discovery.rows.finding import scored_runs
 from yosoi_browser.discovery.rows.headings import FROM_A_ROW
 from yosoi_browser.discovery.rows.odd_rows import odd_rows
 from yosoi_browser.discovery.rows.run import MAX_ROWS_READ, Run
-from yosoi_browser.discovery.rows.signals import with_signals
+from yosoi_browser.discovery.rows.signals import share_of_page, with_signals
 from yosoi_browser.discovery.synthesis.choosing import MAX_ATTEMPTS_SHOWN, SPARE_QUALITY
 from yosoi_browser.discovery.synthesis.proposals import Proposal, best_first, proposals_for
 from yosoi_browser.discovery.values import fold
@@ -41,6 +41,7 @@ OF_ANY_LIST = frozenset({"headline", "link", "picture", "sentences", "prose"})
 """The traits of fields that something in nearly any list passes for."""
 MAX_ROWS_COMPARED = 60
 MAX_ROWS_SORTED = 300
+ALL_BUT_A_HEADING = 0.95
 LEAST_COVERAGE = 0.4
 """The share of rows in which a required field must be found."""
 NEARLY = 0.8
@@ -127,11 +128,20 @@ def _fitting(question: Question, runs: list[Run], members: Sequence[FieldQuery])
 
     def is_only_a_group(outer: Run) -> bool:
         inner = (run for run in fitting if _are_grouped(run, outer))
-        as_likely = (run for run in inner if run.score > outer.score - ABOUT_AS_LIKELY)
+        as_likely = (
+            run
+            for run in inner
+            if run.score > outer.score - ABOUT_AS_LIKELY or _says_as_much(question, run, outer)
+        )
         return any(run.share >= NEARLY * outer.share for run in as_likely)
 
     records = (run for run in fitting if not is_only_a_group(run))
     return sorted(records, key=lambda run: (len(run.lacks), -run.score))
+
+
+def _says_as_much(question: Question, inner: Run, outer: Run) -> bool:
+    """Whether the `outer` rows have next to no text of their own."""
+    return share_of_page(question, inner) >= ALL_BUT_A_HEADING * share_of_page(question, outer)
 
 
 def _are_grouped(inner: Run, outer: Run) -> bool:
@@ -251,8 +261,8 @@ def read_fields(document: Document, members: Sequence[FieldQuery], run: Run) -> 
         shares.append(share * (1 + finding.confidence) / 2 * (0.7 if is_crowded else 1))
         if member.example is not None or not concept_for(field).traits & OF_ANY_LIST:
             telling += shares[-1]
-    if run.found and all(FROM_A_ROW in entry.value for _, entry in run.found):
-        shares = [0.0]  # it is their headings that hold the fields
+    if sum(FROM_A_ROW in entry.value for _, entry in run.found) > len(run.found) / 2:
+        shares = [0.0]  # they are parts of records, whose other parts pass for their headings
     run.share = sum(shares) / len(shares) * 0.7**lacked if shares else 0.5
     run.signals = run.signals | {"fields": run.share - 0.5, "telling_fields": min(2, telling) / 2}
 

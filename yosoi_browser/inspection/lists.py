@@ -120,8 +120,10 @@ def _headed_columns(document: Document, rows: Sequence[Element]) -> list[FieldOf
         if label and label.certainty == 1 and texts:
             name = name_from(label.text, (it.name for it in columns))
             entry = SelectorEntry("css", f":scope > :nth-child({number})")
-            if offer := read_offer(document, name, type_of(name, texts), entry, rows):
-                columns.append(offer)
+            # The same cell. `:nth-child` counts the siblings of each cell, which wide rows feel.
+            quick = SelectorEntry("xpath", f"./*[{number}]")
+            if offer := read_offer(document, name, type_of(name, texts), quick, rows):
+                columns.append(replace(offer, selector=entry))
     return columns
 
 

@@ -229,13 +229,13 @@ def test_what_follows_no_results_is_no_list(tmp_path):
     assert rows(html, PRODUCTS[0], tmp_path) == []
 
 
-def test_an_editors_toolbar_is_no_part_of_its_text(tmp_path):
-    text = "One clear note that carries along a towpath."
-    editor = (
-        f"<div><div>Insert <span>Type</span></div><div contenteditable><p>{text}</p></div></div>"
-    )
+@pytest.mark.parametrize("text", ["One clear note that carries along a towpath.", ""])
+def test_an_editors_toolbar_is_no_part_of_its_text(tmp_path, text):
+    toolbar = "<div class=menubar>Insert <span>Type</span></div>"
+    editor = f"<div>{toolbar}<div contenteditable><p>{text}</p></div></div>"
     capture = page("/edit/1", f"<h1>Brass bell</h1><div><label>Description</label>{editor}</div>")
-    assert ys.scrape_sync(capture, ["description"], state_dir=tmp_path)[0]["description"] == text
+    [record] = ys.scrape_sync(capture, ["title", "description?"], state_dir=tmp_path)
+    assert record["description"] == (text or None)
 
 
 def test_a_field_that_cannot_be_placed_does_not_cost_the_list(tmp_path):

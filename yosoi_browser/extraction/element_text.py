@@ -22,12 +22,18 @@ MACHINE_ATTRIBUTES = ("content", "value")
 WHOLE = re.compile(r"(?<![\d.,])\d+(?:[.,]\d{3})*\s*$")
 SHIFTED_CENTS = re.compile(r"\s*[⁰¹²³⁴-⁹₀-₉]{2}\s*")
 EDITORS = etree.XPath(".//*[@contenteditable][not(@contenteditable='false')]")
+IN_AN_EDITORS_TOOLBAR = etree.XPath(
+    "ancestor-or-self::*[@role='toolbar' or contains(@class, 'toolbar')"
+    " or contains(@class, 'menubar')]/following-sibling::*/descendant-or-self::*[@contenteditable]"
+)
 COUNTED_THING = re.compile(r"\s*(?:%|(?!each|per\b|euro?s?\b)[a-z]{4})")
 
 
 def spellings(field: FieldSpec, match: Match) -> Iterator[tuple[str, bool]]:
     """Texts that may be the value, best first, each with whether it was written for programs."""
     element = match.element
+    if element is not None and not field.selector and IN_AN_EDITORS_TOOLBAR(element):
+        return
     if element is None or not match.is_element:
         in_content = element is not None and element.get("content") == match.text
         text = match.text

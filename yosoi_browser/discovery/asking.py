@@ -108,8 +108,7 @@ def value_in(item: Item, field: FieldSpec, reading: Reading) -> Any:
 def remember(item: Item, field: FieldSpec, reading: Reading) -> Memory:
     """A memory of a place that a person or a model chose."""
     question = ask(FieldQuery(field, None, Memory(taught=True)), item)  # which needs no encoder
-    memory = memory_of(question, candidate_for(question, reading))
-    return with_rivals(memory, item, field, reading)
+    return memory_of(question, candidate_for(question, reading))
 
 
 def with_rivals(memory: Memory, item: Item, field: FieldSpec, reading: Reading) -> Memory:

@@ -103,7 +103,9 @@ def _nearness(name: FieldName, key: str) -> Nearness:
 
 
 def _written_out(word: str, phrase: str) -> str:
-    """`message` for `msg`, if the phrase has such a word."""
+    """`message` for `msg` and `date of birth` for `dob`, if that is in the phrase."""
+    if len(word) > 2 and word == "".join(own[0] for own in phrase.split()):
+        return phrase
     if not NO_VOWELS.fullmatch(word):
         return word
     longer = (own for own in phrase.split() if re.match(".*".join(word), own))

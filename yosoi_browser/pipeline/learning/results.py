@@ -13,7 +13,6 @@ from yosoi_browser.pipeline.serving.audit import audited
 from yosoi_browser.pipeline.serving.cached import CachedSelectors
 from yosoi_browser.pipeline.serving.fit import (
     PAGES_THAT_SETTLE,
-    SHARE_FOR_A_LONE_PAGE,
     Choice,
     fit_of,
     is_complete,
@@ -42,12 +41,7 @@ class LessonResult:
         """A second template must be nearly as good as the best, and in more than its titles."""
         lesson, owner = self._lesson, self._cached.owner
         if telling_fields(owner.fields):
-            rivals = [*filter(owner.owns, self._cached.sets)]
-            is_lone = len(lesson.pages) + len(lesson.earlier) == 1
-            borne_out = [one for one in rivals if is_lone and one.pages > 1]
-            return is_outdone(self._fit, rivals) or is_outdone(
-                self._fit, borne_out, SHARE_FOR_A_LONE_PAGE
-            )
+            return is_outdone(self._fit, [*filter(owner.owns, self._cached.sets)])
         is_taught = any(evidence.memory.taught for evidence in lesson.old.evidence.values())
         return is_taught or ROOT in owner.identities
 

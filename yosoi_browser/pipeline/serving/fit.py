@@ -15,8 +15,6 @@ from yosoi_browser.pipeline.serving.known_routes import is_familiar
 from yosoi_browser.selectors.selector_set import SelectorSet
 
 SHARE_OF_THE_BEST = 0.8
-SHARE_FOR_A_LONE_PAGE = 0.95
-"""No other page bears it out, against a template that several do."""
 PAGES_THAT_SETTLE = 4
 
 
@@ -78,10 +76,10 @@ def fit_of(verifications: Sequence[Verification]) -> float:
     return round(fmean([*map(chance, needed)] or [0]) or fmean(map(chance, fields)), 2)
 
 
-def is_outdone(fit: float, sets: Sequence[SelectorSet], share: float = SHARE_OF_THE_BEST) -> bool:
+def is_outdone(fit: float, sets: Sequence[SelectorSet]) -> bool:
     """Whether another template fits the contract clearly better."""
     best = max((one.fit for one in sets if not one.superseded), default=0.0)
-    return fit < share * best
+    return fit < SHARE_OF_THE_BEST * best
 
 
 def telling_fields(fields: Sequence[FieldSpec]) -> list[FieldSpec]:

@@ -52,7 +52,7 @@ def test_a_last_word_does_not_pick_the_meaning(tmp_path):
     assert column(result, "closed_at") == [None] * 4
 
 
-def test_an_unfound_name_leaves_its_column_empty_and_offers_what_the_pages_have(tmp_path):
+def test_an_unfound_name_leaves_its_whichempty_and_offers_what_the_pages_have(tmp_path):
     result = ys.scrape_sync(TICKETS, ["title", "owner", "sprint"], state_dir=tmp_path)
     assert column(result, "owner") == OWNERS
     assert column(result, "sprint") == [None] * 4
@@ -237,3 +237,43 @@ def test_a_form_is_no_list_of_comments(tmp_path):
     fields = ["title", "comments[].author", "comments[].text"]
     result = ys.scrape_sync(pages, fields, state_dir=tmp_path)
     assert [[one["author"] for one in its] for its in column(result, "comments")] == lists
+
+
+@pytest.mark.parametrize(("name", "which"), [("price_excl_tax", 0), ("price_incl_tax", 1)])
+def test_the_words_in_a_labels_brackets_count(name, which, tmp_path):
+    amounts = [(f"£{n}0.00", f"£{n}2.00", "£2.00") for n in range(1, 5)]
+    labels = ["Price (excl. tax)", "Price (incl. tax)", "Tax"]
+    table = "".join(f"<tr><th>{label}</th><td>{{}}</td></tr>" for label in labels)
+    mains = [f"<table>{table.format(*its)}</table>" for its in amounts]
+    assert values_of(name, mains, tmp_path) == [its[which] for its in amounts]
+
+
+def test_a_heading_cell_names_its_row(tmp_path):
+    def row(n):
+        return f"<tr><th><a href=/p/{n}>Brass pump {n}</a></th><td>{n + 1} March 2024</td></tr>"
+
+    result = listing(row, tmp_path, ["title"])
+    assert column(result, "title") == [f"Brass pump {n}" for n in range(6)]
+
+
+def test_the_bare_lines_in_each_card_are_not_the_records(tmp_path):
+    def card(n):
+        talks = "".join(f"<li>Mending pump {n}{letter} by hand</li>" for letter in "AB")
+        about = f"<p>Has worked at well {n} since the spring.</p><ul>{talks}</ul>"
+        return f"<a href=/people/{n}><div class=title>Ines Marsh {'ABCDEF'[n]}</div>{about}</a>"
+
+    result = listing(card, tmp_path, ["name"])
+    assert column(result, "name") == [f"Ines Marsh {letter}" for letter in "ABCDEF"]
+
+
+def test_a_page_with_only_a_title_and_a_meta_tag_loses_to_the_products(tmp_path):
+    def described(path, title, main=""):
+        head = f"<head><title>{title}</title><meta name=description content='All about {title}.'>"
+        html = f"<html>{head}</head><body><main><h1>{title}</h1>{main}</main></body></html>"
+        return ys.PageCapture(url=f"https://shop.test{path}", html=html)
+
+    buy = "<p class=price>${}.50</p><button>Add to cart</button>"
+    pages = [described(f"/{name}/", name.title()) for name in ("tools", "seeds")]
+    pages += [described(f"/product/{n}", f"Pump {n}", buy.format(n + 20)) for n in range(5)]
+    result = ys.scrape_sync(pages, ["title", "price?", "description"], state_dir=tmp_path)
+    assert column(result, "price") == [n + 20.5 for n in range(5)]

@@ -115,10 +115,12 @@ def _values(query: FieldQuery, entry: SelectorEntry, items: list[Item]) -> dict[
 
 
 def _are_two_things(one: Home, other: Home, ours: dict[Item, Any], theirs: dict[Item, Any]) -> bool:
-    """With no item to show it, only two labels do. A text that never changes is no field."""
+    """With no item to show it, only two labels of different meaning do.
+    A text that never changes is no field."""
     both = ours.keys() & theirs.keys()
     if not both:
-        return bool(one.label and other.label) and one.label != other.label
+        are_its_own = all("labelled" in home.place.signals for home in (one, other))
+        return bool(one.label and other.label) and one.label != other.label and not are_its_own
     differing = sum(not agree(ours[item], theirs[item]) for item in both)
     both_vary = len(both) == 1 or all(len({*its.values()}) > 1 for its in (ours, theirs))
     return both_vary and differing > len(both) / 3

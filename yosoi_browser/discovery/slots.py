@@ -99,7 +99,8 @@ def _stated(candidate: Candidate) -> Iterator[Key]:
 def _shown(question: Question, candidate: Candidate) -> Iterator[Key]:
     for label in candidate.labels:
         if label.certainty >= LEAST_CERTAINTY or question.others:
-            yield Key(phrase_of(label.key), "label", 1, label)
+            for phrase in dict.fromkeys(map(phrase_of, (label.key, label.text))):  # `Price (net)`
+                yield Key(phrase, "label", 1, label)
     own, prefixes = own_elements(question, candidate), question.document.derived(_prefixes)
     for wrapper in own[1:]:
         for name in LABEL_ATTRIBUTES.intersection(wrapper.keys()) - {"aria-labelledby"}:

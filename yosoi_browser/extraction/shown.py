@@ -20,7 +20,10 @@ def shown_matches(field: FieldSpec, matches: list[Match], scope: Element | None)
     # What "show more" uncovers is part of the list. A lone template or a second layout is not.
     rest = [*takewhile(lambda match: is_hidden_match(match, scope), reversed(matches))][::-1]
     contents = {*map(_content, rest)}
-    goes_on = len(contents) == len(rest) > 1 and contents.isdisjoint(map(_content, shown))
+    is_no_template = len(rest) > 1 or all(_content(match) and not match.text for match in rest)
+    goes_on = (
+        is_no_template and len(contents) == len(rest) and contents.isdisjoint(map(_content, shown))
+    )
     return shown + rest if goes_on else shown
 
 

@@ -112,10 +112,9 @@ def _recognises(verification: Verification) -> bool:
     known = [check.field for name, check in checks.items() if name in snapshots]
     needed = {f.name for f in known if not f.may_be_absent and f.within in (None, ROOT)}
     telling = telling_fields(known) or known
-    return needed <= at_home and any(
-        field.name in at_home and (_is_its_own(checks[field.name]) or field.name in by_hand)
-        for field in telling
-    )
+    evidence = verification.selector_set.evidence_for
+    sure = by_hand | {n for n in at_home if _is_its_own(checks[n]) or evidence(n).memory.taught}
+    return needed <= at_home and any(field.name in at_home & sure for field in telling)
 
 
 def _is_its_own(check: Check) -> bool:

@@ -143,6 +143,12 @@ async def test_an_image_is_its_real_address(read, image):
     assert address.endswith("/real.jpg")
 
 
+async def test_a_gallery_of_two_gives_its_hidden_slide(read):
+    body = "<p class=slides><img src=/a.jpg><img src=/b.jpg hidden></p>"
+    [[photos]] = await read(body, "photos:list[url]=.slides img")
+    assert [address[-5:] for address in photos] == ["a.jpg", "b.jpg"]
+
+
 async def test_a_placeholder_is_no_image(read):
     body = '<img src="data:image/gif;base64,R0lGOD">'
     assert await read(body, "title=h1", "image:url?=img") == [["A page", None]]

@@ -260,7 +260,7 @@ def test_the_bare_lines_in_each_card_are_not_the_records(tmp_path):
     def card(n):
         talks = "".join(f"<li>Mending pump {n}{letter} by hand</li>" for letter in "AB")
         about = f"<p>Has worked at well {n} since the spring.</p><ul>{talks}</ul>"
-        return f"<a href=/people/{n}><div class=title>Ines Marsh {'ABCDEF'[n]}</div>{about}</a>"
+        return f"<a href=/people/{n}><h3>Ines Marsh {'ABCDEF'[n]}</h3>{about}</a>"
 
     result = listing(card, tmp_path, ["name"])
     assert column(result, "name") == [f"Ines Marsh {letter}" for letter in "ABCDEF"]

@@ -17,7 +17,7 @@ from yosoi_browser.discovery.rows.finding import scored_runs
 from yosoi_browser.discovery.rows.headings import FROM_A_ROW
 from yosoi_browser.discovery.rows.odd_rows import odd_rows
 from yosoi_browser.discovery.rows.run import MAX_ROWS_READ, Run
-from yosoi_browser.discovery.rows.signals import share_of_page, with_signals
+from yosoi_browser.discovery.rows.signals import with_signals
 from yosoi_browser.discovery.synthesis.choosing import MAX_ATTEMPTS_SHOWN, SPARE_QUALITY
 from yosoi_browser.discovery.synthesis.proposals import Proposal, best_first, proposals_for
 from yosoi_browser.discovery.values import fold
@@ -41,12 +41,9 @@ OF_ANY_LIST = frozenset({"headline", "link", "picture", "sentences", "prose"})
 """The traits of fields that something in nearly any list passes for."""
 MAX_ROWS_COMPARED = 60
 MAX_ROWS_SORTED = 300
-ALL_BUT_A_HEADING = 0.95
 LEAST_COVERAGE = 0.4
 """The share of rows in which a required field must be found."""
 NEARLY = 0.8
-ABOUT_AS_LIKELY = 0.5
-"""In log-odds."""
 
 
 def discover_root(item: Item, root: FieldQuery, members: Sequence[FieldQuery]) -> Finding:
@@ -126,22 +123,25 @@ def _fitting(question: Question, runs: list[Run], members: Sequence[FieldQuery])
         if run.share and is_sure(run.chance) and (may_lack or not run.lacks):
             fitting.append(run)
 
+    fitting = [
+        run for run in fitting if not any(_are_lines_of(question, run, other) for other in fitting)
+    ]
+
     def is_only_a_group(outer: Run) -> bool:
         inner = (run for run in fitting if _are_grouped(run, outer))
-        as_likely = (
-            run
-            for run in inner
-            if run.score > outer.score - ABOUT_AS_LIKELY or _says_as_much(question, run, outer)
-        )
-        return any(run.share >= NEARLY * outer.share for run in as_likely)
+        return any(run.share >= NEARLY * outer.share for run in inner)
 
     records = (run for run in fitting if not is_only_a_group(run))
     return sorted(records, key=lambda run: (len(run.lacks), -run.score))
 
 
-def _says_as_much(question: Question, inner: Run, outer: Run) -> bool:
-    """Whether the `outer` rows have next to no text of their own."""
-    return share_of_page(question, inner) >= ALL_BUT_A_HEADING * share_of_page(question, outer)
+def _are_lines_of(question: Question, inner: Run, outer: Run) -> bool:
+    """Whether they are bare texts in cards that say more of themselves than a heading would."""
+    if inner.signals["rich"] or len(outer.lacks) > len(inner.lacks):
+        return False
+    extents = question.text_index.extents
+    own = sum(extents[row].text_nodes for row in outer.rows) - len(inner.rows)
+    return own > 1.5 * len(outer.rows) and _are_grouped(inner, outer)
 
 
 def _are_grouped(inner: Run, outer: Run) -> bool:

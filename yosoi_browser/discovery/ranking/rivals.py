@@ -10,6 +10,7 @@ CO_VALUES_WITHIN = 20
 SIDE_BY_SIDE = 3
 OF_THE_POSITION = ("near_headline", "far_down")
 LONGEST_FIGURE = 24
+LONGEST_UNIT = 16
 SHARED_LETTERS = 3
 """By which `30 min` and `30 minutes` are one, and `Hall 3` and `Gate 3` are not."""
 DURATION = re.compile(r"p(?:0d)?t(?:(\d+)h)?(?:(\d+)m)?(?:0s)?")
@@ -49,7 +50,7 @@ def have_one_figure(one: Answer, other: Answer) -> bool:
     if figure is None or figure != _figure(other.value):
         return False
     ours, theirs = sorted((_words_of(one.value), _words_of(other.value)), key=len)
-    return ours[:SHARED_LETTERS] in theirs
+    return len(theirs) <= LONGEST_UNIT and ours[:SHARED_LETTERS] in theirs
 
 
 def are_nested(one: Answer, other: Answer) -> bool:

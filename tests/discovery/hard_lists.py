@@ -213,6 +213,12 @@ GRIDS = {
         f"<div class=body>{goods(CELLS)}</div></div>",
         ALL,
     ),
+    "a note under each title": (
+        "<div><div class=top><div>Title</div><div>Price</div><div>Brand</div></div><div>"
+        + goods(CELLS.replace("{title}", "<h3>{title}</h3><p>Made in batch {n}.</p>"))
+        + "</div></div>",
+        ALL,
+    ),
     "a head of the rows' own class": (
         f"<div><div class=line><div>Title</div><div>Price</div><div>Brand</div></div>"
         f"{goods(CELLS)}</div>",

@@ -8,7 +8,7 @@ from yosoi_browser.page.dom import Element
 from yosoi_browser.page.elements.appearance import hides, text_style
 from yosoi_browser.page.elements.grids import grid_of
 from yosoi_browser.page.elements.sibling_rows import records_in
-from yosoi_browser.page.elements.text import NOT_TEXT, short_text_of, text_of
+from yosoi_browser.page.elements.text import BLOCKS, NOT_TEXT, short_text_of, text_of, text_pieces
 
 CELL_ROLES = ("cell", "gridcell", "columnheader", "rowheader")
 LONGEST_HEADING = 48
@@ -44,8 +44,16 @@ def heading_over(element: Element) -> tuple[Element, Element] | None:
     for cell in islice((element, *element.iterancestors()), LEVELS_TO_A_HEAD):
         holder = cell.getparent()
         if holder is not None and (heading := _headings_in(holder).get(cell)) is not None:
-            return heading, cell
+            return (heading, cell) if _says_one_thing(cell) else None
     return None
+
+
+def _says_one_thing(cell: Element) -> bool:
+    """A name with a note under it is not, as a whole, what the heading "Name" means."""
+    texts = (piece for piece in text_pieces(cell) if piece.strip())
+    return len([*islice(texts, 2)]) < 2 or all(
+        part.tag not in BLOCKS for part in cell.iterdescendants()
+    )
 
 
 @lru_cache(maxsize=64)

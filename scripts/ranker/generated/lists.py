@@ -1,18 +1,20 @@
 """Lists whose rows have few labels: results, teasers, threads, offers and the lines of a table."""
 
 import html
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ranker.cases import Case, asked, judged, spec_of
 from ranker.generated.records import Field, Site
-from ranker.generated.texts import MONTHS, NOUNS, PLACES, Texts, listed, rows_of
+from ranker.generated.texts import MONTHS, NOUNS, PLACES, SENTENCES, Texts, listed, rows_of
 from yosoi_browser.discovery.findings import FieldQuery
 from yosoi_browser.discovery.sample import Sample
 from yosoi_browser.extraction.items import Item
 
 LISTS = 1300
 ROWS = 6
+LINK = re.compile(r"<a href=(?:'[^']*'|[^ >]*?)(\{named\}|)(?: [^>]*)?>")
 ORIGIN = "https://acme.example"
 UTILITY = listed("flex, mt-2, text-sm, px-3, text-muted, col-md-4, truncate, float-right, gap-1")
 ITEM_NAMES = listed("page, item, entry, topic, thread, post, document, project, event, file, talk")
@@ -109,7 +111,8 @@ class Listing:
         self._route = texts.choice([f"/{site.kind}s", "/view", "/2024/05", "/p"])
         self._stresses, self._cuts = texts.one_in(7), texts.one_in(4)
         self._hour = texts.choice(["", "", ", Doors: 8pm", " - 19:30"])
-        self._is_brief = texts.one_in(4)
+        self._title = texts.choice([texts.headline] * 3 + [texts.title, texts.person])
+        self._is_brief, self._is_one_sentence = texts.one_in(4), texts.one_in(3)
         self._is_a_table = texts.one_in(4)
         forms = TITLES + TITLES[3:4] * 3  # many an old list has nothing but a link
         title = self._part("title", "title", forms, ["title", "name", "heading", "subject"])
@@ -123,7 +126,9 @@ class Listing:
         self.parts = rest
         self.has_a_link = "href={url}" in title.markup
         self._holder = texts.choice(HOLDERS)
-        if not any("<a" in part.markup for part in rest) and texts.one_in(2):
+        if texts.one_in(4) and not self._is_a_table:  # the whole card is the link
+            for part in self.parts:
+                part.markup = LINK.sub(r"<span\1>", part.markup).replace("</a>", "</span>")
             self._holder, self.has_a_link = self._holder.format("<a href={url}>{}</a>"), True
 
     def _part(self, name: str, kind: str, forms: list[str], classes: list[str]) -> Part:
@@ -141,10 +146,10 @@ class Listing:
         if texts.one_in(2):
             kind = texts.choice(["date_iso", "exact"])
             yield self._part("date", kind, DATES, ["date", "time", "when", "meta"])
-        if texts.one_in(3):
+        if texts.one_in(3) and self._title != texts.person:
             name = texts.choice(["author", "author", "user", "started_by", "owner"])
             yield self._part(name, "exact", AUTHORS, ["author", "user", "username", "meta"])
-        if texts.one_in(2):
+        if not texts.one_in(3):
             name = texts.choice(["description", "summary", "excerpt", "snippet", "teaser", "text"])
             forms = [
                 "<p{named}>{text}</p>",
@@ -189,7 +194,7 @@ class Listing:
     def _filled(self, part: Part, url: str) -> tuple[str, list[str]]:
         texts, (day, iso) = self.texts, self.texts.day()
         title, text, name, amount = (
-            texts.headline(),
+            self._title(),
             texts.paragraph(2),
             texts.person(),
             texts.amount(),
@@ -198,6 +203,7 @@ class Listing:
             weekday = texts.choice(["Friday ", "Sat, ", ""])
             day = f"{weekday}{texts.choice(MONTHS)} {texts.randint(1, 28)}{self._hour}"
         text = " ".join(text.split()[4:][: texts.randint(2, 7)]) if self._is_brief else text
+        text = texts.choice(SENTENCES) if self._is_one_sentence else text
         text = f"{text[:70].strip()} ..." if self._cuts else text
         values = {
             "title": self._stressed(title),
@@ -291,7 +297,9 @@ def _questions(
 ) -> Iterator[tuple[str, str, list[str]]]:
     texts: Texts = listing.texts
     told = [part for part in listing.parts if part.name and listing.can_be_told(part)]
-    for part in texts.sample(told, min(4, len(told))):
+    yield "title", "title", truth["title"]
+    told = [part for part in told if part.kind != "title"]
+    for part in texts.sample(told, min(3, len(told))):
         yield part.name, part.kind, truth[part.name]
     if listing.has_a_link and texts.one_in(2):
         yield texts.choice(["url", "link"]), "link", truth["url"]

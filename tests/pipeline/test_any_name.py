@@ -277,3 +277,11 @@ def test_a_page_with_only_a_title_and_a_meta_tag_loses_to_the_products(tmp_path)
     pages += [described(f"/product/{n}", f"Pump {n}", buy.format(n + 20)) for n in range(5)]
     result = ys.scrape_sync(pages, ["title", "price?", "description"], state_dir=tmp_path)
     assert column(result, "price") == [n + 20.5 for n in range(5)]
+
+
+def test_a_list_called_recent_is_the_subject_of_the_page_of_that_name(tmp_path):
+    row = "<li><span class=date>2024-03-0{0}</span> <span class=user>ann{0}</span></li>"
+    rows = "".join(row.format(n) for n in range(1, 6))
+    listed = page("/wiki?do=recent", f"<h1>Changes</h1><ul id=recent>{rows}</ul>")
+    result = ys.scrape_sync([listed], ["date", "user"], root="auto", state_dir=tmp_path)
+    assert column(result, "user") == [f"ann{n}" for n in range(1, 6)]

@@ -18,6 +18,7 @@ from yosoi_browser.page.dom import Document, Element
 
 TITLE = FieldSpec(name="title", yosoi_type="title")
 ROWS_ASKED = 3
+CLEAR_LEAD = 1.5
 
 
 def headline_of(document: Document) -> Element | None:
@@ -31,8 +32,10 @@ def lead_of(item: Item, others: Sequence[Item]) -> Element | None:
         for element, chance in _leads(document, row).items():
             chances[text_index_of(document).extents[element].kind] += chance
     extents, own = text_index_of(item.document).extents, _leads(*item)
-    lead = max(own, key=lambda one: chances[extents[one].kind] + own[one], default=None)
-    return lead if lead is not None and chances[extents[lead].kind] >= PLAUSIBLE else None
+    totals = {element: chances[extents[element].kind] + its for element, its in own.items()}
+    best, next_best, *_ = (*sorted(totals.values(), reverse=True), 0, 0)
+    is_clear = best >= max(PLAUSIBLE, CLEAR_LEAD * next_best)
+    return max(totals, key=totals.__getitem__) if is_clear else None
 
 
 def _leads(document: Document, row: Element | None) -> dict[Element, float]:

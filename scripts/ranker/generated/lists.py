@@ -121,6 +121,8 @@ class Listing:
             Part("", "", one, "") for one in texts.sample(FURNITURE, texts.randint(0, 3))
         ]
         rest = self.parts[1:]
+        for part in rest if "<h" not in title.markup else ():  # a row with a heading is named in it
+            part.markup = re.sub(r"(</?)h\d", r"\1div", part.markup)
         texts.shuffle(rest)
         rest.insert(min(len(rest), texts.choice([0, 0, 0, 1, 1, 2])), title)
         self.parts = rest

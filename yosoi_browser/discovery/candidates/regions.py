@@ -78,6 +78,8 @@ class Regions:
             own.discard("chrome")
         if names := LAYOUT.sub("", names_of(element)):
             own.update(region for region in BY_NAME if word_pattern(region).search(names))
+        if "related" in own and self._is_asked_for(names):
+            own.discard("related")
         if is_struck(element):
             own.add("struck")
         if hides(element):
@@ -94,6 +96,11 @@ class Regions:
             elif "chrome" in own and tag not in BY_TAG and self._is_most_of_the_page(element):
                 own.discard("chrome")
         return own
+
+    def _is_asked_for(self, names: str) -> bool:
+        """`#popular` is what the page at `/popular` is there for."""
+        steps = re.split(r"[/?&=#.]", self._document.url.split("/", 3)[-1])
+        return not set(word_pattern("related").findall(names)).isdisjoint(steps)
 
     def _is_most_of_the_page(self, element: Element) -> bool:
         if (length := _length(element)) < LONGEST_FURNITURE:

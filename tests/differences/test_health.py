@@ -7,6 +7,7 @@ import pytest
 import yosoi_browser as ys
 from tests.differences.releases import SHELL, STOCK, release, with_stock
 from tests.servers import Reply, Server
+from yosoi_browser.redaction.redactor import Redactor
 from yosoi_browser.regression.pictures import Photographer
 
 pytestmark = pytest.mark.anyio
@@ -203,7 +204,9 @@ async def test_a_picture_has_its_secrets_painted_over(serve):
     covered = """[...document.querySelectorAll("p")].map(p => p.getBoundingClientRect())
         .map(box => document.elementFromPoint(box.left + 9, box.top + 9).localName !== "p")"""
     async with ys.Browser() as browser, browser.tab() as tab:
-        await Photographer([r"ACC-\d+"]).take(tab, await tab.load(serve({"/": html}).url))
+        await Photographer(Redactor(), [r"ACC-\d+"]).take(
+            tab, await tab.load(serve({"/": html}).url)
+        )
         assert await tab.evaluate(covered) == [True, True, False]
 
 

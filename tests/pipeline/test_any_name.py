@@ -285,3 +285,15 @@ def test_a_list_called_recent_is_the_subject_of_the_page_of_that_name(tmp_path):
     listed = page("/wiki?do=recent", f"<h1>Changes</h1><ul id=recent>{rows}</ul>")
     result = ys.scrape_sync([listed], ["date", "user"], root="auto", state_dir=tmp_path)
     assert column(result, "user") == [f"ann{n}" for n in range(1, 6)]
+
+
+def test_a_sites_name_in_brackets_is_no_part_of_a_title(tmp_path):
+    def article(name, more=""):
+        logo = "<h1 class=logo><a href=/wiki?id=start>Open Works</a></h1>"
+        body = f"{logo}<div><h1>{name}</h1>{more}</div>"
+        html = f"<html><head><title>{name} [Open Works]</title></head><body>{body}</body></html>"
+        return ys.PageCapture(url=f"https://shop.test/wiki?id={name}", html=html)
+
+    names = ["Welcome", "Lathe", "Kiln", "Planer"]
+    pages = [article(names[0], "<h1>Our machines</h1>"), *map(article, names[1:])]
+    assert column(ys.scrape_sync(pages, ["title"], state_dir=tmp_path), "title") == names

@@ -29,6 +29,7 @@ from yosoi_browser.discovery.question import Question
 from yosoi_browser.discovery.values import fold, letters_of
 from yosoi_browser.discovery.vocabulary.concepts import concept_for
 from yosoi_browser.discovery.vocabulary.meaning import phrase_of
+from yosoi_browser.discovery.vocabulary.names import names_of
 from yosoi_browser.discovery.vocabulary.words import word_list, words_in
 from yosoi_browser.page.dom import Document, Element
 
@@ -106,7 +107,7 @@ def _shown(question: Question, candidate: Candidate) -> Iterator[Key]:
         for name in LABEL_ATTRIBUTES.intersection(wrapper.keys()) - {"aria-labelledby"}:
             yield Key(phrase_of(wrapper.get(name, "")), "label", OF_AN_ATTRIBUTE)
     yield from _named(own_names(question, candidate), "class", prefixes)
-    yield from _named(nearby_names(question, candidate), "container", prefixes)
+    yield from _named(_names_of_its_box(question, candidate), "container", prefixes)
     yield Key(_telling(_linked_as(question, candidate)), "link", 1)
     if candidate.members or len(candidate.text) > 2 * LONGEST_WITH_A_UNIT:
         return
@@ -116,6 +117,14 @@ def _shown(question: Question, candidate: Candidate) -> Iterator[Key]:
         for part in icon.iter("*"):
             names = (part.get(name, "").rpartition("#")[2] for name in ICON_ATTRIBUTES)
             yield Key(next(filter(None, map(_telling, names)), ""), "icon", 1)
+
+
+def _names_of_its_box(question: Question, candidate: Candidate) -> str:
+    """A container that holds the headline too is named for the item, and for none of its facts."""
+    above = () if question.headline is None else question.headline.iterancestors()
+    of_the_item = {name for element in above for name in names_of(element).split(" | ")}
+    names = nearby_names(question, candidate).split(" | ")
+    return " | ".join(name for name in names if name not in of_the_item)
 
 
 def _named(names: str, source: KeySource, prefixes: frozenset[str]) -> Iterator[Key]:

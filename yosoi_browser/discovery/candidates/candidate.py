@@ -28,7 +28,7 @@ LONGEST_TEXT = 600
 LONGEST_PASSAGE = 4800
 WHOLE_PRICE = regex.compile(r"(?:\p{Sc}\s?\d+(?:[\s.,]\d{3})*|(?<![.,]\d)\d\s?\p{Sc})\s*$")
 LONGEST_LINE = 200
-SEPARATOR = re.compile(r" ?[|•·] ?| [-–—/»] | ?:: ?")
+SEPARATOR = re.compile(r" ?[|•·] ?| [-–—/»] | ?:: ?| \[(?=[^\[\]]+\]$)")
 LIST_MARK = re.compile(r"[|•·]")
 INLINE_LABEL = re.compile(r"(?P<label>[^\W\d_][^:：]{0,38}?) ?(?:[:：](?!//)| #) ?(?P<value>\S.*)")
 BYLINE = re.compile(

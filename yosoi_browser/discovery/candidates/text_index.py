@@ -18,6 +18,7 @@ from yosoi_browser.page.elements.icons import icon_text
 from yosoi_browser.page.elements.nested_rows import nested_rows
 from yosoi_browser.page.elements.text import (
     BLOCKS,
+    HEADINGS,
     MAY_BE_REWRITTEN,
     NOT_TEXT,
     is_cell,
@@ -28,7 +29,7 @@ from yosoi_browser.page.elements.text import (
 )
 from yosoi_browser.selectors.matching import beside_row, parts_of_row
 
-TITLE_SEPARATOR = re.compile(r"[|•·»]|::| [-–—/:] ")
+TITLE_SEPARATOR = re.compile(r"[|•·»]|::| [-–—/:] | \[(?=[^\[\]]+\]$)")
 UNNAMED_TAGS = ("tr", "li", "body", "html")  # their classes often say what is in them
 HOME = ("/", "#/", "/#/")
 
@@ -132,7 +133,8 @@ class TextIndex:
         lengths: Counter[int] = Counter()
         for element in self.extents if self.document.has_appearance else ():
             if style := text_style(element):
-                lengths[style.size] += len((element.text or "").strip()) or 1
+                length = 0 if element.tag in HEADINGS else len((element.text or "").strip())
+                lengths[style.size] += length or 1
         return max(lengths, key=lengths.__getitem__, default=0), max(lengths, default=0)
 
     @cached_property

@@ -112,6 +112,8 @@ def fragment(question: Question, candidate: Candidate) -> float:
     """It is cut out of a longer line, with no label to say where it starts."""
     if question.has("headline") and GOES_ON.match(candidate.text):
         return 1.5  # it goes on from the text before it
+    if candidate.element is not None and candidate.element.tag == "sup":
+        return 1.5
     if candidate.is_part:
         if question.has("headline") and candidate.is_visible and HAS_WORD.search(candidate.after):
             return 1.5  # a dash is as often inside a title as after it

@@ -12,7 +12,7 @@ from yosoi_browser.discovery.findings import FieldQuery, Finding
 from yosoi_browser.discovery.question import Question
 from yosoi_browser.discovery.ranking.explaining import quoted
 from yosoi_browser.discovery.ranking.scoring import Scored
-from yosoi_browser.discovery.sample import Sample
+from yosoi_browser.discovery.sample import MAX_ITEMS_SEARCHED, Sample
 from yosoi_browser.discovery.synthesis.choosing import quick_selector
 from yosoi_browser.discovery.teaching import places_of_example
 from yosoi_browser.discovery.values import agree, fold
@@ -23,7 +23,6 @@ from yosoi_browser.page.elements.text import text_of
 from yosoi_browser.selectors.entry import SelectorEntry
 from yosoi_browser.selectors.matching import beside_row
 
-MAX_ITEMS_SEARCHED = 300
 MAX_ITEMS_COMPARED = 12
 MAX_HOMES = 6
 CLEAR_LEAD = 1.0

@@ -12,7 +12,7 @@ from yosoi_browser.discovery.context import context_of, marks_of
 from yosoi_browser.discovery.findings import FieldQuery, Finding
 from yosoi_browser.discovery.memories import memory_of
 from yosoi_browser.discovery.ranking.deciding import Ranking, decide, is_sure
-from yosoi_browser.discovery.sample import Sample
+from yosoi_browser.discovery.sample import MAX_ITEMS_SEARCHED, Sample
 from yosoi_browser.discovery.synthesis.choosing import options_for
 from yosoi_browser.discovery.teaching import by_example
 from yosoi_browser.discovery.voting import (
@@ -36,7 +36,6 @@ PAGES_RANKED = 5
 ROWS_RANKED = 8
 SEARCHES_FOR_EACH = 4
 """How many more items may be searched for each that is ranked, if none has the field."""
-MAX_ITEMS_SEARCHED = 300
 ITEMS_OF_A_GROUP = 2
 """So many in one context may have the field, though the others leave it in doubt."""
 # On the scale of a selector's quality.

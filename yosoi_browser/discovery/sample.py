@@ -13,6 +13,7 @@ from yosoi_browser.page.dom import Document
 MAX_OTHER_PAGES = 6
 MAX_OTHER_ROWS = 12
 MAX_ROWS_COMPARED = 300
+MAX_ITEMS_SEARCHED = 300
 
 
 class Sample:

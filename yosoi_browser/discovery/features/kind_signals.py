@@ -5,9 +5,8 @@ from itertools import islice
 
 from yosoi_browser.contract.coercion import choice_for
 from yosoi_browser.discovery.candidates.candidate import Candidate
-from yosoi_browser.discovery.features.surroundings import own_names
+from yosoi_browser.discovery.features.surroundings import has_the_text_of, own_names
 from yosoi_browser.discovery.question import Question
-from yosoi_browser.discovery.values import fold
 from yosoi_browser.discovery.vocabulary.kinds import kinds_for, suitability, typicality
 from yosoi_browser.discovery.vocabulary.names import names_of
 from yosoi_browser.page.elements.text import HEADINGS
@@ -59,7 +58,7 @@ def names_the_item(question: Question, candidate: Candidate) -> float:
     heading = question.headline if question.scope is None else question.lead
     if question.name is None or heading is None or not candidate.is_visible:
         return 0
-    is_it = fold(candidate.text) == fold(question.text_index.text(heading))
+    is_it = has_the_text_of(question, candidate, heading)
     return is_it and max(0, (kinds_for(question.name)["item"] - LEAST_CHANCE) / (1 - LEAST_CHANCE))
 
 

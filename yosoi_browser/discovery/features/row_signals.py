@@ -2,8 +2,8 @@
 
 from yosoi_browser.discovery.candidates.candidate import Candidate
 from yosoi_browser.discovery.features.appearance_signals import style_of
+from yosoi_browser.discovery.features.surroundings import has_the_text_of
 from yosoi_browser.discovery.question import Question
-from yosoi_browser.discovery.values import fold
 from yosoi_browser.page.elements.appearance import text_style
 from yosoi_browser.page.elements.text import HEADINGS
 
@@ -35,7 +35,7 @@ def is_the_lead(question: Question, candidate: Candidate) -> float:
         or not candidate.is_visible
     ):
         return 0
-    return fold(question.text_index.text(question.lead)) == fold(candidate.text)
+    return has_the_text_of(question, candidate, question.lead)
 
 
 def links_the_lead(question: Question, candidate: Candidate) -> float:

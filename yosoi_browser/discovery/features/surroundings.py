@@ -8,7 +8,7 @@ from yosoi_browser.discovery.candidates.neighbours import (
     words_of_notes,
 )
 from yosoi_browser.discovery.question import Question
-from yosoi_browser.discovery.values import checksum
+from yosoi_browser.discovery.values import checksum, fold
 from yosoi_browser.discovery.vocabulary.names import names_of
 from yosoi_browser.page.dom import Element
 
@@ -45,6 +45,10 @@ def nearby_names(question: Question, candidate: Candidate) -> str:
             names.append(names_of(element))
         candidate.known_nearby_names = " | ".join(filter(None, names))
     return candidate.known_nearby_names
+
+
+def has_the_text_of(question: Question, candidate: Candidate, element: Element) -> bool:
+    return fold(candidate.text) == fold(question.text_index.text(element))
 
 
 def link_of(question: Question, candidate: Candidate) -> str:

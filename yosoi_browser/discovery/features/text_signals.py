@@ -11,7 +11,7 @@ from yosoi_browser.discovery.candidates.labels import (
     label_key,
 )
 from yosoi_browser.discovery.features.kind_signals import names_the_item
-from yosoi_browser.discovery.features.surroundings import link_of, own_elements
+from yosoi_browser.discovery.features.surroundings import has_the_text_of, link_of, own_elements
 from yosoi_browser.discovery.question import Question
 from yosoi_browser.discovery.slots import share_elsewhere
 from yosoi_browser.discovery.values import fold
@@ -33,7 +33,7 @@ def is_the_headline(question: Question, candidate: Candidate) -> float:
         or question.example is not None
     ):
         return 0
-    is_it = fold(candidate.text) == fold(question.text_index.text(question.headline))
+    is_it = has_the_text_of(question, candidate, question.headline)
     return is_it and 1 - names_the_item(question, candidate)
 
 
@@ -55,13 +55,16 @@ def is_a_label(question: Question, candidate: Candidate) -> float:
         or (text and not HAS_WORD.search(text))
     ):
         return 1
-    own = own_elements(question, candidate)
-    varies = (
-        not share_elsewhere(question, text) if question.others else link_of(question, candidate)
-    )
-    if question.scope is not None and varies:
+    if question.scope is not None and _differs_by_row(question, candidate):
         return 0  # a row's own heading cell
-    return 0.4 * any(e.tag in ("th", "dt", "label") for e in own)
+    return 0.4 * any(e.tag in ("th", "dt", "label") for e in own_elements(question, candidate))
+
+
+def _differs_by_row(question: Question, candidate: Candidate) -> bool:
+    """With no other row to show it, a link is taken to."""
+    if question.others:
+        return not share_elsewhere(question, candidate.text)
+    return bool(link_of(question, candidate))
 
 
 def holds_its_label(question: Question, candidate: Candidate) -> float:

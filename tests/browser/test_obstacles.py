@@ -29,15 +29,18 @@ async def test_dialogs_and_popups_are_dismissed(browser, serve):
         {"Content-Type": "application/pdf"},
         {"Content-Type": "application/zip"},
         {"Content-Type": "text/plain"},
+        {"Content-Type": "application/json"},
         {"Content-Type": "video/mp4"},
         {"Content-Disposition": "attachment; filename=a.html"},
     ],
 )
 async def test_a_file_is_recorded_and_not_fetched_whole(browser, serve, headers):
-    endless = Reply(itertools.repeat(b"x" * 4096), headers=headers)
+    chunks = itertools.count()
+    endless = Reply((b"x" * 4095 + b"\n" for _ in chunks), headers=headers)
     capture = await browser.capture(serve({"/": endless}).url)
     assert (capture.outcome, capture.status, capture.html) == ("not_html", 200, "")
     assert {name.lower() for name in headers} <= dict(capture.headers).keys()
+    assert next(chunks) * 4096 < 200_000_000
 
 
 @pytest.mark.parametrize(

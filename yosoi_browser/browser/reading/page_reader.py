@@ -58,6 +58,8 @@ TALLEST_SCREENSHOT = 8000
 IMAGES_DECODED = "Promise.allSettled([...document.images].map(it => it.decode())).then(() => 0)"
 FIRST_TEXT = """document.body?.textContent.trim().slice(0, 200)
     || (document.readyState === "loading" ? null : "")"""
+LENGTH_SO_FAR = """document.readyState === "loading"
+    ? document.body?.textContent.length ?? 0 : null"""
 SECONDS_BETWEEN_LOOKS = 0.02
 BARE_TEXT = re.compile(r"<head[^>]*></head><body[^>]*>\s*[\[{]")
 LARGEST_PAGE_READ_INLINE = 300_000  # characters; a larger one would stall the other tabs
@@ -200,8 +202,7 @@ class PageReader:
         content_type = header_value(headers, "content-type")
         if response and is_text_type(content_type) and fits_in(response, MAX_TEXT_PAGE_BYTES):
             with anyio.CancelScope(deadline=wanted.deadline), contextlib.suppress(Error):
-                body = await response.body()
-                if len(body) <= MAX_TEXT_PAGE_BYTES:
+                if (body := await self._body_within(response, MAX_TEXT_PAGE_BYTES)) is not None:
                     return markup_of_text(body, content_type)
         return ""
 
@@ -215,10 +216,10 @@ class PageReader:
             if not is_json_type(content_type) and not await self._starts_as_json():
                 return None
             try:
-                body = await response.body()
+                body = await self._body_within(response, MAX_JSON_PAGE_BYTES)
             except Error:
                 raise broken_off(self._redactor.url(wanted.url)) from None
-            if not (html := await anyio.to_thread.run_sync(markup_of_json, body)):
+            if not (body and (html := await anyio.to_thread.run_sync(markup_of_json, body))):
                 return None
             raw = PageCapture(
                 wanted.url,
@@ -231,6 +232,15 @@ class PageReader:
             )
             return await anyio.to_thread.run_sync(finished_capture, raw, self._redactor)
         raise broken_off(self._redactor.url(wanted.url))
+
+    async def _body_within(self, response: Response, max_bytes: int) -> bytes | None:
+        """None as soon as the text is longer. One that never ends would fill the memory."""
+        while (length := await self.realm.evaluate(LENGTH_SO_FAR)) is not None:
+            if length > max_bytes:
+                return None
+            await anyio.sleep(SECONDS_BETWEEN_LOOKS)
+        body = await response.body()
+        return body if len(body) <= max_bytes else None
 
     async def _starts_as_json(self) -> bool:
         """Asked of the tab, since the body of a text may never end."""

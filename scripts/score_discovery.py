@@ -1,4 +1,4 @@
-"""Score discovery through the pipeline, on the labelled pages of docs/reference/discovery.md.
+"""Score discovery through the pipeline, on the labelled pages of docs/reference/training-data.md.
 
 With `--folds WORK`, each site is scored by the ranker that `train_ranker.py` fitted without it,
 and open names are also taken out of the synonyms.

@@ -3,7 +3,7 @@
     train_ranker.py collect DATA WORK [SOURCE...]   save every question's shortlist in WORK
     train_ranker.py fit WORK [--save]               fit five folds by site, and report on them
 
-docs/reference/discovery.md describes DATA. `fit` leaves each fold's parameters in WORK, for
+docs/reference/training-data.md describes DATA. `fit` leaves each fold's parameters in WORK, for
 `score_discovery.py --folds`. With `--save` it also fits on all sites, for the package.
 """
 

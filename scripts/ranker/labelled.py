@@ -1,4 +1,4 @@
-"""Cases from folders of labelled pages. docs/reference/discovery.md describes their formats."""
+"""Cases from folders of labelled pages. docs/reference/training-data.md has their formats."""
 
 import gzip
 import json

@@ -179,7 +179,20 @@ def _type(annotation: ast.expr) -> str:
 
 
 def _parsed(thing: Any) -> Any:
-    return ast.parse(textwrap.dedent(inspect.getsource(thing))).body[0]
+    node = ast.parse(textwrap.dedent(inspect.getsource(thing))).body[0]
+    return _ConstantsAsValues(vars(inspect.getmodule(thing))).visit(node)
+
+
+class _ConstantsAsValues(ast.NodeTransformer):
+    """Writes `2` for `DEFAULT_RETRIES`, since a reader cannot look up a module's constants."""
+
+    def __init__(self, namespace: dict[str, Any]) -> None:
+        self._namespace = namespace
+
+    def visit_Name(self, node: ast.Name) -> ast.expr:
+        value = self._namespace.get(node.id)
+        is_constant = node.id.isupper() and isinstance(value, int | float | str)
+        return ast.Constant(value) if is_constant else node
 
 
 def _required(name: str, docstring: str | None) -> str:

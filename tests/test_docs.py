@@ -140,6 +140,12 @@ def test_the_api_reference_is_current():
     assert is_current, "run `python scripts/write_api_reference.py`"
 
 
+def test_the_api_reference_shows_defaults_as_values():
+    page = (DOCS / "reference/api.md").read_text("utf-8")
+    assert "`retries: int = 2`" in page
+    assert not re.findall(r" = [A-Z_]{2,}\b", page)
+
+
 def links_of(page):
     """The file and the anchor of each."""
     found = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8"))

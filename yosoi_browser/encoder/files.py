@@ -3,6 +3,7 @@
 import hashlib
 import os
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from yosoi_browser.errors import YosoiError
 
@@ -14,6 +15,11 @@ SHA256 = {
     TOKENIZER: "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
 }
 FOLDER_VARIABLE = "YOSOI_ENCODER_PATH"
+HUB_TIMEOUT = 5
+WITHOUT_ENCODER = (
+    "field names are matched by their spelling alone, so a field may be missed where the page has"
+    " another word for it"
+)
 
 
 class EncoderError(YosoiError):
@@ -39,10 +45,14 @@ def _from_the_hub(name: str) -> Path:
         cached := huggingface_hub.try_to_load_from_cache(REPOSITORY, name, revision=REVISION), str
     ):
         return Path(cached)
+    url = huggingface_hub.hf_hub_url(REPOSITORY, name, revision=REVISION)
     try:
+        # Ask once first: a download would go on trying for six minutes if nothing answers.
+        huggingface_hub.get_hf_file_metadata(url, timeout=HUB_TIMEOUT)
         return Path(huggingface_hub.hf_hub_download(REPOSITORY, name, revision=REVISION))
     except Exception as error:  # the hub's client raises those of its HTTP library too
         raise EncoderError(
-            f"{REPOSITORY} could not be fetched ({type(error).__name__});"
-            f" with a copy of it, set {FOLDER_VARIABLE}"
+            f"the model {REPOSITORY} could not be fetched from {urlsplit(url).hostname}"
+            f" ({type(error).__name__}); run `yosoi-browser doctor` when online, or set"
+            f" {FOLDER_VARIABLE} to a copy"
         ) from error

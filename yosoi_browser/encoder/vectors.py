@@ -5,7 +5,13 @@ from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from yosoi_browser.encoder.files import MODEL, TOKENIZER, EncoderError, encoder_files
+from yosoi_browser.encoder.files import (
+    MODEL,
+    TOKENIZER,
+    WITHOUT_ENCODER,
+    EncoderError,
+    encoder_files,
+)
 from yosoi_browser.redaction.logs import get_logger
 
 if TYPE_CHECKING:
@@ -66,5 +72,5 @@ def _loaded() -> Encoder | None:
     try:
         return Encoder()
     except EncoderError as error:
-        logger.warning("names are compared by their spelling alone, since %s", error)
+        logger.warning("%s: %s", WITHOUT_ENCODER, error)
         return None

@@ -12,7 +12,15 @@ from yosoi_browser.errors import BrowserUnavailableError, cure_for_extra
 if TYPE_CHECKING:
     from yosoi_browser.browser.options import BrowserOptions
 
-EXTRAS = {"llm": "pydantic_ai", "cluster": "distributed", "tables": "pyarrow"}
+# What each is for, and the modules that show it to be installed.
+EXTRAS = {
+    "tables": ("Parquet, XLSX and data frames", ["openpyxl", "pandas", "pyarrow"]),
+    "cluster": ("--workers and --cluster", ["distributed"]),
+    "llm": ("--model", ["pydantic_ai"]),
+    "mcp": ("the mcp command", ["mcp"]),
+    "train": ("contributors who train the ranker", ["lightgbm", "scipy"]),
+    "dev": ("contributors who run the tests", ["mypy", "pytest", "ruff"]),
+}
 
 
 def command(
@@ -21,7 +29,7 @@ def command(
     ] = None,
     debug: Debug = False,
 ) -> None:
-    """Report the versions, the encoder, the browser that was found and whether it starts."""
+    """Report the versions, the extras, the encoder, the browser and whether it starts."""
     import platform
     from importlib.metadata import version
     from importlib.util import find_spec
@@ -34,9 +42,9 @@ def command(
     _show("yosoi-browser", __version__)
     _show("python", platform.python_version())
     _show("playwright", version("playwright"))
-    for extra, module in EXTRAS.items():
-        cure = f"not installed; {cure_for_extra(extra)}"
-        _show(f"extra {extra}", "installed" if find_spec(module) else cure)
+    for extra, (purpose, modules) in EXTRAS.items():
+        missing = f"not installed (for {purpose}); {cure_for_extra(extra)}"
+        _show(f"extra {extra}", "installed" if all(map(find_spec, modules)) else missing)
     _show("concurrency", f"{default_concurrency()} tabs by default")
     _show("encoder", _encoder_state())
     found = installed_browser()
@@ -50,12 +58,12 @@ def command(
 
 def _encoder_state() -> str:
     """It is fetched if it is missing. A run can do without it, so its lack is no failure."""
-    from yosoi_browser.encoder.files import MODEL, EncoderError, encoder_files
+    from yosoi_browser.encoder.files import MODEL, WITHOUT_ENCODER, EncoderError, encoder_files
 
     try:
         return str(encoder_files()[MODEL])
     except EncoderError as error:
-        return f"none, so names are compared by their spelling alone: {error}"
+        return f"none, so {WITHOUT_ENCODER}: {error}"
 
 
 async def _try_browser(options: "BrowserOptions") -> None:

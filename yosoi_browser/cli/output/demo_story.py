@@ -61,7 +61,7 @@ def tell(port: int, folder: Path, browser: BrowserFlags) -> int:
         console.print(
             f"1. Crawl the shop at {shop.url}, whose HTML is an empty shell", style="bold"
         )
-        console.print(f"Wanted: {fields}. No selector is given, and no model is asked.")
+        console.print(f"Wanted: {fields}. No selector is given, and no key is needed.")
         if not crawl_into(before, PRODUCTS[0].path, ShopProduct):
             return INTERRUPTED
         console.print("\n2. Its templates", style="bold")

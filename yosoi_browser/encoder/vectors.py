@@ -1,5 +1,6 @@
 """Short texts as unit vectors, whose product says how near their meanings are."""
 
+import os
 import threading
 from collections.abc import Sequence
 from functools import cache
@@ -27,6 +28,8 @@ _loading = threading.Lock()
 
 class Encoder:
     def __init__(self) -> None:
+        # Or the runtime would keep a device ID, and report each use to its maker.
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         import onnxruntime
         import tokenizers
 

@@ -1,7 +1,9 @@
-"""`doctor`, and a machine that cannot reach the model hub."""
+"""A first run on a new machine: `doctor`, and getting and loading the encoder."""
 
 import re
 import socket
+import subprocess
+import sys
 import tomllib
 from pathlib import Path
 
@@ -39,3 +41,13 @@ def test_a_hub_out_of_reach_is_asked_once(tmp_path, monkeypatch, is_listening):
         monkeypatch.setattr(huggingface_hub, "hf_hub_url", lambda *_, **__: url)
         with pytest.raises(files.EncoderError, match=r"fetched from 127\.0\.0\.1 .*doctor"):
             files.encoder_files()
+
+
+def test_the_encoder_keeps_no_telemetry(tmp_path, monkeypatch):
+    monkeypatch.setenv(files.FOLDER_VARIABLE, str(files.encoder_files()[files.TOKENIZER].parent))
+    monkeypatch.setenv("HOME", str(tmp_path))
+    for name in ("ORT_DISABLE_TELEMETRY", "XDG_CACHE_HOME"):
+        monkeypatch.delenv(name, raising=False)
+    program = "from yosoi_browser.encoder.vectors import encoder; encoder().vector('price')"
+    subprocess.run([sys.executable, "-c", program], check=True)
+    assert not list(tmp_path.iterdir())

@@ -117,6 +117,8 @@ def test_an_example_of_a_nested_field():
     ("fields", "examples", "message"),
     [
         (["a b"], [], "is not NAME"),
+        (["a = .b"], [], "no space"),
+        (["a,b"], [], "repeat --field"),
         (["a:money"], [], "is not a type"),
         (["a", "a"], [], "twice"),
         (["root"], [], "reserved"),
@@ -138,3 +140,9 @@ def test_an_error_in_a_contract_file_names_its_line(tmp_path):
     (tmp_path / "bad.py").write_text("x = 1\nx / 0\n")
     with pytest.raises(InputError, match=r"bad\.py, line 2: ZeroDivisionError"):
         contract_and_examples([], [], None, f"{tmp_path}/bad.py:X")
+
+
+def test_a_contract_in_json_is_not_run_as_python(tmp_path):
+    (tmp_path / "item.json").write_text('{"title": null}')
+    with pytest.raises(InputError, match=r"item\.json is not a Python file"):
+        contract_and_examples([], [], None, f"{tmp_path}/item.json")

@@ -22,6 +22,11 @@ def load_contract(source: str) -> type[Contract]:
         raise InputError(
             f"--contract {source}: no such file; give FILE.py:Class or {', '.join(READY_MADE)}"
         )
+    if path.suffix.lower() != ".py":
+        raise InputError(
+            f"--contract {source} is not a Python file; give FILE.py:Class, or name each field"
+            " with --field"
+        )
     contracts = {
         key: value
         for key, value in _run(path).items()

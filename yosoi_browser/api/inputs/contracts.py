@@ -112,7 +112,8 @@ def _from_fields(texts: list[str]) -> type[Contract]:
         if not found:
             raise InputError(
                 f"--field {text!r} is not NAME[?][:TYPE][=SELECTOR]; write it like price=.cost,"
-                " seller.name or comments[].author"
+                " seller.name or comments[].author, with no space before the selector, and repeat"
+                " --field for each field"
             )
         if found[1].count(".") > MAX_NESTING:
             raise InputError(f"--field {found[1]:.60} is nested more than {MAX_NESTING} deep")

@@ -15,10 +15,10 @@ SHA256 = {
     TOKENIZER: "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
 }
 FOLDER_VARIABLE = "YOSOI_ENCODER_PATH"
-HUB_TIMEOUT = 5
+HUB_TIMEOUT = 10
 WITHOUT_ENCODER = (
-    "field names are matched by their spelling alone, so a field may be missed where the page has"
-    " another word for it"
+    "field names are matched by their spelling alone, which finds fewer fields where a page uses"
+    " other words"
 )
 
 
@@ -52,7 +52,7 @@ def _from_the_hub(name: str) -> Path:
         return Path(huggingface_hub.hf_hub_download(REPOSITORY, name, revision=REVISION))
     except Exception as error:  # the hub's client raises those of its HTTP library too
         raise EncoderError(
-            f"the model {REPOSITORY} could not be fetched from {urlsplit(url).hostname}"
+            f"the encoder {REPOSITORY} could not be fetched from {urlsplit(url).hostname}"
             f" ({type(error).__name__}); run `yosoi-browser doctor` when online, or set"
             f" {FOLDER_VARIABLE} to a copy"
         ) from error

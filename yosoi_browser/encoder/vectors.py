@@ -75,5 +75,5 @@ def _loaded() -> Encoder | None:
     try:
         return Encoder()
     except EncoderError as error:
-        logger.warning("%s: %s", WITHOUT_ENCODER, error)
+        logger.warning("%s. Until then, %s", error, WITHOUT_ENCODER)
         return None

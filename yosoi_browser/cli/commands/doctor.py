@@ -63,7 +63,7 @@ def _encoder_state() -> str:
     try:
         return str(encoder_files()[MODEL])
     except EncoderError as error:
-        return f"none, so {WITHOUT_ENCODER}: {error}"
+        return f"none: {error}. Until then, {WITHOUT_ENCODER}"
 
 
 async def _try_browser(options: "BrowserOptions") -> None:

@@ -82,6 +82,14 @@ async def test_rows_with_the_same_text_are_each_kept(scrolling, serve):
     assert texts(capture, "#out section") == ["0", "1"] * 15
 
 
+async def test_rows_that_a_panel_has_scrolled_far_away_are_not_hidden(scrolling, serve):
+    rows = "".join(f"<p style='position:absolute;top:{n * 100}px'>{n}</p>" for n in range(30))
+    aside = "<p style='position:absolute;left:-9999px'>Skip</p>"
+    panel = f"<div style='position:relative;height:300px;overflow:auto'>{rows}{aside}</div>"
+    capture = await scrolling.capture(serve({"/": panel}).url)
+    assert text_of(capture.source.root).split() == [str(n) for n in range(30)]
+
+
 SHIFTED = """out.innerHTML = "<div style='height:3000px'></div>";
     (onscroll = () => { const first = Math.min(Math.floor(scrollY / 100), 21);
       out.firstChild.innerHTML = `<div style="transform:translateY(${first * 100}px)">` + Array.from(

@@ -12,10 +12,23 @@ const SEEN_WITH = { visibilityProperty: true, opacityProperty: true };
 const { getBoundingClientRect } = Element.prototype;
 const mark = (name, value = "") => ` ${CONFIG.markPrefix}${name}="${escaped(value, IN_ATTRIBUTE)}"`;
 
+const isOffThePage = (box) => box.left + box.width < -500 || box.top + box.height < -500 || box.left > 9000;
+
+// Where it would be if the panels around it had not been scrolled.
+function unscrolled(element, box) {
+  let { left, top } = box;
+  for (let panel = parentOf(element); panel; panel = parentOf(panel)) {
+    if (panel === panel.ownerDocument?.scrollingElement) continue;
+    left += panel.scrollLeft ?? 0;
+    top += panel.scrollTop ?? 0;
+  }
+  return { ...box, left, top };
+}
+
 // "none" for what nobody is meant to read, and "spoken" for what is left to screen readers.
 function howHidden(element, box, hasText, mayBeClipped) {
   const isTiny = box.width <= 1 || box.height <= 1;
-  const isOutside = box.left + box.width < -500 || box.top + box.height < -500 || box.left > 9000;
+  const isOutside = isOffThePage(box) && isOffThePage(unscrolled(element, box));
   const isDrawn = checkVisibility.call(element, SEEN_WITH);
   if (isDrawn && !isTiny && !isOutside && !mayBeClipped) return null;
   const style = styleOf(element);

@@ -1,7 +1,7 @@
 """Contracts that are only a list of names, as `--field` makes them."""
 
 from functools import lru_cache
-from typing import Any, ClassVar, get_origin
+from typing import Any, ClassVar, cast, get_origin
 
 import pydantic
 
@@ -16,15 +16,15 @@ class NamedFields(Contract):
 
 @lru_cache(maxsize=64)
 def without_requiring(contract: type[Contract], names: frozenset[str]) -> type[Contract]:
-    """`contract`, but these fields are always None. A nested one has a dotted name."""
+    """`contract`, but these fields may be None. A nested one has a dotted name."""
     nested, changed = contract.nested_contracts(), dict[str, Any]()
     for name, field in contract.model_fields.items():
         below = frozenset(n.removeprefix(f"{name}.") for n in names if n.startswith(f"{name}."))
-        if name in names and field.is_required() and get_origin(field.annotation) is not list:
-            changed[name] = (None, None)
+        is_list = get_origin(field.annotation) is list
+        if name in names and field.is_required():
+            changed[name] = (cast(Any, field.annotation) | None if is_list else None, None)
         elif below and name in nested:
             inner: Any = without_requiring(nested[name], below)
-            is_list = get_origin(field.annotation) is list
             changed[name] = (list[inner] if is_list else inner | None, field)
     return (
         pydantic.create_model(contract.__name__, __base__=contract, **changed)

@@ -21,6 +21,7 @@ TYPED = {
     "rating": (float, ys.Rating),
     "date_iso": (str, ys.Datetime),
     "link": (str, ys.Url),
+    "count": (int, ys.Field),
     "switch": (bool, ys.Field),
     "body": (str, ys.BodyText),
     "list[text]": (list[str], ys.Field),

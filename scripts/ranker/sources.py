@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ranker import labelled
 from ranker.cases import Case
+from ranker.generated.activity import activity_cases
 from ranker.generated.json_records import json_cases
 from ranker.generated.lists import list_cases
 from ranker.generated.look_alikes import look_alike_cases
@@ -26,6 +27,7 @@ LABELLED: dict[str, Callable[[Path], Iterator[Case]]] = {
 GENERATED: dict[str, Callable[[], Iterator[Case]]] = {
     "records": record_cases,
     "lists": list_cases,
+    "activity": activity_cases,
     "look-alikes": look_alike_cases,
     "json": json_cases,
     "shops": shop_cases,

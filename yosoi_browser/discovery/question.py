@@ -131,10 +131,8 @@ class Question:
     def takes_a_run(self) -> bool:
         """Whether the value is made of several elements."""
         listed = self.field.is_list and not self.field.delimiter
-        is_in_a_post = self.scope is not None or self.is_for_the_page
         is_text = self.field.kind == "str" and not (self.field.is_list or self.takes_a_moment)
-        is_a_post = self.has("prose") and is_in_a_post and is_text
-        return listed or is_a_post or self.field.yosoi_type == "body_text"
+        return listed or (self.has("prose") and is_text) or self.field.yosoi_type == "body_text"
 
     @property
     def takes_a_moment(self) -> bool:

@@ -14,6 +14,7 @@ from yosoi_browser.page.elements.appearance import HIDDEN, hides, is_struck
 from yosoi_browser.page.elements.icons import icon_text, is_ligature
 from yosoi_browser.page.elements.images import image_address, is_placeholder, lazy_address
 from yosoi_browser.page.elements.raised import has_a_note
+from yosoi_browser.page.elements.stars import stars_of_icons
 from yosoi_browser.page.elements.text import squash, text_of, text_pieces
 from yosoi_browser.selectors.matching import Match
 
@@ -63,6 +64,7 @@ def spellings(field: FieldSpec, match: Match) -> Iterator[tuple[str, bool]]:
             yield from ((text, False) for text, _ in _attributes(element, "aria-label", "title"))
             if classes := re.sub(r"\S*\d\S*", "", element.get("class", "")):
                 yield classes, False  # `star-rating Three`; digits there are sizes as often as not
+            yield stars_of_icons(element), False
 
 
 def _shown_text(field: FieldSpec, element: Element, text: str) -> str:

@@ -17,7 +17,7 @@ from yosoi_browser.net.responses import scalar_text
 from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.page.elements.appearance import without_marks
 from yosoi_browser.page.elements.grids import grid_of
-from yosoi_browser.page.elements.passages import passage_from
+from yosoi_browser.page.elements.passages import items_in, passage_from
 from yosoi_browser.page.elements.sibling_rows import rest_of_row
 from yosoi_browser.page.elements.text import BLOCKS, squash, text_node_of, text_of
 from yosoi_browser.selectors.dialects.css import css_to_xpath
@@ -41,7 +41,7 @@ FROM_THE_ROW = re.compile(
     r"[\s(]*(?:\.\s*[/|]\s*)?(?:(?:following|preceding)[\w-]*::|cell-under\(|rest-of-row\("
     r"|ancestor[\w-]*::[^/]+/preceding-sibling::)"
 )
-PASSAGE = re.compile(r"passage\((.*)\)", re.DOTALL)
+AROUND_A_PATH = re.compile(r"(passage|items)\((.*)\)", re.DOTALL)
 SCRIPT_AND_PATH = re.compile(r"(.+?)\s+(\$.*)", re.DOTALL)
 COMPILE_ERRORS = (
     cssselect.SelectorError,
@@ -121,8 +121,9 @@ def _css(value: str) -> Runner:
 
 
 def _xpath(value: str) -> Runner:
-    if passage := PASSAGE.fullmatch(value.strip()):
-        return _passages(_xpath(passage[1]))
+    if call := AROUND_A_PATH.fullmatch(value.strip()):
+        function, path = call.groups()
+        return (_passages if function == "passage" else _items)(_xpath(path))
     whole = compile_xpath(value)
     whole(etree.Element("html"))  # unknown functions show only when run
     # Inside a row, `//b` means the row's own `b`, as it does in CSS.
@@ -146,6 +147,16 @@ def _passages(run: Runner) -> Runner:
         return matches
 
     return whole
+
+
+def _items(run: Runner) -> Runner:
+    """Each match gives the items that its text lists."""
+
+    def cut(document: Document, scope: Element | None) -> list[Match]:
+        matches = run(document, scope)
+        return [replace(match, text=item) for match in matches for item in items_in(match.text)]
+
+    return cut
 
 
 def _runner(whole: etree.XPath, inside: etree.XPath, *, may_leave: bool = False) -> Runner:

@@ -51,6 +51,19 @@ PASSAGES = [
     "<div class={key}>{value}</div>",
     "<div class={key}><h2>{label}</h2><div class={one}>{value}</div></div>",
 ]
+MASTHEADS = [
+    "<div class=top><div class=acme-title data-look=large>Acme</div><p>For all</p></div>",
+    "<div id=banner><h1>Acme</h1></div>",
+    "<div><span class=title data-look=large>Acme</span></div>",
+]
+OWN_ADDRESS = "/here"
+QUIET_HEADINGS = [
+    f"<div class=card-header><a href={OWN_ADDRESS}>{{0}}</a></div>",
+    "<div class=box-head><b>{0}</b></div>",
+    "<h2>{0}</h2>",
+    f"<h3><a href={OWN_ADDRESS}>{{0}}</a></h3>",
+]
+CRUMBS = "<ol class=breadcrumb><li><a href=/all>All</a></li><li>{0}</li></ol>"
 TOOLBAR = "<div role=toolbar><button>Bold</button><button>Insert</button></div>"
 
 
@@ -181,6 +194,10 @@ class Frame:
             )
             self._heading = f"<h1><span class={name}>{{}}</span></h1>"
         self._page_title = texts.choice(["{} | Acme", "{} - Leeds - Acme", "Acme"])
+        self.masthead = texts.choice(MASTHEADS) if texts.one_in(5) else ""
+        if self.masthead and len(self.title_names) == 1:  # the site's name is the loudest text
+            self._heading = CRUMBS * texts.one_in(2) + texts.choice(QUIET_HEADINGS)
+            self._page_title = texts.choice(["{} | Acme", "{} - Record - Acme"])
         self._more = texts.choice(
             ["", "", "<section><h2>See also</h2>{}</section>", "<div>{}</div>"]
         )

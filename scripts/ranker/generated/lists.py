@@ -72,6 +72,8 @@ FURNITURE = [
     "<span class={key}-compare>Compare</span>",
     "<h6>Featured</h6>",
     "<span>{number}</span>",
+    "<a href=/{key}/{number}>{ago}</a>",
+    "<span class=meta>{ago}</span>",
 ]
 NAMELESS = [
     "<span class=price>${amount}</span>",
@@ -216,6 +218,7 @@ class Listing:
             "place": texts.choice(PLACES).replace(" ", "-"),
             "key": next((one.field.key for one in self.parts if one.field), "title"),
             "minted": "css-9f21c4",
+            "ago": texts.ago(),
         }
         values |= {"url": url, "named": part.named, "day": day, "iso": iso}
         values |= {"name": name, "amount": amount}

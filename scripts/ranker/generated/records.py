@@ -45,7 +45,9 @@ class Field:
 
     @property
     def spec(self) -> FieldSpec:
-        """Some people list a field's choices in its type."""
+        """Some people list a field's choices in its type, or say that it is a whole number."""
+        if self.holds.startswith("number") and len(self.key) % 2:
+            return spec_of(self.name, "count")
         spec, choices = spec_of(self.name, self.kind), tuple(self.holds.split("|"))
         has_them = len(choices) > 1 and len(self.key) % 4 == 0
         return spec.model_copy(update={"choices": choices}) if has_them else spec
@@ -104,7 +106,8 @@ class Site:
                 between = ", " if len(field.label) % 2 else " "
                 address = texts.choice(["/find/", f"/find?{field.key}=", f"/{field.key}/"])
                 links = between.join(f"<a href={address}{word}>{word}</a>" for word in words)
-                return Value(links, [between.join(words)])
+                is_plain = between == ", " and len(field.key) % 2
+                return Value(between.join(words) if is_plain else links, [between.join(words)])
             case "passage":
                 parts = [texts.paragraph() for _ in range(texts.randint(1, 3))]
                 return Value("".join(f"<p>{part}</p>" for part in parts), [" ".join(parts)])
@@ -169,13 +172,16 @@ def _pages(site: Site) -> Made:
         others = [
             style.card(texts.title(), 50 + n, site.facts(site.record())[:3]) for n in range(3)
         ]
-        main = frame.main(title, facts, others, is_a_dialog=style.is_a_form and site.is_rendered)
+        is_a_dialog = style.is_a_form and site.is_rendered
+        main = frame.main(title, facts, others, is_a_dialog=is_a_dialog)
+        main = main.replace(layouts.OWN_ADDRESS, f"/item/{number}")
         document = texts.document(
             f"/item/{number}",
             main,
             title=frame.page_title(title),
             head=head,
             side=frame.side,
+            masthead=frame.masthead,
             is_rendered=site.is_rendered,
         )
         items.append(Item(document))

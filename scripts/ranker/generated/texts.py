@@ -23,6 +23,7 @@ SENTENCES = [
 MONTHS = ["January", "March", "April", "June", "August", "October", "December"]
 MONTH_NUMBERS = [1, 3, 4, 6, 8, 10, 12]
 SIZES = {"h1": 32, "h2": 24, "h3": 19, "h4": 17, "h6": 13, "small": 12}
+LOGO = "<a class=logo href=/>Acme</a>"
 BOLD = ("b", "strong", "th", "h5", "h6")
 
 
@@ -56,6 +57,9 @@ class Texts(random.Random):
         shown = [iso, f"{day} {MONTHS[month]} {year}", f"{MONTHS[month][:3]} {day}, {year}"]
         return self.choice(shown), iso
 
+    def ago(self) -> str:
+        return f"{self.randint(2, 9)} {self.choice(['minutes', 'hours', 'days', 'years'])} ago"
+
     def amount(self, low: int = 20, high: int = 400) -> str:
         return f"{self.randint(low, high)}.{self.choice(['00', '50', '99', '25'])}"
 
@@ -70,11 +74,12 @@ class Texts(random.Random):
         title: str = "",
         head: str = "",
         side: str = "",
+        masthead: str = "",
         is_rendered: bool = False,
     ) -> Document:
         """With `is_rendered`, `data-look` attributes become what a browser would have noted."""
         menu = "<nav><a href=/all>Browse</a> <a href=/help>Help</a></nav>"
-        header = f"<header><a class=logo href=/>Acme</a>{menu}</header>"
+        header = masthead + menu if masthead else f"<header>{LOGO}{menu}</header>"
         html = (
             f"<!doctype html><html lang=en><head><title>{title or 'Acme'}</title>{head}</head>"
             f"<body>{header}<main>{main}</main>{side}"

@@ -82,6 +82,10 @@ class Candidate:
         return bool(self.before or self.after)
 
     @property
+    def is_listed_in_one_text(self) -> bool:
+        return bool(self.members) and set(self.members) == {self.element}
+
+    @property
     def is_image(self) -> bool:
         """Whether it is an image's real address, which is read from the element as a whole."""
         image = self.element if self.attribute == "src" else None

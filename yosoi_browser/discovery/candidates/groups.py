@@ -8,10 +8,14 @@ from yosoi_browser.discovery.candidates.candidate import Candidate
 from yosoi_browser.discovery.candidates.text_index import TextIndex
 from yosoi_browser.discovery.vocabulary.names import classes_of
 from yosoi_browser.page.dom import Element
-from yosoi_browser.page.elements.text import is_small_print
+from yosoi_browser.page.elements.lengths import word_count
+from yosoi_browser.page.elements.passages import items_in
+from yosoi_browser.page.elements.text import is_cell, is_small_print
 
 HIGHEST_HOLDER = 5
 MAX_OPENING = 3
+LONGEST_LISTING = 300
+MOST_WORDS_IN_AN_ITEM = 3
 NEVER_ITEMS = frozenset({"html", "head", "body", "title", "option", "br"})
 
 
@@ -51,6 +55,36 @@ def groups_in(
         for members in dict.fromkeys((run, run[len(emphasised_opening(run)) :])):
             items = tuple(map(text_index.text, members))
             yield Candidate("group", items[0], holder, items=items, members=members)
+
+
+def with_lists_in_one_text(
+    text_index: TextIndex, scope: Element | None, groups: list[Candidate]
+) -> list[Candidate]:
+    """A text that lists several things is one item only if it is written as one."""
+    listed = list(_lists_in_one_text(text_index, scope))
+    as_one_item = {
+        (wrapper,)
+        for one in listed
+        if len(one.members) > 1
+        for wrapper in text_index.wrappers(one.members[0], scope)
+        if wrapper.tag not in ("li", "a")
+    }
+    return [group for group in groups if group.members not in as_one_item] + listed
+
+
+def _lists_in_one_text(text_index: TextIndex, scope: Element | None) -> Iterator[Candidate]:
+    """`invoices, tax` is a list, whose one element is its member twice. A cell may list one."""
+    for element in text_index.inside(scope):
+        extent = text_index.extents[element]
+        is_a_text = extent.text_nodes == 1 and (element.text or "").strip()
+        if not is_a_text or extent.length > LONGEST_LISTING or element.tag in NEVER_ITEMS:
+            continue
+        items = tuple(items_in(text_index.text(element)))
+        are_brief = all(word_count(item) <= MOST_WORDS_IN_AN_ITEM for item in items)
+        if items and are_brief and (len(items) > 1 or is_cell(element)):
+            yield Candidate(
+                "group", items[0], element, items=items, members=(element,) * len(items)
+            )
 
 
 def emphasised_opening(members: Sequence[Element]) -> Sequence[Element]:

@@ -9,7 +9,7 @@ from typing import Literal
 
 from yosoi_browser.discovery.vocabulary.names import names_of
 from yosoi_browser.page.dom import Element
-from yosoi_browser.page.elements.columns import CELL_ROLES, heading_over
+from yosoi_browser.page.elements.columns import CELL_ROLES, heading_over, says_one_thing
 from yosoi_browser.page.elements.grids import grid_of
 from yosoi_browser.page.elements.text import HEADINGS, NOT_TEXT, squash, text_of
 
@@ -116,7 +116,7 @@ def column_label(element: Element) -> Label | None:
     certainty = 0.6 if header is not None and header.tag == "td" else 1.0
     found = heading_over(element) if header is None or certainty < 1 else None
     if found and found[0] is not header:
-        (header, cell), certainty = found, 1.0
+        (header, cell), certainty = found, 1.0 if says_one_thing(found[1]) else 0.6
     if header is None or not 0 < len(text := _short_text(header)) <= LONGEST_LABEL:
         return None
     return Label(text, "column", certainty, header, cell)

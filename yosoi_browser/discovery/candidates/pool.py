@@ -11,7 +11,7 @@ from yosoi_browser.discovery.candidates.candidate import (
     passages_among,
     texts_in,
 )
-from yosoi_browser.discovery.candidates.groups import groups_in
+from yosoi_browser.discovery.candidates.groups import groups_in, with_lists_in_one_text
 from yosoi_browser.discovery.candidates.json_values import json_values
 from yosoi_browser.discovery.candidates.labels import Label
 from yosoi_browser.discovery.candidates.statements import data_statements, key_of, markup_keys
@@ -22,6 +22,7 @@ from yosoi_browser.discovery.vocabulary.names import NAMING_ATTRIBUTES, names_of
 from yosoi_browser.extraction.items import Item
 from yosoi_browser.page.dom import Document, Element
 from yosoi_browser.page.elements.appearance import is_hidden
+from yosoi_browser.page.elements.stars import stars_of_icons
 from yosoi_browser.selectors.json_data.sources import is_json
 
 VALUE_ATTRIBUTES = {"meta": "content", "input": "value", "link": "href", "time": "datetime"}
@@ -40,6 +41,7 @@ class Pool:
     attributes: list[Candidate]
     data: list[Candidate]
     groups: list[Candidate] | None = None
+    lists_of_words: list[Candidate] | None = None
     texts_of_groups: list[Candidate] | None = None
 
 
@@ -64,8 +66,14 @@ def runs_for(question: Question) -> list[Candidate]:
     pool = pool_of(question)
     if pool.groups is None:
         pool.groups = list(groups_in(question.text_index, question.scope))
-    if question.field.is_list:
+    if question.field.is_list and (question.field.kind != "str" or question.has("prose")):
         return pool.groups
+    if question.field.is_list:
+        if pool.lists_of_words is None:
+            pool.lists_of_words = with_lists_in_one_text(
+                question.text_index, question.scope, pool.groups
+            )
+        return pool.lists_of_words
     if pool.texts_of_groups is None:
         shown = (_as_shown(group, question.scope) for group in pool.groups)
         pool.texts_of_groups = list({group.members: group for group in shown}.values())
@@ -143,15 +151,14 @@ def _is_worth_reading(question: Question, attribute: Candidate) -> bool:
 
 
 def _drawn(question: Question) -> Iterator[Candidate]:
-    """Stars that are drawn and not written: the rating is in a class or an accessible name."""
+    """Stars that are drawn: the rating is in their icons, a class or an accessible name."""
     for element in (
         question.text_index.inside(question.scope) if question.field.yosoi_type == "rating" else ()
     ):
         told = f"{names_of(element)} {element.get('aria-label', '')}"
         if not question.text_index.extents[element].length and question.concept.hints.search(told):
-            yield Candidate(
-                "element", element.get("aria-label") or element.get("class", ""), element
-            )
+            text = element.get("aria-label") or stars_of_icons(element) or element.get("class", "")
+            yield Candidate("element", text, element)
 
 
 def _switches(question: Question) -> Iterator[Candidate]:
@@ -168,7 +175,7 @@ def _no_pools_yet(_: Document) -> dict[object, Pool]:
 
 def _gather(document: Document, scope: Element | None) -> Pool:
     if is_json(document, scope):
-        return Pool([], [], json_values(Item(document, scope)), [], [])
+        return Pool([], [], json_values(Item(document, scope)), [], [], [])
     text_index = text_index_of(document)
     texts = list(texts_in(text_index, scope))
     for candidate in texts:

@@ -23,6 +23,7 @@ from yosoi_browser.discovery.slots import certainty_of
 from yosoi_browser.discovery.values import letters_of
 from yosoi_browser.discovery.vocabulary.kinds import PERSONAL_NAME
 from yosoi_browser.discovery.vocabulary.words import word_list
+from yosoi_browser.page.elements.lengths import word_count
 
 HEADING_RANK = {"h1": 1.0, "h2": 0.4, "h3": 0.25, "h4": 0.15, "h5": 0.1, "h6": 0.1}
 WORDS_BEFORE_A_NUMBER = re.compile(r"\D{2,30}(?=\d)")
@@ -225,7 +226,7 @@ def sentences(question: Question, candidate: Candidate) -> float:
     if not question.has("sentences") or candidate.element is None or not candidate.is_visible:
         return 0
     own = own_elements(question, candidate)
-    extent, words = question.text_index.extents[own[0]], candidate.text.count(" ") + 1
+    extent, words = question.text_index.extents[own[0]], word_count(candidate.text)
     if question.scope is None:
         is_running = own[0].find(".//table") is None and 2 * extent.link_length < extent.length
         return 0.25 * (words > 6 * max(1, extent.blocks) and is_running)

@@ -2,6 +2,7 @@
 
 import re
 from itertools import islice
+from statistics import fmean
 
 from yosoi_browser.contract.coercion import choice_for
 from yosoi_browser.discovery.candidates.candidate import Candidate
@@ -12,6 +13,8 @@ from yosoi_browser.discovery.vocabulary.names import names_of
 from yosoi_browser.page.elements.text import HEADINGS
 
 LONGEST_WORD = 30
+ITEMS_WEIGHED = 3
+LONGEST_LIST = 6
 HEADLINE_REACH = range(-10, 40)
 """Text nodes from the headline, within which a page shows facts that have no label."""
 LEAST_NEARNESS = 0.25
@@ -39,13 +42,17 @@ def has_its_form(question: Question, candidate: Candidate) -> float:
 
 def value_means(question: Question, candidate: Candidate) -> float:
     """`Blue` is a colour and `Closed` a status, whatever stands around them."""
-    name, text = question.name, candidate.text.casefold()
-    if name is None or len(text) > LONGEST_WORD or not _is_in_reach(question, candidate):
+    name, texts = question.name, candidate.items[:ITEMS_WEIGHED] or (candidate.text,)
+    if name is None or max(map(len, texts)) > LONGEST_WORD:
+        return 0
+    if not _is_in_reach(question, candidate):
         return 0
     if question.field.kind == "bool":
-        nearness = name.nearness(text).closeness
+        nearness = name.nearness(candidate.text.casefold()).closeness
+    elif kinds_for(name)["word"] >= 0.5:
+        nearness = fmean(typicality(name, text.casefold()) for text in texts)
     else:
-        nearness = typicality(name, text) if kinds_for(name)["word"] >= 0.5 else 0
+        return 0
     return nearness if nearness >= LEAST_NEARNESS else 0
 
 
@@ -90,7 +97,8 @@ def _stands_alone(question: Question, candidate: Candidate) -> bool:
 
 
 def _is_in_reach(question: Question, candidate: Candidate) -> bool:
-    if candidate.element is None or not _stands_alone(question, candidate):
+    is_a_short_list = question.field.is_list and 0 < len(candidate.members) <= LONGEST_LIST
+    if candidate.element is None or not (is_a_short_list or _stands_alone(question, candidate)):
         return False
     if question.headline is None:
         return question.scope is not None

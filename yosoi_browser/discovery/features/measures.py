@@ -25,13 +25,15 @@ from yosoi_browser.discovery.features.surroundings import (
 from yosoi_browser.discovery.question import Question
 from yosoi_browser.discovery.slots import share_elsewhere
 from yosoi_browser.discovery.values import fold, letters_of
-from yosoi_browser.discovery.vocabulary.kinds import PERSONAL_NAME
+from yosoi_browser.discovery.vocabulary.kinds import MOMENT, PERSONAL_NAME
 from yosoi_browser.discovery.vocabulary.words import word_list, word_pattern
 from yosoi_browser.page.dom import Element
+from yosoi_browser.page.elements.lengths import extra_letters, word_count
 from yosoi_browser.page.elements.text import HEADINGS
 
 Measured: TypeAlias = Iterator[tuple[str, float]]
 LONGEST_MEASURED = 300
+LONGEST_MOMENT = 40
 
 
 class Spot(NamedTuple):
@@ -115,15 +117,16 @@ def _form(question: Question, candidate: Candidate) -> Measured:
 def _text(question: Question, candidate: Candidate) -> Measured:
     text, index = candidate.text[:LONGEST_MEASURED], question.text_index
     words, letters = text.split(), letters_of(text)
-    yield "characters", doublings(len(candidate.text))
-    yield "words", len(words)
+    yield "characters", doublings(len(candidate.text) + extra_letters(text))
+    yield "words", word_count(text) if text else 0
     yield "digits", sum(map(str.isdigit, text)) / max(1, len(text))
     yield "numbers", len(re.findall(r"\d[\d.,]*", text))
     yield "capitalised", sum(word[0].isupper() for word in words) / max(1, len(words))
     yield "upper_case", text.isupper()
     yield "separators", len(TITLE_SEPARATOR.findall(text))
     yield "commas", text.count(",")
-    yield "full_stop", text.endswith((".", "!"))
+    yield "full_stop", text.endswith((".", "!", "。", "！"))
+    yield "is_a_moment", bool(MOMENT.search(text[:LONGEST_MOMENT]))
     yield "personal_name", bool(PERSONAL_NAME.fullmatch(text))
     yield "interface_words", bool(word_pattern("interface").search(text.casefold()))
     yield "qualified_amount", bool(word_pattern("about_an_amount").search(text.casefold()))
@@ -140,6 +143,9 @@ def _text(question: Question, candidate: Candidate) -> Measured:
     yield "covers_url", _share_in(re.findall(r"[^\W\d_]{3,}", slug), letters)
     yield "words_in_title", _share_in(long_words, " ".join(whole for whole, _ in index.page_titles))
     yield "is_title_segment", any(letters in segments for _, segments in index.page_titles)
+    cut_titles = [segments for _, segments in index.page_titles if len(segments) > 1]
+    yield "first_title_segment", any(letters == segments[0] for segments in cut_titles)
+    yield "last_title_segment", any(letters == segments[-1] for segments in cut_titles)
     if question.headline is not None:
         yield "words_in_headline", _share_in(long_words, fold(index.text(question.headline)))
 

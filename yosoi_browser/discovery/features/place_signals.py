@@ -5,6 +5,7 @@ from statistics import fmean
 
 from yosoi_browser.discovery.candidates.candidate import Candidate
 from yosoi_browser.discovery.candidates.cards import may_be_in_a_card
+from yosoi_browser.discovery.candidates.regions import regions_of
 from yosoi_browser.discovery.candidates.text_index import text_index_of
 from yosoi_browser.discovery.features.evidence_signals import (
     could_head_it,
@@ -16,7 +17,9 @@ from yosoi_browser.discovery.features.evidence_signals import (
 from yosoi_browser.discovery.features.meaning_signals import closeness
 from yosoi_browser.discovery.features.surroundings import (
     is_a_form_value,
+    leads_here,
     nearby_names,
+    own_elements,
     own_names,
     strange_words,
     words_around,
@@ -24,6 +27,7 @@ from yosoi_browser.discovery.features.surroundings import (
 from yosoi_browser.discovery.question import Question
 from yosoi_browser.discovery.slots import share_elsewhere
 from yosoi_browser.discovery.values import fold, letters_of
+from yosoi_browser.page.dom import Document
 from yosoi_browser.page.elements.text import BLOCKS
 
 
@@ -210,7 +214,34 @@ def leads_away(question: Question, candidate: Candidate) -> float:
     ):
         return 0
     link = next(iter(candidate.element.xpath("ancestor-or-self::a[@href]")), None)
-    return link is not None and not link.get("href", "").startswith(("#", "javascript"))
+    if link is None or link.get("href", "").startswith(("#", "javascript")):
+        return 0
+    return not leads_here(question, link)
+
+
+def links_to_the_page(question: Question, candidate: Candidate) -> float:
+    """A page's own title is often its permanent link."""
+    if question.scope is not None or not question.has("headline") or not candidate.is_visible:
+        return 0
+    links = (element for element in own_elements(question, candidate) if element.tag == "a")
+    link = next(links, None)
+    if link is None or link.get("href", "#").startswith("#"):
+        return 0
+    return leads_here(question, link) and not in_chrome(question, candidate)
+
+
+def ends_the_breadcrumb(question: Question, candidate: Candidate) -> float:
+    """The last step of a breadcrumb names the page."""
+    if question.scope is not None or not question.has("headline"):
+        return 0
+    return fold(candidate.text) == question.document.derived(_last_crumb)
+
+
+def _last_crumb(document: Document) -> str | None:
+    index = text_index_of(document)
+    leaves = (it for it, extent in index.extents.items() if extent.length and not len(it))
+    crumbs = [leaf for leaf in leaves if "breadcrumb" in regions_of(document, leaf)]
+    return fold(index.text(crumbs[-1])) if len(crumbs) > 1 else None
 
 
 def constant(question: Question, candidate: Candidate) -> float:

@@ -11,6 +11,7 @@ from yosoi_browser.discovery.question import Question
 from yosoi_browser.discovery.values import fold, overlap
 from yosoi_browser.discovery.vocabulary.names import classes_of, names_of
 from yosoi_browser.page.dom import Element
+from yosoi_browser.page.elements.lengths import extra_letters
 from yosoi_browser.page.elements.text import HEADINGS
 
 SHORTEST_PARAGRAPH = 25
@@ -24,16 +25,22 @@ def prose_in(question: Question, candidate: Candidate) -> float:
     if candidate.known_prose is None:
         extents, total = question.text_index.extents, 0.0
         paragraphs = [m for m in candidate.members if extents[m].blocks <= 1]
-        if any(extents[member].length > SHORTEST_PARAGRAPH for member in paragraphs):
+        lengths = {member: _length(question, member) for member in paragraphs}
+        if any(length > SHORTEST_PARAGRAPH for length in lengths.values()):
             lead = [*_lead(paragraphs), *emphasised_opening(paragraphs)]
             for member in paragraphs:
-                extent = extents[member]
-                length = max(0, extent.length - extent.link_length / 2 - SHORTEST_PARAGRAPH)
+                unlinked = lengths[member] - extents[member].link_length / 2
+                length = max(0, unlinked - SHORTEST_PARAGRAPH)
                 length *= 1 if member.tag == "p" else 0.8
                 strays = member in lead or _strays(question, member, candidate.element)
                 total += -length / 4 - 20 if strays else length
         candidate.known_prose = max(0, total)
     return candidate.known_prose
+
+
+def _length(question: Question, member: Element) -> int:
+    index = question.text_index
+    return index.extents[member].length + extra_letters(index.text(member))
 
 
 def _lead(paragraphs: list[Element]) -> list[Element]:
@@ -94,7 +101,15 @@ def lone_item(question: Question, candidate: Candidate) -> float:
     """One element that is not written as an item is more likely the list than a member of it."""
     if not question.field.is_list or len(candidate.members) != 1:
         return 0
-    return 0.3 if candidate.members[0].tag in ("li", "a", "p", "img") else 1
+    if candidate.is_listed_in_one_text:
+        return 0.3
+    member = candidate.members[0]
+    return 0.3 if member.tag in ("li", "a", "p", "img") and len(member.findall("a")) < 2 else 1
+
+
+def in_one_text(question: Question, candidate: Candidate) -> float:
+    """Only commas say that it is a list."""
+    return candidate.is_listed_in_one_text
 
 
 def whole_items(question: Question, candidate: Candidate) -> float:
@@ -167,9 +182,9 @@ def scraps(question: Question, candidate: Candidate) -> float:
         or not candidate.text
     ):
         return 0
-    return sum(len(HAS_LETTER.findall(item[:40])) < 3 for item in candidate.items) / max(
-        1, len(candidate.items)
-    )
+    openings = [item[:40] for item in candidate.items]
+    letters = [len(HAS_LETTER.findall(text)) + extra_letters(text) for text in openings]
+    return sum(count < 3 for count in letters) / max(1, len(letters))
 
 
 def shaped_as_before(question: Question, candidate: Candidate) -> float:

@@ -106,6 +106,8 @@ CONTEXT: Signals = (
     place_signals.one_of_many,
     text_signals.names_the_site,
     place_signals.leads_away,
+    place_signals.links_to_the_page,
+    place_signals.ends_the_breadcrumb,
     place_signals.constant,
     run_signals.many_items,
     run_signals.shaped_items,
@@ -120,6 +122,7 @@ CONTEXT: Signals = (
     run_signals.plainly_paragraphs,
     run_signals.opens_with_a_summary,
     run_signals.lone_item,
+    run_signals.in_one_text,
     run_signals.items_are_lists,
     run_signals.repeats_itself,
 )

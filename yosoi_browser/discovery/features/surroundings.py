@@ -10,6 +10,7 @@ from yosoi_browser.discovery.candidates.neighbours import (
 from yosoi_browser.discovery.question import Question
 from yosoi_browser.discovery.values import checksum, fold
 from yosoi_browser.discovery.vocabulary.names import names_of
+from yosoi_browser.net.urls import canonical_url
 from yosoi_browser.page.dom import Element
 
 NEARBY_LEVELS = 3
@@ -53,6 +54,13 @@ def has_the_text_of(question: Question, candidate: Candidate, element: Element) 
 
 def link_of(question: Question, candidate: Candidate) -> str:
     return next((e.get("href", "") for e in own_elements(question, candidate) if e.tag == "a"), "")
+
+
+def leads_here(question: Question, link: Element) -> bool:
+    """Whether it is a link to the page itself."""
+    document = question.document
+    address = document.absolute(link.get("href", ""), link)
+    return canonical_url(address) == canonical_url(document.url)
 
 
 def words_around(question: Question, candidate: Candidate) -> dict[str, float]:

@@ -19,6 +19,7 @@ from yosoi_browser.discovery.vocabulary.kinds import is_a_figure
 from yosoi_browser.discovery.vocabulary.words import word_list
 from yosoi_browser.page.dom import Element
 from yosoi_browser.page.elements.passages import is_plain_prose, passage_from
+from yosoi_browser.page.elements.stars import STAR_RUN
 from yosoi_browser.page.elements.text import BLOCKS
 
 GOES_ON = re.compile(r"\s*[-–—/]\s+\w")
@@ -52,7 +53,7 @@ def is_a_label(question: Question, candidate: Candidate) -> float:
     if (
         known
         or text.casefold().strip(" .…»›>") in word_list("non_values")
-        or (text and not HAS_WORD.search(text))
+        or (text and not HAS_WORD.search(text) and not STAR_RUN.match(text))
     ):
         return 1
     if question.scope is not None and _differs_by_row(question, candidate):

@@ -1,6 +1,6 @@
 """The places that are worth a closer look, each with its value and its measures."""
 
-from yosoi_browser.discovery.candidates.candidate import Candidate
+from yosoi_browser.discovery.candidates.candidate import ELLIPSES, Candidate
 from yosoi_browser.discovery.candidates.pool import candidates_for
 from yosoi_browser.discovery.features.measures import measures_of, spot_of
 from yosoi_browser.discovery.question import Question
@@ -24,8 +24,24 @@ def shortlist(question: Question) -> list[Offer]:
         texts = list(dict.fromkeys(place.candidate.text for place in in_words))[:MAX_DATES_IN_WORDS]
         texts += [candidate.text for candidate in question.matched]
         places = [p for p in places if p not in in_words or p.candidate.text in texts]
-    offers = _offers(question, places)
+    offers = _offers(question, _without_cut_texts(places))
     return offers + _offers(question, _plain_places(question, offers, candidates))
+
+
+def _without_cut_texts(places: list[Scored]) -> list[Scored]:
+    """A teaser that breaks off is the start of a value, where the page shows the rest."""
+    shown = [place.candidate for place in places if place.candidate.is_visible]
+    wholes = [fold("".join(candidate.items) or candidate.text) for candidate in shown]
+
+    def is_cut(text: str) -> bool:
+        if not text.endswith(ELLIPSES) or not (start := fold(text).rstrip(".")):
+            return False
+        rests = (whole.removeprefix(start) for whole in wholes if whole.startswith(start))
+        return any(rest.strip(".") and not rest.startswith("...") for rest in rests)
+
+    return [
+        place for place in places if place.candidate.members or not is_cut(place.candidate.text)
+    ]
 
 
 def _offers(question: Question, places: list[Scored]) -> list[Offer]:

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from yosoi_browser.discovery.candidates.groups import runs_in
 from yosoi_browser.discovery.context import holder_of
@@ -24,6 +24,7 @@ from yosoi_browser.page.dom import Element
 from yosoi_browser.page.elements.grids import Grid, grid_of
 from yosoi_browser.page.elements.nested_rows import nested_rows
 from yosoi_browser.page.elements.sibling_rows import records_in
+from yosoi_browser.page.elements.text import text_of
 from yosoi_browser.selectors.matching import parts_of_row
 
 CELLS = re.compile(r"td|th|dt|dd|cell|gridcell|columnheader")
@@ -118,8 +119,17 @@ def _of_folded_tables(question: Question) -> Iterator[tuple[Element, ...]]:
 
 def _is_header(row: Element) -> bool:
     if row.tag == "tr":
-        return row.find("td") is None
+        return row.find("td") is None and not _heads_its_own_record(row)
     return row.get("role") == "row" and row.find("*[@role='columnheader']") is not None
+
+
+def _heads_its_own_record(row: Element) -> bool:
+    """As a message's author and date do, over its text. A repeated header says the same again."""
+    parent = row.getparent()
+    records = {} if parent is None else records_in(parent)
+    if len(row) < 2 or len(records.get(row, ())) != 1:
+        return False
+    return any(text_of(other) != text_of(row) for other in islice(records, 2))
 
 
 def _are_records(question: Question, run: Run) -> bool:

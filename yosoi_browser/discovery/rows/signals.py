@@ -15,6 +15,7 @@ from yosoi_browser.discovery.rows.run import MAX_ROWS_READ, Run
 from yosoi_browser.discovery.vocabulary.names import names_of
 from yosoi_browser.discovery.vocabulary.words import word_pattern, words_in
 from yosoi_browser.page.dom import Document, Element
+from yosoi_browser.page.elements.columns import head_of
 from yosoi_browser.page.elements.text import HEADINGS
 
 LEVELS_NAMED = 3
@@ -152,6 +153,12 @@ def headed(question: Question, run: Run) -> float:
     return fmean(sum(1 for _ in row.iter(*HEADINGS)) == 1 for row in _spread(run))
 
 
+def under_headings(question: Question, run: Run) -> float:
+    """A row names their columns, as none does those of a menu."""
+    head = head_of(run.rows[-1])
+    return head is not None and not run.holds(head)
+
+
 def _spread(run: Run) -> tuple[Element, ...]:
     return run.rows[:: 1 + len(run.rows) // ROWS_LOOKED_AT]
 
@@ -170,6 +177,7 @@ SIGNALS: tuple[Callable[[Question, Run], float], ...] = (
     all_the_same,
     brief_links,
     headed,
+    under_headings,
 )
 
 

@@ -46,6 +46,11 @@ def proposals_for(question: Question, candidate: Candidate) -> list[Proposal]:
     element = candidate.element
     if element is None:
         return best_first(_for_data(candidate))
+    if candidate.is_listed_in_one_text:
+        ways = from_the_row(question, element, list(_for_text(question, candidate, element)))
+        return best_first(
+            Proposal(xpath(f"items({path_of(way)})"), way.quality, way.evidence) for way in ways
+        )
     if candidate.members:
         locators = list(run_locators(question, candidate, element))
     else:

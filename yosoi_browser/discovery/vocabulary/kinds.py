@@ -12,9 +12,11 @@ import regex
 from yosoi_browser.discovery.vocabulary.meaning import FieldName, is_latin
 from yosoi_browser.discovery.vocabulary.words import listed, table
 from yosoi_browser.encoder.vectors import Vector, encoder
+from yosoi_browser.page.elements.lengths import reading_length
 
 SAME_FIELD = 0.6
 LETTERS_BY_A_NUMBER = 3
+OF_A_MOMENT = 0.2
 SHARES_A_WORD = 0.35
 DAY_OR_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)"
 PREPOSITIONS = ("of", "per", "in", "at", "on", "by", "for", "to", "from")
@@ -51,12 +53,12 @@ def _has_digits(text: str) -> bool:
 
 
 FORMS: dict[str, Callable[[str], float]] = {
-    "number": _as_a_number,
+    "number": lambda text: _as_a_number(text) * (OF_A_MOMENT if MOMENT.search(text) else 1),
     "moment": lambda text: len(text) < 60 and (bool(MOMENT.search(text)) or _as_a_number(text) / 2),
     "code": lambda text: (text.count(" ") < 2) * (1 if _has_digits(text) else 0.4),
     "person": _as_a_person,
     "word": lambda text: (text.count(" ") < 5) * (0.6 if _has_digits(text) else 1),
-    "sentence": lambda text: min(1, len(text) / 40),
+    "sentence": lambda text: min(1, reading_length(text[:40]) / 40),
 }
 """How far a text has the form of each kind. An item's name may have any."""
 

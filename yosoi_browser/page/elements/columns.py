@@ -44,11 +44,11 @@ def heading_over(element: Element) -> tuple[Element, Element] | None:
     for cell in islice((element, *element.iterancestors()), LEVELS_TO_A_HEAD):
         holder = cell.getparent()
         if holder is not None and (heading := _headings_in(holder).get(cell)) is not None:
-            return (heading, cell) if _says_one_thing(cell) else None
+            return heading, cell
     return None
 
 
-def _says_one_thing(cell: Element) -> bool:
+def says_one_thing(cell: Element) -> bool:
     """A name with a note under it is not, as a whole, what the heading "Name" means."""
     texts = (piece for piece in text_pieces(cell) if piece.strip())
     return len([*islice(texts, 2)]) < 2 or all(
@@ -143,7 +143,10 @@ def _are_headings(cells: list[Element]) -> bool:
 
 
 def _aligned(headings: list[Element], cells: list[Element]) -> list[Element]:
-    """One for each cell, without the handles between them, or none if their numbers differ."""
+    """One for each cell, without the handles between them or the filler after them. None if their
+    numbers differ."""
+    if len(headings) == len(cells) + 1 and not text_of(headings[-1]):
+        return headings[:-1]
     if len(headings) != len(cells):
         empty = Counter(_kind(one) for one in headings if not text_of(one))
         handle = max(empty, key=empty.__getitem__, default=None)

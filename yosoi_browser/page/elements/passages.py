@@ -1,17 +1,21 @@
-"""Paragraphs that go on from one another, and so are one text."""
+"""Paragraphs that go on from one another are one text, and a text with commas may be a list."""
+
+import re
 
 from yosoi_browser.page.dom import Element
 from yosoi_browser.page.elements.appearance import hides
+from yosoi_browser.page.elements.lengths import reading_length
 from yosoi_browser.page.elements.text import NOT_TEXT, text_of
 
 PARTS = ("p", "ul", "ol", "pre", "blockquote")
 SHORTEST = 40
+BETWEEN_ITEMS = re.compile(r"(?<!\d)[,;]|[,;](?!\d)|[，、；]")
 
 
 def is_plain_prose(element: Element) -> bool:
     """Whether it is a paragraph that nothing sets apart from those which may follow it."""
     is_plain = element.tag == "p" and not element.get("class") and not element.get("itemprop")
-    return is_plain and len(text_of(element)) >= SHORTEST and not _is_a_fact(element)
+    return is_plain and reading_length(text_of(element)) >= SHORTEST and not _is_a_fact(element)
 
 
 def passage_from(first: Element) -> list[Element]:
@@ -25,6 +29,11 @@ def passage_from(first: Element) -> list[Element]:
             break
         parts.append(other)
     return parts
+
+
+def items_in(text: str) -> list[str]:
+    """What stands between its commas or semicolons, but for those inside a number."""
+    return [item for part in BETWEEN_ITEMS.split(text) if (item := part.strip())]
 
 
 def _is_a_fact(block: Element) -> bool:

@@ -19,7 +19,18 @@ Kind = tuple[object, ...]
 def rest_of_row(first: Element) -> list[Element]:
     """The siblings that go on with the record that `first` opens, if it opens one."""
     parent = first.getparent()
-    return [] if parent is None else records_in(parent).get(first, [])
+    if parent is None:
+        return []
+    return records_in(parent).get(first, []) or _of_the_only_record(first)
+
+
+def _of_the_only_record(row: Element) -> list[Element]:
+    """A table's last row goes on with the one before it, if it is one cell under that row's."""
+    below = row.getnext() if row.tag == "tr" and len(row) > 1 else None
+    if below is None or below.getnext() is not None or below.find("td[@colspan]") is None:
+        return []
+    has_others = any(len(other) > 1 for other in row.itersiblings(preceding=True))
+    return [below] if len(below) == 1 and not has_others else []
 
 
 @lru_cache(maxsize=64)
@@ -64,4 +75,6 @@ def _kind(element: Element) -> Kind:
     """Table rows often have no class, and differ in their cells."""
     name = next(iter(element.get("class", "").split()), "")
     name = "" if name.rstrip("0123456789") in ("odd", "even", "alt", "row", "bg") else name
-    return (element.tag, name, len(element) if element.tag == "tr" and not name else 0)
+    is_a_bare_row = element.tag == "tr" and not name
+    cells = (len(element), element.find("td") is None) if is_a_bare_row else ()
+    return (element.tag, name, *cells)

@@ -1,7 +1,7 @@
-"""A row of stars in which only colour or width tells the rating, written so that the text does."""
+"""A row of stars in which colour, width or icons tell the rating, written so that text does."""
 
 import re
-from itertools import islice
+from itertools import groupby, islice
 from typing import NamedTuple
 
 from yosoi_browser.page.elements.appearance import STARS, hides
@@ -16,6 +16,7 @@ NEVER_PART_OF_A_ROW = ("td", "th", "dd", "p", "ul")
 WIDTH = re.compile(r"(?<![\w-])width:\s*(\d+(?:\.\d+)?)%")
 UNLIT_CLASS = re.compile(r"\b(?:empty|off|inactive|unfilled|gr[ae]y|muted|disabled|blank)\b")
 LIT_CLASS = re.compile(r"\b(?:on|full|filled|active|checked|selected|lit|gold|yellow)\b")
+STAR_ICON = re.compile(r"(?<![a-z])star(?![a-z])", re.IGNORECASE)
 UNKNOWN, PALE, PLAIN, LIT = -1, 0, 1, 2
 
 
@@ -46,6 +47,34 @@ def shown_stars(text: str, owner: Element) -> str:
         return STAR_RUN.sub("", text)
     is_lit = own.brightness == max(stars.brightness for stars in row)
     return text if is_lit else text.replace(STAR, EMPTY_STAR)
+
+
+def stars_of_icons(holder: Element) -> str:
+    """`★★★½☆` for five icons of which the first are named otherwise than the last. Five of one
+    name are told by another row of the page, and else give nothing."""
+    icons = [part for part in islice(holder.iter(), MOST_ELEMENTS) if _is_a_star_icon(part)]
+    if len(icons) not in ROW_LENGTHS:
+        return ""
+    halves = sum("half" in icon.get("class", "") for icon in icons)
+    names = (icon.get("class", "") for icon in icons if "half" not in icon.get("class", ""))
+    counts = [len(list(alike)) for _, alike in groupby(names)]
+    opens_with_a_half = "half" in icons[0].get("class", "")
+    if len(counts) > 2 or halves > 1 or opens_with_a_half:
+        return ""
+    if len(counts) == 1 and not halves and not _opens_a_mixed_row(icons[0]):
+        return ""
+    return STAR * counts[0] + "½" * halves + EMPTY_STAR * sum(counts[1:])
+
+
+def _is_a_star_icon(element: Element) -> bool:
+    is_a_leaf = element.tag == "svg" or not (len(element) or (element.text or "").strip())
+    return is_a_leaf and bool(STAR_ICON.search(element.get("class", "")))
+
+
+def _opens_a_mixed_row(icon: Element) -> bool:
+    """Whether, somewhere on the page, a star of another name follows one of this name."""
+    path = "//*[@class=$name]/following-sibling::*[1][@class!=$name]"
+    return any(map(_is_a_star_icon, icon.xpath(path, name=icon.get("class", ""))))
 
 
 def _is_told_by_colour(row: list[Stars]) -> bool:

@@ -83,7 +83,7 @@ LOOK_FIRST = "`yosoi-browser inspect URL` shows what a page has"
 
 
 def cure_for_extra(extra: str) -> str:
-    return f"in the project's folder, run: pip install '.[{extra}]'"
+    return f"install again with that extra, as in a clone: pip install '.[{extra}]'"
 
 
 def first_error(error: Any) -> Any:

@@ -20,7 +20,7 @@ ACTIONS = (
     "|verwijderen|удалить|削除|删除|삭제"
 )
 BARE_ACTION = re.compile(ACTIONS)
-HINT = re.compile(ACTIONS.replace(" ?", ".?").replace(" ", "."), re.IGNORECASE)
+HINT = re.compile(ACTIONS.replace(" ?", ".?").replace(" ", "."))
 # One more word at most: `delete-account` acts, `how-to-delete-a-branch` is an article.
 ACTION_NAME = re.compile(rf"(?:{ACTIONS})(?: \w+)?|\w+ (?:{ACTIONS})")
 ACTION_LABEL = re.compile(
@@ -46,7 +46,7 @@ LONGEST_LABEL = 40
 
 
 def is_unsafe_url(url: str) -> bool:
-    if not HINT.search(unquote(url)):
+    if not HINT.search(unquote(url).lower()):
         return False
     parts = urlsplit(url)
     query = f"{parts.query}&{parts.fragment.partition('?')[2]}"

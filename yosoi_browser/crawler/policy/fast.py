@@ -181,6 +181,9 @@ class FastPolicy(LoadPolicy):
         if self._shortcuts.is_redone(entry):
             return "browser"
         mode, calls = self._shortcuts.ladder.mode_for(entry.url), self._calls_for(entry)
+        ramp = self._loads.pacer.ramp
+        if mode == "browser" and ramp and not (calls and calls.learner.recipe):
+            ramp.lift()
         if mode == "http" or calls is None:
             return mode
         if calls.learner.recipe:

@@ -58,7 +58,7 @@ class Pacer:
     ) -> None:
         self._options = options
         self._capacity = capacity
-        self._ramp = ramp
+        self.ramp = ramp
         self._hosts: dict[str, Host] = {}
         self._busy: dict[Host, None] = {}
         self._fetching = 0
@@ -141,15 +141,15 @@ class Pacer:
             ]
             if not due:
                 break
-            if is_held_back := bool(self._ramp and self._fetching >= self._ramp.places):
+            if is_held_back := bool(self.ramp and self._fetching >= self.ramp.places):
                 break
             host = min(due, key=lambda host: (host.fetching, host.ready_at))
             host.fetching += 1
             host.ready_at = now + host.spacing
             self._fetching += 1
             host.next_waiter().set()
-        if self._ramp:
-            self._ramp.note(is_full=is_held_back)
+        if self.ramp:
+            self.ramp.note(is_full=is_held_back)
         waits = (host.ready_at - now for host in self._busy if host.waiters and host.ready_at > now)
         due_at = anyio.current_time() + min(waits, default=math.inf)
         self._timer.deadline = min(self._timer.deadline, due_at)

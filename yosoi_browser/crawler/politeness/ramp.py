@@ -4,6 +4,7 @@ Each tab has to start the application for itself, which costs as much as several
 with a tab for each core, and takes more only when they would get something done.
 """
 
+import sys
 import time
 from collections.abc import Callable
 
@@ -30,6 +31,10 @@ class Ramp:
         self._clock, self._idle = clock, idle
         self._grew_at = clock()
         self._full_since: tuple[float, float] | None = None
+
+    def lift(self) -> None:
+        """Pages that are loaded afresh start the application anyway, in whichever tab."""
+        self.places = sys.maxsize
 
     def note(self, *, is_full: bool) -> None:
         """`is_full` means that a page is waiting only because every place is taken."""

@@ -63,13 +63,35 @@ def test_a_list_may_be_one_text_with_commas():
     assert read(ticket(SUBJECTS[2], "rust"), "tags:list", finding) == ["rust"]
 
 
+@pytest.mark.parametrize("name", ["content", "text"])
+def test_a_page_s_text_is_found_under_its_other_names(name):
+    lines = [
+        f"{subject}, and it has done so ever since the kettle was moved to the new kitchen."
+        for subject in SUBJECTS
+    ]
+    text = "<figure><figcaption>The kettle, last spring</figcaption></figure>".join(
+        f"<p>{line}</p>" for line in lines
+    )
+    document = page(f"<article><h1>Kettles</h1><div class=entry>{text}</div></article>")
+    assert value(document, name) == "\n\n".join(lines)
+
+
+def test_a_message_need_not_be_the_longest_text():
+    said = "Reopen the port after an unplug, since the old handle is dead by then."
+    diff = "".join(
+        f"<p>Line {n} of the file was changed, and now says something else.</p>" for n in range(20)
+    )
+    document = page(f"<h1>Fix the port</h1><div class=commit-message>{said}</div><div>{diff}</div>")
+    assert value(document, "message") == said
+
+
 def test_chinese_says_much_in_few_characters():
     paragraphs = ["水壶用了五年，壶盖有些松了。", "换一个垫圈就好，不必买新的。"]
     tags = "<ul class=tags><li><a href=/tags/1>厨具</a><li><a href=/tags/2>修理</a></ul>"
     text = "".join(f"<p>{paragraph}</p>" for paragraph in paragraphs)
     document = page(f"<h1>修水壶</h1>{tags}<div class=post-content>{text}</div>", lang="zh")
     assert value(document, "tags:list") == ["厨具", "修理"]
-    assert value(document, "content") == " ".join(paragraphs)
+    assert value(document, "content").split() == paragraphs
 
 
 @pytest.mark.parametrize(

@@ -131,8 +131,23 @@ class Question:
     def takes_a_run(self) -> bool:
         """Whether the value is made of several elements."""
         listed = self.field.is_list and not self.field.delimiter
-        is_text = self.field.kind == "str" and not (self.field.is_list or self.takes_a_moment)
-        return listed or (self.has("prose") and is_text) or self.field.yosoi_type == "body_text"
+        is_a_post = self._is_a_plain_text and self._is_in_a_post
+        return listed or is_a_post or self.is_a_pages_text or self.field.yosoi_type == "body_text"
+
+    @property
+    def is_a_pages_text(self) -> bool:
+        """Whether only its name, such as `content`, says that it is the page's main text."""
+        return self._is_a_plain_text and not (self._is_in_a_post or self.has("of_a_post"))
+
+    @property
+    def _is_a_plain_text(self) -> bool:
+        field = self.field
+        is_typed = field.is_list or field.yosoi_type == "body_text" or self.takes_a_moment
+        return self.has("prose") and field.kind == "str" and not is_typed
+
+    @property
+    def _is_in_a_post(self) -> bool:
+        return self.scope is not None or self.is_for_the_page
 
     @property
     def takes_a_moment(self) -> bool:

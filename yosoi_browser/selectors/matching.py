@@ -41,7 +41,7 @@ FROM_THE_ROW = re.compile(
     r"[\s(]*(?:\.\s*[/|]\s*)?(?:(?:following|preceding)[\w-]*::|cell-under\(|rest-of-row\("
     r"|ancestor[\w-]*::[^/]+/preceding-sibling::)"
 )
-AROUND_A_PATH = re.compile(r"(passage|items)\((.*)\)", re.DOTALL)
+AROUND_A_PATH = re.compile(r"(passage|items|joined)\((.*)\)", re.DOTALL)
 SCRIPT_AND_PATH = re.compile(r"(.+?)\s+(\$.*)", re.DOTALL)
 COMPILE_ERRORS = (
     cssselect.SelectorError,
@@ -123,7 +123,7 @@ def _css(value: str) -> Runner:
 def _xpath(value: str) -> Runner:
     if call := AROUND_A_PATH.fullmatch(value.strip()):
         function, path = call.groups()
-        return (_passages if function == "passage" else _items)(_xpath(path))
+        return {"passage": _passages, "items": _items, "joined": _joined}[function](_xpath(path))
     whole = compile_xpath(value)
     whole(etree.Element("html"))  # unknown functions show only when run
     # Inside a row, `//b` means the row's own `b`, as it does in CSS.
@@ -157,6 +157,17 @@ def _items(run: Runner) -> Runner:
         return [replace(match, text=item) for match in matches for item in items_in(match.text)]
 
     return cut
+
+
+def _joined(run: Runner) -> Runner:
+    """All matches are the paragraphs of one text."""
+
+    def whole(document: Document, scope: Element | None) -> list[Match]:
+        matches = [match for match in run(document, scope) if match.text]
+        text = "\n\n".join(match.text for match in matches)
+        return [replace(first, text=text) for first in matches[:1]]
+
+    return whole
 
 
 def _runner(whole: etree.XPath, inside: etree.XPath, *, may_leave: bool = False) -> Runner:

@@ -22,6 +22,7 @@ from yosoi_browser.discovery.vocabulary.words import word_pattern
 from yosoi_browser.page.dom import Element
 from yosoi_browser.page.elements.passages import is_plain_prose
 from yosoi_browser.page.elements.text import BLOCKS, HEADINGS
+from yosoi_browser.selectors.dialects.css import css_to_xpath
 from yosoi_browser.selectors.entry import SelectorEntry, css, jsonld, regex, xpath
 
 BY_DATA_PATH = 3.0
@@ -58,11 +59,19 @@ def proposals_for(question: Question, candidate: Candidate) -> list[Proposal]:
     locators = from_the_row(question, element, locators)
     if candidate.is_part:
         return best_first(Proposal(*cut) for cut in cuts_for(candidate, element, locators))
+    if len(candidate.members) > 1 and question.is_a_pages_text:
+        return best_first(_as_one_text(locators))
     plain = [
         Proposal(css(way.css) if way.css else xpath(path_of(way)), way.quality, way.evidence)
         for way in locators
     ]
     return best_first([*plain, *_for_a_passage(question, candidate, locators)])
+
+
+def _as_one_text(locators: list[Locator]) -> Iterator[Proposal]:
+    for way in locators:
+        path = path_of(way) if way.xpath else css_to_xpath(way.css or "")
+        yield Proposal(xpath(f"joined({path})"), way.quality, way.evidence)
 
 
 def _for_a_passage(

@@ -173,5 +173,5 @@ def _concept(
         must=pattern("must"),
         looks=pattern("looks"),
         longest=entry.get("longest", LONGEST_UNKNOWN),
-        traits=frozenset(get("traits")),
+        traits=frozenset(get("traits") | ({"of_a_post"} if phrase in get("post_names") else set())),
     )

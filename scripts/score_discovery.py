@@ -12,7 +12,7 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -70,15 +70,20 @@ def _parameters_in(file: Path) -> model.Parameters:
     return model.Parameters(**json.loads(file.read_bytes()))
 
 
+def ranker_without(site: str, folds: Path | None) -> AbstractContextManager[object]:
+    if folds is None:
+        return nullcontext()
+    fold = _parameters_in(folds / f"fold{fold_of(site)}.json")
+    return patch.object(model, "parameters", lambda: fold)
+
+
 @contextmanager
 def left_out(folder: Path, task: str, folds: Path | None) -> Iterator[None]:
     """The sites of one source share their open names, so the whole source is left out."""
     source, site, *_ = folder.name.split("__")
     is_open = task == "open-names"
     with ExitStack() as patches:
-        if folds:
-            fold = _parameters_in(folds / f"fold{fold_of(source if is_open else site)}.json")
-            patches.enter_context(patch.object(model, "parameters", lambda: fold))
+        patches.enter_context(ranker_without(source if is_open else site, folds))
         if folds and is_open:
             names = {phrase_of(name).removesuffix("s") for name in site_of(folder, task)[0]}
             rest = {name: its for name, its in meaning._synonyms().items() if name not in names}

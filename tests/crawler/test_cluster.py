@@ -195,7 +195,7 @@ def test_local_workers_end_without_a_word(serve, tmp_path, end):
             child.send_signal(signal.SIGINT)
     process.send_signal(signal.SIGINT if end == "Ctrl-C" else signal.SIGKILL)
     said = str(process.communicate())
-    assert "Traceback" not in said and "Warning" not in said
+    assert "Traceback" not in said and "Warning" not in said, said
 
 
 def test_workers_on_this_machine(serve, tmp_path):

@@ -1,11 +1,16 @@
 """Playwright's and Chromium's errors, as ours."""
 
+import asyncio
 import re
+from collections.abc import Awaitable
+from typing import TypeVar
 
 from playwright.async_api import Error
 
 from yosoi_browser.errors import BrowserCrashedError, CaptureError
 from yosoi_browser.outcomes import Outcome
+
+T = TypeVar("T")
 
 # Part of Chromium's code, our reason, and the cause with its cure.
 NETWORK_FAILURES: tuple[tuple[str, Outcome, str], ...] = (
@@ -52,6 +57,14 @@ def crash_of(url: str) -> BrowserCrashedError:
 def is_from_playwright(error: BaseException) -> bool:
     """When its driver dies, Playwright raises a bare Exception."""
     return isinstance(error, Error) or (type(error) is Exception and bool(GONE.search(str(error))))
+
+
+async def quiet_if_given_up(call: Awaitable[T]) -> T:
+    """For a call that Playwright goes on with after we are cancelled, as it does for headers.
+    If it then failed with nobody waiting, asyncio would print its traceback."""
+    task = asyncio.ensure_future(call)
+    task.add_done_callback(lambda done: done.cancelled() or done.exception())
+    return await asyncio.shield(task)
 
 
 def is_about_navigation(error: Error) -> bool:

@@ -19,6 +19,7 @@ from yosoi_browser.browser.failures import (
     failure_of,
     first_line,
     is_about_navigation,
+    quiet_if_given_up,
 )
 from yosoi_browser.browser.hooks import SERVED_COOKIE_HEADER, Hook
 from yosoi_browser.browser.page_script import MainRealm, call
@@ -175,7 +176,9 @@ class PageReader:
     async def _answer_to(self, request: Request | None) -> _DocumentAnswer:
         if request is not self._answer.request:
             response = (request.existing_response or await request.response()) if request else None
-            headers = header_pairs(await response.headers_array()) if response else None
+            headers = None
+            if response:
+                headers = header_pairs(await quiet_if_given_up(response.headers_array()))
             headers = headers and tuple(
                 ("set-cookie" if name == SERVED_COOKIE_HEADER else name, value)
                 for name, value in headers

@@ -14,7 +14,6 @@ import anyio
 from playwright.async_api import BrowserContext, CDPSession, Frame, Page, Response, WebSocket
 from playwright.async_api import Error as PlaywrightError
 
-from yosoi_browser.browser.failures import quiet_if_given_up
 from yosoi_browser.browser.interception.contexts import intercepting
 from yosoi_browser.browser.interception.paused import Command, PausedRequest
 from yosoi_browser.browser.site_data.session_storage import SessionStorage, with_session_storage
@@ -208,8 +207,7 @@ class PageLog:
         self._cookies_awaited += 1
         try:
             with suppress(PlaywrightError):
-                cookies = response.header_values("set-cookie")
-                self._cookies[*key, turn] = await quiet_if_given_up(cookies)
+                self._cookies[*key, turn] = await response.header_values("set-cookie")
         finally:
             self._cookies_awaited -= 1
 

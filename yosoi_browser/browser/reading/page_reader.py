@@ -23,6 +23,7 @@ from yosoi_browser.browser.failures import (
 )
 from yosoi_browser.browser.hooks import SERVED_COOKIE_HEADER, Hook
 from yosoi_browser.browser.page_script import MainRealm, call
+from yosoi_browser.browser.reading.arriving_text import body_within, opens_as_json
 from yosoi_browser.browser.reading.evidence import finished_capture
 from yosoi_browser.browser.reading.health_watch import HealthWatch
 from yosoi_browser.browser.reading.responses import fits_in, json_responses
@@ -36,7 +37,7 @@ from yosoi_browser.browser.waiting.traffic import Traffic
 from yosoi_browser.browser.waiting.wait_limits import FutileWaits
 from yosoi_browser.errors import CaptureError
 from yosoi_browser.net.headers import HeaderPairs, header_pairs, header_value
-from yosoi_browser.net.responses import is_json_type, may_be_json_type, starts_as_json
+from yosoi_browser.net.responses import is_json_type, may_be_json_type
 from yosoi_browser.net.steps import Step
 from yosoi_browser.outcomes import StopReason
 from yosoi_browser.page.json_pages import MAX_JSON_PAGE_BYTES, markup_of_json
@@ -57,11 +58,6 @@ LIFE_SIGN_SECONDS = 1.5
 READING_SECONDS = 15
 TALLEST_SCREENSHOT = 8000
 IMAGES_DECODED = "Promise.allSettled([...document.images].map(it => it.decode())).then(() => 0)"
-FIRST_TEXT = """document.body?.textContent.trim().slice(0, 200)
-    || (document.readyState === "loading" ? null : "")"""
-LENGTH_SO_FAR = """document.readyState === "loading"
-    ? document.body?.textContent.length ?? 0 : null"""
-SECONDS_BETWEEN_LOOKS = 0.02
 BARE_TEXT = re.compile(r"<head[^>]*></head><body[^>]*>\s*[\[{]")
 LARGEST_PAGE_READ_INLINE = 300_000  # characters; a larger one would stall the other tabs
 
@@ -205,7 +201,9 @@ class PageReader:
         content_type = header_value(headers, "content-type")
         if response and is_text_type(content_type) and fits_in(response, MAX_TEXT_PAGE_BYTES):
             with anyio.CancelScope(deadline=wanted.deadline), contextlib.suppress(Error):
-                if (body := await self._body_within(response, MAX_TEXT_PAGE_BYTES)) is not None:
+                if (
+                    body := await body_within(self.realm, response, MAX_TEXT_PAGE_BYTES)
+                ) is not None:
                     return markup_of_text(body, content_type)
         return ""
 
@@ -216,10 +214,10 @@ class PageReader:
         if not (response and may_be_json and fits_in(response, MAX_JSON_PAGE_BYTES)):
             return None
         with anyio.CancelScope(deadline=wanted.deadline):
-            if not is_json_type(content_type) and not await self._starts_as_json():
+            if not is_json_type(content_type) and not await opens_as_json(self.realm):
                 return None
             try:
-                body = await self._body_within(response, MAX_JSON_PAGE_BYTES)
+                body = await body_within(self.realm, response, MAX_JSON_PAGE_BYTES)
             except Error:
                 raise broken_off(self._redactor.url(wanted.url)) from None
             if not (body and (html := await anyio.to_thread.run_sync(markup_of_json, body))):
@@ -235,21 +233,6 @@ class PageReader:
             )
             return await anyio.to_thread.run_sync(finished_capture, raw, self._redactor)
         raise broken_off(self._redactor.url(wanted.url))
-
-    async def _body_within(self, response: Response, max_bytes: int) -> bytes | None:
-        """None as soon as the text is longer. One that never ends would fill the memory."""
-        while (length := await self.realm.evaluate(LENGTH_SO_FAR)) is not None:
-            if length > max_bytes:
-                return None
-            await anyio.sleep(SECONDS_BETWEEN_LOOKS)
-        body = await response.body()
-        return body if len(body) <= max_bytes else None
-
-    async def _starts_as_json(self) -> bool:
-        """Asked of the tab, since the body of a text may never end."""
-        while (start := await self.realm.evaluate(FIRST_TEXT)) is None:
-            await anyio.sleep(SECONDS_BETWEEN_LOOKS)
-        return starts_as_json(start)
 
     async def script_thread(self) -> str | None:
         """The id of the thread that runs this page's scripts, or None if it does not answer."""

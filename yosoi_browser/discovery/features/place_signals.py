@@ -216,7 +216,7 @@ def leads_away(question: Question, candidate: Candidate) -> float:
     link = next(iter(candidate.element.xpath("ancestor-or-self::a[@href]")), None)
     if link is None or link.get("href", "").startswith(("#", "javascript")):
         return 0
-    return not leads_here(question, link)
+    return not leads_here(question.document, link)
 
 
 def links_to_the_page(question: Question, candidate: Candidate) -> float:
@@ -227,7 +227,7 @@ def links_to_the_page(question: Question, candidate: Candidate) -> float:
     link = next(links, None)
     if link is None or link.get("href", "#").startswith("#"):
         return 0
-    return leads_here(question, link) and not in_chrome(question, candidate)
+    return leads_here(question.document, link) and not in_chrome(question, candidate)
 
 
 def ends_the_breadcrumb(question: Question, candidate: Candidate) -> float:

@@ -11,7 +11,7 @@ from yosoi_browser.discovery.question import Question
 from yosoi_browser.discovery.values import checksum, fold
 from yosoi_browser.discovery.vocabulary.names import names_of
 from yosoi_browser.net.urls import canonical_url
-from yosoi_browser.page.dom import Element
+from yosoi_browser.page.dom import Document, Element
 
 NEARBY_LEVELS = 3
 
@@ -56,9 +56,8 @@ def link_of(question: Question, candidate: Candidate) -> str:
     return next((e.get("href", "") for e in own_elements(question, candidate) if e.tag == "a"), "")
 
 
-def leads_here(question: Question, link: Element) -> bool:
+def leads_here(document: Document, link: Element) -> bool:
     """Whether it is a link to the page itself."""
-    document = question.document
     address = document.absolute(link.get("href", ""), link)
     return canonical_url(address) == canonical_url(document.url)
 

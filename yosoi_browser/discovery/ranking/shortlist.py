@@ -31,17 +31,16 @@ def shortlist(question: Question) -> list[Offer]:
 def _without_cut_texts(places: list[Scored]) -> list[Scored]:
     """A teaser that breaks off is the start of a value, where the page shows the rest."""
     shown = [place.candidate for place in places if place.candidate.is_visible]
-    wholes = [fold("".join(candidate.items) or candidate.text) for candidate in shown]
+    return [place for place in places if not _is_cut(place.candidate, shown)]
 
-    def is_cut(text: str) -> bool:
-        if not text.endswith(ELLIPSES) or not (start := fold(text).rstrip(".")):
-            return False
-        rests = (whole.removeprefix(start) for whole in wholes if whole.startswith(start))
-        return any(rest.strip(".") and not rest.startswith("...") for rest in rests)
 
-    return [
-        place for place in places if place.candidate.members or not is_cut(place.candidate.text)
-    ]
+def _is_cut(candidate: Candidate, shown: list[Candidate]) -> bool:
+    if candidate.members or not candidate.text.endswith(ELLIPSES):
+        return False
+    start = fold(candidate.text).rstrip(".")
+    wholes = (fold("".join(other.items) or other.text) for other in shown)
+    rests = (whole.removeprefix(start) for whole in wholes if whole.startswith(start))
+    return bool(start) and any(rest.strip(".") and not rest.startswith("...") for rest in rests)
 
 
 def _offers(question: Question, places: list[Scored]) -> list[Offer]:
